@@ -1,0 +1,60 @@
+// Package spec reads matrix, add-on and scenario files and turns them into cells.
+// It touches neither a cluster nor the network.
+package spec
+
+import (
+	"time"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// A Cell is one add-on or variant on one Kubernetes version in one scenario.
+// Everything in it is resolved: paths are absolute and defaults are filled in.
+type Cell struct {
+	// Addon is the name in the matrix, such as "mine" or "mine/variant".
+	Addon      string
+	Kubernetes versions.Release
+	Scenario   *Scenario
+	// Shape is the add-on's cluster with the scenario's laid over it.
+	Shape Shape
+	// NotApplicable, when set, says why the cell needs no cluster and what would make it apply.
+	NotApplicable string
+
+	// Release is what is under test, with the values for this scenario merged in.
+	Release Release
+	// Previous is the upgradeFrom release, if there is one.
+	Previous *Release
+	// Requires lists the prerequisites in the order that they go in.
+	Requires []Release
+	// Images maps an image name, without a tag, to what is served in its place.
+	Images     map[string]string
+	Smoke      *Smoke
+	Intercepts []string
+	// Allow and Known hold only the entries that apply to this version and scenario.
+	Allow, Known []Exception
+	// Claimed lists the minors that the add-on claims, such as "1.23". Empty means all.
+	Claimed []string
+}
+
+// A Release is one thing to install. Exactly one of Chart, Manifests and Kustomize is set.
+type Release struct {
+	// Name is the add-on's or the prerequisite's name, without a variant.
+	Name      string
+	Chart     *Source
+	Manifests []Source
+	Kustomize *Source
+
+	// ReleaseName and Namespace are empty where the user gave none: their defaults come from the package.
+	ReleaseName, Namespace string
+	// Values are all values files and inline values, merged as Helm would.
+	Values map[string]any
+	// Set holds --set arguments, which apply after Values.
+	Set        []string
+	Wait       bool
+	ServerSide bool
+	Timeout    time.Duration
+	Expect     []Expectation
+}
+
+// DefaultTimeout is how long an add-on has to come up when it names no timeout.
+const DefaultTimeout = 3 * time.Minute

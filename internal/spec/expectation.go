@@ -1,0 +1,48 @@
+package spec
+
+// An Expectation names objects that must exist and meet a condition.
+type Expectation struct {
+	APIVersion string `yaml:"apiVersion"`
+	Kind       string `yaml:"kind"`
+	// Name picks one object. Without it, one of the objects of the kind must meet the condition.
+	Name string `yaml:"name,omitempty"`
+	// Namespace defaults to the add-on's, for a namespaced kind.
+	Namespace string `yaml:"namespace,omitempty"`
+	// Where is a CEL condition on `object`.
+	Where Condition `yaml:"where,omitempty"`
+	// Absent turns the expectation round: no such object may exist.
+	Absent bool `yaml:"absent,omitempty"`
+}
+
+// Smoke is a small workload that shows that the add-on does its job.
+type Smoke struct {
+	Manifest `yaml:",inline"`
+	// Pods is how many pods must run.
+	Pods int `yaml:"pods,omitempty"`
+	// Scheduler is the name of the scheduler that must bind them.
+	Scheduler string `yaml:"scheduler,omitempty"`
+	// Expect lists objects that must appear once the workload is in. Their namespace defaults to the workload's.
+	Expect []Expectation `yaml:"expect,omitempty"`
+}
+
+// A Manifest gives objects, in a file or inline.
+type Manifest struct {
+	// Apply is the path of a manifest file. Loading reads it into Objects.
+	Apply string `yaml:"apply,omitempty"`
+	// Objects are Kubernetes objects, written in place.
+	Objects []Object `yaml:"objects,omitempty"`
+}
+
+// An Object is a Kubernetes object with JSON types, as unstructured.Unstructured holds it.
+type Object map[string]any
+
+// An Exception matches findings that the maintainer knows of. It serves both allow and known.
+type Exception struct {
+	// Cause and Causes name the causes to match. Loading moves Cause into Causes.
+	Cause  string   `yaml:"cause,omitempty"`
+	Causes []string `yaml:"causes,omitempty"`
+	// Object is a pattern such as "Secret */mine-ca", where * stands for any text.
+	Object string `yaml:"object,omitempty"`
+	// Why is the reason, which the report repeats.
+	Why string `yaml:"why"`
+}

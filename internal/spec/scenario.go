@@ -1,0 +1,147 @@
+package spec
+
+import "time"
+
+// A Scenario is a list of steps.
+type Scenario struct {
+	// Version is the file format's version: 1.
+	Version int `yaml:"version"`
+	// Name defaults to the file's name.
+	Name string `yaml:"name,omitempty"`
+	// Does, Catches and Passes describe the scenario, in a line each.
+	Does    string `yaml:"does,omitempty"`
+	Catches string `yaml:"catches,omitempty"`
+	Passes  string `yaml:"passes,omitempty"`
+	// Group is "basic" for the built-in scenarios that run when none is named.
+	Group string `yaml:"group,omitempty"`
+	// Needs lists what the add-on must have for the scenario to apply.
+	Needs []Need `yaml:"needs,omitempty"`
+	// ValuesHint says what the add-on's values for this scenario must do.
+	ValuesHint string `yaml:"valuesHint,omitempty"`
+	// Cluster is the shape of cluster that the scenario runs on.
+	Cluster Shape `yaml:"cluster,omitempty"`
+	// ForEach "prerequisite" runs the steps once for each of the add-on's requires, each time on a clean cluster.
+	ForEach string `yaml:"forEach,omitempty"`
+	Steps   []Step `yaml:"steps"`
+
+	// Path is the file of a user's scenario, and empty for a built-in one.
+	Path string `yaml:"-"`
+}
+
+// A Need is something that an add-on must have for a scenario to apply.
+type Need string
+
+// The needs. The planner settles them all.
+const (
+	NeedChart       Need = "chart"
+	NeedUpgradeFrom Need = "upgradeFrom"
+	NeedRequires    Need = "requires"
+	NeedSmoke       Need = "smoke"
+	// NeedValues is met by an entry for the scenario under scenarioValues, even an empty one.
+	NeedValues Need = "values"
+)
+
+// A Step has exactly one action.
+type Step struct {
+	Install   *Install   `yaml:"install,omitempty"`
+	Upgrade   *Upgrade   `yaml:"upgrade,omitempty"`
+	Rollback  *Rollback  `yaml:"rollback,omitempty"`
+	Uninstall *Uninstall `yaml:"uninstall,omitempty"`
+	// Apply applies objects server-side. "{namespace}" in them stands for the add-on's namespace, which is also their default.
+	Apply  *Manifest `yaml:"apply,omitempty"`
+	Inject Fault     `yaml:"inject,omitempty"`
+	Heal   Fault     `yaml:"heal,omitempty"`
+	Expect *Expect   `yaml:"expect,omitempty"`
+
+	// Continue lets the scenario go on after this step has failed, to find further defects.
+	Continue bool `yaml:"continue,omitempty"`
+}
+
+// Install installs the prerequisites that are not there yet, then the add-on.
+type Install struct {
+	// Release is "current", the default, or "previous": upgradeFrom, or the current release where there is none.
+	Release string `yaml:"release,omitempty"`
+	// Via "gitops" renders without a cluster and applies the result.
+	Via string `yaml:"via,omitempty"`
+	// ReleaseName and Namespace replace the add-on's own from this step on.
+	ReleaseName string `yaml:"releaseName,omitempty"`
+	Namespace   string `yaml:"namespace,omitempty"`
+	// Withhold leaves out the prerequisite whose turn it is under forEach. The install may then be refused.
+	Withhold bool `yaml:"withhold,omitempty"`
+}
+
+// Upgrade moves to the current release, in the way that the add-on was installed.
+type Upgrade struct {
+	// Values are laid over the add-on's.
+	Values map[string]any `yaml:"values,omitempty"`
+}
+
+// Rollback returns to the release before the upgrade, where Helm can.
+type Rollback struct{}
+
+// Uninstall removes the add-on as its users would.
+type Uninstall struct {
+	// InUse leaves the smoke workload in place. Otherwise it is deleted first.
+	InUse bool `yaml:"inUse,omitempty"`
+}
+
+// A Fault is something that can be injected.
+type Fault string
+
+// The faults.
+const (
+	AdmissionDown        Fault = "admission-down"
+	AdmissionUnreachable Fault = "admission-unreachable"
+	PodsKilled           Fault = "pods-killed"
+	APIServerRestarted   Fault = "apiserver-restarted"
+	NamespaceEmptied     Fault = "namespace-emptied"
+	NodeDrained          Fault = "node-drained"
+)
+
+// Lasts reports whether the fault stays until a heal step. The others are over when their step is.
+func (f Fault) Lasts() bool {
+	return f == AdmissionDown || f == AdmissionUnreachable || f == NodeDrained
+}
+
+// Expect waits until all that it lists holds.
+type Expect struct {
+	// Checks names built-in checks. Loading expands "installed".
+	Checks []Check `yaml:"checks,omitempty"`
+	// Objects must exist and meet their conditions.
+	Objects []Expectation `yaml:"objects,omitempty"`
+	// Accepted and Refused are objects whose creation, as a dry run, the API server must accept or refuse.
+	Accepted []Object  `yaml:"accepted,omitempty"`
+	Refused  []Refusal `yaml:"refused,omitempty"`
+	// Within is the deadline. It defaults to the add-on's timeout, plus what its probes allow.
+	Within time.Duration `yaml:"within,omitempty"`
+	// Throughout is how long it must go on holding, from the start of the step.
+	Throughout time.Duration `yaml:"throughout,omitempty"`
+	// WebhookTimeouts lengthens Throughout by this many times the add-on's longest webhook timeout.
+	WebhookTimeouts int `yaml:"webhookTimeouts,omitempty"`
+}
+
+// A Refusal is a request that must be refused.
+type Refusal struct {
+	Object Object `yaml:"object"`
+	// Message is text that the refusal must contain.
+	Message string `yaml:"message,omitempty"`
+}
+
+// A Check is a built-in expectation.
+type Check string
+
+// The checks. CheckInstalled stands for those from CheckReady to CheckServices.
+const (
+	CheckInstalled   Check = "installed"
+	CheckReady       Check = "ready"
+	CheckStable      Check = "stable"
+	CheckObjects     Check = "objects"
+	CheckSmoke       Check = "smoke"
+	CheckUnrelated   Check = "unrelated"
+	CheckWebhooks    Check = "webhooks"
+	CheckAPIServices Check = "apiservices"
+	CheckServices    Check = "services"
+	CheckEveryday    Check = "everyday"
+	CheckUpgraded    Check = "upgraded"
+	CheckRemoved     Check = "removed"
+)

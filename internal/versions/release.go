@@ -1,0 +1,18 @@
+// Package versions holds the table of Kubernetes releases and reads version ranges.
+package versions
+
+// A Release is one row of the table.
+type Release struct {
+	// Minor is 34 for Kubernetes 1.34.
+	Minor int
+	// Version is the release in the official image, such as "v1.34.11".
+	Version string
+	// Image is the official node image, pinned by digest.
+	Image string
+	// LegacyMirror is set where the image's containerd is too old for hosts.toml's _default folder.
+	LegacyMirror bool
+	// NeedsCgroupV1 is set where the kubelet does not run on cgroup v2.
+	NeedsCgroupV1 bool
+	// KubeletPatch holds KubeletConfiguration fields, as YAML, that this release needs.
+	KubeletPatch string
+}
