@@ -1,0 +1,30 @@
+version: 1
+does: Installs into a namespace that enforces the restricted Pod Security level and has a quota that demands requests.
+catches: A pod, often a hook's or an init container's, that such a namespace refuses.
+passes: The same checks as in install hold.
+steps:
+  - apply:
+      objects:
+        - apiVersion: v1
+          kind: Namespace
+          metadata:
+            name: "{namespace}"
+            labels: {pod-security.kubernetes.io/enforce: restricted}
+        - apiVersion: v1
+          kind: ResourceQuota
+          metadata: {name: requests}
+          spec:
+            hard: {requests.cpu: "1000", requests.memory: 1000Gi}
+  - expect:
+      objects:
+        - {apiVersion: v1, kind: ResourceQuota, name: requests, where: "has(object.status.used)"}
+      refused:
+        - object:
+            apiVersion: v1
+            kind: Pod
+            metadata: {name: unrestricted}
+            spec:
+              containers: [{name: probe, image: "seatrial.local/probe:1"}]
+          message: PodSecurity
+  - install: {}
+  - expect: {checks: [installed]}
