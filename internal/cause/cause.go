@@ -1,0 +1,64 @@
+// Package cause names the causes that a finding can have, and explains each.
+package cause
+
+// The package is at fault.
+const (
+	InvalidDocument     = "invalid-document"
+	ManifestAPIUnserved = "manifest-api-unserved"
+	FieldRejected       = "field-rejected"
+	VersionConstraint   = "version-constraint"
+	MissingPrerequisite = "missing-prerequisite"
+	TooLarge            = "too-large"
+	ImageMissing        = "image-missing"
+	RenderUnstable      = "render-unstable"
+	HardcodedName       = "hardcoded-name"
+	InstallFailed       = "install-failed"
+)
+
+// The running add-on is at fault.
+const (
+	Crashloop          = "crashloop"
+	Restarted          = "restarted"
+	OutOfMemory        = "out-of-memory"
+	NotReady           = "not-ready"
+	ReadyTooEarly      = "ready-too-early"
+	Unschedulable      = "unschedulable"
+	ExpectationUnmet   = "expectation-unmet"
+	RuntimeAPIUnserved = "runtime-api-unserved"
+	APIDeprecated      = "api-deprecated"
+	RBACDenied         = "rbac-denied"
+	PolicyRejected     = "policy-rejected"
+	CheckFailed        = "check-failed"
+)
+
+// One of the add-on's extension points is at fault.
+const (
+	WebhookBlocksUnrelated = "webhook-blocks-unrelated"
+	WebhookBlocksItself    = "webhook-blocks-itself"
+	WebhookUnreachable     = "webhook-unreachable"
+	WebhookCertificate     = "webhook-certificate"
+	APIServiceUnavailable  = "apiservice-unavailable"
+	DanglingService        = "dangling-service"
+)
+
+// The add-on's life cycle is at fault.
+const (
+	StaleConfig     = "stale-config"
+	Leftover        = "leftover"
+	UninstallStuck  = "uninstall-stuck"
+	UpgradeRejected = "upgrade-rejected"
+	UpgradeDataLost = "upgrade-data-lost"
+	CRDNotUpgraded  = "crd-not-upgraded"
+)
+
+// IDs returns every cause, in the order of the manual.
+func IDs() []string {
+	return []string{
+		InvalidDocument, ManifestAPIUnserved, FieldRejected, VersionConstraint, MissingPrerequisite, TooLarge,
+		ImageMissing, RenderUnstable, HardcodedName, InstallFailed,
+		Crashloop, Restarted, OutOfMemory, NotReady, ReadyTooEarly, Unschedulable,
+		ExpectationUnmet, RuntimeAPIUnserved, APIDeprecated, RBACDenied, PolicyRejected, CheckFailed,
+		WebhookBlocksUnrelated, WebhookBlocksItself, WebhookUnreachable, WebhookCertificate, APIServiceUnavailable, DanglingService,
+		StaleConfig, Leftover, UninstallStuck, UpgradeRejected, UpgradeDataLost, CRDNotUpgraded,
+	}
+}
