@@ -1,0 +1,28 @@
+#!/bin/bash
+# node-image.sh MINOR...: gives the sandbox's engine localhost/lab/node:MINOR, a stand-in for kindest/node.
+# An image is built only if it is absent or its recipe, the folder node/, has changed. lab.sh installs what this needs.
+set -euo pipefail
+hack=$(dirname "$(realpath "$0")")
+store=${LAB_STATE:-/var/tmp/lab-engine}/data/image/overlay2
+export LAB_CACHE=${LAB_CACHE:-/var/tmp/lab-cache}
+
+# The table is left out, so that a new row rebuilds nothing. Each image's label holds its own release.
+recipe=$(cd "$hack/node" && find . -type f ! -name versions.tsv | LC_ALL=C sort | xargs sha256sum | sha256sum | cut -c-12)
+
+# label MINOR: the recipe of the present image. It is read from the engine's files, which saves starting the engine.
+label() {
+  local id
+  id=$(jq -r --arg tag "localhost/lab/node:$1" '.Repositories["localhost/lab/node"][$tag]' "$store/repositories.json") &&
+    jq -r '.config.Labels["lab.recipe"]' "$store/imagedb/content/${id/://}"
+} 2>/dev/null
+
+stale=()
+for minor in $(printf '%s\n' "$@" | awk '!seen[$0]++'); do
+  read -r release packages < <(awk -v minor="$minor" '$1 == minor "" {$1 = ""; print}' "$hack/node/versions.tsv") ||
+    { echo "node-image: $minor is not in hack/node/versions.tsv" >&2; exit 2; }
+  [[ $(label "$minor") != "$recipe-$release" ]] || continue
+  # shellcheck disable=SC2086 # a list
+  "$hack/node/download.sh" "$release" $packages
+  stale+=("$release")
+done
+((${#stale[@]} == 0)) || exec "$hack/sandbox.sh" "$hack/node/build.sh" "$recipe" "${stale[@]}"

@@ -1,0 +1,38 @@
+#!/bin/bash
+# component.sh RELEASE IMAGE: writes to standard output an archive of the image that kubeadm asks for under that name.
+set -euo pipefail
+bin=$LAB_CACHE/$1/bin parts=$LAB_CACHE/parts/bin minor=$(cut -d. -f2 <<<"$1")
+image=$2 name=${2##*/} && name=${name%%:*}
+work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
+root=$work/root
+
+# put FILE...: copies programs into the image, with the loader and the libraries that they need.
+put() {
+  local library
+  install -D -t "$root/usr/local/bin" "$@"
+  for library in $(ldd /bin/true "$@" 2>/dev/null | grep -o '/[^ :]*\.so[^ :]*' | sort -u); do install -D "$library" "$root$library"; done
+}
+
+install -d -m 1777 "$root/tmp"
+case $name in
+  pause) put "$LAB_CACHE/pause" ;;
+  etcd) # Old API servers die against etcd 3.6.
+    if ((minor < 29)); then put "$parts/etcd"; else put "$LAB_CACHE/etcd"; fi ;;
+  coredns) # 1.8.4 refuses one directive of the oldest Corefiles and one of the newest.
+    put "$parts/coredns" /bin/busybox && mv "$root"/usr/local/bin/coredns{,.real}
+    printf '%s\n' '#!/usr/local/bin/busybox sh' "busybox sed '/^ *upstream/d; /^ *disable /d' \$2 >/dev/shm/Corefile" \
+      'exec coredns.real -conf /dev/shm/Corefile' | install /dev/stdin "$root/usr/local/bin/coredns" ;;
+  kube-proxy) # The legacy backend, which the node's entry point picks too, because the sandbox's engine uses it.
+    put "$bin/$name" /usr/sbin/{xtables-legacy-multi,conntrack}
+    cp -a --parents /usr/lib/*/xtables "$root"
+    for link in {iptables,ip6tables}{,-save,-restore}; do ln -s xtables-legacy-multi "$root/usr/local/bin/$link"; done ;;
+  *) put "$bin/$name" ;;
+esac
+
+cd "$work"
+tar -C root -cf layer.tar .
+jq -n --arg name "$name" --arg arch "$(dpkg --print-architecture)" --arg layer "sha256:$(sha256sum layer.tar | cut -c-64)" '{
+  os: "linux", architecture: $arch, config: {Env: ["PATH=/usr/local/bin"], Entrypoint: [$name]},
+  rootfs: {type: "layers", diff_ids: [$layer]}}' >config.json
+jq -n --arg image "$image" '[{Config: "config.json", RepoTags: [$image], Layers: ["layer.tar"]}]' >manifest.json
+tar -c config.json layer.tar manifest.json
