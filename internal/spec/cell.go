@@ -10,6 +10,7 @@ import (
 
 // A Cell is one add-on or variant on one Kubernetes version in one scenario.
 // Everything in it is resolved: paths are absolute and defaults are filled in.
+// Its values are its own. The rest is shared with other cells, and must not be changed.
 type Cell struct {
 	// Addon is the name in the matrix, such as "mine" or "mine/variant".
 	Addon      string
@@ -34,6 +35,13 @@ type Cell struct {
 	Allow, Known []Exception
 	// Claimed lists the minors that the add-on claims, such as "1.23". Empty means all.
 	Claimed []string
+
+	// PreviousSmoke is the smoke workload as Previous serves it, which may be in an older API version.
+	PreviousSmoke *Smoke
+	// PrerequisiteImages is like Images, for the prerequisites, which are not under test.
+	PrerequisiteImages map[string]string
+	// Selector is what --addon takes to pick this add-on or variant and no other.
+	Selector string
 }
 
 // A Release is one thing to install. Exactly one of Chart, Manifests and Kustomize is set.

@@ -2,8 +2,8 @@ package spec
 
 // An Expectation names objects that must exist and meet a condition.
 type Expectation struct {
-	APIVersion string `yaml:"apiVersion"`
-	Kind       string `yaml:"kind"`
+	APIVersion string `yaml:"apiVersion" jsonschema:"required"`
+	Kind       string `yaml:"kind" jsonschema:"required"`
 	// Name picks one object. Without it, one of the objects of the kind must meet the condition.
 	Name string `yaml:"name,omitempty"`
 	// Namespace defaults to the add-on's, for a namespaced kind.
@@ -35,14 +35,3 @@ type Manifest struct {
 
 // An Object is a Kubernetes object with JSON types, as unstructured.Unstructured holds it.
 type Object map[string]any
-
-// An Exception matches findings that the maintainer knows of. It serves both allow and known.
-type Exception struct {
-	// Cause and Causes name the causes to match. Loading moves Cause into Causes.
-	Cause  string   `yaml:"cause,omitempty"`
-	Causes []string `yaml:"causes,omitempty"`
-	// Object is a pattern such as "Secret */mine-ca", where * stands for any text.
-	Object string `yaml:"object,omitempty"`
-	// Why is the reason, which the report repeats.
-	Why string `yaml:"why"`
-}

@@ -1,11 +1,15 @@
 package spec
 
-import "time"
+import (
+	"time"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
 
 // A Scenario is a list of steps.
 type Scenario struct {
 	// Version is the file format's version: 1.
-	Version int `yaml:"version"`
+	Version int `yaml:"version" jsonschema:"enum=1"`
 	// Name defaults to the file's name.
 	Name string `yaml:"name,omitempty"`
 	// Does, Catches and Passes describe the scenario, in a line each.
@@ -16,13 +20,15 @@ type Scenario struct {
 	Group string `yaml:"group,omitempty"`
 	// Needs lists what the add-on must have for the scenario to apply.
 	Needs []Need `yaml:"needs,omitempty"`
+	// Kubernetes limits the scenario to these versions. On others it is not applicable.
+	Kubernetes versions.Set `yaml:"kubernetes,omitempty"`
 	// ValuesHint says what the add-on's values for this scenario must do.
 	ValuesHint string `yaml:"valuesHint,omitempty"`
 	// Cluster is the shape of cluster that the scenario runs on.
 	Cluster Shape `yaml:"cluster,omitempty"`
 	// ForEach "prerequisite" runs the steps once for each of the add-on's requires, each time on a clean cluster.
-	ForEach string `yaml:"forEach,omitempty"`
-	Steps   []Step `yaml:"steps"`
+	ForEach string `yaml:"forEach,omitempty" jsonschema:"enum=prerequisite"`
+	Steps   []Step `yaml:"steps" jsonschema:"required"`
 
 	// Path is the file of a user's scenario, and empty for a built-in one.
 	Path string `yaml:"-"`
@@ -60,9 +66,9 @@ type Step struct {
 // Install installs the prerequisites that are not there yet, then the add-on.
 type Install struct {
 	// Release is "current", the default, or "previous": upgradeFrom, or the current release where there is none.
-	Release string `yaml:"release,omitempty"`
+	Release string `yaml:"release,omitempty" jsonschema:"enum=current,enum=previous"`
 	// Via "gitops" renders without a cluster and applies the result.
-	Via string `yaml:"via,omitempty"`
+	Via string `yaml:"via,omitempty" jsonschema:"enum=gitops"`
 	// ReleaseName and Namespace replace the add-on's own from this step on.
 	ReleaseName string `yaml:"releaseName,omitempty"`
 	Namespace   string `yaml:"namespace,omitempty"`
@@ -122,7 +128,7 @@ type Expect struct {
 
 // A Refusal is a request that must be refused.
 type Refusal struct {
-	Object Object `yaml:"object"`
+	Object Object `yaml:"object" jsonschema:"required"`
 	// Message is text that the refusal must contain.
 	Message string `yaml:"message,omitempty"`
 }

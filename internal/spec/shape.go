@@ -1,15 +1,82 @@
 package spec
 
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// maxNodes bounds a cluster, whose nodes all run on one host.
+const maxNodes = 10
+
 // A Shape says how a cluster differs from the default: one node, IPv4, cluster.local.
 type Shape struct {
 	// Nodes is the number of nodes. All of them take pods.
 	Nodes int `yaml:"nodes,omitempty"`
 	// IPFamily is ipv4, ipv6 or dual.
-	IPFamily string `yaml:"ipFamily,omitempty"`
+	IPFamily string `yaml:"ipFamily,omitempty" jsonschema:"enum=ipv4,enum=ipv6,enum=dual"`
 	// Domain is the cluster's DNS domain.
 	Domain        string            `yaml:"domain,omitempty"`
 	FeatureGates  map[string]bool   `yaml:"featureGates,omitempty"`
 	RuntimeConfig map[string]string `yaml:"runtimeConfig,omitempty"`
 	// KubeadmPatches are merge patches for kubeadm's configuration, as kind takes them.
 	KubeadmPatches []string `yaml:"kubeadmPatches,omitempty"`
+}
+
+// Key is a short text that is equal for shapes that give equal clusters, and empty for the default.
+func (s Shape) Key() string {
+	if text := s.canonical(); text != (Shape{}).canonical() {
+		return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text)))
+	}
+	return ""
+}
+
+// canonical relies on fmt, which prints maps in the order of their keys.
+func (s Shape) canonical() string {
+	return fmt.Sprintf("%d %q %q %v %q %q", max(s.Nodes, 1), cmp.Or(s.IPFamily, "ipv4"), cmp.Or(s.Domain, "cluster.local"),
+		s.FeatureGates, s.RuntimeConfig, s.KubeadmPatches)
+}
+
+// with lays over on s. The result has the larger number of nodes.
+func (s Shape) with(over Shape) Shape {
+	return Shape{
+		Nodes:          max(s.Nodes, over.Nodes),
+		IPFamily:       cmp.Or(over.IPFamily, s.IPFamily),
+		Domain:         cmp.Or(over.Domain, s.Domain),
+		FeatureGates:   overlay(s.FeatureGates, over.FeatureGates),
+		RuntimeConfig:  overlay(s.RuntimeConfig, over.RuntimeConfig),
+		KubeadmPatches: slices.Concat(s.KubeadmPatches, over.KubeadmPatches),
+	}
+}
+
+func overlay[V any](base, over map[string]V) map[string]V {
+	if len(base)+len(over) == 0 {
+		return nil
+	}
+	merged := map[string]V{}
+	maps.Copy(merged, base)
+	maps.Copy(merged, over)
+	return merged
+}
+
+func (s *Shape) check(at position) error {
+	var errs problems
+	if s.Nodes > maxNodes {
+		errs.add(at.key("nodes").errorf("%d nodes are more than the limit of %d", s.Nodes, maxNodes))
+	}
+	if s.Domain != "" && validation.IsDNS1123Subdomain(s.Domain) != nil {
+		errs.add(at.key("domain").errorf("%q is not a DNS domain in lower case, such as cluster.test", s.Domain))
+	}
+	for i, patch := range s.KubeadmPatches {
+		if documents, err := (file{data: []byte(patch)}).documents(); err != nil || len(documents) != 1 || valueOf(documents[0].node, "kind") == nil {
+			line, _, _ := strings.Cut(patch, "\n")
+			errs.add(at.key("kubeadmPatches").item(i).errorf("the patch %q is not one YAML document with a kind, such as ClusterConfiguration", line))
+		}
+	}
+	return errs.err()
 }

@@ -1,6 +1,8 @@
 // Package versions holds the table of Kubernetes releases and reads version ranges.
 package versions
 
+import "strconv"
+
 // A Release is one row of the table.
 type Release struct {
 	// Minor is 34 for Kubernetes 1.34.
@@ -16,3 +18,6 @@ type Release struct {
 	// KubeletPatch holds KubeletConfiguration fields, as YAML, that this release needs.
 	KubeletPatch string
 }
+
+// String gives the minor, such as "1.34".
+func (r Release) String() string { return "1." + strconv.Itoa(r.Minor) }

@@ -1,0 +1,143 @@
+package spec
+
+import (
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// baseVariant selects an add-on without its variants, as in "mine/default".
+const baseVariant = "default"
+
+// An addon is an entry of the matrix, or the content of an add-on file.
+type addon struct {
+	// Use builds on a definition: a built-in name, NAME/VARIANT, or the path of an add-on file.
+	Use     word `yaml:"use"`
+	variant `yaml:",inline"`
+	// Variants are other ways to install the add-on. Each is laid over it.
+	Variants map[name]*variant `yaml:"variants"`
+}
+
+// A variant is one way to install an add-on.
+type variant struct {
+	settings `yaml:",inline"`
+	// Overrides are laid over the other keys, in order, where their condition holds.
+	Overrides []override `yaml:"overrides"`
+}
+
+// settings are the keys that an add-on, a variant and an override have in common.
+type settings struct {
+	position `yaml:"-"`
+	content  `yaml:",inline"`
+	// ReleaseName is the name of the Helm release.
+	ReleaseName string `yaml:"releaseName"`
+	// Namespace is where the add-on goes.
+	Namespace string `yaml:"namespace"`
+	// Wait installs a chart as helm --wait does.
+	Wait *bool `yaml:"wait"`
+	// Timeout is how long the add-on has to come up.
+	Timeout time.Duration `yaml:"timeout"`
+	// ScenarioValues holds values for single scenarios, by their name.
+	ScenarioValues map[word]map[string]any `yaml:"scenarioValues"`
+	// Images maps an image name to the image or archive that is served in its place.
+	Images map[string]word `yaml:"images"`
+	// Requires lists what must be installed first.
+	Requires []requirement `yaml:"requires"`
+	// UpgradeFrom is the release that upgrades start from.
+	UpgradeFrom *previous `yaml:"upgradeFrom"`
+	// Kubernetes lists the versions that the add-on claims.
+	Kubernetes versions.Set `yaml:"kubernetes"`
+	// Cluster names one of the matrix's clusters.
+	Cluster word `yaml:"cluster"`
+	// Intercepts lists the kinds that its webhooks may refuse, by design, while they are down.
+	Intercepts []string `yaml:"intercepts"`
+	// Smoke is a small workload that shows that the add-on does its job.
+	Smoke *smoke `yaml:"smoke"`
+	// Allow lists findings that are no defect.
+	Allow []scopedException `yaml:"allow"`
+	// Known lists defects that are not fixed yet.
+	Known []scopedException `yaml:"known"`
+}
+
+// content holds the keys in which the upgradeFrom release can differ from the current one.
+type content struct {
+	// Version is the add-on's release, commit or branch. It fills {version} and {semver}.
+	Version string `yaml:"version"`
+	sources `yaml:",inline"`
+	// Apply is the way that manifests and kustomizations are applied.
+	Apply string `yaml:"apply" jsonschema:"enum=client,enum=server"`
+	// Values are the chart's values, laid over ValuesFiles.
+	Values map[string]any `yaml:"values"`
+	// ValuesFiles are paths of values files.
+	ValuesFiles []word `yaml:"valuesFiles"`
+	// Expect lists objects that must exist once the add-on is up.
+	Expect []Expectation `yaml:"expect"`
+}
+
+// A requirement is a prerequisite: a name, a path, or an add-on written in place.
+type requirement struct {
+	// Name is what reports call the prerequisite.
+	Name  name `yaml:"name"`
+	addon `yaml:",inline"`
+
+	reference word
+}
+
+type smoke struct {
+	position `yaml:"-"`
+	Smoke    `yaml:",inline"`
+}
+
+func (r *requirement) shortForm(node *yaml.Node) any {
+	if node.Kind == yaml.ScalarNode {
+		return &r.reference
+	}
+	return nil
+}
+
+func (a *addon) check(at position) error {
+	if v := a.Variants[baseVariant]; v != nil {
+		return v.errorf("a variant cannot be called %q: NAME/%[1]s selects the add-on without its variants", baseVariant)
+	}
+	return a.settings.check(at)
+}
+
+func (s *settings) check(at position) error {
+	var errs problems
+	errs.add(s.content.check(at))
+	errs.add(checkNames(at, s.ReleaseName, s.Namespace))
+	return errs.err()
+}
+
+func (c *content) check(at position) error {
+	if err := c.sources.check(at); err != nil {
+		return err
+	}
+	if c.given() && c.Chart == nil && len(c.Values)+len(c.ValuesFiles) > 0 {
+		return at.key("values").errorf("only a chart takes values")
+	}
+	return nil
+}
+
+func (s *smoke) check(at position) error {
+	if s.Apply == "" && len(s.Objects) == 0 && (s.Pods > 0 || s.Scheduler != "" || len(s.Expect) > 0) {
+		return at.errorf("smoke needs a workload, under apply or objects")
+	}
+	return nil
+}
+
+// checkNames holds a release name to Helm's rule, and a namespace to that of Kubernetes.
+func checkNames(at position, releaseName, namespace string) error {
+	const longestRelease = 53
+	var errs problems
+	if releaseName != "" && (len(releaseName) > longestRelease || validation.IsDNS1123Subdomain(releaseName) != nil) {
+		errs.add(at.key("releaseName").errorf("%q cannot be a release name: use up to %d lower-case letters, digits, dots and dashes", releaseName, longestRelease))
+	}
+	if namespace != "" && validation.IsDNS1123Label(namespace) != nil {
+		errs.add(at.key("namespace").errorf("%q cannot be a namespace: use up to 63 lower-case letters, digits and dashes", namespace))
+	}
+	return errs.err()
+}

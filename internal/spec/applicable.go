@@ -1,0 +1,61 @@
+package spec
+
+import (
+	"fmt"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// claimOf gives Cell.Claimed.
+func claimOf(claimed versions.Set) (minors []string) {
+	if len(claimed) == len(versions.All()) {
+		return nil
+	}
+	for _, release := range claimed {
+		minors = append(minors, release.String())
+	}
+	return minors
+}
+
+// outsideClaims says who does not claim the cell's version, if anyone.
+func (c Cell) outsideClaims(claimed versions.Set, prerequisite string) string {
+	switch limit := c.Scenario.Kubernetes; {
+	case !claimed.Has(c.Kubernetes):
+		return fmt.Sprintf("%s claims Kubernetes %s; add %s to its kubernetes to run this", c.Addon, claimed, c.Kubernetes)
+	case prerequisite != "":
+		return fmt.Sprintf("its prerequisite %s does not claim Kubernetes %s; require a release that does", prerequisite, c.Kubernetes)
+	case limit != nil && !limit.Has(c.Kubernetes):
+		return fmt.Sprintf("this scenario needs Kubernetes %s", limit)
+	}
+	return ""
+}
+
+// unmetNeed says what the add-on lacks for the cell's scenario, if anything.
+func (c Cell) unmetNeed(hasValues bool) string {
+	for _, need := range c.Scenario.Needs {
+		switch {
+		case need == NeedChart && c.Release.Chart == nil:
+			return "this scenario needs a Helm chart"
+		case need == NeedUpgradeFrom && c.Previous == nil:
+			return "there is no older release; add upgradeFrom to the add-on, or give --upgrade-from"
+		case need == NeedRequires && len(c.Requires) == 0:
+			return "there is no prerequisite; list any under the add-on's requires"
+		case need == NeedSmoke && c.Smoke == nil:
+			return "there is no smoke workload; add smoke to the add-on"
+		case need == NeedValues && !hasValues:
+			return c.valuesAdvice()
+		}
+	}
+	return ""
+}
+
+func (c Cell) valuesAdvice() string {
+	advice := fmt.Sprintf("add scenarioValues.%s to the add-on", c.Scenario.Name)
+	if c.Release.Chart == nil {
+		advice = fmt.Sprintf("only a chart takes values; add \"scenarioValues: {%s: {}}\" to a variant whose files are changed", c.Scenario.Name)
+	}
+	if c.Scenario.ValuesHint != "" {
+		advice += ", to " + c.Scenario.ValuesHint
+	}
+	return advice
+}

@@ -1,0 +1,100 @@
+package spec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxFileSize bounds each file that this package reads.
+const maxFileSize = 4 << 20
+
+// A file is the content of a YAML file, and where it came from.
+type file struct {
+	position
+	data []byte
+}
+
+// open reads the file that was named at p.
+func (p position) open(path string) (file, error) {
+	full, err := p.locate(path)
+	if err != nil {
+		return file{}, err
+	}
+	reader, err := os.Open(full)
+	if err != nil {
+		return file{}, p.errorf("%w", err)
+	}
+	data, err := io.ReadAll(io.LimitReader(reader, maxFileSize+1))
+	if err := errors.Join(err, reader.Close()); err != nil {
+		return file{}, p.errorf("%w", err)
+	}
+	if len(data) > maxFileSize {
+		return file{}, p.errorf("%s is larger than the limit of %d MiB", path, maxFileSize>>20)
+	}
+	return file{position{origin: shortPath(full), dir: filepath.Dir(full)}, data}, nil
+}
+
+// shortPath writes a path that lies under the working directory relative to it.
+func shortPath(path string) string {
+	if dir, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
+			return relative
+		}
+	}
+	return path
+}
+
+// documents parses the file, and leaves out empty documents. No alias or merge key remains in the result.
+func (f file) documents() ([]position, error) {
+	var documents []position
+	decoder, expander := yaml.NewDecoder(bytes.NewReader(f.data)), expander{at: f.position}
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, f.syntaxError(err)
+		}
+		root, err := expander.expand(document.Content[0], 0)
+		if err != nil {
+			return nil, err
+		}
+		if !isNull(root) {
+			documents = append(documents, f.of(root))
+		}
+	}
+}
+
+// decode reads the file's one document into target.
+func (f file) decode(target any) error {
+	documents, err := f.documents()
+	switch {
+	case err != nil:
+		return err
+	case len(documents) == 0:
+		return fmt.Errorf("%s:1: the file is empty", f.origin)
+	case len(documents) > 1:
+		return documents[1].errorf("a second document starts here, but this file takes one")
+	}
+	return decodeInto(documents[0], target)
+}
+
+var syntaxPattern = regexp.MustCompile(`(?s)yaml: (?:line (\d+): )?(.*)`)
+
+func (f file) syntaxError(err error) error {
+	match := syntaxPattern.FindStringSubmatch(err.Error())
+	switch {
+	case match == nil:
+		return f.errorf("%w", err)
+	case match[1] == "": // The parser gives no line for the first one, nor for a bad encoding or alias.
+		return f.errorf("not valid YAML: %s", match[2])
+	}
+	return fmt.Errorf("%s:%s: not valid YAML: %s", f.origin, match[1], match[2])
+}

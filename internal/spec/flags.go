@@ -1,0 +1,47 @@
+package spec
+
+import (
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// flags is a Selection, parsed.
+type flags struct {
+	block
+	shard shard
+	// top is the uppermost layer of each add-on under test: the images, the namespace and upgradeFrom.
+	top    variant
+	values map[string]any
+	set    []string
+}
+
+func (s Selection) parse() (f flags, err error) {
+	var errs problems
+	f.Addons, f.Scenarios, f.set = flagWords("--addon", s.Addons), flagWords("--scenario", s.Scenarios), s.Set
+	if s.Kubernetes != "" {
+		if f.Kubernetes, err = versions.Parse(s.Kubernetes); err != nil {
+			errs.add(position{origin: "--k8s"}.errorf("%w", err))
+		}
+	}
+	f.shard, err = parseShard(s.Shard)
+	errs.add(err)
+	f.top.Images, err = parseImages(flagWords("--image", s.Images))
+	errs.add(err)
+	f.top.Namespace = s.Namespace
+	errs.add(checkNames(position{origin: "--namespace"}, "", s.Namespace))
+	if s.UpgradeFrom != "" {
+		f.top.UpgradeFrom = &previous{position: position{origin: "--upgrade-from"}, text: s.UpgradeFrom}
+	}
+	for _, path := range flagWords("--values", s.Values) {
+		values, err := readValues(path)
+		errs.add(err)
+		f.values = MergeValues(f.values, values)
+	}
+	for _, set := range flagWords("--set", s.Set) {
+		if key, _, ok := strings.Cut(set.text, "="); !ok || key == "" {
+			errs.add(set.errorf("%q is not KEY=VALUE", set.text))
+		}
+	}
+	return f, errs.err()
+}

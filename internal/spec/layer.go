@@ -1,0 +1,109 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// A layer is what one definition, matrix entry or variant says about an add-on.
+type layer struct {
+	*variant
+	// inMatrix tells the user's own words from those of a definition.
+	inMatrix bool
+}
+
+// layers are laid over each other in order: the last one wins.
+type layers []layer
+
+// version returns the add-on's version on a cluster. If wanted is set, it replaces what the layers say.
+func (ls layers) version(kubernetes versions.Release, wanted string) string {
+	var said, commits []string
+	for _, l := range ls {
+		said = append(said, l.Version)
+		commits = append(commits, l.Version)
+		for _, o := range l.Overrides {
+			if o.When.holds(kubernetes, "") {
+				said = append(said, o.Version)
+			}
+			for _, c := range o.When.Version {
+				commits = append(commits, c.text)
+			}
+		}
+	}
+	first := cmp.Or(said...)
+	slices.Reverse(said)
+	version := cmp.Or(wanted, cmp.Or(said...))
+	// Spell it as the definition does, since tags and addresses are matched by their text.
+	if releasePattern.MatchString(version) && releasePattern.MatchString(first) && strings.HasPrefix(first, "v") {
+		return "v" + strings.TrimPrefix(version, "v")
+	}
+	for _, commit := range commits {
+		if abbreviates(version, commit) {
+			version = commit
+		}
+	}
+	return version
+}
+
+// at returns the layers with the overrides that hold, each as a layer of its own.
+func (ls layers) at(kubernetes versions.Release, version string) (active layers) {
+	for _, l := range ls {
+		active = append(active, l)
+		for _, o := range l.Overrides {
+			if o.When.holds(kubernetes, version) {
+				active = append(active, layer{&variant{settings: o.settings}, l.inMatrix})
+			}
+		}
+	}
+	return active
+}
+
+// claims reports whether the add-on claims a version of Kubernetes.
+func (ls layers) claims(kubernetes versions.Release) bool {
+	claim := ls.at(kubernetes, ls.version(kubernetes, "")).merge().Kubernetes
+	return claim == nil || claim.Has(kubernetes)
+}
+
+// merge flattens the layers, but for their version and values, which depend on more than order.
+func (ls layers) merge() (m settings) {
+	for _, l := range ls {
+		m.position = l.position
+		if l.given() {
+			m.sources = l.sources
+		}
+		m.ReleaseName, m.Namespace = cmp.Or(l.ReleaseName, m.ReleaseName), cmp.Or(l.Namespace, m.Namespace)
+		m.Apply, m.Wait, m.Timeout = cmp.Or(l.Apply, m.Apply), cmp.Or(l.Wait, m.Wait), cmp.Or(l.Timeout, m.Timeout)
+		m.UpgradeFrom, m.Smoke, m.Cluster = cmp.Or(l.UpgradeFrom, m.UpgradeFrom), cmp.Or(l.Smoke, m.Smoke), cmp.Or(l.Cluster, m.Cluster)
+		m.Images = overlay(m.Images, byImageName(l.Images))
+		m.Requires = replaced(m.Requires, l.Requires)
+		m.Kubernetes = replaced(m.Kubernetes, l.Kubernetes)
+		m.Intercepts = replaced(m.Intercepts, l.Intercepts)
+		m.Allow, m.Known = extended(m.Allow, l.Allow), extended(m.Known, l.Known)
+		m.Expect = extended(slices.DeleteFunc(m.Expect, func(e Expectation) bool {
+			return slices.ContainsFunc(l.Expect, e.sameObject)
+		}), l.Expect)
+	}
+	return m
+}
+
+func replaced[S ~[]E, E any](base, over S) S {
+	if over != nil {
+		return over
+	}
+	return base
+}
+
+// extended adds over to base, unless over is an empty list, which clears it.
+func extended[E any](base, over []E) []E {
+	if over != nil && len(over) == 0 {
+		return nil
+	}
+	return slices.Concat(base, over)
+}
+
+func (e Expectation) sameObject(other Expectation) bool {
+	return e.Name != "" && e.Name == other.Name && e.Namespace == other.Namespace && e.Kind == other.Kind && e.APIVersion == other.APIVersion
+}

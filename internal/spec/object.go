@@ -1,0 +1,75 @@
+package spec
+
+import (
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/json"
+	sigsyaml "sigs.k8s.io/yaml"
+)
+
+// decodeObject reads a Kubernetes object as kubectl would from a file.
+func decodeObject(at position) (Object, error) {
+	if at.node.Kind != yaml.MappingNode {
+		return nil, at.errorf("expected a Kubernetes object, but found %s", describe(at.node))
+	}
+	text, err := yaml.Marshal(at.node)
+	if err == nil {
+		text, err = sigsyaml.YAMLToJSON(text)
+	}
+	var object map[string]any
+	if err == nil {
+		err = json.Unmarshal(text, &object)
+	}
+	if err != nil {
+		return nil, at.errorf("this object cannot be read (is a {placeholder} missing its quotes?): %w", err)
+	}
+	for _, key := range []string{"apiVersion", "kind"} {
+		if text, _ := object[key].(string); text == "" {
+			return nil, at.errorf("this object has no %s", key)
+		}
+	}
+	return object, nil
+}
+
+func (m *Manifest) shortForm(node *yaml.Node) any {
+	switch node.Kind {
+	case yaml.ScalarNode:
+		return &m.Apply
+	case yaml.SequenceNode:
+		return &m.Objects
+	}
+	return nil
+}
+
+// read returns the manifest with the objects of its file in front of the inline ones.
+func (m Manifest) read(at position) (Manifest, error) {
+	if m.Apply == "" {
+		return m, nil
+	}
+	at = at.key("apply")
+	path, err := at.locate(m.Apply)
+	if err != nil {
+		return m, err
+	}
+	f, err := at.open(path)
+	if err != nil {
+		return m, err
+	}
+	documents, err := f.documents()
+	if err != nil {
+		return m, err
+	}
+	var objects []Object
+	var errs problems
+	for _, document := range documents {
+		if kind := valueOf(document.node, "kind"); kind != nil && kind.Value == "List" {
+			document = document.key("items")
+		}
+		var some []Object
+		errs.add(decodeInto(document, &some))
+		objects = append(objects, some...)
+	}
+	if len(objects) == 0 {
+		errs.add(at.errorf("%s holds no objects", m.Apply))
+	}
+	return Manifest{Apply: path, Objects: append(objects, m.Objects...)}, errs.err()
+}

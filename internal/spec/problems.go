@@ -1,0 +1,45 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// problems gathers errors, so that a user can mend several at once.
+type problems []error
+
+// add keeps err unless it is nil or already there, and reports whether it is an error.
+func (p *problems) add(err error) bool {
+	const limit = 1000
+	if group, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // Only a bare group is taken apart.
+		for _, member := range group.Unwrap() {
+			p.add(member)
+		}
+	} else if err != nil && len(*p) < limit && !slices.ContainsFunc(*p, func(e error) bool { return e.Error() == err.Error() }) {
+		*p = append(*p, err)
+	}
+	return err != nil
+}
+
+// err returns nil where nothing went wrong.
+func (p problems) err() error {
+	if len(p) == 0 {
+		return nil
+	}
+	return p
+}
+
+func (p problems) Unwrap() []error { return p }
+
+func (p problems) Error() string {
+	const shown = 20
+	var lines []string
+	for _, err := range p[:min(len(p), shown)] {
+		lines = append(lines, err.Error())
+	}
+	if len(p) > shown {
+		lines = append(lines, fmt.Sprintf("and %d more", len(p)-shown))
+	}
+	return strings.Join(lines, "\n")
+}

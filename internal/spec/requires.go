@@ -1,0 +1,123 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// prerequisites is what an add-on requires on one version of Kubernetes.
+type prerequisites struct {
+	// releases are in the order that they go in, each once.
+	releases []Release
+	images   map[string]string
+	// unclaimed names a prerequisite that does not claim the version.
+	unclaimed string
+}
+
+// require adds the prerequisites, each after its own. Path holds the names of the add-ons that led to them.
+func (l *library) require(p *prerequisites, requires []requirement, kubernetes versions.Release, path []string) error {
+	for i := range requires {
+		r := &requires[i]
+		addon, ls, err := l.prerequisite(r)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(path, addon) {
+			return r.errorf("%s requires itself: %s", addon, strings.Join(append(path, addon), " → "))
+		}
+		resolved, err := l.resolve(addon, ls, kubernetes)
+		if err != nil {
+			return err
+		}
+		if j := slices.IndexFunc(p.releases, func(other Release) bool { return other.Name == addon }); j >= 0 {
+			if r.reference.text == "" && r.Use.text == "" || isPath(r.reference.text) {
+				if !sameSource(p.releases[j], resolved.release) {
+					return r.errorf("two prerequisites are called %q: write this one as a mapping with its own name", addon)
+				}
+			}
+			continue
+		}
+		if err := l.require(p, resolved.Requires, kubernetes, append(path, addon)); err != nil {
+			return err
+		}
+		images, err := resolveImages(resolved.position, resolved.Images)
+		if err != nil {
+			return err
+		}
+		p.releases, p.images = append(p.releases, resolved.release), overlay(p.images, images)
+		if !ls.claims(kubernetes) {
+			p.unclaimed = addon
+		}
+	}
+	return nil
+}
+
+func sameSource(a, b Release) bool {
+	first := func(r Release) string {
+		if one := cmp.Or(r.Chart, r.Kustomize); one != nil {
+			return one.String()
+		}
+		return r.Manifests[0].String()
+	}
+	return first(a) == first(b)
+}
+
+// prerequisite returns the name and the layers of one entry of requires.
+func (l *library) prerequisite(r *requirement) (string, layers, error) {
+	a, reference := &r.addon, r.reference
+	base, variant, _ := strings.Cut(reference.text, "/")
+	switch {
+	case reference.text == "":
+	case isURL(reference.text) || isPath(reference.text) && !isAddonFile(reference):
+		found, err := classify([]word{reference})
+		if err != nil {
+			return "", nil, err
+		}
+		a = sourceAddon(reference.position, found)
+	case l.matrix.Addons[name(base)] != nil:
+		s, err := l.stack(l.matrix.Addons[name(base)], true)
+		if err != nil {
+			return "", nil, err
+		}
+		ls, err := s.pick(reference.position, variant)
+		return base, ls, err
+	default:
+		a = &addon{Use: reference}
+		a.position = reference.position
+	}
+	s, err := l.stack(a, true)
+	return cmp.Or(string(r.Name), a.impliedName()), s.base, err
+}
+
+// isAddonFile tells an add-on file from a chart, a folder or a manifest.
+func isAddonFile(path word) bool {
+	f, err := path.open(path.text)
+	if err != nil || chartArchive.MatchString(path.text) {
+		return false
+	}
+	documents, err := f.documents()
+	return err != nil || len(documents) == 0 || valueOf(documents[0].node, "apiVersion") == nil
+}
+
+// sourceAddon makes an add-on that is nothing but a source.
+func sourceAddon(at position, s sources) *addon {
+	a := &addon{}
+	a.position, a.sources = at, s
+	return a
+}
+
+// impliedName names an add-on that has no key in the matrix.
+func (a *addon) impliedName() string {
+	switch base, _, _ := strings.Cut(a.Use.text, "/"); {
+	case isPath(a.Use.text):
+		return nameOf(a.Use.text)
+	case base != "":
+		return base
+	case a.given():
+		return a.name()
+	}
+	return "this prerequisite"
+}

@@ -1,0 +1,110 @@
+package spec
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// defaultMatrix is read where a selection names neither a file nor a source.
+const defaultMatrix = "matrix.yaml"
+
+// A Selection is what the user asked for, flag by flag.
+type Selection struct {
+	// File is the matrix. The default is matrix.yaml, unless Sources is set.
+	File    string
+	Profile string
+	// Addons holds NAME for an add-on with its variants, NAME/VARIANT, or NAME/default for the add-on alone.
+	Addons []string
+	// Scenarios holds names, groups and paths of scenario files.
+	Scenarios []string
+	// Kubernetes is a list of versions and ranges.
+	Kubernetes string
+	// Sources stands in for a matrix: one chart or kustomization, or manifests in order.
+	Sources []string
+	// Set, Values and Images hold --set, --values and --image, which touch only the release under test.
+	Set, Values, Images []string
+	// Namespace moves the release under test, and the one that it is upgraded from.
+	Namespace   string
+	UpgradeFrom string
+	// Shard is "I/N", from 1.
+	Shard string
+}
+
+// Args returns the arguments, unquoted, that plan c and no other cell, with all its inputs.
+func (s Selection) Args(c Cell) []string {
+	var args []string
+	for _, source := range s.Sources {
+		if strings.HasPrefix(source, "-") {
+			source = "./" + source
+		}
+		args = append(args, source)
+	}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				args = append(args, flag, value)
+			}
+		}
+	}
+	add("-f", s.File)
+	if len(s.Sources) == 0 {
+		add("--addon", cmp.Or(c.Selector, c.Addon))
+	}
+	add("--k8s", c.Kubernetes.String())
+	switch path := shortPath(c.Scenario.Path); {
+	case path == "":
+		add("--scenario", c.Scenario.Name)
+	case filepath.IsAbs(path):
+		add("--scenario", path)
+	default:
+		add("--scenario", "./"+path)
+	}
+	add("--values", s.Values...)
+	add("--set", s.Set...)
+	add("--image", s.Images...)
+	add("--namespace", s.Namespace)
+	add("--upgrade-from", s.UpgradeFrom)
+	return args
+}
+
+// matrix reads the matrix, or makes one of the sources or of the built-in add-ons that are named.
+func (s Selection) matrix() (m matrix, err error) {
+	var flags position
+	if len(s.Sources) > 0 {
+		if s.File != "" || s.Profile != "" || len(s.Addons) > 0 {
+			return m, flags.errorf("a source takes the place of a matrix, so it cannot go with -f, --profile or --addon")
+		}
+		found, err := classify(flagWords("", s.Sources))
+		if err != nil {
+			return m, err
+		}
+		return matrix{Addons: map[name]*addon{name(found.name()): sourceAddon(flags, found)}}, nil
+	}
+	if _, err := os.Stat(defaultMatrix); s.File == "" && os.IsNotExist(err) {
+		return s.builtinMatrix()
+	}
+	f, err := flags.open(cmp.Or(s.File, defaultMatrix))
+	if err != nil {
+		return m, err
+	}
+	err = f.decode(&m)
+	return m, err
+}
+
+func (s Selection) builtinMatrix() (matrix, error) {
+	m := matrix{Addons: map[name]*addon{}}
+	if len(s.Addons) == 0 || s.Profile != "" {
+		return m, position{}.errorf("there is no %s here: name a chart, manifests or a kustomization, a matrix with -f, or a built-in add-on with --addon (%s)",
+			defaultMatrix, strings.Join(namesOf(builtinAddons()), ", "))
+	}
+	for _, w := range flagWords("--addon", s.Addons) {
+		base, _, _ := strings.Cut(w.text, "/")
+		if builtinAddons()[name(base)] == nil {
+			return m, w.errorf("there is no %s here, and %w", defaultMatrix, position{}.unknown("built-in add-on", base, namesOf(builtinAddons())))
+		}
+		m.Addons[name(base)] = &addon{Use: word{w.position, base}}
+	}
+	return m, nil
+}

@@ -1,0 +1,116 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+var (
+	allNeeds  = []Need{NeedChart, NeedUpgradeFrom, NeedRequires, NeedSmoke, NeedValues}
+	allFaults = []Fault{AdmissionDown, AdmissionUnreachable, PodsKilled, APIServerRestarted, NamespaceEmptied, NodeDrained}
+	// installedChecks is what CheckInstalled stands for.
+	installedChecks = []Check{CheckReady, CheckStable, CheckObjects, CheckSmoke, CheckUnrelated, CheckWebhooks, CheckAPIServices, CheckServices}
+	allChecks       = append([]Check{CheckInstalled, CheckEveryday, CheckUpgraded, CheckRemoved}, installedChecks...)
+	actions         = []string{"install", "upgrade", "rollback", "uninstall", "apply", "inject", "heal", "expect"}
+)
+
+func (n Need) check(at position) error  { return oneOf(at, "need", n, allNeeds) }
+func (f Fault) check(at position) error { return oneOf(at, "fault", f, allFaults) }
+func (c Check) check(at position) error { return oneOf(at, "check", c, allChecks) }
+
+// shortForm reads "- install" as "- install:", by rewriting the node.
+func (s *Step) shortForm(node *yaml.Node) any {
+	if node.Kind == yaml.ScalarNode {
+		key, null := *node, yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: node.Line}
+		*node = yaml.Node{Kind: yaml.MappingNode, Line: node.Line, Content: []*yaml.Node{&key, &null}}
+	}
+	return nil
+}
+
+func (s *Step) check(at position) (err error) {
+	given := slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return valueOf(at.node, action) == nil })
+	switch {
+	case len(given) == 0:
+		return at.errorf("this step has no action; choose from %s", strings.Join(actions, ", "))
+	case len(given) > 1:
+		return at.errorf("a step has one action, but this one has %s: start each with a dash", strings.Join(given, " and "))
+	case given[0] == "inject" && s.Inject == "", given[0] == "heal" && s.Heal == "":
+		return at.errorf("%s needs a fault, such as %s", given[0], AdmissionDown)
+	case s.Apply == nil:
+		return nil
+	case s.Apply.Apply == "" && len(s.Apply.Objects) == 0:
+		return at.errorf("apply needs a file or objects")
+	}
+	*s.Apply, err = s.Apply.read(at.key("apply"))
+	return err
+}
+
+func (i *Install) check(at position) error { return checkNames(at, i.ReleaseName, i.Namespace) }
+
+func (e *Expect) shortForm(node *yaml.Node) any {
+	if node.Kind != yaml.MappingNode {
+		return &e.Checks
+	}
+	return nil
+}
+
+func (e *Expect) check(at position) error {
+	if len(e.Checks)+len(e.Objects)+len(e.Accepted)+len(e.Refused) == 0 {
+		return at.errorf("this step expects nothing: give checks, objects, accepted or refused")
+	}
+	var checks []Check
+	for _, written := range e.Checks {
+		meant := []Check{written}
+		if written == CheckInstalled {
+			meant = installedChecks
+		}
+		for _, check := range meant {
+			if !slices.Contains(checks, check) {
+				checks = append(checks, check)
+			}
+		}
+	}
+	e.Checks = checks
+	return nil
+}
+
+// check judges the order of the steps.
+func (s *Scenario) check(at position) error {
+	var errs problems
+	active := map[Fault]bool{}
+	var installed, upgraded, expects bool
+	for i, step := range s.Steps {
+		at := at.key("steps").item(i)
+		switch {
+		case step.Install != nil && step.Install.Withhold && s.ForEach == "":
+			errs.add(at.errorf("withhold needs \"forEach: prerequisite\" at the top of the scenario"))
+		case !installed && (step.Upgrade != nil || step.Uninstall != nil):
+			errs.add(at.errorf("nothing is installed at this step"))
+		case !upgraded && step.Rollback != nil:
+			errs.add(at.errorf("no upgrade comes before this rollback"))
+		case active[step.Inject]:
+			errs.add(at.errorf("%s is already injected at this step", step.Inject))
+		case step.Heal != "" && !step.Heal.Lasts():
+			errs.add(at.errorf("%s cannot be healed: it is over when its step is", step.Heal))
+		case step.Heal != "" && !active[step.Heal]:
+			errs.add(at.errorf("%s cannot be healed: it is not injected at this step", step.Heal))
+		}
+		active[step.Inject], active[step.Heal] = step.Inject.Lasts(), false
+		installed = (installed || step.Install != nil) && step.Uninstall == nil
+		upgraded = installed && (upgraded || step.Upgrade != nil)
+		expects = expects || step.Expect != nil
+	}
+	if !expects {
+		errs.add(at.key("steps").errorf("this scenario expects nothing, so it could never fail: add \"- expect: installed\""))
+	}
+	if s.ForEach != "" && !slices.Contains(s.Needs, NeedRequires) {
+		s.Needs = append(s.Needs, NeedRequires)
+	}
+	if s.Name != "" {
+		errs.add(name(s.Name).check(at.key("name")))
+	}
+	s.Version = 1
+	return errs.err()
+}

@@ -1,0 +1,69 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// A target is an add-on of the matrix, or one of its variants.
+type target struct{ addon, variant string }
+
+func (t target) String() string { return strings.TrimSuffix(t.addon+"/"+t.variant, "/") }
+
+// namedBy reports whether one of the words selects t, or the add-on that it belongs to.
+func (t target) namedBy(words []word) bool {
+	return slices.ContainsFunc(words, func(w word) bool {
+		return w.text == t.addon || w.text == t.String() || t.variant == "" && w.text == t.addon+"/"+baseVariant
+	})
+}
+
+// expandAddons turns names into targets. A bare name takes in the variants that the matrix lists.
+func (l *library) expandAddons(words []word) ([]target, error) {
+	var targets []target
+	var errs problems
+	for _, w := range words {
+		base, variant, one := strings.Cut(w.text, "/")
+		switch a := l.matrix.Addons[name(base)]; {
+		case a == nil && builtinAddons()[name(base)] != nil:
+			errs.add(w.errorf("%s is built in, but not in the matrix: add \"%[1]s: {use: %[1]s}\" under addons", base))
+		case a == nil:
+			errs.add(w.unknown("add-on", base, namesOf(l.matrix.Addons)))
+		case !one:
+			for _, variant := range append([]string{""}, namesOf(a.Variants)...) {
+				targets = append(targets, target{base, variant})
+			}
+		case variant == baseVariant:
+			targets = append(targets, target{base, ""})
+		default:
+			if a.Variants[name(variant)] == nil {
+				_, err := l.layersOf(w.position, target{base, variant})
+				errs.add(err)
+			}
+			targets = append(targets, target{base, variant})
+		}
+	}
+	return targets, errs.err()
+}
+
+func (l *library) layersOf(at position, t target) (layers, error) {
+	s, err := l.stack(l.matrix.Addons[name(t.addon)], true)
+	if err != nil {
+		return nil, err
+	}
+	return s.pick(at, t.variant)
+}
+
+// selector returns what --addon takes to pick t alone.
+func (l *library) selector(t target) string {
+	if t.variant == "" && len(l.matrix.Addons[name(t.addon)].Variants) > 0 {
+		return t.addon + "/" + baseVariant
+	}
+	return t.String()
+}
+
+// claimed returns the versions of Kubernetes that the add-on claims.
+func (ls layers) claimed() versions.Set {
+	return slices.DeleteFunc(versions.All(), func(r versions.Release) bool { return !ls.claims(r) })
+}

@@ -1,0 +1,72 @@
+package versions
+
+import (
+	_ "embed" // for the table
+	"encoding/csv"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed releases.tsv
+var tableText string
+
+var (
+	imagePattern = regexp.MustCompile(`^[^:]+:(v1\.(\d+)\.\d+)@sha256:[0-9a-f]{64}$`)
+	table        = mustReadTable()
+)
+
+// All returns every release, oldest first.
+func All() []Release { return slices.Clone(table) }
+
+// Latest returns the newest release.
+func Latest() Release { return table[len(table)-1] }
+
+func mustReadTable() []Release {
+	releases, err := readTable(tableText)
+	if err != nil {
+		panic("releases.tsv: " + err.Error())
+	}
+	return releases
+}
+
+func readTable(text string) ([]Release, error) {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.Comment, reader.FieldsPerRecord = '\t', '#', 4
+	rows, err := reader.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	var releases []Release
+	for i, row := range rows {
+		release, err := readRow(row[0], row[1], row[2], row[3])
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 && release.Minor != releases[i-1].Minor+1 {
+			return nil, fmt.Errorf("%s does not follow %s", release, releases[i-1])
+		}
+		releases = append(releases, release)
+	}
+	return releases, nil
+}
+
+func readRow(image, mirror, cgroup, kubelet string) (Release, error) {
+	match := imagePattern.FindStringSubmatch(image)
+	switch {
+	case match == nil:
+		return Release{}, fmt.Errorf("%s is not NAME:VERSION@DIGEST", image)
+	case mirror != "legacy" && mirror != "hosts":
+		return Release{}, fmt.Errorf("mirror is legacy or hosts, not %s", mirror)
+	case cgroup != "v1" && cgroup != "any":
+		return Release{}, fmt.Errorf("cgroup is v1 or any, not %s", cgroup)
+	}
+	minor, err := strconv.Atoi(match[2])
+	return Release{
+		Minor: minor, Version: match[1], Image: image,
+		LegacyMirror: mirror == "legacy", NeedsCgroupV1: cgroup == "v1",
+		KubeletPatch: strings.TrimPrefix(kubelet, "-"),
+	}, err
+}
