@@ -6,7 +6,7 @@ hack=$(dirname "$(realpath "$0")")
 store=${LAB_STATE:-/var/tmp/lab-engine}/data/image/overlay2
 export LAB_CACHE=${LAB_CACHE:-/var/tmp/lab-cache}
 
-# The table is left out, so that a new row rebuilds nothing. Each image's label holds its own release.
+# The table is left out, so that a new row rebuilds nothing. Each image's label holds its own row.
 recipe=$(cd "$hack/node" && find . -type f ! -name versions.tsv | LC_ALL=C sort | xargs sha256sum | sha256sum | cut -c-12)
 
 # label MINOR: the recipe of the present image. It is read from the engine's files, which saves starting the engine.
@@ -18,11 +18,11 @@ label() {
 
 stale=()
 for minor in $(printf '%s\n' "$@" | awk '!seen[$0]++'); do
-  read -r release packages < <(awk -v minor="$minor" '$1 == minor "" {$1 = ""; print}' "$hack/node/versions.tsv") ||
+  read -r _ release kubeadm told < <(awk -v minor="$minor" '$1 == minor ""' "$hack/node/versions.tsv") ||
     { echo "node-image: $minor is not in hack/node/versions.tsv" >&2; exit 2; }
-  [[ $(label "$minor") != "$recipe-$release" ]] || continue
-  # shellcheck disable=SC2086 # a list
-  "$hack/node/download.sh" "$release" $packages
-  stale+=("$release")
+  row=$release,${kubeadm:-$release},${told:-$release}
+  [[ $(label "$minor") != "$recipe,$row" ]] || continue
+  "$hack/node/download.sh" "$release" "${kubeadm:-$release}"
+  stale+=("$row")
 done
 ((${#stale[@]} == 0)) || exec "$hack/sandbox.sh" "$hack/node/build.sh" "$recipe" "${stale[@]}"

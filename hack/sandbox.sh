@@ -87,7 +87,7 @@ start_engine() {
   local holder map group
   setsid unshare --user setpriv --pdeathsig KILL sleep infinity 9>&- &
   holder=$! && children+=("$holder") && disown
-  until [[ $(readlink "/proc/$holder/ns/user") != $(readlink /proc/$$/ns/user) ]]; do sleep 0.02; done
+  until [[ $(readlink "/proc/$holder/ns/user") != "$(readlink /proc/$$/ns/user)" ]]; do sleep 0.02; done
   for map in uid_map gid_map; do echo "0 $uid 65536" >"/proc/$holder/$map"; done
 
   (

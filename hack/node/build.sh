@@ -1,6 +1,6 @@
 #!/bin/bash
-# build.sh RECIPE RELEASE...: builds a node image for each release from $LAB_CACHE, and labels it with RECIPE.
-# It runs in the sandbox.
+# build.sh RECIPE ROW...: builds a node image from $LAB_CACHE for each ROW, and labels it with RECIPE.
+# A ROW is RELEASE,KUBEADM,TOLD, as in versions.tsv. It runs in the sandbox.
 set -euo pipefail
 umask 022
 recipe=$1 here=$(dirname "$(realpath "$0")")
@@ -19,23 +19,23 @@ base() {
 }
 
 node() {
-  local release=$1 bin=$LAB_CACHE/$1/bin box image images
-  images=$("$bin/kubeadm" config images list --kubernetes-version "v$release" 2>"$work/log") || { cat "$work/log" >&2; exit 1; }
+  local release kubeadm told box image images
+  IFS=, read -r release kubeadm told <<<"$1"
+  echo "lab: building localhost/lab/node:${release%.*} from Kubernetes $release" >&2
+  images=$("$LAB_CACHE/$kubeadm/bin/kubeadm" config images list --kubernetes-version "v$told" 2>"$work/log") || { cat "$work/log" >&2; exit 1; }
   box=$(docker run -d --network none --privileged localhost/lab/base containerd)
-  tar -C "$bin" --hard-dereference -ch kubeadm kubelet kubectl | docker exec -i "$box" tar -x -C /usr/bin
+  tar -ch -C "$LAB_CACHE/$kubeadm/bin" kubeadm -C "$LAB_CACHE/$release/bin" kubelet kubectl |
+    docker exec -i "$box" tar -x -C /usr/bin
   for image in $images; do
     "$here/component.sh" "$release" "$image" | docker exec -i "$box" ctr -n k8s.io images import - >/dev/null
   done
-  docker exec -i "$box" bash -s "$release" "$(grep /pause: <<<"$images")" <"$here/configure.sh"
+  docker exec -i "$box" bash -s "$told" "$(grep /pause: <<<"$images")" <"$here/configure.sh"
   docker kill "$box" >/dev/null
   docker commit -c 'ENTRYPOINT ["/usr/local/bin/unprivileged", "/usr/local/bin/entrypoint", "/sbin/init"]' -c 'CMD []' \
-    -c "LABEL lab.recipe=$recipe-$release" "$box" "localhost/lab/node:${release%.*}" >/dev/null
+    -c "LABEL lab.recipe=$recipe,$1" "$box" "localhost/lab/node:${release%.*}" >/dev/null
   docker rm "$box" >/dev/null
 }
 
 [[ $(docker images --quiet --filter "label=lab.recipe=$recipe" localhost/lab/base) ]] || base
-for release in "${@:2}"; do
-  echo "lab: building localhost/lab/node:${release%.*} from Kubernetes $release" >&2
-  node "$release"
-done
+for row in "${@:2}"; do node "$row"; done
 docker image prune --force >/dev/null

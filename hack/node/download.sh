@@ -1,9 +1,9 @@
 #!/bin/bash
-# download.sh RELEASE PACKAGE...: fills $LAB_CACHE with all that build.sh needs for one Kubernetes release,
-# whose programs are in the conda-forge PACKAGEs. It runs outside the sandbox, which has no route out.
+# download.sh RELEASE KUBEADM: fills $LAB_CACHE with all that build.sh needs for one row of versions.tsv.
+# It runs outside the sandbox, which has no route out.
 # shellcheck disable=SC2317 # cached runs the functions
 set -euo pipefail
-release=$1 packages=("${@:2}") minor=$(cut -d. -f2 <<<"$1")
+release=$1 kubeadm=$2 minor=$(cut -d. -f2 <<<"$1")
 
 # cached NAME FUNCTION ARG...: has FUNCTION PATH ARG... make the entry NAME, which appears only once it is whole.
 cached() {
@@ -48,7 +48,8 @@ kind() {
 
 mkdir -p "$LAB_CACHE/part"
 exec 9>"$LAB_CACHE/lock" && flock 9
-cached "$release" conda "${packages[@]/%/=$release}"
+cached "$kubeadm" conda kubernetes-{server,node,client}="$kubeadm"
+[[ $release == "$kubeadm" ]] || cached "$release" conda "kubernetes=$release"
 cached parts conda etcd=3.4.16 coredns=1.8.4
 cached debian.tar debian
 cached pause pause
