@@ -24,7 +24,7 @@ case $name in
       'exec coredns.real -conf /dev/shm/Corefile' | install /dev/stdin "$root/usr/local/bin/coredns" ;;
   kube-proxy) # The legacy backend, which the node's entry point picks too, because the sandbox's engine uses it.
     put "$bin/$name" /usr/sbin/{xtables-legacy-multi,conntrack}
-    cp -a --parents /usr/lib/*/xtables "$root"
+    (cd / && cp -a --parents usr/lib/*/xtables "$root")
     for link in {iptables,ip6tables}{,-save,-restore}; do ln -s xtables-legacy-multi "$root/usr/local/bin/$link"; done ;;
   *) put "$bin/$name" ;;
 esac
