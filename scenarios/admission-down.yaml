@@ -5,7 +5,7 @@ catches: A webhook that refuses other people's objects while it is down, or the 
 passes: Everyday objects are accepted and their pods run during the outage, and the add-on recovers.
 steps:
   - install: {}
-  - expect: {checks: [ready, objects, webhooks, apiservices]}
+  - expect: {checks: [installed]}
   - inject: admission-down
   - expect: {checks: [everyday]}
     continue: true

@@ -4,7 +4,7 @@ catches: A program that exits when a request through its own webhook times out.
 passes: Nothing crashloops for three webhook timeouts and more, and the add-on recovers.
 steps:
   - install: {}
-  - expect: {checks: [ready, objects, webhooks, apiservices]}
+  - expect: {checks: [installed]}
   - inject: admission-unreachable
   - expect: {checks: [stable], throughout: 15s, webhookTimeouts: 3}
   - heal: admission-unreachable

@@ -7,7 +7,7 @@ valuesHint: set each of its workloads to two replicas
 cluster: {nodes: 2}
 steps:
   - install: {}
-  - expect: {checks: [ready, stable, objects, webhooks, apiservices]}
+  - expect: {checks: [installed]}
   - inject: node-drained
   - expect: {checks: [objects, webhooks, apiservices, smoke]}
   - heal: node-drained

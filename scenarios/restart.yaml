@@ -4,7 +4,7 @@ catches: An add-on that only starts in the order of a first install, or that doe
 passes: The add-on comes back by itself. Exits before the API server is back do not count.
 steps:
   - install: {}
-  - expect: {checks: [ready, objects, webhooks, apiservices]}
+  - expect: {checks: [installed]}
   - inject: pods-killed
   - inject: apiserver-restarted
   - expect: {checks: [installed]}

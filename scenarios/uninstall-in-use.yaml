@@ -5,7 +5,7 @@ passes: The uninstall finishes, only what is kept by convention remains, and the
 needs: [smoke]
 steps:
   - install: {}
-  - expect: {checks: [ready, objects, webhooks, apiservices, smoke]}
+  - expect: {checks: [installed]}
   - uninstall: {inUse: true}
   - expect: {checks: [removed]}
   - install: {}

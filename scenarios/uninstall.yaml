@@ -5,7 +5,7 @@ catches: An uninstall that hangs, objects that outlive it, and remains that brea
 passes: Only what is kept by convention remains, discovery and namespace deletion work, and the second install comes up.
 steps:
   - install: {}
-  - expect: {checks: [ready, objects, webhooks, apiservices, smoke]}
+  - expect: {checks: [installed]}
   - uninstall: {}
   - expect: {checks: [removed]}
     continue: true

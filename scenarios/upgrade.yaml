@@ -5,8 +5,8 @@ catches: A refused change, CRDs left at the old schema, lost objects, and a CA t
 passes: The add-on is healthy after the upgrade and after the rollback, and its objects are still there.
 steps:
   - install: {release: previous}
-  - expect: {checks: [ready, objects, webhooks, apiservices, smoke]}
+  - expect: {checks: [installed]}
   - upgrade: {}
   - expect: {checks: [upgraded, installed]}
   - rollback: {}
-  - expect: {checks: [ready, objects, webhooks, apiservices]}
+  - expect: {checks: [ready, stable, objects, webhooks, apiservices]}

@@ -1,0 +1,169 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/images"
+)
+
+// ProbePod is a pod that sleeps, and that any admission policy should accept.
+func ProbePod() corev1.PodSpec {
+	return corev1.PodSpec{
+		AutomountServiceAccountToken:  ptr.To(false),
+		TerminationGracePeriodSeconds: ptr.To[int64](1),
+		Containers: []corev1.Container{{
+			Name: "probe", Image: images.Probe,
+			SecurityContext: &corev1.SecurityContext{
+				RunAsNonRoot: ptr.To(true), AllowPrivilegeEscalation: ptr.To(false),
+				Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+			},
+		}},
+	}
+}
+
+// prove shows that the API answers, that a new pod is pulled through the mirror and runs on each node, and that DNS works.
+func (c *Cluster) prove(ctx context.Context) error {
+	if err := until(ctx, c.Ping); err != nil {
+		return err
+	}
+	for _, node := range c.nodes {
+		if err := c.provePod(ctx, node.String()); err != nil {
+			return fmt.Errorf("run a pod on %s: %w", node, err)
+		}
+	}
+	if err := until(ctx, c.podsReady); err != nil {
+		return err
+	}
+	if err := until(ctx, c.resolve); err != nil {
+		return fmt.Errorf("resolve a Service's name: %w", err)
+	}
+	return c.AuditError()
+}
+
+func (c *Cluster) provePod(ctx context.Context, node string) error {
+	pods := c.Client.CoreV1().Pods(UnrelatedNamespace)
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: evidence.ProbePrefix + "-health-"}, Spec: ProbePod()}
+	pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: node}
+	pod.Spec.Containers[0].ImagePullPolicy = corev1.PullAlways
+	var name string
+	// A pod is refused until the controllers have made the namespace's service account.
+	if err := until(ctx, func(ctx context.Context) error {
+		created, err := pods.Create(ctx, pod, metav1.CreateOptions{})
+		if err == nil {
+			name = created.Name
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	if err := until(ctx, func(ctx context.Context) error {
+		pod, err := pods.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		if err := podReady(pod); err != nil {
+			return err
+		}
+		// Logs come from the kubelet, so this proves its certificate too.
+		return pods.GetLogs(name, &corev1.PodLogOptions{}).Do(ctx).Error()
+	}); err != nil {
+		return err
+	}
+	return pods.Delete(ctx, name, metav1.DeleteOptions{GracePeriodSeconds: ptr.To[int64](0)})
+}
+
+func (c *Cluster) podsReady(ctx context.Context) error {
+	pods, err := c.Client.CoreV1().Pods("").List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	for i := range pods.Items {
+		if err := podReady(&pods.Items[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func podReady(pod *corev1.Pod) error {
+	state := string(pod.Status.Phase)
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue {
+			return nil
+		}
+		if condition.Type == corev1.PodScheduled && condition.Message != "" {
+			state += ": " + condition.Message
+		}
+	}
+	for _, container := range pod.Status.ContainerStatuses {
+		if waiting := container.State.Waiting; waiting != nil {
+			state += ": " + waiting.Reason + " " + waiting.Message
+		}
+	}
+	return fmt.Errorf("pod %s/%s is not ready: %s", pod.Namespace, pod.Name, state)
+}
+
+func (c *Cluster) resolve(ctx context.Context) error {
+	dns, err := c.Client.CoreV1().Services(metav1.NamespaceSystem).Get(ctx, "kube-dns", metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	resolver := net.Resolver{PreferGo: true, Dial: func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return c.Dial(ctx, dns.Spec.ClusterIP, 53)
+	}}
+	_, _, err = resolver.LookupSRV(ctx, "https", "tcp", "kubernetes.default.svc."+c.domain+".")
+	return err
+}
+
+func (c *Cluster) createNamespaces(ctx context.Context) error {
+	for _, name := range []string{SmokeNamespace, UnrelatedNamespace} {
+		_, err := c.Client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+		if err != nil && !apierrors.IsAlreadyExists(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// approveKubelets approves each node's request for a serving certificate, as a managed cluster's controller would.
+func (c *Cluster) approveKubelets(ctx context.Context) error {
+	requests := c.Dynamic.Resource(c.Served.Versions("certificates.k8s.io", "CertificateSigningRequest")[0].GVR())
+	return until(ctx, func(ctx context.Context) error {
+		list, err := requests.List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return err
+		}
+		approved := map[string]bool{}
+		for _, request := range list.Items {
+			usages, _, _ := unstructured.NestedStringSlice(request.Object, "spec", "usages")
+			if !slices.Contains(usages, "server auth") {
+				continue
+			}
+			if conditions, _, _ := unstructured.NestedSlice(request.Object, "status", "conditions"); len(conditions) == 0 {
+				request.Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": "Approved", "status": "True", "reason": "Seatrial"}}}
+				if _, err := requests.Update(ctx, &request, metav1.UpdateOptions{}, "approval"); err != nil {
+					return err
+				}
+			}
+			user, _, _ := unstructured.NestedString(request.Object, "spec", "username")
+			approved[user] = true
+		}
+		if len(approved) < len(c.nodes) {
+			return fmt.Errorf("%d of %d kubelets have asked for a certificate", len(approved), len(c.nodes))
+		}
+		return nil
+	})
+}

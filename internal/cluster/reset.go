@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+)
+
+// A baseline is the cluster as it was when it had just been proved healthy.
+type baseline struct {
+	objects Inventory
+	// images lists each node's images.
+	images map[string][]string
+}
+
+func (c *Cluster) recordBaseline(ctx context.Context) (err error) {
+	c.baseline.images = map[string][]string{}
+	for _, node := range c.nodes {
+		names, err := c.run(ctx, node, "ctr", "--namespace", "k8s.io", "images", "list", "--quiet")
+		if err != nil {
+			return err
+		}
+		c.baseline.images[node.String()] = strings.Fields(names)
+	}
+	c.baseline.objects, err = c.Inventory(ctx)
+	return err
+}
+
+// HasImage reports whether the nodes came with an image, given by its full name.
+func (c *Cluster) HasImage(name string) bool {
+	return slices.Contains(c.baseline.images[c.nodes[0].String()], name)
+}
+
+// reset deletes all that a cell added, and proves that the cluster is as it was and still healthy.
+func (c *Cluster) reset(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if err := until(ctx, c.sweep); err != nil {
+		return err
+	}
+	// An image that stayed would hide one that is missing, or an --image under the same name.
+	for _, node := range c.nodes {
+		script := `ctr --namespace k8s.io images list --quiet | grep -vxFf <(printf '%s\n' "$@") | xargs -r ctr --namespace k8s.io images remove`
+		if _, err := c.run(ctx, node, "bash", append([]string{"-c", script, "reset"}, c.baseline.images[node.String()]...)...); err != nil {
+			return err
+		}
+	}
+	c.Mirror.Override(nil, nil)
+	c.Mirror.Troubles()
+	return c.prove(ctx)
+}
+
+// sweep makes one pass at deleting what is not in the baseline. It succeeds when there was nothing to do.
+func (c *Cluster) sweep(ctx context.Context) error {
+	now, err := c.Inventory(ctx)
+	if err != nil {
+		return err
+	}
+	var extra []Item
+	occupied := map[string]bool{}
+	for uid, item := range now {
+		// The kubelet registers the control plane's static pods in its own time.
+		if _, known := c.baseline.objects[uid]; !known && item.Annotations[corev1.MirrorPodAnnotationKey] == "" {
+			extra = append(extra, item)
+			occupied[item.Namespace] = true
+		}
+	}
+	if len(extra) == 0 {
+		return c.compare(now)
+	}
+	// Webhooks go first, because they could refuse the other deletions.
+	slices.SortFunc(extra, func(a, b Item) int { return sweepRank(a) - sweepRank(b) })
+	errs := []error{fmt.Errorf("%s and %d more are still there", extra[0].Ref(), len(extra)-1)}
+	for _, item := range extra {
+		errs = append(errs, c.destroy(ctx, item, occupied))
+	}
+	return errors.Join(errs...)
+}
+
+func sweepRank(item Item) int {
+	switch {
+	case item.Resource.Group == "admissionregistration.k8s.io" || item.Kind == "APIService":
+		return 0
+	case item.Kind == "Namespace":
+		return 1 // a namespace that is being deleted takes nothing new
+	case item.Resource.Group == "apps" || item.Resource.Group == "batch":
+		return 2
+	}
+	return 3
+}
+
+func (c *Cluster) destroy(ctx context.Context, item Item, occupied map[string]bool) error {
+	objects := c.metadata.Resource(item.Resource).Namespace(item.Namespace)
+	patch := func(body string) error {
+		_, err := objects.Patch(ctx, item.Name, types.MergePatchType, []byte(body), metav1.PatchOptions{})
+		return err
+	}
+	switch {
+	case item.Kind == "CustomResourceDefinition" && item.DeletionTimestamp == nil:
+		// Its objects can be deleted only while they can be converted. Its finalizer deletes them, and must stay.
+		return errors.Join(patch(`{"spec":{"conversion":null}}`), c.Remove(ctx, item))
+	case item.Kind == "CustomResourceDefinition":
+		return nil
+	case item.DeletionTimestamp != nil && len(item.Finalizers) > 0:
+		return patch(`{"metadata":{"finalizers":null}}`)
+	case item.Kind == "Pod":
+		// With any grace at all, the pod stays until the kubelet has stopped its containers.
+		return objects.Delete(ctx, item.Name, metav1.DeleteOptions{GracePeriodSeconds: ptr.To[int64](1)})
+	case item.Kind == "Namespace" && item.DeletionTimestamp != nil && !occupied[item.Name]:
+		// The namespace controller would come to the same conclusion, 5 s later.
+		_, err := c.Client.CoreV1().Namespaces().Finalize(ctx, &corev1.Namespace{ObjectMeta: item.ObjectMeta}, metav1.UpdateOptions{})
+		return err
+	}
+	return c.Remove(ctx, item)
+}
+
+// compare fails for good if an object of the baseline is gone or changed.
+func (c *Cluster) compare(now Inventory) error {
+	for uid, was := range c.baseline.objects {
+		if is, there := now[uid]; !there || fingerprint(is) != fingerprint(was) {
+			return final{fmt.Errorf("%s was changed or deleted", was.Ref())}
+		}
+	}
+	return nil
+}
+
+// fingerprint leaves out what the cluster changes by itself: status, heartbeats and aggregated rules.
+func fingerprint(item Item) string {
+	switch {
+	case slices.Contains([]string{"Lease", "Endpoints", "EndpointSlice"}, item.Kind):
+		return ""
+	case item.Generation > 0 || item.Kind == "Pod" || item.Kind == "Node" ||
+		item.Kind == "ClusterRole" && slices.Contains([]string{"admin", "edit", "view"}, item.Name):
+		return fmt.Sprint(item.Generation, item.Labels, item.Annotations, item.Finalizers)
+	}
+	return item.ResourceVersion
+}

@@ -1,0 +1,128 @@
+package evidence
+
+import (
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A Check is one expect step: what it asks for, and what its probes have seen so far.
+type Check struct {
+	Names []spec.Check `json:"names,omitempty"`
+	Start time.Time    `json:"start"`
+	// Hold is the time until which all must go on holding. It is zero where it only has to hold eventually.
+	Hold     time.Time `json:"hold,omitzero"`
+	Deadline time.Time `json:"deadline"`
+
+	Lookups  []Lookup  `json:"lookups,omitempty"`
+	Requests []Request `json:"requests,omitempty"`
+	// Answers has an entry for each webhook and APIService that has been tried.
+	Answers []Answer `json:"answers,omitempty"`
+	// Runs lists the pods that were asked for.
+	Runs []Run `json:"runs,omitempty"`
+
+	// Survivors are the objects from before an upgrade, and Drift what the cluster's CRDs lack of the package's.
+	Survivors []Survivor   `json:"survivors,omitempty"`
+	Drift     []Difference `json:"drift,omitempty"`
+	// Remains are the objects that were not there before the install.
+	Remains []Remain `json:"remains,omitempty"`
+}
+
+// Has reports whether the step asks for a built-in check.
+func (c Check) Has(name spec.Check) bool { return slices.Contains(c.Names, name) }
+
+// A Lookup is the search for an expected object.
+type Lookup struct {
+	Object Ref    `json:"object"`
+	Where  string `json:"where,omitempty"`
+	Absent bool   `json:"absent,omitempty"`
+	// Found says that there is such an object, and Holds that it meets Where.
+	Found bool `json:"found"`
+	Holds bool `json:"holds"`
+	// State is the object's status, or the error of the request or the condition.
+	State string `json:"state,omitempty"`
+}
+
+// A Purpose says why a request was made or a pod was asked for.
+type Purpose string
+
+// The purposes.
+const (
+	// ForEveryday is somebody else's ordinary work.
+	ForEveryday Purpose = "everyday"
+	ForSmoke    Purpose = "smoke"
+	// ForAccepted and ForRefused are a scenario's own requests.
+	ForAccepted Purpose = "accepted"
+	ForRefused  Purpose = "refused"
+)
+
+// A Request is an attempt to write an object.
+type Request struct {
+	Purpose         Purpose                     `json:"purpose"`
+	Object          Ref                         `json:"object"`
+	Operation       admissionv1.OperationType   `json:"operation"`
+	Resource        schema.GroupVersionResource `json:"resource"`
+	Labels          map[string]string           `json:"labels,omitempty"`
+	NamespaceLabels map[string]string           `json:"namespaceLabels,omitempty"`
+	// Error is the last refusal, and empty once the request was accepted. Want is what a refusal has to say.
+	Error string `json:"error,omitempty"`
+	Want  string `json:"want,omitempty"`
+	// Since is the time of the first attempt.
+	Since time.Time `json:"since"`
+}
+
+// A Run asks for pods that must be bound and run.
+type Run struct {
+	Purpose Purpose `json:"purpose"`
+	// Object is what was created. Pods count if they belong to it, or for the smoke workload, if they are new.
+	Object    Ref       `json:"object"`
+	Pods      int       `json:"pods"`
+	Scheduler string    `json:"scheduler,omitempty"`
+	Since     time.Time `json:"since"`
+}
+
+// An Answer is the last attempt to reach a webhook or an APIService.
+type Answer struct {
+	// Key is the webhook's key, or the APIService's Ref as text.
+	Key string `json:"key"`
+	// Request is the dry run that reached the webhook. It is empty where none could be made.
+	Request string `json:"request,omitempty"`
+	// Error is the API server's failure to call it, or else that of a connection from the API server's node.
+	Error string `json:"error,omitempty"`
+	// Certificate says why the served certificate does not fit the caBundle or the Service's name.
+	Certificate string `json:"certificate,omitempty"`
+	// Early is the failure of an earlier attempt, at which a pod that called itself Ready was not serving.
+	Early string `json:"early,omitempty"`
+}
+
+// OK reports whether the attempt went well.
+func (a Answer) OK() bool { return a.Error == "" && a.Certificate == "" }
+
+// A Survivor is an object from before an upgrade.
+type Survivor struct {
+	Object Ref `json:"object"`
+	// Loss says what happened to it, and is empty if it is whole.
+	Loss string `json:"loss,omitempty"`
+}
+
+// A Remain is an object that is there after the uninstall and was not before the install.
+type Remain struct {
+	Ref
+	// Creator is who made it, from the audit log or its managed fields. ByAddon says that it was one of the add-on's programs.
+	Creator string `json:"creator,omitempty"`
+	ByAddon bool   `json:"byAddon,omitempty"`
+	// Custom is set for an object of one of the add-on's CRDs, and Keep for one that asks Helm to keep it.
+	Custom bool `json:"custom,omitempty"`
+	Keep   bool `json:"keep,omitempty"`
+	// Lock is set for an object that is used for leader election.
+	Lock bool `json:"lock,omitempty"`
+	// Dependent is set when its owner remains too, and Orphan when all its owners are gone.
+	Dependent  bool      `json:"dependent,omitempty"`
+	Orphan     bool      `json:"orphan,omitempty"`
+	Deleted    time.Time `json:"deleted,omitzero"`
+	Finalizers []string  `json:"finalizers,omitempty"`
+}

@@ -1,0 +1,107 @@
+// Package evidence describes what was recorded while a cell ran, and writes it with its secrets removed.
+// It holds facts only: package diagnose draws the conclusions.
+package evidence
+
+import (
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// Evidence is all that is known of a cell at one moment.
+type Evidence struct {
+	Now time.Time `json:"now"`
+	// Minor is 34 on Kubernetes 1.34.
+	Minor int   `json:"minor"`
+	Addon Addon `json:"addon"`
+
+	Operations []Operation `json:"operations,omitempty"`
+	Faults     []Fault     `json:"faults,omitempty"`
+	// Check is the expect step in progress, if there is one.
+	Check Check `json:"check,omitzero"`
+
+	Served      Served       `json:"served"`
+	Workloads   []Workload   `json:"workloads,omitempty"`
+	Pods        []Pod        `json:"pods,omitempty"`
+	Services    []Service    `json:"services,omitempty"`
+	Webhooks    []Webhook    `json:"webhooks,omitempty"`
+	APIServices []APIService `json:"apiServices,omitempty"`
+	Events      []Event      `json:"events,omitempty"`
+	Calls       []Call       `json:"calls,omitempty"`
+	Images      []Image      `json:"images,omitempty"`
+
+	// Progress is when one of the add-on's pods last did something for the first time, or an image was last on its way.
+	Progress time.Time `json:"progress,omitzero"`
+	// Troubles are failures of the lab: of a node, of the mirror or of the audit log.
+	Troubles []string `json:"troubles,omitempty"`
+}
+
+// Addon says what is installed, and under which names.
+type Addon struct {
+	Release    string   `json:"release"`
+	Namespace  string   `json:"namespace"`
+	Chart      bool     `json:"chart,omitempty"`
+	Intercepts []string `json:"intercepts,omitempty"`
+	// Bystander is set while a prerequisite or the upgradeFrom release is installed, which only has to work.
+	Bystander bool `json:"bystander,omitempty"`
+	// FormerNames are the names that the add-on's namespace and objects would have had without a rename.
+	FormerNames []string `json:"formerNames,omitempty"`
+}
+
+// PrerequisiteWithheld is the fault of an install that goes without one of its prerequisites.
+const PrerequisiteWithheld spec.Fault = "prerequisite-withheld"
+
+// A Fault is one injected fault.
+type Fault struct {
+	Kind spec.Fault `json:"kind"`
+	// Effect says what was done, and how it was seen to bite.
+	Effect  string    `json:"effect,omitempty"`
+	Targets []Ref     `json:"targets,omitempty"`
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end,omitzero"`
+	// Refusal is the cluster's answer where it would not let the fault be injected or healed.
+	Refusal string `json:"refusal,omitempty"`
+}
+
+// Covers reports whether the fault was in force at t. Kubernetes cuts its times to whole seconds.
+func (f Fault) Covers(t time.Time) bool {
+	return !t.Before(f.Start.Truncate(time.Second)) && (f.End.IsZero() || !t.After(f.End))
+}
+
+// During reports whether a fault of one of these kinds was in force at t.
+func (e *Evidence) During(t time.Time, kinds ...spec.Fault) bool {
+	return slices.ContainsFunc(e.Faults, func(f Fault) bool { return slices.Contains(kinds, f.Kind) && f.Covers(t) })
+}
+
+// Latest returns the newest operation, or a zero one.
+func (e *Evidence) Latest() Operation {
+	if len(e.Operations) == 0 {
+		return Operation{}
+	}
+	return e.Operations[len(e.Operations)-1]
+}
+
+// Up reports whether every workload of the add-on is ready and every Job has succeeded.
+func (e *Evidence) Up() bool {
+	return !slices.ContainsFunc(e.Workloads, func(w Workload) bool { return !w.Ready })
+}
+
+// A Ref names an object.
+type Ref struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name,omitempty"`
+}
+
+// String gives "Kind namespace/name", or "Kind name" for an object that has no namespace.
+func (r Ref) String() string {
+	switch {
+	case r.Name == "":
+		return r.Kind
+	case r.Namespace == "":
+		return r.Kind + " " + r.Name
+	}
+	return r.Kind + " " + r.Namespace + "/" + r.Name
+}

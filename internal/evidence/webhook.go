@@ -1,0 +1,105 @@
+package evidence
+
+import (
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// A Webhook is one admission webhook of the add-on, or the conversion webhook of one of its CRDs.
+type Webhook struct {
+	// Config is the webhook configuration or the CRD, and Created when it was first seen.
+	Config  Ref       `json:"config"`
+	Created time.Time `json:"created"`
+	Name    string    `json:"name"`
+	// Service is empty for a webhook that has a URL.
+	Service  Ref    `json:"service,omitzero"`
+	Port     int32  `json:"port,omitempty"`
+	CABundle []byte `json:"-"`
+
+	FailurePolicy     string                           `json:"failurePolicy,omitempty"`
+	Timeout           time.Duration                    `json:"timeout,omitempty"`
+	Rules             []admissionv1.RuleWithOperations `json:"rules,omitempty"`
+	NamespaceSelector *metav1.LabelSelector            `json:"namespaceSelector,omitempty"`
+	ObjectSelector    *metav1.LabelSelector            `json:"objectSelector,omitempty"`
+	Conditional       bool                             `json:"conditional,omitempty"`
+}
+
+// Admission reports whether it is an admission webhook.
+func (w Webhook) Admission() bool { return w.Config.Kind != "CustomResourceDefinition" }
+
+// Key tells the webhook from all others.
+func (w Webhook) Key() string { return w.Config.String() + " " + w.Name }
+
+// Match returns the rule by which the webhook sees a request. It does not evaluate matchConditions.
+func (w Webhook) Match(r Request) (admissionv1.RuleWithOperations, bool) {
+	inNamespace := r.Object.Namespace != "" || r.Object.Kind == "Namespace"
+	if !selects(w.ObjectSelector, r.Labels) || inNamespace && !selects(w.NamespaceSelector, r.NamespaceLabels) {
+		return admissionv1.RuleWithOperations{}, false
+	}
+	for _, rule := range w.Rules {
+		if Covers(rule, r.Resource) && (slices.Contains(rule.Operations, r.Operation) || slices.Contains(rule.Operations, "*")) {
+			return rule, true
+		}
+	}
+	return admissionv1.RuleWithOperations{}, false
+}
+
+// Covers reports whether a rule names a resource.
+func Covers(rule admissionv1.RuleWithOperations, r schema.GroupVersionResource) bool {
+	has := func(list []string, value string) bool {
+		return slices.Contains(list, value) || slices.Contains(list, "*") || slices.Contains(list, "*/*")
+	}
+	return has(rule.APIGroups, r.Group) && has(rule.APIVersions, r.Version) && has(rule.Resources, r.Resource)
+}
+
+func selects(selector *metav1.LabelSelector, set map[string]string) bool {
+	if selector == nil {
+		return true
+	}
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	return err == nil && parsed.Matches(labels.Set(set))
+}
+
+// An APIService is an aggregated API of the add-on.
+type APIService struct {
+	Ref
+	Created    time.Time `json:"created"`
+	APIVersion string    `json:"apiVersion"`
+	Service    Ref       `json:"service"`
+	Available  bool      `json:"available"`
+	Message    string    `json:"message,omitempty"`
+}
+
+// A Call sums up the requests of one sort, from one service account, that failed or were deprecated.
+type Call struct {
+	// Account is the ServiceAccount, and Pod the last pod to make the call, where the audit log names it.
+	Account    Ref    `json:"account"`
+	Pod        string `json:"pod,omitempty"`
+	Verb       string `json:"verb"`
+	APIVersion string `json:"apiVersion"`
+	// Resource includes any subresource, as in "pods/status".
+	Resource  string `json:"resource"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Path      string `json:"path"`
+
+	Code int `json:"code"`
+	// Forbidden tells a refusal by authorization from one by admission.
+	Forbidden bool      `json:"forbidden,omitempty"`
+	Count     int       `json:"count"`
+	First     time.Time `json:"first"`
+	Last      time.Time `json:"last"`
+	// Succeeded is set once the same call has gone through, at any version, after the last failure.
+	Succeeded bool `json:"succeeded,omitempty"`
+	// Deprecated is the API server's verdict, and RemovedIn the release that it names.
+	Deprecated bool   `json:"deprecated,omitempty"`
+	RemovedIn  string `json:"removedIn,omitempty"`
+}
+
+// Write reports whether the call would change something.
+func (c Call) Write() bool { return c.Verb != "get" && c.Verb != "list" && c.Verb != "watch" }
