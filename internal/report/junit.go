@@ -1,0 +1,97 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Name    string   `xml:"name,attr"`
+	junitCounts
+	Time   string       `xml:"time,attr"`
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Time  string      `xml:"time,attr"`
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string       `xml:"name,attr"`
+	Class   string       `xml:"classname,attr"`
+	Time    string       `xml:"time,attr"`
+	Failure *junitResult `xml:"failure"`
+	Error   *junitResult `xml:"error"`
+	Skipped *junitResult `xml:"skipped"`
+	Output  string       `xml:"system-out,omitempty"`
+}
+
+type junitResult struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// writeJUnit writes a suite for each add-on and a case for each cell.
+func writeJUnit(w io.Writer, r Report) error {
+	all := junitSuites{Name: "seatrial", Time: junitTime(r.Seconds)}
+	for _, g := range grids(r) {
+		suite, seconds := junitSuite{Name: Plain(g.Addon)}, 0.0
+		for _, i := range g.cells {
+			test := newJUnitCase(r.Cells[i])
+			suite.Cases = append(suite.Cases, test)
+			suite.count(test)
+			all.count(test)
+			seconds += r.Cells[i].Seconds
+		}
+		suite.Time = junitTime(seconds)
+		all.Suites = append(all.Suites, suite)
+	}
+	data, err := xml.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+	return err
+}
+
+// newJUnitCase is red exactly where the exit status is: a cell that the host could not run is an error.
+func newJUnitCase(c Cell) junitCase {
+	test := junitCase{Name: c.Name(), Class: Plain(c.Addon), Time: junitTime(c.Seconds)}
+	switch {
+	case c.Verdict == Fail:
+		test.Failure = &junitResult{Message: c.why(), Text: c.Text()}
+	case !c.Verdict.OK():
+		test.Error = &junitResult{Message: c.why(), Text: c.Text()}
+	case c.Verdict == NotApplicable:
+		test.Skipped = &junitResult{Message: c.why()}
+	default:
+		test.Output = c.Text()
+	}
+	return test
+}
+
+func (n *junitCounts) count(test junitCase) {
+	n.Tests++
+	switch {
+	case test.Failure != nil:
+		n.Failures++
+	case test.Error != nil:
+		n.Errors++
+	case test.Skipped != nil:
+		n.Skipped++
+	}
+}
+
+func junitTime(seconds float64) string { return fmt.Sprintf("%.3f", seconds) }

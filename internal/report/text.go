@@ -1,0 +1,104 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	headlineWidth = 88
+	proseWidth    = 96
+	labelWidth    = len("again")
+)
+
+// Name identifies the cell: "mine · v1.34.1 · install".
+func (c Cell) Name() string {
+	return Plain(c.Addon + " · " + c.Kubernetes + " · " + c.Scenario)
+}
+
+// Headline is the first line of Text, without a line break: the verdict, the name and the time.
+func (c Cell) Headline() string {
+	word := strings.ToUpper(Plain(string(c.Verdict)))
+	if c.Verdict == NotApplicable {
+		word = "N/A "
+	}
+	left, right := word+" "+c.Name(), duration(c.Seconds)
+	gap := max(2, headlineWidth-utf8.RuneCountInString(left)-len(right))
+	return left + strings.Repeat(" ", gap) + right
+}
+
+// Text is the cell as a terminal shows it.
+func (c Cell) Text() string {
+	var b strings.Builder
+	b.WriteString(c.Headline() + "\n")
+	writeProse(&b, "  ", c.Reason)
+	for _, f := range c.Findings {
+		writeFinding(&b, "  ", "", f)
+	}
+	for _, what := range c.NotExercised {
+		writeRow(&b, "  ", labelWidth, row{"not exercised", what})
+	}
+	for _, entry := range c.Unmatched {
+		writeRow(&b, "  ", labelWidth, row{"unmatched", entry})
+	}
+	if c.Kubeconfig != "" {
+		writeRow(&b, "  ", labelWidth, row{"kept", "KUBECONFIG=" + c.Kubeconfig})
+	}
+	if c.Again != "" && (!c.Verdict.OK() || c.Verdict == Known) {
+		writeRow(&b, "  ", labelWidth, row{"again", c.Again})
+	}
+	return b.String()
+}
+
+// Summary is the text that closes a run: the cells that need attention, a line each, and the totals.
+func (r Report) Summary() string {
+	var b strings.Builder
+	for _, c := range r.Cells {
+		if !c.Verdict.OK() || c.Verdict == Known {
+			fmt.Fprintf(&b, "%-7s  %s  %s\n", Plain(string(c.Verdict)), c.Name(), c.why())
+		}
+	}
+	fmt.Fprintf(&b, "%s in %s. %s.\n", r.outcome(), duration(r.Seconds), r.tally())
+	return b.String()
+}
+
+// why is the cell's trouble in one line: the causes of its errors, or else its reason.
+func (c Cell) why() string {
+	var causes []string
+	seen := map[string]bool{}
+	for _, f := range c.Findings {
+		if f.Severity == SeverityError && !seen[f.Cause] {
+			seen[f.Cause] = true
+			causes = append(causes, f.Cause)
+		}
+	}
+	if len(causes) == 0 || !c.Verdict.judged() {
+		return plainLines(c.Reason)[0]
+	}
+	return Plain(strings.Join(causes, ", "))
+}
+
+func writeRow(b *strings.Builder, indent string, width int, r row) {
+	label, width := r.Label, max(width, len(r.Label))
+	for _, line := range plainLines(r.Text) {
+		fmt.Fprintf(b, "%s%-*s  %s\n", indent, width, label, line)
+		label = ""
+	}
+}
+
+func writeProse(b *strings.Builder, indent, text string) {
+	if text == "" {
+		return
+	}
+	for _, paragraph := range plainLines(text) {
+		for _, line := range wrap(paragraph, max(40, proseWidth-len(indent))) {
+			b.WriteString(indent + line + "\n")
+		}
+	}
+}
+
+func duration(seconds float64) string {
+	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
+}

@@ -1,0 +1,70 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+)
+
+// ExitCode is the process's exit status: 1 if a cell failed, otherwise 3 if a cell
+// could not be judged or there is no cell, otherwise 0.
+func (r Report) ExitCode() int {
+	if len(r.Cells) == 0 {
+		return 3
+	}
+	code := 0
+	for _, c := range r.Cells {
+		switch {
+		case c.Verdict == Fail:
+			return 1
+		case !c.Verdict.OK():
+			code = 3
+		}
+	}
+	return code
+}
+
+// OK reports whether a cell with this verdict leaves the exit status at 0.
+func (v Verdict) OK() bool {
+	return v == Pass || v == NotApplicable || v == Known || v == Partial
+}
+
+// judged reports whether the add-on was put to the test.
+func (v Verdict) judged() bool {
+	return v == Pass || v == Fail || v == Known || v == Partial
+}
+
+// tally counts the cells by verdict, the worst first: "3 cells: 1 fail, 2 pass".
+func (r Report) tally() string {
+	if len(r.Cells) == 0 {
+		return "No cells"
+	}
+	count := map[Verdict]int{}
+	for _, c := range r.Cells {
+		count[c.Verdict]++
+	}
+	var parts []string
+	for _, v := range []Verdict{Fail, Error, Skipped, Known, Partial, Pass, NotApplicable} {
+		if count[v] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count[v], v))
+		}
+	}
+	return plural(len(r.Cells), "cell") + ": " + strings.Join(parts, ", ")
+}
+
+// outcome says in a word or two what the exit status means.
+func (r Report) outcome() string {
+	switch r.ExitCode() {
+	case 0:
+		return "Passed"
+	case 1:
+		return "Failed"
+	}
+	return "Incomplete"
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
