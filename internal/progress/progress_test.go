@@ -1,0 +1,107 @@
+package progress
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+var (
+	cell   = spec.Cell{Addon: "a", Kubernetes: versions.Release{Version: "v1.34.0"}, Scenario: &spec.Scenario{Name: "b"}}
+	failed = report.Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: report.Fail, Reason: "why"}
+)
+
+func finish(t *testing.T, p *Printer) {
+	t.Helper()
+	if err := p.Close(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestPlainLines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var steps, results strings.Builder
+		p := New(Options{Steps: &steps, Results: &results, Total: 1})
+		p.Step(0, cell, "boot\x1b[2J")
+		p.Step(0, cell, "install")
+		time.Sleep(20 * time.Second)
+		p.Step(0, cell, "install")
+		time.Sleep(40 * time.Second)
+		p.Done(0, failed)
+		time.Sleep(time.Minute)
+		finish(t, p)
+		want := `     a · v1.34.0 · b: boot\x1b[2J
+     a · v1.34.0 · b: install
+     a · v1.34.0 · b: install (25s so far)
+     a · v1.34.0 · b: install (50s so far)
+`
+		if diff := cmp.Diff(want, steps.String()); diff != "" {
+			t.Errorf("steps (-want +got):\n%s", diff)
+		}
+		if results.String() != failed.Text() {
+			t.Errorf("results: %q", results.String())
+		}
+	})
+}
+
+func TestLiveLines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		size := func() (int, int) { return 32, 4 }
+		p := start(Options{Total: 3, Brief: true}, screen{steps: &out, results: &out, size: size, colour: true})
+		p.Pause(true)
+		p.Step(1, cell, "boot")
+		p.Step(0, cell, "a step with a long name")
+		p.Pause(false)
+		p.Done(0, failed)
+		time.Sleep(1500 * time.Millisecond)
+		finish(t, p)
+		const next, back = "\n\x1b[K", "\x1b[2A\r\r\x1b[J"
+		want := next + "0 of 3 done, 2 running" + next + "    0s  a · v1.34.0 · b: a ste…" + back +
+			"\x1b[1;31mFAIL\x1b[0m" + strings.TrimPrefix(failed.Headline(), "FAIL") + "\n" +
+			next + "1 of 3 done, 1 running" + next + "    0s  a · v1.34.0 · b: boot" + back +
+			next + "1 of 3 done, 1 running" + next + "    1s  a · v1.34.0 · b: boot" + back
+		if diff := cmp.Diff(want, out.String()); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+	})
+}
+
+func TestResultsDoNotInterleave(t *testing.T) {
+	var out strings.Builder
+	p := New(Options{Steps: &out, Results: &out, Total: 50})
+	var cells sync.WaitGroup
+	for i := range 50 {
+		cells.Go(func() {
+			p.Step(i, cell, "install")
+			p.Done(i, failed)
+		})
+	}
+	cells.Wait()
+	finish(t, p)
+	if n := strings.Count(out.String(), failed.Text()); n != 50 {
+		t.Errorf("%d whole results, want 50", n)
+	}
+}
+
+func TestCloseReportsALostResult(t *testing.T) {
+	r, w := io.Pipe()
+	if err := r.Close(); err != nil {
+		t.Fatal(err)
+	}
+	p := New(Options{Steps: io.Discard, Results: w})
+	p.Done(0, failed)
+	if err := p.Close(); !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("got %v", err)
+	}
+}
