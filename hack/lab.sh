@@ -36,7 +36,7 @@ check_host() {
 minors=()
 parse_versions "$1"
 check_host
-"$hack/apt-install.sh" busybox-static conntrack docker.io gcc iproute2 iptables jq libc6-dev mmdebstrap || fail 3 "could not install its Debian packages"
+"$hack/apt-install.sh" busybox-static conntrack dnsmasq-base docker.io gcc iproute2 iptables jq libc6-dev mmdebstrap || fail 3 "could not install its Debian packages"
 "$hack/node-image.sh" "${minors[@]}" || fail 3 "could not build the node images"
 
 # No proxy can be reached from the sandbox, and kind would hand these to the nodes.

@@ -35,10 +35,12 @@ engine() {
   mount --rbind /run/dev /dev
 
   # Given only a loopback resolver, Docker falls back to public ones: name an address of our own.
+  # It answers "no such name" to everything. Silence would cost each look-up 5 s, and a boot makes several.
   ip link set lo up
   ip address add 192.0.2.53/32 dev lo
   echo 'nameserver 192.0.2.53' >/run/resolv.conf
   mount --bind /run/resolv.conf /etc/resolv.conf
+  /usr/sbin/dnsmasq --conf-file=/dev/null --no-resolv --no-hosts --address=/#/ --listen-address=192.0.2.53 --bind-interfaces
 
   # The engine would restart the nodes that an earlier sandbox left behind.
   for name in "$state"/data/containers/*/hostconfig.json; do

@@ -6,7 +6,8 @@ RUN cd /lib/systemd/system && rm -f multi-user.target.wants/* local-fs.target.wa
       sysinit.target.wants/systemd-tmpfiles-setup.service /etc/systemd/system/*.wants/* \
  && echo ReadKMsg=no >>/etc/systemd/journald.conf && mkdir -p /opt/cni /etc/cni/net.d /etc/kubernetes/manifests \
  && ln -sf /lib/systemd/systemd /sbin/init && ln -s /usr/bin/containerd /usr/local/bin/ && ln -s /usr/lib/cni /opt/cni/bin \
- && systemctl enable kubelet containerd undo-mount-hacks && systemctl mask systemd-binfmt \
+ && systemctl enable kubelet containerd undo-mount-hacks \
+ && systemctl mask systemd-binfmt sys-kernel-debug.mount sys-kernel-tracing.mount \
  && ctr oci spec | jq 'del(.process.rlimits) | .hooks.createRuntime = [{path: "/usr/local/bin/open-volumes"}]' \
       >/etc/containerd/cri-base.json \
  && rm -rf /var/lib/dpkg/info /var/lib/apt /var/cache/*

@@ -6,10 +6,12 @@ image=$2 name=${2##*/} && name=${name%%:*}
 work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
 root=$work/root
 
-# put FILE...: copies programs into the image, with the loader and the libraries that they need.
-put() {
+# put FILE...: copies programs into the image.
+put() { install -D -t "$root/usr/local/bin" "$@" && put_libraries "$@"; }
+
+# put_libraries FILE...: copies the loader and the libraries that the files need.
+put_libraries() {
   local library
-  install -D -t "$root/usr/local/bin" "$@"
   for library in $(ldd /bin/true "$@" 2>/dev/null | grep -o '/[^ :]*\.so[^ :]*' | sort -u); do install -D "$library" "$root$library"; done
 }
 
@@ -25,6 +27,7 @@ case $name in
   kube-proxy) # The legacy backend, which the node's entry point picks too, because the sandbox's engine uses it.
     put "$bin/$name" /usr/sbin/{xtables-legacy-multi,conntrack}
     (cd / && cp -a --parents usr/lib/*/xtables "$root")
+    put_libraries /usr/lib/*/xtables/*.so
     for link in {iptables,ip6tables}{,-save,-restore}; do ln -s xtables-legacy-multi "$root/usr/local/bin/$link"; done ;;
   *) put "$bin/$name" ;;
 esac
