@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/report"
+)
+
+func cleanCommand(l lab) *cobra.Command {
+	return &cobra.Command{
+		Use:     "clean",
+		Short:   "Remove the clusters that Seatrial kept or left behind",
+		Example: "  seatrial clean",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			removed, err := l.clean(cmd.Context())
+			var b strings.Builder
+			for _, name := range removed {
+				b.WriteString("Removed " + report.Plain(name) + "\n")
+			}
+			if len(removed) == 0 && err == nil {
+				b.WriteString("Nothing to remove.\n")
+			}
+			return labError(errors.Join(err, show(cmd, b.String())))
+		},
+	}
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/cause"
+)
+
+func explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "explain [CAUSE]",
+		Short: "Say what a cause means and what to change, or list the causes",
+		Example: `  seatrial explain
+  seatrial explain webhook-blocks-unrelated`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: cause.IDs(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return show(cmd, strings.Join(cause.IDs(), "\n")+"\n")
+			}
+			if page, ok := cause.Page(args[0]); ok {
+				return show(cmd, page)
+			}
+			asked := strings.ToLower(args[0])
+			nearest := slices.MinFunc(cause.IDs(), func(a, b string) int {
+				return levenshtein.ComputeDistance(asked, a) - levenshtein.ComputeDistance(asked, b)
+			})
+			return fmt.Errorf("unknown cause %q; the nearest is %s, and 'seatrial explain' lists them all", args[0], nearest)
+		},
+	}
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/run"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// addSelectionFlags adds the flags that say which cells there are.
+func addSelectionFlags(cmd *cobra.Command, s *spec.Selection) {
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVarP(&s.File, "file", "f", "", "read the matrix from `FILE` (default matrix.yaml)")
+	f.StringVar(&s.Profile, "profile", "", "take the cells of the matrix's profile `NAME`")
+	f.StringSliceVar(&s.Addons, "addon", nil, "add-ons or variants, as `A,B`")
+	f.StringVar(&s.Kubernetes, "k8s", "", "Kubernetes `VERSIONS`, such as 1.23,1.30-1.34 or latest")
+	f.StringSliceVar(&s.Scenarios, "scenario", nil, "scenarios by name, group or file, as `A,B`")
+	f.StringArrayVar(&s.Set, "set", nil, "set a chart value, as `K=V` (repeatable)")
+	f.StringArrayVar(&s.Values, "values", nil, "read chart values from `FILE` (repeatable)")
+	f.StringVar(&s.Namespace, "namespace", "", "install into the namespace `NS`")
+	f.StringArrayVar(&s.Images, "image", nil, "serve REF wherever the add-on asks for NAME, as `NAME=REF` (repeatable)")
+	f.StringVar(&s.UpgradeFrom, "upgrade-from", "", "start upgrades from `SOURCE`")
+	f.StringVar(&s.Shard, "shard", "", "take part I of N, as `I/N`, from 1")
+}
+
+// A request holds the flags of a command that works on cells.
+type request struct {
+	run.Options
+	provider string
+}
+
+// addFlags adds the selection flags, and those that say where clusters, images and sources come from.
+func (r *request) addFlags(cmd *cobra.Command) {
+	addSelectionFlags(cmd, &r.Selection)
+	f := cmd.Flags()
+	f.StringVar(&r.provider, "provider", "kind", "`NAME` of what makes the clusters; only kind so far")
+	f.StringVar(&r.NodeImage, "node-image", "", "node image `TEMPLATE`, such as mirror.example/node:{minor} ($SEATRIAL_NODE_IMAGE)")
+	f.StringArrayVar(&r.ImageDirs, "images", nil, "serve the image archives in `DIR` (repeatable)")
+	f.StringVar(&r.Mirror, "mirror", "", "take remote sources from their copies in `DIR`")
+	f.BoolVar(&r.Offline, "offline", false, "download nothing ($SEATRIAL_OFFLINE)")
+}
+
+// plan fills in from the environment what the flags left open, and returns the cells.
+func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error) {
+	if r.provider != "kind" {
+		return nil, fmt.Errorf("--provider %q: kind is the only provider so far", r.provider)
+	}
+	if r.Parallel < 0 {
+		return nil, fmt.Errorf("--parallel %d: want 1 or more, or 0 to fit the host", r.Parallel)
+	}
+	defaults, err := Defaults()
+	if err != nil {
+		return nil, err
+	}
+	if !cmd.Flags().Changed("node-image") {
+		r.NodeImage = defaults.NodeImage
+	}
+	if !cmd.Flags().Changed("offline") {
+		r.Offline = defaults.Offline
+	}
+	r.Out = cmp.Or(r.Out, defaults.Out)
+	r.Version = defaults.Version
+	r.Selection.Sources = sources
+	return spec.Plan(r.Selection)
+}

@@ -1,0 +1,118 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/run"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+	exitLab    = 3
+)
+
+// A lab does the work that needs a container engine.
+type lab struct {
+	cells   func(context.Context, []spec.Cell, run.Options) (report.Report, error)
+	prepare func(context.Context, []spec.Cell, run.Options) error
+	clean   func(context.Context) ([]string, error)
+}
+
+// An exit is an error that sets the exit status, and is silent if it wraps none.
+// Any other error from a command is one of usage or configuration.
+type exit struct {
+	status int
+	err    error
+}
+
+func (e exit) Error() string {
+	if e.err == nil {
+		return ""
+	}
+	return e.err.Error()
+}
+
+// labError blames the lab for err, unless it is nil or the user's mistake.
+func labError(err error) error {
+	if err == nil || errors.Is(err, run.ErrUsage) {
+		return err
+	}
+	return exit{exitLab, err}
+}
+
+// Main runs the command in os.Args and returns its exit status.
+func Main() int {
+	LimitMemory()
+	return execute(lab{run.Cells, run.Prepare, run.Clean})
+}
+
+func execute(l lab) int {
+	err := newRoot(l).ExecuteContext(untilInterrupted())
+	if err == nil {
+		return 0
+	}
+	if message := strings.TrimSpace(err.Error()); message != "" {
+		lines := strings.Split("seatrial: "+message, "\n")
+		for _, line := range lines {
+			fmt.Fprintln(os.Stderr, report.Plain(line))
+		}
+	}
+	if e, ok := errors.AsType[exit](err); ok {
+		return e.status
+	}
+	return exitUsage
+}
+
+// untilInterrupted returns a context that the first signal cancels. The second ends the process.
+func untilInterrupted() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel()
+		fmt.Fprintln(os.Stderr, "\nseatrial: interrupted; cleaning up. Interrupt again to leave at once.")
+		<-signals
+		fmt.Fprintln(os.Stderr, "\nseatrial: left at once. 'seatrial clean' removes what remains.")
+		os.Exit(exitLab)
+	}()
+	return ctx
+}
+
+func newRoot(l lab) *cobra.Command {
+	root := &cobra.Command{
+		Use: "seatrial",
+		Long: `Seatrial checks that a Kubernetes add-on installs, survives and leaves cleanly on every
+Kubernetes version that it claims. Where it does not, Seatrial names the cause.`,
+		Example: `  seatrial run ./chart --k8s 1.34
+  seatrial plan --profile nightly
+  seatrial explain crashloop`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("seatrial {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(runCommand(l), planCommand(), prepareCommand(l), explainCommand(), cleanCommand(l), versionCommand())
+	return root
+}
+
+// show writes a command's result.
+func show(cmd *cobra.Command, text string) error {
+	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
+	return labError(err)
+}

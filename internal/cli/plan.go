@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+func planCommand() *cobra.Command {
+	var (
+		selection spec.Selection
+		format    string
+	)
+	formats := map[string]func(io.Writer, []spec.Cell) error{"text": planText, "json": planJSON, "github": planGitHub}
+	cmd := &cobra.Command{
+		Use:   "plan [SOURCE...]",
+		Short: "List the cells that run would test, without touching a cluster",
+		Example: `  seatrial plan --profile nightly
+  seatrial plan ./chart --k8s 1.30-latest --format json
+  echo "matrix=$(seatrial plan --format github)" >> "$GITHUB_OUTPUT"`,
+		RunE: func(cmd *cobra.Command, sources []string) error {
+			write, ok := formats[format]
+			if !ok {
+				return fmt.Errorf("--format %q: want text, json or github", format)
+			}
+			selection.Sources = sources
+			cells, err := spec.Plan(selection)
+			if err != nil {
+				return err
+			}
+			return labError(write(cmd.OutOrStdout(), cells))
+		},
+	}
+	addSelectionFlags(cmd, &selection)
+	cmd.Flags().StringVar(&format, "format", "text", "`FORMAT` is text, json, or github for a job matrix by version")
+	return cmd
+}
+
+func planText(w io.Writer, cells []spec.Cell) error {
+	var b strings.Builder
+	b.WriteString("ADD-ON\tKUBERNETES\tSCENARIO\n")
+	idle := 0
+	for _, c := range cells {
+		fmt.Fprintf(&b, "%s\t%s\t%s", report.Plain(c.Addon), c.Kubernetes.Version, report.Plain(c.Scenario.Name))
+		if c.NotApplicable != "" {
+			idle++
+			b.WriteString("  (not applicable: " + report.Plain(c.NotApplicable) + ")")
+		}
+		b.WriteString("\n")
+	}
+	fmt.Fprintf(&b, "\n%d to run, %d not applicable\n", len(cells)-idle, idle)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(table, b.String()); err != nil {
+		return err
+	}
+	return table.Flush()
+}
+
+func planJSON(w io.Writer, cells []spec.Cell) error {
+	type cell struct {
+		Addon         string `json:"addon"`
+		Kubernetes    string `json:"kubernetes"`
+		Scenario      string `json:"scenario"`
+		NotApplicable string `json:"notApplicable,omitempty"`
+	}
+	list := make([]cell, len(cells))
+	for i, c := range cells {
+		list[i] = cell{c.Addon, c.Kubernetes.Version, c.Scenario.Name, c.NotApplicable}
+	}
+	enc := json.NewEncoder(w)
+	enc.SetIndent("", "  ")
+	return enc.Encode(map[string][]cell{"cells": list})
+}
+
+// planGitHub writes a job matrix on one line, as $GITHUB_OUTPUT needs it.
+func planGitHub(w io.Writer, cells []spec.Cell) error {
+	type job struct {
+		K8s string `json:"k8s"`
+	}
+	byMinor := map[int]job{}
+	for _, c := range cells {
+		byMinor[c.Kubernetes.Minor] = job{c.Kubernetes.String()}
+	}
+	jobs := []job{}
+	for _, minor := range slices.Sorted(maps.Keys(byMinor)) {
+		jobs = append(jobs, byMinor[minor])
+	}
+	return json.NewEncoder(w).Encode(map[string][]job{"include": jobs})
+}

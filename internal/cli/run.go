@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/internal/progress"
+	"github.com/seatrial/seatrial/internal/report"
+)
+
+func runCommand(l lab) *cobra.Command {
+	var r request
+	cmd := &cobra.Command{
+		Use:   "run [SOURCE...]",
+		Short: "Test add-ons on real clusters",
+		Long: `Run tests each selected add-on on each Kubernetes version in each scenario, and writes a report.
+
+SOURCE is a chart (a folder, a .tgz or oci://), manifests (files, folders or URLs) or a
+kustomization. With no SOURCE, run reads matrix.yaml.
+
+The exit status is 1 if an add-on failed, 2 for wrong usage or configuration, and 3 if a
+cell could not be judged.`,
+		Example: `  seatrial run ./chart --k8s 1.30-1.34
+  seatrial run ./chart --k8s 1.34 --image example.com/mine=mine:dev --set replicas=2
+  seatrial run --profile nightly --shard 2/4
+  seatrial run --addon mine --k8s 1.23 --scenario install --keep-failed`,
+		RunE: func(cmd *cobra.Command, sources []string) error {
+			cells, err := r.plan(cmd, sources)
+			if err != nil {
+				return err
+			}
+			// With a handler in place, output to a closed pipe is an error, and the clusters are still deleted.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells)})
+			r.Observer = printer
+			result, err := l.cells(cmd.Context(), cells, r.Options)
+			return conclude(cmd, result, r.Out, errors.Join(err, printer.Close()))
+		},
+	}
+	r.addFlags(cmd)
+	f := cmd.Flags()
+	f.StringVar(&r.Out, "out", "", "write the report to `DIR` (default $SEATRIAL_OUT, $ARTIFACTS or ./seatrial-out)")
+	f.IntVar(&r.Parallel, "parallel", 0, "run `N` cells at once (default: what fits the host)")
+	f.BoolVar(&r.Fresh, "fresh", false, "give each cell a new cluster")
+	f.BoolVar(&r.KeepFailed, "keep-failed", false, "keep the cluster of a failed cell, until 'seatrial clean'")
+	return cmd
+}
+
+// conclude prints the summary of a run that ended with err, and sets the exit status.
+func conclude(cmd *cobra.Command, result report.Report, out string, err error) error {
+	if err == nil || len(result.Cells) > 0 {
+		summary := result.Summary()
+		if err == nil {
+			summary += "Report: " + report.Plain(filepath.Join(out, "index.html")) + "\n"
+		}
+		err = errors.Join(err, show(cmd, summary))
+	}
+	status := result.ExitCode()
+	switch interrupted := cmd.Context().Err() != nil; {
+	case interrupted && status == exitFailed:
+		return exit{exitFailed, err}
+	case interrupted:
+		return exit{exitLab, err}
+	case err == nil && status != 0:
+		return exit{status: status}
+	}
+	return labError(err)
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"cmp"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+const modulePath = "github.com/seatrial/seatrial"
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print Seatrial's version",
+		Example: "  seatrial version",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return show(cmd, "seatrial "+version()+"\n") },
+	}
+}
+
+// version is what the Go toolchain recorded for this module, be it the main one or a dependency.
+func version() string {
+	const unknown = "(devel)"
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return unknown
+	}
+	for _, module := range append(info.Deps, &info.Main) {
+		if module.Path == modulePath {
+			return cmp.Or(module.Version, unknown)
+		}
+	}
+	return unknown
+}
