@@ -1,0 +1,92 @@
+package e2e
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/seatrial/seatrial/internal/progress"
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/run"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+type cellsFunc func(context.Context, []spec.Cell, run.Options) (report.Report, error)
+
+// A runner is one run in the background, which hands each result to the spec that waits for it.
+type runner struct {
+	*progress.Printer
+	cancel  context.CancelFunc
+	results []report.Cell
+	// done has a channel for each cell, which is closed once its result is there.
+	done []chan struct{}
+
+	// ended is closed once report and err are set.
+	ended  chan struct{}
+	report report.Report
+	err    error
+}
+
+func start(runCells cellsFunc, cells []spec.Cell, o run.Options) *runner {
+	ctx, cancel := context.WithCancel(context.Background())
+	r := &runner{
+		// Not GinkgoWriter, which holds its output back until a spec has failed.
+		Printer: progress.New(progress.Options{Steps: os.Stdout, Results: os.Stdout, Total: len(cells), Brief: true}),
+		cancel:  cancel, results: make([]report.Cell, len(cells)), ended: make(chan struct{}),
+	}
+	for range cells {
+		r.done = append(r.done, make(chan struct{}))
+	}
+	o.Observer = r
+	go func() {
+		defer close(r.ended)
+		r.report, r.err = runCells(ctx, cells, o)
+	}()
+	return r
+}
+
+// Done releases the cell's spec.
+func (r *runner) Done(index int, result report.Cell) {
+	r.Printer.Done(index, result)
+	r.results[index] = result
+	close(r.done[index])
+}
+
+// await returns a cell's result. If ctx ends first, it cancels the whole run.
+func (r *runner) await(ctx context.Context, index int) (report.Cell, error) {
+	r.Pause(false)
+	defer r.Pause(true)
+	select {
+	case <-ctx.Done():
+		r.cancel()
+		return report.Cell{}, ctx.Err()
+	case <-r.done[index]:
+	case <-r.ended:
+	}
+	if !r.finished(index) {
+		return report.Cell{}, cmp.Or(r.err, errors.New("the run ended without this cell"))
+	}
+	return r.results[index], nil
+}
+
+// stop cancels the cells that no spec waited for, and returns once the clusters are gone.
+func (r *runner) stop() (report.Report, error) {
+	defer r.cancel()
+	for index := range r.done {
+		if !r.finished(index) {
+			r.cancel()
+		}
+	}
+	<-r.ended
+	return r.report, errors.Join(r.err, r.Close())
+}
+
+func (r *runner) finished(index int) bool {
+	select {
+	case <-r.done[index]:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,114 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/run"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// teardown bounds the wait for the clusters to go, where Ginkgo would allow 30 s after an interrupt.
+const teardown = 5 * time.Minute
+
+// A container is the state behind one Describe.
+type container struct {
+	text     string
+	runCells cellsFunc
+	options  run.Options
+	planned  []spec.Cell
+	err      error
+
+	// selected holds the cells that pass Ginkgo's filters, and place maps a planned cell to its index there.
+	selected []spec.Cell
+	place    map[int]int
+	// runner is started by the first spec, so that no cluster starts where none runs.
+	runner *runner
+}
+
+// describe hangs on reporting nodes, because a suite can have only one BeforeSuite and
+// one AfterSuite, and those are the project's. Reporting nodes also run after an interrupt.
+func describe(text string, o Options, runCells cellsFunc) bool {
+	c := &container{text: text, runCells: runCells}
+	ginkgo.ReportBeforeSuite(func(suite ginkgo.Report) {
+		if err := c.choose(suite); err != nil {
+			ginkgo.Fail(err.Error())
+		}
+	})
+	ginkgo.ReportAfterSuite(text, c.finish, ginkgo.NodeTimeout(teardown))
+	// The offset credits the container to Describe's caller, for --focus-file.
+	return ginkgo.Describe(text, ginkgo.Offset(2), func() {
+		if c.options, c.err = o.runOptions(); c.err == nil {
+			c.planned, c.err = spec.Plan(c.options.Selection)
+		}
+		for i, cell := range c.planned {
+			ginkgo.It(specText(cell), specLabels(cell), func(ctx ginkgo.SpecContext) { c.await(ctx, i) })
+		}
+	})
+}
+
+// choose selects the cells to run. A wrong matrix fails the suite here, where no filter can hide it.
+func (c *container) choose(suite ginkgo.Report) error {
+	if c.err != nil {
+		return c.err
+	}
+	passes, err := filter(suite, c.text)
+	if err != nil {
+		return err
+	}
+	c.selected, c.place = nil, map[int]int{}
+	for i, cell := range c.planned {
+		if passes(cell) {
+			c.place[i] = len(c.selected)
+			c.selected = append(c.selected, cell)
+		}
+	}
+	if suite.SuiteConfig.ParallelTotal > 1 && len(c.selected) > 0 {
+		return errors.New("one process owns Seatrial's clusters and runs the cells in parallel by itself: " +
+			"run Ginkgo without -p and --procs, and set Options.Parallel instead")
+	}
+	return nil
+}
+
+func (c *container) await(ctx ginkgo.SpecContext, planned int) {
+	index, ok := c.place[planned]
+	if !ok {
+		ginkgo.Fail("this spec's cell was not started, because Ginkgo's filters seemed to leave it out")
+	}
+	if c.runner == nil {
+		c.runner = start(c.runCells, c.selected, c.options)
+	}
+	result, err := c.runner.await(ctx, index)
+	if ctx.Err() != nil {
+		return // Ginkgo reports the interrupt or the timeout itself.
+	}
+	if err != nil {
+		ginkgo.AbortSuite(err.Error())
+	}
+	ginkgo.AddReportEntry("seatrial", result, ginkgo.ReportEntryVisibilityNever)
+	switch {
+	case result.Verdict == report.NotApplicable:
+		ginkgo.Skip(report.Plain(result.Reason))
+	case !result.Verdict.OK():
+		ginkgo.Fail(result.Text())
+	}
+}
+
+func (c *container) finish(ginkgo.SpecContext, ginkgo.Report) {
+	if c.runner == nil {
+		return
+	}
+	result, err := c.runner.stop()
+	if len(result.Cells) > 0 {
+		fmt.Print("\n" + result.Summary())
+	}
+	if err != nil {
+		ginkgo.Fail(err.Error())
+	}
+	fmt.Println("Report: " + report.Plain(filepath.Join(c.options.Out, "index.html")))
+}
