@@ -1,0 +1,137 @@
+package images
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+)
+
+// An archive is the content of one file or folder.
+type archive struct {
+	from  string
+	files members
+	tasks *tasks
+
+	digests memo[v1.Hash]   // of each member that was hashed
+	images  memo[*resolved] // by archivedImage.id
+
+	mu    sync.Mutex
+	paths map[v1.Hash]string // blobs that are not stored under their digest
+}
+
+// An archivedImage is an entry in an archive's table of contents.
+type archivedImage struct {
+	archive *archive
+	id      string // the same for entries that are one image
+	names   []name.Reference
+	digest  string // empty if the archive keeps no manifest
+	load    func(context.Context) (*manifest, error)
+}
+
+func namedIn(imgs []*archivedImage) func(name.Reference) bool {
+	return func(ref name.Reference) bool {
+		return slices.ContainsFunc(imgs, func(img *archivedImage) bool {
+			return slices.ContainsFunc(img.names, func(n name.Reference) bool { return n.Name() == ref.Name() })
+		})
+	}
+}
+
+func (img *archivedImage) resolve(ctx context.Context) (*resolved, error) {
+	a := img.archive
+	r, err := a.images.do(ctx, a.tasks, img.id, func(ctx context.Context) (*resolved, error) {
+		top, err := img.load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		r, err := descend(ctx, a, top, "archive", a.from)
+		if err != nil {
+			return nil, err
+		}
+		return r, a.holds(r.blobs())
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", a.from, err)
+	}
+	return r, nil
+}
+
+func (a *archive) holds(blobs []v1.Descriptor) error {
+	for _, d := range blobs {
+		r, size, err := a.files.open(a.pathOf(d.Digest))
+		if err != nil {
+			return fmt.Errorf("the archive is incomplete: %w", err)
+		}
+		if err := r.Close(); err != nil {
+			return err
+		}
+		if size != d.Size {
+			return fmt.Errorf("%s has %d bytes, and its manifest says %d", d.Digest, size, d.Size)
+		}
+	}
+	return nil
+}
+
+func (a *archive) manifest(_ context.Context, digest v1.Hash) (*manifest, error) {
+	body, err := readDocument(a.files, a.pathOf(digest))
+	if err != nil {
+		return nil, err
+	}
+	m, err := parseManifest(body)
+	if err == nil && m.digest != digest {
+		return nil, fmt.Errorf("%s is corrupt: its content has the digest %s", digest, m.digest)
+	}
+	return m, err
+}
+
+// blob checks a member before its first use, so that a damaged archive is the lab's trouble
+// and not a pull that fails on the node for no known reason.
+func (a *archive) blob(ctx context.Context, d v1.Descriptor) (io.ReadSeekCloser, error) {
+	member := a.pathOf(d.Digest)
+	got, err := a.hash(ctx, member)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", a.from, err)
+	}
+	if d.Digest.Algorithm == got.Algorithm && got != d.Digest {
+		return nil, fmt.Errorf("%s: %s is corrupt: its content has the digest %s", a.from, member, got)
+	}
+	r, _, err := a.files.open(member)
+	return r, err
+}
+
+func (a *archive) hash(ctx context.Context, member string) (v1.Hash, error) {
+	return a.digests.do(ctx, a.tasks, member, func(ctx context.Context) (v1.Hash, error) {
+		r, _, err := a.files.open(member)
+		if err != nil {
+			return v1.Hash{}, err
+		}
+		digest, _, err := v1.SHA256(interruptible{ctx, r})
+		return digest, errors.Join(err, r.Close())
+	})
+}
+
+func (a *archive) pathOf(digest v1.Hash) string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if p, ok := a.paths[digest]; ok {
+		return p
+	}
+	return path.Join("blobs", digest.Algorithm, digest.Hex)
+}
+
+func (a *archive) storedAt(digest v1.Hash, member string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.paths == nil {
+		a.paths = map[v1.Hash]string{}
+	}
+	if _, ok := a.paths[digest]; !ok {
+		a.paths[digest] = member
+	}
+}

@@ -1,0 +1,136 @@
+package images
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	"golang.org/x/sync/errgroup"
+)
+
+const maxTroubles = 100
+
+// A Mirror is one cluster's view of a Store, and the http.Handler that its nodes pull from.
+// It is safe for concurrent use.
+type Mirror struct {
+	store   *Store
+	active  atomic.Int64
+	offered offers
+
+	mu        sync.Mutex
+	overrides map[string]string // repository to target
+	except    map[string]bool
+	troubles  []string
+}
+
+// Mirror returns a new mirror with no overrides.
+func (s *Store) Mirror() *Mirror { return &Mirror{store: s} }
+
+// Override replaces the overrides. Each key of byName is a repository, in any spelling and with or
+// without a tag. Its value is served for it at any tag: an archive, an image in the local engine
+// or a remote image. The exact references in except stay as they are. Nil clears.
+func (m *Mirror) Override(byName map[string]string, except []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.overrides, m.except = map[string]string{}, map[string]bool{}
+	for _, key := range slices.Sorted(maps.Keys(byName)) {
+		if ref, err := parse(key); err == nil { // for any other key, SameName matches nothing either
+			m.overrides[ref.Context().Name()] = byName[key]
+		}
+	}
+	for _, ref := range validNames(except) {
+		m.except[ref.Name()] = true
+	}
+}
+
+// Resolve says what a pull of ref would get now. It fetches manifests only.
+func (m *Mirror) Resolve(ctx context.Context, ref string) (Image, error) {
+	r, err := m.resolve(ctx, ref)
+	if err != nil {
+		return Image{}, err
+	}
+	return r.Image, nil
+}
+
+// Prefetch is Store.Prefetch with this mirror's overrides in force.
+func (m *Mirror) Prefetch(ctx context.Context, ref string) error {
+	r, err := m.resolve(ctx, ref)
+	if err != nil {
+		return err
+	}
+	repo, ok := r.content.(repository)
+	if !ok {
+		return nil
+	}
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(4)
+	for _, d := range r.blobs() {
+		g.Go(func() error {
+			if err := context.Cause(ctx); err != nil {
+				return err
+			}
+			dl, err := repo.join(d)
+			if err == nil {
+				_, err = dl.await(ctx, d.Size)
+			}
+			return err
+		})
+	}
+	if err := g.Wait(); err != nil {
+		return fmt.Errorf("%s: %w", ref, err)
+	}
+	return nil
+}
+
+// Busy reports whether a download or a transfer for this mirror's nodes is in flight.
+func (m *Mirror) Busy() bool {
+	return m.active.Load() > 0 || m.store.upstream.fetching(m.offered.includes)
+}
+
+// Troubles returns the lab's failures while serving nodes since the last call, each one once.
+func (m *Mirror) Troubles() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	troubles := m.troubles
+	m.troubles = nil
+	return troubles
+}
+
+func (m *Mirror) trouble(err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.troubles) < maxTroubles && !slices.Contains(m.troubles, err.Error()) {
+		m.troubles = append(m.troubles, err.Error())
+	}
+}
+
+func (m *Mirror) resolve(ctx context.Context, text string) (*resolved, error) {
+	ref, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrMissing, err)
+	}
+	var r *resolved
+	if target, ok := m.target(ref); ok {
+		r, err = m.store.resolveOverride(ctx, ref.Context(), target)
+		if _, pinned := ref.(name.Digest); err == nil && pinned && r.Digest != ref.Identifier() {
+			err = fmt.Errorf("--image %s cannot stand in for an image that is pinned by digest, because the node checks it; install with a tag instead", target)
+		}
+	} else {
+		r, err = m.store.resolve(ctx, ref)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", text, err)
+	}
+	return r, nil
+}
+
+func (m *Mirror) target(ref name.Reference) (string, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	target, ok := m.overrides[ref.Context().Name()]
+	return target, ok && !m.except[ref.Name()] && ref.Name() != Probe
+}

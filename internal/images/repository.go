@@ -1,0 +1,120 @@
+package images
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+)
+
+// A repository is the content of one upstream repository.
+type repository struct {
+	*upstream
+	name name.Repository
+}
+
+func (r repository) resolveCached(ctx context.Context, ref name.Reference) (*resolved, error) {
+	top := r.cache.lookup(ref)
+	if top == nil {
+		return nil, errNotCached
+	}
+	img, err := descend(ctx, r, top, "cache", r.name.RegistryStr())
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range img.blobs() {
+		if !r.cache.has(d) {
+			return nil, errNotCached
+		}
+	}
+	return img, nil
+}
+
+func (r repository) manifest(ctx context.Context, digest v1.Hash) (*manifest, error) {
+	if m := r.cache.manifest(digest); m != nil {
+		return m, nil
+	}
+	if r.puller == nil {
+		return nil, errNotCached
+	}
+	return r.lookup(ctx, r.name.Digest(digest.String()))
+}
+
+func (r repository) blob(ctx context.Context, d v1.Descriptor) (io.ReadSeekCloser, error) {
+	dl, err := r.join(d)
+	if err != nil {
+		return nil, err
+	}
+	return dl.follow(ctx)
+}
+
+// join returns the download of a blob, and starts it if there is none.
+func (r repository) join(d v1.Descriptor) (*download, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if dl, ok := r.downloads[d.Digest]; ok && (dl.running() || r.cache.has(d)) && !dl.failed() {
+		return dl, nil
+	}
+	dl := newDownload(r.cache.blobPath(d.Digest), d.Size)
+	if err := r.tasks.start(func(ctx context.Context) { dl.end(r.obtain(ctx, d, dl)) }); err != nil {
+		return nil, err
+	}
+	r.downloads[d.Digest] = dl
+	return dl, nil
+}
+
+// obtain makes sure that the cache has a sound copy of a blob.
+func (r repository) obtain(ctx context.Context, d v1.Descriptor, dl *download) error {
+	f, err := os.Open(dl.path)
+	if err == nil {
+		if err = errors.Join(verify(ctx, f, d.Digest), f.Close()); err == nil && r.cache.has(d) {
+			return nil
+		}
+	}
+	if r.puller == nil {
+		return fmt.Errorf("the cache has no sound copy of %s, and --offline is set; `seatrial prepare` fetches it again", d.Digest)
+	}
+	if err := r.fetch(ctx, d, dl); err != nil {
+		return fmt.Errorf("downloading %s from %s: %.400v", d.Digest, r.name.RegistryStr(), err)
+	}
+	return nil
+}
+
+func (r repository) fetch(ctx context.Context, d v1.Descriptor, dl *download) (err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(r.patience, func() { cancel(fmt.Errorf("stalled: no data for %s", r.patience)) })
+	defer watchdog.Stop()
+	defer func() {
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+	}()
+
+	layer, err := r.puller.Layer(ctx, r.name.Digest(d.Digest.String()))
+	if err != nil {
+		return err
+	}
+	body, err := layer.Compressed() // fails at its end unless the digest holds
+	if err != nil {
+		return err
+	}
+	return errors.Join(dl.fill(r.cache, body, func() { watchdog.Reset(r.patience) }), body.Close())
+}
+
+// fetching reports whether a blob is being downloaded.
+func (u *upstream) fetching(wanted func(v1.Hash) bool) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	for digest, dl := range u.downloads {
+		if dl.running() && wanted(digest) {
+			return true
+		}
+	}
+	return false
+}

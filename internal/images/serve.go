@@ -1,0 +1,144 @@
+package images
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+)
+
+var route = regexp.MustCompile(`^/v2/(.+)/(manifests|blobs)/([^/]+)$`)
+
+// ServeHTTP answers the pull requests of the OCI distribution API, for paths from /v2/ on.
+// The real registry is in the query parameter ns, as containerd sends it to a mirror.
+func (m *Mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Docker-Distribution-API-Version", "registry/2.0")
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		refuse(w, http.StatusMethodNotAllowed, transport.UnsupportedErrorCode, "this mirror is read-only")
+		return
+	}
+	if r.URL.Path == "/v2/" || r.URL.Path == "/v2" {
+		return
+	}
+	match := route.FindStringSubmatch(r.URL.Path)
+	if match == nil {
+		refuse(w, http.StatusNotFound, transport.UnsupportedErrorCode, "this mirror serves only manifests and blobs")
+		return
+	}
+	repo, kind, id := match[1], match[2], match[3]
+	if ns := r.URL.Query().Get("ns"); ns != "" {
+		repo = ns + "/" + repo
+	}
+
+	m.active.Add(1)
+	defer m.active.Add(-1)
+	serve, unknown := m.serveManifest, transport.ManifestUnknownErrorCode
+	if kind == "blobs" {
+		serve, unknown = m.serveBlob, transport.BlobUnknownErrorCode
+	}
+	switch err := serve(w, r, repo, id); {
+	case errors.Is(err, ErrMissing):
+		refuse(w, http.StatusNotFound, unknown, err.Error())
+	case err != nil:
+		m.troubleUnlessGone(r.Context(), err)
+		refuse(w, http.StatusBadGateway, transport.UnavailableErrorCode, err.Error())
+	}
+}
+
+func (m *Mirror) serveManifest(w http.ResponseWriter, r *http.Request, repo, id string) error {
+	found, err := m.findManifest(r.Context(), repo, id)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", string(found.mediaType))
+	w.Header().Set("Docker-Content-Digest", found.digest.String())
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(found.body))
+	return nil
+}
+
+func (m *Mirror) findManifest(ctx context.Context, repo, id string) (*manifest, error) {
+	if o, digest, ok := m.offered.find(repo, id); ok && o.manifest != nil {
+		return o.manifest, nil
+	} else if ok && o.blob == nil { // another platform's, in an index
+		found, err := o.content.manifest(ctx, digest)
+		if err != nil {
+			return nil, fmt.Errorf("%s@%s: %w", repo, id, err)
+		}
+		m.offered.add(repo, o.content, found)
+		return found, nil
+	}
+	separator := ":"
+	if strings.Contains(id, ":") {
+		separator = "@"
+	}
+	img, err := m.resolve(ctx, repo+separator+id)
+	if err != nil {
+		return nil, err
+	}
+	for _, found := range img.chain {
+		m.offered.add(repo, img.content, found)
+	}
+	return img.chain[0], nil
+}
+
+func (m *Mirror) serveBlob(w http.ResponseWriter, r *http.Request, repo, id string) error {
+	o, _, ok := m.offered.find(repo, id)
+	if !ok || o.blob == nil {
+		return fmt.Errorf("%w: no manifest served for %s lists %s", ErrMissing, repo, id)
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Docker-Content-Digest", id)
+	if r.Method == http.MethodHead {
+		w.Header().Set("Content-Length", strconv.FormatInt(o.blob.Size, 10))
+		return nil
+	}
+	blob, err := o.content.blob(r.Context(), *o.blob)
+	if err != nil {
+		return fmt.Errorf("%s: %w", repo, err)
+	}
+	// Once the status is sent, the node learns of a failure from a body that ends early.
+	report := func(err error) { m.troubleUnlessGone(r.Context(), fmt.Errorf("%s: %w", repo, err)) }
+	http.ServeContent(w, r, "", time.Time{}, watched{blob, report})
+	if err := blob.Close(); err != nil {
+		report(err)
+	}
+	return nil
+}
+
+// troubleUnlessGone records err, unless it only says that the node stopped waiting.
+func (m *Mirror) troubleUnlessGone(ctx context.Context, err error) {
+	if ctx.Err() == nil {
+		m.trouble(err)
+	}
+}
+
+// watched reports the read errors that http.ServeContent drops.
+type watched struct {
+	io.ReadSeeker
+	report func(error)
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	n, err := w.ReadSeeker.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.report(err)
+	}
+	return n, err
+}
+
+func refuse(w http.ResponseWriter, status int, code transport.ErrorCode, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	// A node that has hung up cannot be told that it has.
+	_ = json.NewEncoder(w).Encode(map[string][]transport.Diagnostic{"errors": {{Code: code, Message: message}}})
+}

@@ -1,0 +1,155 @@
+// Package source turns the source of a chart, manifest or kustomization into a local file or folder.
+// Remote sources come from a mirror folder, or else are downloaded into a cache.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// Options configure a Fetcher.
+type Options struct {
+	// Mirror is a folder of local copies, listed in its index.yaml. Empty means none.
+	Mirror string
+	// CacheDir is Seatrial's cache. The default is "seatrial" in the user's cache folder.
+	CacheDir string
+	// Offline forbids all use of the network.
+	Offline bool
+}
+
+// Local is a source on this machine. Callers must not change what is at Path.
+type Local struct {
+	// Path is a file or folder. A downloaded chart ends in .tgz, and a downloaded manifest in .yaml.
+	Path string
+	// Name is the source that was really used, with its version resolved and without credentials.
+	Name string
+	// Digest is the SHA-256 of the file, or of the names and contents of the files in the folder.
+	Digest string
+	// Mirror is the mirror's copy, if that was used.
+	Mirror string
+}
+
+// A Fetcher gets each source once. It is safe for concurrent use.
+type Fetcher struct {
+	mirror  mirror
+	cache   cache
+	offline bool
+	client  *http.Client
+	limits  limits
+
+	mu    sync.Mutex
+	slots map[string]chan *Local // each holds its result, or nil, while nobody is fetching it
+}
+
+// Open reads the mirror's index, if there is a mirror. It dials nothing.
+func Open(o Options) (*Fetcher, error) {
+	if o.CacheDir == "" {
+		dir, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("finding the source cache: %w", err)
+		}
+		o.CacheDir = filepath.Join(dir, "seatrial")
+	}
+	dir, err := filepath.Abs(filepath.Join(o.CacheDir, "sources"))
+	if err != nil {
+		return nil, fmt.Errorf("finding the source cache: %w", err)
+	}
+	f := &Fetcher{cache: cache(dir), offline: o.Offline, client: newClient(), limits: defaultLimits, slots: map[string]chan *Local{}}
+	if o.Mirror != "" {
+		if f.mirror, err = readMirror(o.Mirror); err != nil {
+			return nil, fmt.Errorf("--mirror: %w", err)
+		}
+	}
+	f.cache.sweep()
+	return f, nil
+}
+
+// Fetch returns s as a local file or folder. A failure is not remembered.
+func (f *Fetcher) Fetch(ctx context.Context, s spec.Source) (Local, error) {
+	slot := f.slot(s)
+	var result *Local
+	select {
+	case result = <-slot:
+		defer func() { slot <- result }()
+	case <-ctx.Done():
+		return Local{}, context.Cause(ctx)
+	}
+	if result == nil {
+		local, err := f.fetch(ctx, s)
+		if err != nil {
+			return Local{}, fmt.Errorf("%s: %w", publicName(s), err)
+		}
+		result = &local
+	}
+	return *result, nil
+}
+
+func (f *Fetcher) slot(s spec.Source) chan *Local {
+	key := s.String()
+	if s.BuiltFrom != nil {
+		key += "\n" + s.BuiltFrom.String()
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.slots[key] == nil {
+		f.slots[key] = make(chan *Local, 1)
+		f.slots[key] <- nil
+	}
+	return f.slots[key]
+}
+
+func (f *Fetcher) fetch(ctx context.Context, s spec.Source) (Local, error) {
+	if s.BuiltFrom != nil && !isRelease(s.Version) {
+		s = *s.BuiltFrom
+	}
+	s = canonical(s)
+	if s.URL == "" && s.Repo == "" && s.Git == "" {
+		if s.Path == "" {
+			return Local{}, errors.New("the source is empty")
+		}
+		digest, err := digestOf(ctx, s.Path, "")
+		return Local{Path: s.Path, Name: s.Path, Digest: digest}, err
+	}
+	if s.Git != "" {
+		if err := checkGit(s); err != nil {
+			return Local{}, err
+		}
+	}
+	if local, ok, err := f.mirror.fetch(ctx, s); ok {
+		return local, err
+	}
+	if f.offline {
+		return f.cache.recall(ctx, s)
+	}
+	local, err := f.download(ctx, s)
+	if err != nil {
+		return Local{}, err
+	}
+	return local, f.cache.remember(s, local)
+}
+
+func (f *Fetcher) download(ctx context.Context, s spec.Source) (Local, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, f.limits.time, fmt.Errorf("not downloaded within the limit of %s", f.limits.time))
+	defer cancel()
+	fetch := f.fromURL
+	switch {
+	case s.Git != "":
+		fetch = f.fromGit
+	case s.Repo != "":
+		fetch = f.fromRepository
+	case isOCI(s.URL):
+		fetch = f.fromRegistry
+	}
+	local, err := fetch(ctx, s)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return local, err
+}

@@ -1,0 +1,118 @@
+package source
+
+import (
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+const maxUnpackedChart = 1 << 30
+
+var (
+	errNotGzip = errors.New("it is not a chart archive; a login or error page, perhaps")
+	unsafeName = regexp.MustCompile(`[^\w.+-]`)
+
+	// retryBackoff spaces the three tries of a request that a server answers with 429 or 5xx.
+	retryBackoff = transport.Backoff{Duration: time.Second, Factor: 3, Jitter: 0.1, Steps: 3}
+)
+
+func newClient() *http.Client {
+	base := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:     true,
+		TLSHandshakeTimeout:   30 * time.Second,
+		ResponseHeaderTimeout: time.Minute,
+		IdleConnTimeout:       30 * time.Second,
+		DisableCompression:    true, // some servers label a .tgz as gzip-encoded, and it must stay packed
+	}
+	return &http.Client{Transport: transport.NewRetry(base, transport.WithRetryBackoff(retryBackoff), transport.WithRetryStatusCodes(
+		http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout))}
+}
+
+// get hands the body at address to read. No error of its own repeats the address, which may be secret.
+func (f *Fetcher) get(ctx context.Context, address string, read func(io.Reader) error) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return errors.New("it is not a valid URL")
+	}
+	req.Header.Set("User-Agent", "seatrial")
+	resp, err := f.client.Do(req)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return errors.New(redact(failure.Err.Error()))
+	} else if err != nil {
+		return err
+	}
+	switch {
+	case resp.StatusCode != http.StatusOK:
+		err = fmt.Errorf("the server answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+	case resp.ContentLength > f.limits.file:
+		err = tooLarge(f.limits.file)
+	default:
+		err = read(resp.Body)
+	}
+	return errors.Join(err, resp.Body.Close())
+}
+
+// fromURL downloads a manifest or a chart archive. A manifest is kept as it came, whatever it holds.
+func (f *Fetcher) fromURL(ctx context.Context, s spec.Source) (Local, error) {
+	var base string
+	if u, err := url.Parse(s.URL); err == nil {
+		base = path.Base(u.Path)
+	}
+	var local Local
+	err := f.get(ctx, s.URL, func(body io.Reader) (err error) {
+		local, err = f.cache.keep(body, f.limits.file, func(file, _ string) (string, error) {
+			err := checkArchive(file)
+			if errors.Is(err, errNotGzip) && !strings.HasSuffix(base, ".tgz") && !strings.HasSuffix(base, ".tar.gz") {
+				return fileName(base, ".yaml"), nil
+			}
+			return fileName(base, ".tgz"), err
+		})
+		return err
+	})
+	local.Name = publicName(s)
+	return local, err
+}
+
+// fileName makes a name from elsewhere safe for the cache, and ends it in ext.
+func fileName(name, ext string) string {
+	name = strings.TrimLeft(unsafeName.ReplaceAllString(strings.TrimSuffix(name, ext), "_"), "._-")
+	if name == "" {
+		name = "source"
+	}
+	return name[:min(len(name), 100)] + ext
+}
+
+// checkArchive verifies gzip's own checksum, which is all there is when no digest is published.
+func checkArchive(file string) (err error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	z, err := gzip.NewReader(f)
+	if err != nil {
+		return errNotGzip
+	}
+	z.Multistream(false) // Helm does not read what follows either
+	switch n, err := io.Copy(io.Discard, io.LimitReader(z, maxUnpackedChart+1)); {
+	case err != nil:
+		return fmt.Errorf("the archive is cut off or corrupt: %w", err)
+	case n > maxUnpackedChart:
+		return fmt.Errorf("unpacked, %w", tooLarge(maxUnpackedChart))
+	}
+	return nil
+}
