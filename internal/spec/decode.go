@@ -1,10 +1,8 @@
 package spec
 
 import (
-	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -77,6 +75,10 @@ func eachEntry(at position, visit func(key, value position) error) error {
 	lines := map[string]int{}
 	for pair := range slices.Chunk(at.node.Content, 2) {
 		key := at.of(pair[0])
+		if key.node.Kind != yaml.ScalarNode || isNull(key.node) {
+			errs.add(key.errorf("expected a key, but found %s", describe(key.node)))
+			continue
+		}
 		if line, twice := lines[key.node.Value]; twice {
 			errs.add(key.errorf("the key %q is already on line %d", key.node.Value, line))
 			continue
@@ -85,51 +87,6 @@ func eachEntry(at position, visit func(key, value position) error) error {
 		errs.add(visit(key, at.of(pair[1])))
 	}
 	return errs.err()
-}
-
-func decodeStruct(at position, value reflect.Value) error {
-	fields := map[string]reflect.StructField{}
-	for _, field := range reflect.VisibleFields(value.Type()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" && name != "-" {
-			fields[name] = field
-		}
-	}
-	names := slices.Sorted(maps.Keys(fields))
-	err := eachEntry(at, func(key, entry position) error {
-		field, ok := fields[key.node.Value]
-		switch {
-		case strings.HasPrefix(key.node.Value, "x-"): // A place for anchors.
-			return nil
-		case !ok:
-			return key.unknown("key", key.node.Value, names)
-		}
-		if err := decodeValue(entry, value.FieldByIndex(field.Index)); err != nil {
-			return err
-		}
-		if valid := enumOf(field); valid != nil && !isNull(entry.node) {
-			return oneOf(entry, key.node.Value, entry.node.Value, valid)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	var errs problems
-	for _, name := range names {
-		if field := fields[name]; strings.HasPrefix(field.Tag.Get("jsonschema"), "required") && value.FieldByIndex(field.Index).IsZero() {
-			errs.add(at.errorf("%q is required here", name))
-		}
-	}
-	return errs.err()
-}
-
-func enumOf(field reflect.StructField) (valid []string) {
-	for option := range strings.SplitSeq(field.Tag.Get("jsonschema"), ",") {
-		if value, ok := strings.CutPrefix(option, "enum="); ok {
-			valid = append(valid, value)
-		}
-	}
-	return valid
 }
 
 func decodeMap(at position, value reflect.Value) error {

@@ -22,7 +22,7 @@ type Exception struct {
 
 // Matches reports whether a finding with this cause and object is meant.
 func (e Exception) Matches(cause, object string) bool {
-	if cause != e.Cause && !slices.Contains(e.Causes, cause) || cause == "" {
+	if !slices.Contains(e.causes(), cause) {
 		return false
 	}
 	if e.Object == "" {

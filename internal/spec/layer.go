@@ -22,11 +22,11 @@ type layers []layer
 func (ls layers) version(kubernetes versions.Release, wanted string) string {
 	var said, commits []string
 	for _, l := range ls {
-		said = append(said, l.Version)
+		said = append(said, l.stated())
 		commits = append(commits, l.Version)
 		for _, o := range l.Overrides {
 			if o.When.holds(kubernetes, "") {
-				said = append(said, o.Version)
+				said = append(said, o.stated())
 			}
 			for _, c := range o.When.Version {
 				commits = append(commits, c.text)
@@ -46,6 +46,14 @@ func (ls layers) version(kubernetes versions.Release, wanted string) string {
 		}
 	}
 	return version
+}
+
+// stated returns the version that is given, or else the release that the chart is pinned to.
+func (c content) stated() string {
+	if c.Version == "" && c.Chart != nil && releasePattern.MatchString(c.Chart.Version+c.Chart.Ref) {
+		return c.Chart.Version + c.Chart.Ref
+	}
+	return c.Version
 }
 
 // at returns the layers with the overrides that hold, each as a layer of its own.

@@ -32,12 +32,20 @@ func (p *previous) shortForm(node *yaml.Node) any {
 // cleared reports whether this is "upgradeFrom: {}", which takes an inherited one away.
 func (p *previous) cleared() bool { return p.text == "" && len(p.node.Content) == 0 }
 
+// isVersion tells a release, a commit or a branch from a path or an address.
+func (p *previous) isVersion() bool {
+	if isPath(p.text) || strings.Contains(p.text, "/") {
+		return false
+	}
+	return releasePattern.MatchString(p.text) || !holds(p.dir, p.text)
+}
+
 // longForm turns the short forms into keys. Current tells what a folder in git holds.
 func (p *previous) longForm(current sources) (c content, err error) {
 	c = p.content
 	switch s := p.source; {
 	case s == nil && p.text == "":
-	case s == nil && !isURL(p.text) && !isPath(p.text) && !strings.Contains(p.text, "/") && (releasePattern.MatchString(p.text) || !holds(p.dir, p.text)):
+	case s == nil && p.isVersion():
 		c.Version = p.text
 	case s == nil:
 		c.sources, err = classify([]word{{p.position, p.text}})
@@ -60,7 +68,7 @@ func (l *library) resolvePrevious(current resolved, ls layers, kubernetes versio
 	if err != nil {
 		return resolved{}, err
 	}
-	version := ls.version(kubernetes, own.Version)
+	version := ls.version(kubernetes, own.stated())
 	active := ls.at(kubernetes, version)
 	if own.Version != "" && !own.given() {
 		if own.sources = active.versioned(); !own.given() {

@@ -33,10 +33,9 @@ func (l *library) require(p *prerequisites, requires []requirement, kubernetes v
 			return err
 		}
 		if j := slices.IndexFunc(p.releases, func(other Release) bool { return other.Name == addon }); j >= 0 {
-			if r.reference.text == "" && r.Use.text == "" || isPath(r.reference.text) {
-				if !sameSource(p.releases[j], resolved.release) {
-					return r.errorf("two prerequisites are called %q: write this one as a mapping with its own name", addon)
-				}
+			// The first mention of a definition decides its version, but different things must not hide each other.
+			if r.namedAfterSource() && p.releases[j].firstSource() != resolved.release.firstSource() {
+				return r.errorf("two prerequisites are called %q: write this one as a mapping with its own name", addon)
 			}
 			continue
 		}
@@ -55,14 +54,16 @@ func (l *library) require(p *prerequisites, requires []requirement, kubernetes v
 	return nil
 }
 
-func sameSource(a, b Release) bool {
-	first := func(r Release) string {
-		if one := cmp.Or(r.Chart, r.Kustomize); one != nil {
-			return one.String()
-		}
-		return r.Manifests[0].String()
+func (r *requirement) namedAfterSource() bool {
+	named := cmp.Or(r.reference.text, r.Use.text)
+	return named == "" || isPath(named) || isURL(named)
+}
+
+func (r Release) firstSource() string {
+	if one := cmp.Or(r.Chart, r.Kustomize); one != nil {
+		return one.String()
 	}
-	return first(a) == first(b)
+	return r.Manifests[0].String()
 }
 
 // prerequisite returns the name and the layers of one entry of requires.

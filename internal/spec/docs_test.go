@@ -1,0 +1,78 @@
+package spec
+
+import (
+	"os"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// examplePattern finds a YAML example, whose first line is a comment with its file name.
+var examplePattern = regexp.MustCompile("(?s)```yaml\n(?:# (\\S+)\n)?(.*?)```")
+
+func readPage(t *testing.T, page string) string {
+	t.Helper()
+	text, err := os.ReadFile("../../docs/" + page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// TestExamplesLoad plans each matrix of a page, beside the page's other files.
+func TestExamplesLoad(t *testing.T) {
+	for _, page := range list("matrix.md addons.md") {
+		t.Run(page, func(t *testing.T) {
+			beside := files{"charts/mine/Chart.yaml": "name: mine", "smoke-job.yaml": podYAML, "deploy/mine.yaml": podYAML, "failover.yaml": scenarioYAML}
+			var matrices []string
+			for _, example := range examplePattern.FindAllStringSubmatch(readPage(t, page), -1) {
+				switch path, text := example[1], example[2]; {
+				case path == "matrix.yaml":
+					matrices = append(matrices, text)
+				case path == "" || strings.Count(readPage(t, page), path) < 2:
+					t.Errorf("no matrix uses this example:\n%s", text)
+				default:
+					beside[path] = text
+				}
+			}
+			if len(matrices) == 0 {
+				t.Fatal("the page has no matrix")
+			}
+			for _, text := range matrices {
+				project(t, overlay(beside, files{"matrix.yaml": text}))
+				m, err := Selection{}.matrix()
+				if err != nil {
+					t.Fatal(err)
+				}
+				mustPlan(t, Selection{Addons: namesOf(m.Addons), Kubernetes: "1.15-latest", Scenarios: list("all")})
+				for _, profile := range namesOf(m.Profiles) {
+					mustPlan(t, Selection{Profile: profile})
+				}
+			}
+		})
+	}
+}
+
+func TestPagesNameEveryKey(t *testing.T) {
+	for page, types := range map[string][]any{
+		"matrix.md": {matrix{}, profile{}, Shape{}},
+		"addons.md": {requirement{}, override{}, Source{}, Expectation{}, Smoke{}, scopedException{}},
+	} {
+		text := readPage(t, page)
+		for _, value := range types {
+			for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
+				if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); len(key) > 1 && !strings.Contains(text, "`"+key+"`") {
+					t.Errorf("%s does not name the key %s of %T", page, key, value)
+				}
+			}
+		}
+	}
+	for addon, definition := range builtinAddons() {
+		for _, name := range append(namesOf(definition.Variants), string(addon)) {
+			if !strings.Contains(readPage(t, "addons.md"), "`"+name+"`") {
+				t.Errorf("addons.md does not name %s", name)
+			}
+		}
+	}
+}

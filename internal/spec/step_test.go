@@ -1,0 +1,91 @@
+package spec
+
+import (
+	"slices"
+	"testing"
+	"time"
+)
+
+func TestShortForms(t *testing.T) {
+	dir := project(t, files{"tests/pod.yaml": podYAML, "tests/my own.yaml": `
+steps:
+  - install
+  - install:
+  - install: {}
+  - expect: installed
+  - expect: [stable, ready, stable]
+  - apply: ./pod.yaml
+  - inject: admission-down
+  - {expect: {checks: everyday, throughout: 1m}, continue: true}
+  - heal: admission-down
+  - upgrade: {values: {a: 1}}
+  - rollback
+  - uninstall
+`})
+	got := mustPlan(t, Selection{Sources: list("chart"), Scenarios: []string{"tests/my own.yaml"}})[0].Scenario
+	equal(t, "scenario", got, &Scenario{Version: 1, Name: "my-own", Path: dir + "/tests/my own.yaml", Steps: []Step{
+		{Install: &Install{}}, {Install: &Install{}}, {Install: &Install{}},
+		{Expect: &Expect{Checks: []Check{"ready", "stable", "objects", "smoke", "unrelated", "webhooks", "apiservices", "services"}}},
+		{Expect: &Expect{Checks: []Check{"stable", "ready"}}},
+		{Apply: &Manifest{dir + "/tests/pod.yaml", []Object{{"apiVersion": "v1", "kind": "Pod", "metadata": values{"name": "a"}}}}},
+		{Inject: AdmissionDown},
+		{Expect: &Expect{Checks: []Check{"everyday"}, Throughout: time.Minute}, Continue: true},
+		{Heal: AdmissionDown},
+		{Upgrade: &Upgrade{Values: values{"a": 1.0}}}, {Rollback: &Rollback{}}, {Uninstall: &Uninstall{}},
+	}})
+}
+
+func TestMistakesInAScenario(t *testing.T) {
+	for steps, want := range map[string]string{
+		"instal":                                     `unknown key "instal"; did you mean "install"?`,
+		"{continue: true}":                           "this step has no action",
+		"{install: {}, expect: ready}":               "a step has one action, but this one has install and expect",
+		"install: {release: prevous}":                `unknown release "prevous"; did you mean "previous"?`,
+		"install: {withhold: true}":                  `withhold needs "forEach: prerequisite"`,
+		"inject":                                     "inject needs a fault",
+		"inject: pod-killed":                         `unknown fault "pod-killed"; did you mean "pods-killed"?`,
+		"heal: admission-down":                       "admission-down cannot be healed: it is not injected",
+		"inject: pods-killed, heal: pods-killed":     "pods-killed cannot be healed: it is over",
+		"inject: node-drained, inject: node-drained": "node-drained is already injected",
+		"inject: node-drained, heal: node-drained, heal: node-drained": "node-drained cannot be healed",
+		"upgrade":                         "nothing is installed",
+		"install, uninstall, uninstall":   "nothing is installed",
+		"install, rollback":               "no upgrade comes before",
+		"apply":                           "apply needs a file or objects",
+		"apply: pods.yaml":                "pods.yaml does not exist; did you mean pod.yaml?",
+		"expect: redy":                    `unknown check "redy"; did you mean "ready"?`,
+		"expect: {within: 5s}":            "this step expects nothing",
+		"expect: {refused: {message: a}}": `"object" is required`,
+		"expect: {objects: {apiVersion: v1, kind: Pod, where: '1 + 1'}}": `bad CEL: "1 + 1" gives int`,
+	} {
+		t.Run(steps, func(t *testing.T) {
+			project(t, files{"own.yaml": "version: 1\nsteps: [" + steps + ", expect: ready]\n"})
+			refused(t, Selection{Sources: list("chart"), Scenarios: list("own.yaml")}, "own.yaml:2: "+want)
+		})
+	}
+	project(t, files{"idle.yaml": "steps: [install]", "install.yaml": scenarioYAML})
+	refused(t, Selection{Sources: list("chart"), Scenarios: list("idle.yaml")}, "idle.yaml:1: this scenario expects nothing")
+	refused(t, Selection{Sources: list("chart"), Scenarios: list("install.yaml")}, `is called "install", which is taken`)
+}
+
+func TestBuiltinScenarios(t *testing.T) {
+	builtin := Builtin()
+	equal(t, "the first scenario", builtin[0].Name, "install")
+	for _, s := range builtin {
+		if s.Does == "" || s.Catches == "" || s.Passes == "" || s.Path != "" {
+			t.Errorf("%s lacks a line of its description, or has a path", s.Name)
+		}
+		if slices.Contains(s.Needs, NeedValues) && s.ValuesHint == "" {
+			t.Errorf("%s needs values, and does not say which", s.Name)
+		}
+	}
+}
+
+func TestGroupsTakeInTheMatrixsOwnScenarios(t *testing.T) {
+	project(t, files{
+		"own.yaml": "group: slow\n" + scenarioYAML, "aside.yaml": scenarioYAML,
+		"matrix.yaml": "kubernetes: 1.30\nscenarios: own.yaml\naddons: {a: {chart: chart}}\nprofiles: {p: {scenarios: aside.yaml}}",
+	})
+	equal(t, "all", len(mustPlan(t, Selection{Scenarios: list("all install")})), len(Builtin())+1)
+	equal(t, "slow", listed(mustPlan(t, Selection{Scenarios: list("slow")})), "a 1.30 own")
+}

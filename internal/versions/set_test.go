@@ -1,0 +1,88 @@
+package versions
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestParse(t *testing.T) {
+	latest := Latest().String()
+	for text, want := range map[string]string{
+		"1.23,1.30-1.34":     "1.23,1.30-1.34",
+		"1.15-latest":        "1.15-" + latest,
+		"latest":             latest,
+		"v1.30":              "1.30",
+		"1.30.x":             "1.30",
+		"V1.30.2":            "1.30",
+		"1.29+":              "1.29-" + latest,
+		"1.12+":              "1.15-" + latest,
+		" 1.31 , 1.30,1.31,": "1.30-1.31",
+		"v1.20 – v1.22 1.25": "1.20-1.22,1.25",
+	} {
+		if got, err := Parse(text); err != nil || got.String() != want {
+			t.Errorf("Parse(%q) = %s, %v; want %s", text, got, err, want)
+		}
+	}
+}
+
+func TestParseRefuses(t *testing.T) {
+	for text, want := range map[string]string{
+		"1.3":       "did you mean 1.30?",
+		"1.2+":      "did you mean 1.20?",
+		"1.25-1.3":  "did you mean 1.30?",
+		"1.14":      "did you mean 1.15?",
+		"1.30-1.99": "did you mean " + Latest().String() + "?",
+		"1.34-1.30": "did you mean 1.30-1.34?",
+		"1.30-":     "lacks an end",
+		"2.0":       "not a Kubernetes version",
+		">=1.30":    "not a Kubernetes version",
+		" , ":       "no Kubernetes version",
+	} {
+		if got, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Parse(%q) = %s, %v; want an error with %q", text, got, err, want)
+		}
+	}
+}
+
+func TestRandomRanges(t *testing.T) {
+	random, all := rand.New(rand.NewPCG(1, 2)), All()
+	spell := func(r Release) string {
+		return fmt.Sprintf([]string{"%s", "v%s", "%s.x", "v%s.3"}[random.IntN(4)], r)
+	}
+	for range 500 {
+		var items []string
+		wanted := map[Release]bool{}
+		for range 1 + random.IntN(4) {
+			from := random.IntN(len(all))
+			to := min(from+random.IntN(5), len(all)-1)
+			items = append(items, spell(all[from])+"-"+spell(all[to]))
+			for _, r := range all[from : to+1] {
+				wanted[r] = true
+			}
+		}
+		want := Set(slices.DeleteFunc(All(), func(r Release) bool { return !wanted[r] }))
+		for _, text := range []string{strings.Join(items, ","), want.String()} {
+			if got, err := Parse(text); err != nil || !slices.Equal(got, want) {
+				t.Fatalf("Parse(%q) = %s, %v; want %s", text, got, err, want)
+			}
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"1.23,1.30-1.34", "1.29+", "1.1-1.2", "-+", "latest-latest"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		set, err := Parse(text)
+		if err != nil {
+			return
+		}
+		if again, err := Parse(set.String()); err != nil || !slices.Equal(again, set) {
+			t.Errorf("%q gives %s, which reads back as %s, %v", text, set, again, err)
+		}
+	})
+}
