@@ -12,8 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const maxTroubles = 100
-
 // A Mirror is one cluster's view of a Store, and the http.Handler that its nodes pull from.
 // It is safe for concurrent use.
 type Mirror struct {
@@ -89,23 +87,6 @@ func (m *Mirror) Prefetch(ctx context.Context, ref string) error {
 // Busy reports whether a download or a transfer for this mirror's nodes is in flight.
 func (m *Mirror) Busy() bool {
 	return m.active.Load() > 0 || m.store.upstream.fetching(m.offered.includes)
-}
-
-// Troubles returns the lab's failures while serving nodes since the last call, each one once.
-func (m *Mirror) Troubles() []string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	troubles := m.troubles
-	m.troubles = nil
-	return troubles
-}
-
-func (m *Mirror) trouble(err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if len(m.troubles) < maxTroubles && !slices.Contains(m.troubles, err.Error()) {
-		m.troubles = append(m.troubles, err.Error())
-	}
 }
 
 func (m *Mirror) resolve(ctx context.Context, text string) (*resolved, error) {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -46,11 +45,12 @@ func (m *Mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if kind == "blobs" {
 		serve, unknown = m.serveBlob, transport.BlobUnknownErrorCode
 	}
+	start := time.Now()
 	switch err := serve(w, r, repo, id); {
 	case errors.Is(err, ErrMissing):
 		refuse(w, http.StatusNotFound, unknown, err.Error())
 	case err != nil:
-		m.troubleUnlessGone(r.Context(), err)
+		m.failed(r.Context(), repo, start, err)
 		refuse(w, http.StatusBadGateway, transport.UnavailableErrorCode, err.Error())
 	}
 }
@@ -107,33 +107,9 @@ func (m *Mirror) serveBlob(w http.ResponseWriter, r *http.Request, repo, id stri
 		return fmt.Errorf("%s: %w", repo, err)
 	}
 	// Once the status is sent, the node learns of a failure from a body that ends early.
-	report := func(err error) { m.troubleUnlessGone(r.Context(), fmt.Errorf("%s: %w", repo, err)) }
+	report := func(start time.Time, err error) { m.failed(r.Context(), repo, start, fmt.Errorf("%s: %w", repo, err)) }
 	http.ServeContent(w, r, "", time.Time{}, watched{blob, report})
-	if err := blob.Close(); err != nil {
-		report(err)
-	}
-	return nil
-}
-
-// troubleUnlessGone records err, unless it only says that the node stopped waiting.
-func (m *Mirror) troubleUnlessGone(ctx context.Context, err error) {
-	if ctx.Err() == nil {
-		m.trouble(err)
-	}
-}
-
-// watched reports the read errors that http.ServeContent drops.
-type watched struct {
-	io.ReadSeeker
-	report func(error)
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	n, err := w.ReadSeeker.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		w.report(err)
-	}
-	return n, err
+	return blob.Close()
 }
 
 func refuse(w http.ResponseWriter, status int, code transport.ErrorCode, message string) {
