@@ -76,6 +76,7 @@ func TestMistakesInAMatrix(t *testing.T) {
 	}
 	for _, tc := range []struct{ text, want string }{
 		{"# nothing\n", "matrix.yaml:1: the file is empty"},
+		{"addons:\n\ta: {}", "matrix.yaml:2: not valid YAML: found character that cannot start any token (look for a tab"},
 		{"addons: {}", "matrix.yaml:1: the matrix names no add-on"},
 		{"addons: [a]", "matrix.yaml:1: expected a mapping of keys to values, but found a list"},
 		{"addons:\n  a:\n    wait: true", "matrix.yaml:2: a has nothing to install"},

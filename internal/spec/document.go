@@ -88,13 +88,20 @@ func (f file) decode(target any) error {
 
 var syntaxPattern = regexp.MustCompile(`(?s)yaml: (?:line (\d+): )?(.*)`)
 
+// syntaxHints adds the usual reasons to the parser's messages.
+var syntaxHints = map[string]string{
+	"found character that cannot start any token":    " (look for a tab in the indentation, or a ` or @ that needs quotes)",
+	"mapping values are not allowed in this context": ` (here or on the line above, look for a wrong indentation, a no-break space, or a ": " that needs quotes)`,
+}
+
 func (f file) syntaxError(err error) error {
 	match := syntaxPattern.FindStringSubmatch(err.Error())
-	switch {
-	case match == nil:
+	if match == nil {
 		return f.errorf("%w", err)
-	case match[1] == "": // The parser gives no line for the first one, nor for a bad encoding or alias.
-		return f.errorf("not valid YAML: %s", match[2])
 	}
-	return fmt.Errorf("%s:%s: not valid YAML: %s", f.origin, match[1], match[2])
+	line, problem := match[1], match[2]+syntaxHints[match[2]]
+	if line == "" { // The parser gives none for the first line, nor for a bad encoding or alias.
+		return f.errorf("not valid YAML: %s", problem)
+	}
+	return fmt.Errorf("%s:%s: not valid YAML: %s", f.origin, line, problem)
 }

@@ -79,7 +79,7 @@ func (l *library) cells(r row, f flags) ([]Cell, error) {
 	current, err := l.resolve(r.addon, ls, r.kubernetes)
 	errs.add(err)
 	var before *resolved
-	if p := current.UpgradeFrom; p != nil && !p.cleared() {
+	if p := current.UpgradeFrom; p != nil && !p.cleared() && current.given() {
 		resolved, err := l.resolvePrevious(current, ls, r.kubernetes)
 		errs.add(err)
 		before = &resolved
