@@ -66,9 +66,6 @@ overrides:
 
   - when: {version: "<1.8"}
     chart: *git
-  # The chart's default is the string "false", which turns on Prometheus and Grafana. The documented manifest has neither.
-  - when: {version: 1.5.x}
-    values: {custom: {metrics_enable: false}}
   - when: {version: "<1.5"}
     expect:
       - {<<: *queue, where: ""}
