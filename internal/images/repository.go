@@ -80,7 +80,7 @@ func (r repository) obtain(ctx context.Context, d v1.Descriptor, dl *download) e
 		return fmt.Errorf("the cache has no sound copy of %s, and --offline is set; `seatrial prepare` fetches it again", d.Digest)
 	}
 	if err := r.fetch(ctx, d, dl); err != nil {
-		return fmt.Errorf("downloading %s from %s: %.400v", d.Digest, r.name.RegistryStr(), err)
+		return fmt.Errorf("downloading %s from %s: %.400w", d.Digest, r.name.RegistryStr(), err)
 	}
 	return nil
 }

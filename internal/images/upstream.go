@@ -77,9 +77,9 @@ func (u *upstream) lookup(ctx context.Context, ref name.Reference) (*manifest, e
 		if err := u.cache.forget(ref); err != nil {
 			return nil, err
 		}
-		return nil, fmt.Errorf("%w: %.400v", ErrMissing, err)
+		return nil, fmt.Errorf("%w: %.400w", ErrMissing, err)
 	} else if err != nil {
-		return nil, fmt.Errorf("asking %s: %.400v", ref.Context().RegistryStr(), err)
+		return nil, fmt.Errorf("asking %s: %.400w", ref.Context().RegistryStr(), err)
 	}
 	m, err := parseManifest(d.Manifest)
 	if err != nil {

@@ -47,7 +47,7 @@ func readReleases(r io.Reader, chart string, limit int64) ([]release, error) {
 	case limited.N == 0:
 		return nil, tooLarge(limit)
 	case err != nil:
-		return nil, fmt.Errorf("it is not the index of a Helm repository: %.300v", err)
+		return nil, fmt.Errorf("it is not the index of a Helm repository: %.300w", err)
 	case len(index.Entries[chart]) == 0:
 		return nil, fmt.Errorf("it lists no chart %q", chart)
 	}
