@@ -4,8 +4,102 @@ version: 1
 addons:
   sample: {use: ./fixtures/sample/addon.yaml}
 
+  # Variants of the sample with one defect each, and healthy ones that resemble them: see docs/fixtures.md.
+  package: {use: ./fixtures/defects/package.yaml}
+  running: {use: ./fixtures/defects/running.yaml}
+  extension: {use: ./fixtures/defects/extension.yaml}
+  lifecycle: {use: ./fixtures/defects/lifecycle.yaml}
+  lookalike: {use: ./fixtures/defects/lookalikes.yaml}
+
+  # The built-in definitions, with a variant for each release in a bug report.
+  volcano: {use: ./fixtures/reports/volcano.yaml}
+  kueue: {use: ./fixtures/reports/kueue.yaml}
+  hugegraph-computer: {use: ./fixtures/reports/hugegraph-computer.yaml}
+
 profiles:
   default:
     addons: [sample]
     kubernetes: ["1.23", "1.34"]
     scenarios: [install, admission-down]
+
+  full:
+    kubernetes: ["1.23", "1.34"]
+    include:
+      - {addons: [sample], scenarios: all}
+      - {addons: [sample/prerequisite], scenarios: [missing-prerequisite]}
+
+  nightly:
+    addons: [sample]
+    kubernetes: 1.15-latest
+    scenarios: all
+
+  # Every defect and look-alike, each in the cheapest cell that shows it.
+  defects:
+    kubernetes: "1.34"
+    scenarios: [install]
+    include:
+      - addons:
+          - package/outdated-manifests
+          - package/narrow-constraint
+          - package/kustomization
+          - package/unpublished-image
+          - package/service-monitor
+          - package/huge-release
+          - running/no-queue
+          - running/never-binds
+          - running/crashes
+          - running/wrong-probe
+          - running/low-limit
+          - running/missing-rule
+          - extension/foreign-ca
+          - extension/wrong-port
+          - extension/listens-late
+          - extension/dead-apiservice
+          - extension/wrong-selector
+          - lookalike/exits-twice
+          - lookalike/oddities
+      - {kubernetes: "1.23", addons: [package/new-field, running/v1beta1-webhooks, lookalike/deprecated-api]}
+      - {scenarios: [admission-down], addons: [extension/pod-webhook, extension/guards-own-pods, lookalike/match-conditions]}
+      - {scenarios: [admission-unreachable], addons: [running/impatient]}
+      - {scenarios: [stale-config], addons: [lifecycle/outliving-webhook]}
+      - {scenarios: [uninstall], addons: [lifecycle/unowned-status, lookalike/kept-objects]}
+      - {scenarios: [uninstall-in-use], addons: [lifecycle/finalizer]}
+      - {scenarios: [upgrade], addons: [lifecycle/versioned-selector, lifecycle/frozen-crd, lifecycle/moved-crd, lookalike/steady-crd]}
+      - {scenarios: [gitops], addons: [lifecycle/generated-ca]}
+      - {scenarios: [renamed], addons: [extension/fixed-namespace, lookalike/shared-names]}
+      - {scenarios: [restricted], addons: [running/unconfined-hook, lookalike/limit-range]}
+      - {scenarios: [cluster-domain], addons: [running/fixed-domain, lookalike/domain-value]}
+
+  # The share of defects that CI has time for.
+  ci:
+    kubernetes: "1.34"
+    scenarios: [install]
+    include:
+      - addons: [running/no-queue, running/never-binds, running/crashes, lookalike/exits-twice, running/missing-rule]
+      - addons: [package/kustomization, package/outdated-manifests, package/unpublished-image, package/huge-release]
+      - addons: [extension/dead-apiservice]
+      - {kubernetes: "1.23", addons: [running/v1beta1-webhooks]}
+      - {scenarios: [admission-down], addons: [extension/pod-webhook, lookalike/match-conditions]}
+      - {scenarios: [admission-unreachable], addons: [running/impatient]}
+      - {scenarios: [stale-config], addons: [lifecycle/outliving-webhook]}
+      - {scenarios: [upgrade], addons: [lifecycle/versioned-selector]}
+
+  # Real bug reports, each beside a release that is free of it. Needs the network, or --mirror and --images.
+  reports:
+    kubernetes: "1.23"
+    scenarios: [install]
+    include:
+      # Webhooks are registered through an API that is gone, and outlive the add-on.
+      - {addons: [volcano/v1.5.0, volcano/v1.5.1]}
+      - {addons: [volcano/v1.5.0], kubernetes: "1.21"}
+      - {addons: [volcano/v1.5.1, sample], scenarios: [stale-config]}
+      # The scheduler panics when its own webhook hangs.
+      - {addons: [volcano/v1.0.1], kubernetes: "1.17", scenarios: [admission-unreachable]}
+      - {addons: [volcano/v1.9.0], scenarios: [admission-unreachable]}
+      # No pod can be created while admission is down.
+      - {addons: [volcano/v1.9.0], scenarios: [admission-down]}
+      - {addons: [volcano/v1.15.1, lookalike/match-conditions], kubernetes: "1.34", scenarios: [admission-down]}
+      # A kustomization among the templates, and then a dead APIService.
+      - {addons: [kueue/a68c958, kueue/b83b244, kueue/v0.6.1], kubernetes: "1.25"}
+      # A removed API, an undeclared prerequisite and an image that was never published.
+      - {addons: [hugegraph-computer/1c60eee, hugegraph-computer/a6b2fb2, sample]}
