@@ -15,15 +15,22 @@ put_libraries() {
   for library in $(ldd /bin/true "$@" 2>/dev/null | grep -o '/[^ :]*\.so[^ :]*' | sort -u); do install -D "$library" "$root$library"; done
 }
 
+# wrap FILE LINE...: copies the program to /real, behind a script of these lines.
+wrap() {
+  put "$1" /bin/busybox && mkdir "$root/real" && mv "$root/usr/local/bin/$name" "$root/real"
+  printf '%s\n' '#!/usr/local/bin/busybox sh' "${@:2}" | install /dev/stdin "$root/usr/local/bin/$name"
+}
+
 install -d -m 1777 "$root/tmp"
 case $name in
   pause) put "$LAB_CACHE/pause" ;;
   etcd) # Old API servers die against etcd 3.6.
     if ((minor < 29)); then put "$parts/etcd"; else put "$LAB_CACHE/etcd"; fi ;;
   coredns) # 1.8.4 refuses one directive of the oldest Corefiles and one of the newest.
-    put "$parts/coredns" /bin/busybox && mv "$root"/usr/local/bin/coredns{,.real}
-    printf '%s\n' '#!/usr/local/bin/busybox sh' "busybox sed '/^ *upstream/d; /^ *disable /d' \$2 >/dev/shm/Corefile" \
-      'exec coredns.real -conf /dev/shm/Corefile' | install /dev/stdin "$root/usr/local/bin/coredns" ;;
+    wrap "$parts/coredns" "busybox sed '/^ *upstream/d; /^ *disable /d' \$2 >/dev/shm/Corefile" \
+      'exec /real/coredns -conf /dev/shm/Corefile' ;;
+  kube-controller-manager) # The pod network needs no podCIDR, and the allocator holds up old releases' controllers for 10 s.
+    wrap "$bin/$name" "exec /real/$name \"\$@\" --allocate-node-cidrs=false" ;;
   kube-proxy) # The legacy backend, which the node's entry point picks too, because the sandbox's engine uses it.
     put "$bin/$name" /usr/sbin/{xtables-legacy-multi,conntrack}
     (cd / && cp -a --parents usr/lib/*/xtables "$root")

@@ -7,6 +7,10 @@ printf 'v%s' "$release" >/kind/version
 sed -i "s#sandbox_image = .*#sandbox_image = \"$pause\"#" /etc/containerd/config.toml
 # kind gives kubelets before 1.24 the cgroupfs driver.
 ((minor >= 24)) || sed -i 's/SystemdCgroup = true/SystemdCgroup = false/' /etc/containerd/config.toml
+if ((minor < 24)); then
+  systemctl --quiet enable no-docker
+  sed -i 's#^KUBELET_EXTRA_ARGS=#&--docker=unix:///run/no-docker.sock #' /etc/default/kubelet
+fi
 # Old kubelets take the entry point's bind mounts for the cgroup root, and then cannot find /kubelet.
 ((minor >= 21)) || printf '[Service]\nExecStartPre=-/bin/sh -c "umount /sys/fs/cgroup/*/kubelet*"\n' >/etc/systemd/system/kubelet.service.d/12-old.conf
 
