@@ -2,6 +2,7 @@ version: 1
 does: Installs into a namespace that enforces the restricted Pod Security level and has a quota that demands requests.
 catches: A pod, often a hook's or an init container's, that such a namespace refuses.
 passes: The same checks as in install hold.
+kubernetes: 1.23+
 steps:
   - apply:
       objects:

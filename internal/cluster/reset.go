@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,31 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 )
-
-// A baseline is the cluster as it was when it had just been proved healthy.
-type baseline struct {
-	objects Inventory
-	// images lists each node's images.
-	images map[string][]string
-}
-
-func (c *Cluster) recordBaseline(ctx context.Context) (err error) {
-	c.baseline.images = map[string][]string{}
-	for _, node := range c.nodes {
-		names, err := c.run(ctx, node, "ctr", "--namespace", "k8s.io", "images", "list", "--quiet")
-		if err != nil {
-			return err
-		}
-		c.baseline.images[node.String()] = strings.Fields(names)
-	}
-	c.baseline.objects, err = c.Inventory(ctx)
-	return err
-}
-
-// HasImage reports whether the nodes came with an image, given by its full name.
-func (c *Cluster) HasImage(name string) bool {
-	return slices.Contains(c.baseline.images[c.nodes[0].String()], name)
-}
 
 // reset deletes all that a cell added, and proves that the cluster is as it was and still healthy.
 func (c *Cluster) reset(ctx context.Context) error {
@@ -120,26 +94,4 @@ func (c *Cluster) destroy(ctx context.Context, item Item, occupied map[string]bo
 		return err
 	}
 	return c.Remove(ctx, item)
-}
-
-// compare fails for good if an object of the baseline is gone or changed.
-func (c *Cluster) compare(now Inventory) error {
-	for uid, was := range c.baseline.objects {
-		if is, there := now[uid]; !there || fingerprint(is) != fingerprint(was) {
-			return final{fmt.Errorf("%s was changed or deleted", was.Ref())}
-		}
-	}
-	return nil
-}
-
-// fingerprint leaves out what the cluster changes by itself: status, heartbeats and aggregated rules.
-func fingerprint(item Item) string {
-	switch {
-	case slices.Contains([]string{"Lease", "Endpoints", "EndpointSlice"}, item.Kind):
-		return ""
-	case item.Generation > 0 || item.Kind == "Pod" || item.Kind == "Node" ||
-		item.Kind == "ClusterRole" && slices.Contains([]string{"admin", "edit", "view"}, item.Name):
-		return fmt.Sprint(item.Generation, item.Labels, item.Annotations, item.Finalizers)
-	}
-	return item.ResourceVersion
 }

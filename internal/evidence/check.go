@@ -40,6 +40,8 @@ type Lookup struct {
 	Object Ref    `json:"object"`
 	Where  string `json:"where,omitempty"`
 	Absent bool   `json:"absent,omitempty"`
+	// Smoke is set for an object that the smoke workload should bring about.
+	Smoke bool `json:"smoke,omitempty"`
 	// Found says that there is such an object, and Holds that it meets Where.
 	Found bool `json:"found"`
 	Holds bool `json:"holds"`
@@ -55,7 +57,8 @@ const (
 	// ForEveryday is somebody else's ordinary work.
 	ForEveryday Purpose = "everyday"
 	ForSmoke    Purpose = "smoke"
-	// ForAccepted and ForRefused are a scenario's own requests.
+	// ForApplied, ForAccepted and ForRefused are a scenario's own requests.
+	ForApplied  Purpose = "applied"
 	ForAccepted Purpose = "accepted"
 	ForRefused  Purpose = "refused"
 )
@@ -107,6 +110,8 @@ type Survivor struct {
 	Object Ref `json:"object"`
 	// Loss says what happened to it, and is empty if it is whole.
 	Loss string `json:"loss,omitempty"`
+	// Error is why it cannot be read.
+	Error string `json:"error,omitempty"`
 }
 
 // A Remain is an object that is there after the uninstall and was not before the install.

@@ -74,32 +74,3 @@ type APIService struct {
 	Available  bool      `json:"available"`
 	Message    string    `json:"message,omitempty"`
 }
-
-// A Call sums up the requests of one sort, from one service account, that failed or were deprecated.
-type Call struct {
-	// Account is the ServiceAccount, and Pod the last pod to make the call, where the audit log names it.
-	Account    Ref    `json:"account"`
-	Pod        string `json:"pod,omitempty"`
-	Verb       string `json:"verb"`
-	APIVersion string `json:"apiVersion"`
-	// Resource includes any subresource, as in "pods/status".
-	Resource  string `json:"resource"`
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name,omitempty"`
-	Path      string `json:"path"`
-
-	Code int `json:"code"`
-	// Forbidden tells a refusal by authorization from one by admission.
-	Forbidden bool      `json:"forbidden,omitempty"`
-	Count     int       `json:"count"`
-	First     time.Time `json:"first"`
-	Last      time.Time `json:"last"`
-	// Succeeded is set once the same call has gone through, at any version, after the last failure.
-	Succeeded bool `json:"succeeded,omitempty"`
-	// Deprecated is the API server's verdict, and RemovedIn the release that it names.
-	Deprecated bool   `json:"deprecated,omitempty"`
-	RemovedIn  string `json:"removedIn,omitempty"`
-}
-
-// Write reports whether the call would change something.
-func (c Call) Write() bool { return c.Verb != "get" && c.Verb != "list" && c.Verb != "watch" }

@@ -1,10 +1,6 @@
 package evidence
 
-import (
-	"time"
-
-	"k8s.io/apimachinery/pkg/labels"
-)
+import "time"
 
 // A Role says whose an object is.
 type Role string
@@ -54,6 +50,8 @@ type Pod struct {
 	IP          string `json:"ip,omitempty"`
 	Phase       string `json:"phase"`
 	Ready       bool   `json:"ready,omitempty"`
+	// Ran is set once it has been seen to run, or to have run to its end.
+	Ran bool `json:"ran,omitempty"`
 	// Message says why it has no node, or why it failed.
 	Message string    `json:"message,omitempty"`
 	Created time.Time `json:"created"`
@@ -65,19 +63,6 @@ type Pod struct {
 
 // Live reports whether nobody has deleted the pod.
 func (p Pod) Live() bool { return p.Deleted.IsZero() }
-
-// Ran reports whether the pod runs or has run to its end.
-func (p Pod) Ran() bool {
-	if p.Phase != "Running" {
-		return p.Phase == "Succeeded"
-	}
-	for _, c := range p.Containers {
-		if !c.Init && !c.Running.IsZero() {
-			return true
-		}
-	}
-	return false
-}
 
 // A Container is one container of a pod, with all its runs.
 type Container struct {
@@ -110,42 +95,6 @@ type Exit struct {
 	Code     int32     `json:"code"`
 	Reason   string    `json:"reason,omitempty"`
 	Message  string    `json:"message,omitempty"`
-}
-
-// A Service is one of the add-on's Services.
-type Service struct {
-	Ref
-	IP       string            `json:"ip,omitempty"`
-	Selector map[string]string `json:"selector,omitempty"`
-	// Targets maps each port to the number or name of the pods' port.
-	Targets map[int32]string `json:"targets,omitempty"`
-}
-
-// Selects reports whether the Service selects pods of that namespace with those labels.
-func (s Service) Selects(namespace string, set map[string]string) bool {
-	return namespace == s.Namespace && len(s.Selector) > 0 && labels.SelectorFromSet(s.Selector).Matches(labels.Set(set))
-}
-
-// Service finds one of the add-on's Services.
-func (e *Evidence) Service(ref Ref) (Service, bool) {
-	for _, s := range e.Services {
-		if s.Ref == ref {
-			return s, true
-		}
-	}
-	return Service{}, false
-}
-
-// Behind lists the workloads whose pods a Service selects.
-func (e *Evidence) Behind(ref Ref) []Workload {
-	var found []Workload
-	service, _ := e.Service(ref)
-	for _, w := range e.Workloads {
-		if service.Selects(w.Namespace, w.Labels) {
-			found = append(found, w)
-		}
-	}
-	return found
 }
 
 // PodsOf lists a workload's pods that are not gone.

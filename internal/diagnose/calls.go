@@ -1,0 +1,112 @@
+package diagnose
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// A read persists once it has failed this often, over this long. A program that only probes for a feature stops sooner.
+const (
+	persistentCount = 3
+	persistentSpan  = 10 * time.Second
+	// longestRetry is about the longest that client-go waits between the attempts up to that span.
+	longestRetry = 15 * time.Second
+)
+
+// calls reads the audit log for APIs that the add-on calls and the cluster does not serve, allow or mean to keep.
+func calls(j *judgement) {
+	if j.withheld() {
+		return
+	}
+	denied := map[evidence.Ref][]evidence.Call{}
+	var order []evidence.Ref
+	for _, call := range j.Calls {
+		workload, _ := j.RunsAs(call)
+		resource, _, _ := strings.Cut(call.Resource, "/")
+		switch {
+		case call.Deprecated:
+			j.add(deprecated(workload, call))
+		case call.Succeeded || j.During(call.Last, excusedFaults...):
+		case call.Code == http.StatusNotFound && !j.Served.Has(call.APIVersion, resource) && j.counts(workload, call):
+			j.add(j.unservedCall(workload, call, resource))
+		case call.Forbidden && j.counts(workload, call):
+			if denied[workload] == nil {
+				order = append(order, workload)
+			}
+			denied[workload] = append(denied[workload], call)
+		}
+	}
+	for _, workload := range order {
+		j.add(j.deniedCalls(workload, denied[workload]))
+	}
+}
+
+// counts reports whether a failed call is a write or persists, and waits to see where that is not clear yet.
+func (j *judgement) counts(workload evidence.Ref, call evidence.Call) bool {
+	if call.Write() || call.Count >= persistentCount && call.Last.Sub(call.First) >= persistentSpan {
+		return true
+	}
+	if call.Count > 1 && j.Now.Sub(call.Last) < longestRetry && !j.expired() {
+		j.wait(fmt.Sprintf("%s may give up on %s %s", workload, call.Verb, call.Resource))
+	}
+	return false
+}
+
+func auditLine(call evidence.Call) string {
+	line := fmt.Sprintf("audit: %s %s → %d", call.Verb, call.Path, call.Code)
+	if call.Count > 1 {
+		line += ", " + times(call.Count)
+	}
+	return line
+}
+
+func (j *judgement) unservedCall(workload evidence.Ref, call evidence.Call, resource string) Finding {
+	why, hint := j.whyUnserved(call.APIVersion, resource)
+	f := Finding{
+		Cause: cause.RuntimeAPIUnserved, Object: workload, about: []evidence.Ref{workload}, patience: 20 * time.Second, since: call.First,
+		Message: fmt.Sprintf("It calls %s, %s", call.APIVersion, why), Evidence: []string{auditLine(call)}, Hint: hint,
+	}
+	if strings.HasSuffix(resource, "webhookconfigurations") && call.Write() {
+		f.Message += ", so its webhooks were never registered"
+	}
+	f.Message += "."
+	if slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == workload && w.Ready && w.Kind != "Job" }) {
+		f.Message += " Its pods are Ready all the same."
+	}
+	return f
+}
+
+func (j *judgement) deniedCalls(workload evidence.Ref, denied []evidence.Call) Finding {
+	f := Finding{Cause: cause.RBACDenied, Object: workload, about: []evidence.Ref{workload}, patience: 20 * time.Second, since: denied[0].First}
+	var rights []string
+	for _, call := range denied {
+		right := call.Verb + " " + call.Resource
+		if group := (evidence.Resource{APIVersion: call.APIVersion}).GVR().Group; group != "" {
+			right += " (" + group + ")"
+		}
+		if !slices.Contains(rights, right) {
+			rights, f.Evidence = append(rights, right), append(f.Evidence, auditLine(call))
+		}
+	}
+	f.Message = fmt.Sprintf("Its %s has no right to %s.", denied[0].Account, some(rights))
+	f.Hint = "grant that in the role that is bound to the service account, or stop making the call"
+	return f
+}
+
+func deprecated(workload evidence.Ref, call evidence.Call) Finding {
+	removal := "no release is named yet that removes it"
+	if call.RemovedIn != "" {
+		removal = "Kubernetes " + call.RemovedIn + " removes it"
+	}
+	return Finding{
+		Cause: cause.APIDeprecated, Warning: true, Object: workload,
+		Message:  fmt.Sprintf("It calls %s %s, which is deprecated; %s.", call.APIVersion, call.Resource, removal),
+		Evidence: []string{fmt.Sprintf("audit: %s %s; %s", call.Verb, call.Path, removal)}, Hint: "move to its successor",
+	}
+}

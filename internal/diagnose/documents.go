@@ -1,0 +1,35 @@
+package diagnose
+
+import (
+	"fmt"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// documents finds what is no Kubernetes object. What the tool accepted all the same is only a warning.
+func documents(j *judgement) {
+	op := j.Latest()
+	if op.Running() || op.Action == evidence.Uninstall {
+		return
+	}
+	for _, d := range op.Documents {
+		switch {
+		case d.Problem != "":
+			refused := len(op.Errors) > 0
+			j.add(Finding{
+				Cause: cause.InvalidDocument, Warning: !refused, Object: evidence.Ref{Kind: "File", Name: d.File}, blocks: refused,
+				Message:  fmt.Sprintf("The document at line %d of %s %s.", d.Line, d.File, d.Problem),
+				Evidence: []string{location(d)},
+				Hint:     "mend the document, or move the file out of what gets installed",
+			}.in(d))
+		case d.DuplicateKey != "":
+			j.add(Finding{
+				Cause: cause.InvalidDocument, Warning: true, Object: d.Ref,
+				Message:  fmt.Sprintf("It sets the key %s twice. Helm and kubectl take the last value, but Flux and kustomize refuse the document.", d.DuplicateKey),
+				Evidence: []string{location(d)},
+				Hint:     "set the key once",
+			}.in(d))
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// forever is the patience for what can heal at any time, and so is final only at the deadline.
+const forever time.Duration = -1
+
+// A Finding is a cause, the object at fault, the evidence for it and what to change.
+type Finding struct {
+	Cause    string
+	Warning  bool
+	Object   evidence.Ref
+	Message  string
+	Evidence []string
+	Hint     string
+	// Context is the injected fault, which is never a cause.
+	Context string
+	File    string
+	Line    int
+	Allowed *spec.Exception
+	// Final is set once the finding can no longer heal.
+	Final        bool
+	Consequences []Finding
+
+	// patience is how long nothing must have progressed, counted from since at the earliest, for the finding to be final.
+	patience time.Duration
+	since    time.Time
+	// undecided keeps it open even past the deadline, for a watch that has to run its course.
+	undecided bool
+
+	// about lists the workloads and Services that it concerns, and needs those whose failure would explain it.
+	about, needs []evidence.Ref
+	// blocks is set where the package did not go in or come out whole, and wide where it would explain any symptom.
+	blocks, wide bool
+	// vague is set for a symptom that any broken part of the add-on would explain.
+	vague bool
+	// unfit is set where the add-on should be given no work.
+	unfit bool
+	// stops is set on a root cause that keeps the add-on from working, itself or through a consequence.
+	stops bool
+}
+
+// text is all that the finding says.
+func (f Finding) text() string { return f.Message + "\n" + strings.Join(f.Evidence, "\n") }
+
+// in points the finding at a document.
+func (f Finding) in(d evidence.Document) Finding {
+	f.File, f.Line = d.File, d.Line
+	return f
+}
+
+func location(d evidence.Document) string { return fmt.Sprintf("file: %s:%d", d.File, d.Line) }
+
+func (j *judgement) release() evidence.Ref {
+	return evidence.Ref{Kind: "Release", Namespace: j.Addon.Namespace, Name: j.Addon.Release}
+}
+
+// document finds the document that an object comes from.
+func (j *judgement) document(ref evidence.Ref) evidence.Document {
+	for _, d := range j.Latest().Documents {
+		if d.Kind == ref.Kind && d.Name == ref.Name && (d.Namespace == ref.Namespace || ref.Namespace == "") {
+			return d
+		}
+	}
+	return evidence.Document{}
+}
+
+func (j *judgement) kubernetes() string { return fmt.Sprintf("Kubernetes 1.%d", j.Minor) }
+
+// backends lists a Service and the workloads behind it.
+func (j *judgement) backends(service evidence.Ref) []evidence.Ref {
+	refs := []evidence.Ref{service}
+	for _, w := range j.Behind(service) {
+		refs = append(refs, w.Ref)
+	}
+	return refs
+}
+
+// events gives the last warnings about a workload and its pods, one for each reason.
+func (j *judgement) events(owner evidence.Ref) []string {
+	var lines, reasons []string
+	for _, e := range slices.Backward(j.Events) {
+		if e.Warning && e.Owner == owner && !slices.Contains(reasons, e.Reason) && len(lines) < 3 {
+			reasons = append(reasons, e.Reason)
+			lines = append(lines, fmt.Sprintf("event: %s: %s: %s", e.Object, e.Reason, e.Message))
+		}
+	}
+	return lines
+}
+
+// state describes a pod, with the log of each container that has died, or else of those that run.
+func state(p evidence.Pod) []string {
+	line := fmt.Sprintf("pod: %s is %s", p.Name, p.Phase)
+	if p.Message != "" {
+		line += ": " + p.Message
+	}
+	lines := []string{line}
+	died := slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return len(c.Exits) > 0 && !c.Done })
+	for _, c := range p.Containers {
+		if c.Waiting != "" && c.Waiting != "PodInitializing" {
+			lines = append(lines, fmt.Sprintf("state: container %s waits: %s", c.Name, c.Waiting))
+		}
+		if !c.Done && (len(c.Exits) > 0 || !died) {
+			lines = append(lines, lastRun(c)...)
+		}
+	}
+	return lines
+}
+
+// lastRun gives a container's last exit and the log of the run that it ended.
+func lastRun(c evidence.Container) []string {
+	var lines []string
+	log := c.Log
+	if n := len(c.Exits); n > 0 {
+		exit := c.Exits[n-1]
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("exit: container %s, code %d (%s) after %s %s", c.Name, exit.Code, exit.Reason, lifetime(exit), exit.Message)))
+		if len(c.PreviousLog) > 0 && (!c.Running.IsZero() || len(log) == 0) {
+			log = c.PreviousLog
+		}
+	}
+	for _, line := range log {
+		lines = append(lines, "log: "+line)
+	}
+	return lines
+}
+
+// lifetime is zero for a container that could not be started.
+func lifetime(exit evidence.Exit) time.Duration {
+	if exit.Started.Unix() <= 0 {
+		return 0
+	}
+	return exit.Finished.Sub(exit.Started)
+}
+
+// some lists the first few of many names.
+func some(names []string) string {
+	const most = 6
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

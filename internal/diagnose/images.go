@@ -1,0 +1,47 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// missingImages finds images that cannot be had, whether or not a pod has asked for them yet.
+func missingImages(j *judgement) {
+	for _, image := range j.Images {
+		if image.Missing == "" {
+			continue
+		}
+		f := Finding{
+			Cause: cause.ImageMissing, Message: fmt.Sprintf("Its image %s cannot be pulled.", image.Name),
+			Evidence: []string{"image: " + image.Missing},
+			Hint:     "publish the image or correct its name; for a build of your own, pass --image or --images",
+		}
+		for _, d := range j.Latest().Documents {
+			if slices.Contains(d.Images, image.Name) && !d.Test() {
+				f.Object, f.about = d.Ref, []evidence.Ref{d.Ref}
+				j.add(f.in(d))
+			}
+		}
+		for _, p := range j.Pods {
+			if p.Live() && p.Role != evidence.RoleCluster && slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return c.Image == image.Name }) {
+				f.Object, f.about, f.unfit = p.Owner, []evidence.Ref{p.Owner}, true
+				j.add(f)
+			}
+		}
+	}
+	for _, p := range j.Pods {
+		for _, c := range p.Containers {
+			if p.Live() && p.Role == evidence.RoleAddon && strings.HasPrefix(c.Waiting, "ErrImageNeverPull") {
+				j.add(Finding{
+					Cause: cause.ImageMissing, Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true,
+					Message:  fmt.Sprintf("Its image %s is not on the node, and its pull policy is Never.", c.Image),
+					Evidence: state(p), Hint: "use the pull policy IfNotPresent: Seatrial serves --image and --images through a registry",
+				})
+			}
+		}
+	}
+}

@@ -1,0 +1,176 @@
+// Package diagnose is the one judge: a pure function from evidence to findings.
+// Each rule is a file. Rules say what they see and how long it may take to heal; this file and link.go do the rest.
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A Result is the judgement of one moment.
+type Result struct {
+	// Findings has the root causes first and the warnings last.
+	Findings []Finding
+	// Waiting lists what has to be watched for longer before it can be judged.
+	Waiting      []string
+	NotExercised []string
+	// Trouble says how the lab failed. The findings are then worth nothing.
+	Trouble string
+	// Serving is set once the add-on is fit to be given work.
+	Serving bool
+	// Hopeless is set when an operation in progress waits for something that will not happen.
+	Hopeless bool
+}
+
+// Settled reports whether waiting would change nothing.
+func (r Result) Settled() bool {
+	return r.Trouble != "" || len(r.Waiting) == 0 && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Final })
+}
+
+// Failed reports whether there is an error that can no longer heal.
+func (r Result) Failed() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Final && !f.Warning })
+}
+
+// Blocked reports whether the cluster is in no state for further steps.
+func (r Result) Blocked() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Final && !f.Warning && f.blocks })
+}
+
+type judgement struct {
+	*evidence.Evidence
+	Result
+	// untried is set while a webhook or an APIService has yet to be called.
+	untried bool
+}
+
+var rules = []func(*judgement){
+	documents, unservedKinds, operation, operationWarnings, missingImages,
+	readiness, exits, services, webhooks, apiServices, calls,
+	lookups, requests, runs, faults, upgraded, remains,
+	// These two look at what the others have found.
+	unstableRender, renamed,
+}
+
+// Judge turns evidence into findings. A finding that allow matches becomes a warning.
+func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
+	j := &judgement{Evidence: e}
+	for _, rule := range rules {
+		rule(j)
+	}
+	if j.Now.Before(j.Check.Hold) {
+		j.wait("all has to hold for " + j.Check.Hold.Sub(j.Check.Start).Round(time.Second).String())
+	}
+	op := e.Latest()
+	for i := range j.Findings {
+		f := &j.Findings[i]
+		f.Final = j.final(*f) || op.TimedOut
+		f.Context = j.context()
+		if k := slices.IndexFunc(allow, func(a spec.Exception) bool { return a.Matches(f.Cause, f.Object.String()) }); k >= 0 && f.Final {
+			f.Warning, f.Allowed = true, &allow[k]
+		}
+	}
+	if op.Failed() && op.Withheld == "" && j.Failed() {
+		// What is still starting in half an install says nothing about the add-on.
+		j.Findings, j.Waiting = slices.DeleteFunc(j.Findings, func(f Finding) bool { return !f.Final }), nil
+	}
+	j.Serving = !j.untried && !op.Failed() && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && f.unfit })
+	j.Findings = link(j.Findings)
+	if e.Addon.Bystander {
+		j.Findings = slices.DeleteFunc(j.Findings, Finding.harmless)
+	}
+	j.Hopeless = j.quietFor(10*time.Second, op.Start) && slices.ContainsFunc(j.Findings, j.holdsUp)
+	j.Trouble = trouble(j)
+	return j.Result
+}
+
+// harmless reports whether a finding leaves the add-on working.
+func (f Finding) harmless() bool {
+	return f.Warning || !f.stops && !f.blocks &&
+		slices.Contains([]string{cause.RuntimeAPIUnserved, cause.RBACDenied, cause.DanglingService, cause.ImageMissing}, f.Cause)
+}
+
+func (j *judgement) holdsUp(f Finding) bool {
+	return f.Final && !f.Warning && f.stops && !j.Up()
+}
+
+func (j *judgement) final(f Finding) bool {
+	switch {
+	case f.undecided:
+		return false
+	case f.patience == 0 || j.expired():
+		return true
+	case !j.Check.Hold.IsZero() && f.Cause != cause.RBACDenied && f.Cause != cause.RuntimeAPIUnserved:
+		return true // what has to hold throughout may not fail once
+	}
+	return f.patience != forever && j.quietFor(f.patience, f.since)
+}
+
+// expired reports whether the step's deadline has passed. The time that the pods' own probes allow them comes on top.
+func (j *judgement) expired() bool {
+	var allowance time.Duration
+	for _, p := range j.Pods {
+		for _, c := range p.Containers {
+			if p.Role == evidence.RoleAddon && p.Live() {
+				allowance = max(allowance, c.TimeToReady)
+			}
+		}
+	}
+	if j.Up() {
+		allowance = 0
+	}
+	return !j.Check.Deadline.IsZero() && j.Now.After(j.Check.Deadline.Add(allowance))
+}
+
+// quietFor reports whether nothing that could mend things has happened for d, and none of the add-on's Jobs is at work.
+func (j *judgement) quietFor(d time.Duration, since time.Time) bool {
+	working := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool {
+		return p.Role == evidence.RoleAddon && p.RunsOnce && p.Live() && p.Phase == "Running" && p.Ready
+	})
+	last := slices.MaxFunc([]time.Time{since, j.Progress, j.Check.Start, j.Latest().Start}, time.Time.Compare)
+	return !working && j.Now.Sub(last) >= d
+}
+
+// context describes the fault in force, or else the one that the add-on is recovering from.
+func (j *judgement) context() string {
+	if len(j.Faults) == 0 {
+		return ""
+	}
+	f := j.Faults[len(j.Faults)-1]
+	if f.End.IsZero() {
+		return "during " + string(f.Kind) + ": " + f.Effect
+	}
+	return "after " + string(f.Kind) + ": " + f.Effect
+}
+
+// removal is when the add-on was last removed, cleanly or not. What was created before then is stale.
+func (j *judgement) removal() time.Time {
+	var last time.Time
+	for _, op := range j.Operations {
+		if op.Action == evidence.Uninstall {
+			last = op.Start
+		}
+	}
+	for _, f := range j.Faults {
+		if f.Kind == spec.NamespaceEmptied && f.Start.After(last) {
+			last = f.Start
+		}
+	}
+	return last
+}
+
+// withheld reports whether the add-on is missing a prerequisite on purpose, and so may be broken.
+func (j *judgement) withheld() bool { return j.Latest().Withheld != "" }
+
+// judgesWorkloads reports whether the add-on's pods are expected to come up at this moment.
+func (j *judgement) judgesWorkloads() bool {
+	return !j.withheld() && (j.Check.Has(spec.CheckReady) || j.Latest().Running() || j.Latest().Failed())
+}
+
+func (j *judgement) add(f Finding)    { j.Findings = append(j.Findings, f) }
+func (j *judgement) wait(what string) { j.Waiting = append(j.Waiting, what) }
+func (j *judgement) skip(what string) { j.NotExercised = append(j.NotExercised, what) }

@@ -1,0 +1,50 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// lookups finds expected objects that are missing or do not meet their condition.
+func lookups(j *judgement) {
+	for _, l := range j.Check.Lookups {
+		f := Finding{
+			Cause: cause.ExpectationUnmet, Object: l.Object, patience: forever, vague: true, unfit: !l.Smoke,
+			Hint: "find in the add-on's logs why it did not get there, or correct the expectation",
+		}
+		switch {
+		case l.Absent && l.Holds:
+			f.Message = "It should not exist, and does."
+		case l.Absent || l.Holds:
+			continue
+		case l.Found:
+			f.Message = fmt.Sprintf("It exists, but does not meet `%s`.", l.Where)
+		default:
+			f.Message = "It should exist, and does not."
+		}
+		if l.State != "" {
+			f.Evidence = []string{"state: " + l.State}
+		}
+		f.Evidence = slices.Concat(f.Evidence, j.complaints(l.Object.Kind))
+		j.add(f)
+	}
+}
+
+// complaints gives the last lines in the add-on's logs that speak of something.
+func (j *judgement) complaints(word string) []string {
+	var lines []string
+	for _, p := range j.Pods {
+		for _, c := range p.Containers {
+			for _, line := range c.Log {
+				if p.Role == evidence.RoleAddon && p.Live() && strings.Contains(strings.ToLower(line), strings.ToLower(word)) {
+					lines = append(lines, "log: "+p.Name+": "+line)
+				}
+			}
+		}
+	}
+	return lines[max(0, len(lines)-3):]
+}

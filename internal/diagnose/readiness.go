@@ -1,0 +1,89 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// readiness finds workloads that are not ready and Jobs that have not succeeded, and says what holds each back.
+func readiness(j *judgement) {
+	if !j.judgesWorkloads() {
+		return
+	}
+	for _, w := range j.Workloads {
+		if w.Ready {
+			continue
+		}
+		if f, known := j.refused(w.Ref, w.Refusal); known {
+			if f.Object == w.Ref {
+				f.Message = "Its pods cannot be created. " + f.Message
+			}
+			// The object that it lacks, or the webhook in its way, may be a moment behind.
+			if f.patience = 30 * time.Second; f.Cause == cause.PolicyRejected {
+				f.patience = 5 * time.Second
+			}
+			j.add(f)
+			continue
+		}
+		j.add(j.notReady(w))
+	}
+}
+
+func (j *judgement) notReady(w evidence.Workload) Finding {
+	f := Finding{
+		Cause: cause.NotReady, Object: w.Ref, about: []evidence.Ref{w.Ref}, unfit: true, patience: forever,
+		Message: fmt.Sprintf("It does not become ready (%s).", w.Status), Hint: "mend what the evidence shows, or raise `timeout` if it only needs longer",
+	}.in(j.document(w.Ref))
+	if w.Kind == "Job" {
+		f.Message = fmt.Sprintf("It does not succeed (%s).", w.Status)
+	}
+	if w.Failed {
+		f.patience = 0
+	}
+	pods := slices.DeleteFunc(j.PodsOf(w.Ref), func(p evidence.Pod) bool { return !p.Live() || p.Ready && !p.RunsOnce })
+	if len(pods) > 0 {
+		p := slices.MaxFunc(pods, func(a, b evidence.Pod) int { return a.Created.Compare(b.Created) })
+		f.Evidence = state(p)
+		if p.Node == "" {
+			f = unbound(f, p)
+		}
+	}
+	f.Evidence = append(f.Evidence, j.events(w.Ref)...)
+	f.needs = j.neededBy(w.Ref, f.text())
+	return f
+}
+
+// unbound turns a finding into one about a pod that has no node.
+func unbound(f Finding, p evidence.Pod) Finding {
+	f.Cause, f.since, f.patience = cause.Unschedulable, p.Created, 90*time.Second
+	f.Message = fmt.Sprintf("The scheduler %s never bound its pod, and gave no reason.", p.Scheduler)
+	f.Hint = "check that a scheduler of that name runs, and read its log"
+	if p.Message != "" {
+		f.Message = fmt.Sprintf("The scheduler %s does not bind its pod: %s", p.Scheduler, p.Message)
+		f.Hint = "relax what the pod asks of a node, or give the add-on a `cluster` that has it"
+	}
+	return f
+}
+
+// neededBy lists the parts of the add-on that a workload's own complaints show it to be waiting for.
+func (j *judgement) neededBy(workload evidence.Ref, complaints string) []evidence.Ref {
+	var needs []evidence.Ref
+	if w, ok := j.webhookIn(complaints); ok {
+		needs = j.backends(w.Service)
+	}
+	for _, w := range j.Workloads {
+		// A Secret that cannot be mounted is usually a Job's to make.
+		if w.Kind == "Job" && !w.Ready && strings.Contains(complaints, "FailedMount") {
+			needs = append(needs, w.Ref)
+		}
+	}
+	if slices.Contains(needs, workload) {
+		return nil
+	}
+	return needs
+}

@@ -1,0 +1,33 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/cause"
+)
+
+// unstableRender reports what differs between two renders of the same inputs. It is an error once that has broken the add-on.
+func unstableRender(j *judgement) {
+	unstable := j.Latest().Unstable
+	if len(unstable) == 0 {
+		return
+	}
+	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !followsRender(f) })
+	f := Finding{
+		Cause: cause.RenderUnstable, Object: unstable[0].Object, Warning: len(broken) == 0, wide: true,
+		Message: "It differs from one render to the next, so a GitOps tool never sees it in sync and keeps replacing it.",
+		Hint:    "render no random or generated value: lookup finds nothing where there is no cluster",
+	}.in(j.document(unstable[0].Object))
+	for _, d := range unstable {
+		f.Evidence = append(f.Evidence, "changed: "+d.Object.String()+": "+some(d.Paths))
+	}
+	if len(broken) > 0 {
+		f.Message += " Applying the second render broke the add-on."
+		f.undecided = !slices.ContainsFunc(broken, j.final)
+	}
+	j.add(f)
+}
+
+func followsRender(f Finding) bool {
+	return slices.Contains(symptoms, f.Cause) || f.Cause == cause.UpgradeRejected
+}

@@ -1,0 +1,40 @@
+package diagnose
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// operationWarnings reports what the API server and Helm let pass, but users will meet elsewhere or later.
+func operationWarnings(j *judgement) {
+	op := j.Latest()
+	if op.Action == evidence.Uninstall {
+		return
+	}
+	for _, r := range op.Responses {
+		f := Finding{Warning: true, Object: r.Object, Evidence: []string{"warning: " + r.Message}}.in(j.document(r.Object))
+		switch {
+		case !r.Warning:
+			continue
+		case strings.Contains(r.Message, "unknown field"):
+			f.Cause, f.Hint = cause.FieldRejected, "mend the field, or set it only on the versions that know it"
+			f.Message = fmt.Sprintf("%s does not know one of its fields, and drops it. kubectl apply would be refused.", j.kubernetes())
+		case strings.Contains(r.Message, "deprecated"):
+			f.Cause, f.Message, f.Hint = cause.APIDeprecated, "It uses something that Kubernetes has deprecated.", "move to what the warning names before it is removed"
+		default:
+			continue
+		}
+		j.add(f)
+	}
+	if op.NarrowConstraint != "" {
+		j.add(Finding{
+			Cause: cause.VersionConstraint, Warning: true, Object: j.release(), File: "Chart.yaml",
+			Message:  "Its kubeVersion refuses versions with a vendor's suffix, which is how managed clusters report theirs.",
+			Evidence: []string{"kubeVersion: " + op.NarrowConstraint},
+			Hint:     `end the lower bound in "-0", as in ">=1.25.0-0"`,
+		})
+	}
+}

@@ -1,0 +1,108 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+const (
+	// The kubelet takes up to 90 s to bring a changed Secret into a pod.
+	certificatePatience = 100 * time.Second
+	certificateHint     = "issue the certificate for the Service's name from the CA in caBundle, keep that CA across upgrades, and reload it when it changes"
+)
+
+// webhooks finds webhooks that do not answer.
+func webhooks(j *judgement) {
+	if !j.Check.Has(spec.CheckWebhooks) {
+		return
+	}
+	for _, w := range j.Webhooks {
+		answer, tried := j.answer(w.Key(), w.Service)
+		switch {
+		case !tried:
+		case !answer.OK():
+			j.add(j.unanswered(w, answer))
+		case answer.Request == "" && w.Service.Name == "":
+			j.skip(fmt.Sprintf("webhook %s of %s: no object for it could be made", w.Name, w.Config))
+		case answer.Request == "":
+			j.skip(fmt.Sprintf("webhook %s of %s: no object for it could be made, so only its certificate was checked", w.Name, w.Config))
+		}
+		if answer.OK() && answer.Early != "" {
+			behind := j.backends(w.Service)
+			j.add(Finding{
+				Cause: cause.ReadyTooEarly, Warning: true, Object: behind[len(behind)-1],
+				Message:  "It was ready before its webhook answered, so a request right after `helm install --wait` fails.",
+				Evidence: []string{"error: " + answer.Early}, Hint: "let the readiness probe pass only once the webhook listens and its caBundle is in place",
+			})
+		}
+	}
+}
+
+// answer finds the last attempt to reach an extension. One whose pods are not ready is theirs to answer for.
+func (j *judgement) answer(key string, service evidence.Ref) (evidence.Answer, bool) {
+	if !j.Callable(service) {
+		return evidence.Answer{}, false
+	}
+	i := slices.IndexFunc(j.Check.Answers, func(a evidence.Answer) bool { return a.Key == key })
+	if i < 0 {
+		j.untried = true
+		j.wait(key + " has to answer")
+		return evidence.Answer{}, false
+	}
+	return j.Check.Answers[i], true
+}
+
+func (j *judgement) unanswered(w evidence.Webhook, answer evidence.Answer) Finding {
+	f := Finding{
+		Cause: cause.WebhookUnreachable, Object: w.Config, about: j.backends(w.Service), unfit: true, patience: certificatePatience,
+		Message:  "The API server cannot call its webhook.",
+		Evidence: []string{"webhook: " + describe(w, w.Rules...), "error: " + cmp.Or(answer.Certificate, answer.Error)},
+		Hint:     "make the webhook's Service, port and path lead to where the server listens",
+	}.in(j.document(w.Config))
+	if answer.Certificate != "" || badTLS.MatchString(answer.Error) {
+		f.Cause, f.Message, f.Hint = cause.WebhookCertificate, "The certificate that its webhook serves does not fit the caBundle or the Service's name.", certificateHint
+	}
+	if w.FailurePolicy == "Ignore" {
+		f.Message += " It fails open, so its callers see no error."
+	}
+	return j.misdirected(f, w.Service, w.Created)
+}
+
+// misdirected looks for the reason why a webhook or an APIService leads nowhere.
+func (j *judgement) misdirected(f Finding, service evidence.Ref, created time.Time) Finding {
+	_, exists := j.Service(service)
+	if !exists && service.Name != "" {
+		f.Message, f.patience = fmt.Sprintf("It points at %s, which does not exist.", service), 20*time.Second
+	}
+	_, moved := j.Service(evidence.Ref{Kind: "Service", Namespace: j.Addon.Namespace, Name: service.Name})
+	switch {
+	case created.Before(j.removal()) && j.Latest().Action != evidence.Uninstall && (!exists || f.Cause == cause.WebhookCertificate):
+		f.Cause, f.Message = cause.StaleConfig, "It is left from the install before, and the new one has not mended it. "+f.Message
+		f.Hint = "update or replace an existing configuration at start-up, and remove those of earlier releases"
+	case !exists && moved:
+		f.Cause, f.Message = cause.HardcodedName, fmt.Sprintf("It points at %s, but that Service is in %s.", service, j.Addon.Namespace)
+		f.Hint = "use {{ .Release.Namespace }} in the reference, or name the documented namespace in the matrix"
+	}
+	return f
+}
+
+// describe gives a webhook's name, rules and failure policy.
+func describe(w evidence.Webhook, rules ...admissionv1.RuleWithOperations) string {
+	if !w.Admission() {
+		return "conversion of " + w.Config.Name
+	}
+	var parts []string
+	for _, rule := range rules {
+		parts = append(parts, fmt.Sprintf("%s of %s", strings.Trim(fmt.Sprint(rule.Operations), "[]"), strings.Join(rule.Resources, ", ")))
+	}
+	return fmt.Sprintf("%s matches %s, failurePolicy %s", w.Name, strings.Join(parts, "; "), w.FailurePolicy)
+}

@@ -1,0 +1,141 @@
+package install
+
+import (
+	"encoding/base64"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// Leaves maps each path in a JSON value, such as ".spec.ports[0].name", to the scalar at it.
+func Leaves(value any) map[string]any {
+	leaves := map[string]any{}
+	var walk func(path string, value any)
+	walk = func(path string, value any) {
+		switch typed := value.(type) {
+		case map[string]any:
+			for key, child := range typed {
+				walk(path+"."+key, child)
+			}
+		case []any:
+			for i, child := range typed {
+				walk(path+"["+strconv.Itoa(i)+"]", child)
+			}
+		default:
+			leaves[path] = value
+		}
+	}
+	walk("", value)
+	return leaves
+}
+
+// fields lists the strings of an object whose paths match.
+func fields(object *unstructured.Unstructured, paths *regexp.Regexp) []evidence.Field {
+	content := object.Object
+	if object.GetKind() == "CustomResourceDefinition" {
+		// Its schemas are large, and only describe fields.
+		conversion, _, _ := unstructured.NestedFieldNoCopy(content, "spec", "conversion")
+		content = map[string]any{"metadata": content["metadata"], "spec": map[string]any{"conversion": conversion}}
+	}
+	var found []evidence.Field
+	leaves := Leaves(content)
+	for _, path := range slices.Sorted(maps.Keys(leaves)) {
+		if text, ok := leaves[path].(string); ok && paths.MatchString(path) {
+			found = append(found, evidence.Field{Path: path[1:], Value: text})
+		}
+	}
+	return found
+}
+
+var (
+	imagePath     = regexp.MustCompile(`\.spec\.(?:containers|initContainers)\[\d+\]\.image$`)
+	referencePath = regexp.MustCompile(`\.namespace$|(?:Ref|service|configMap|secret|subjects\[\d+\])\.name$|` +
+		`\.(?:secret|service|serviceAccount|claim|priorityClass)Name$|\.(?:resourceNames|dnsNames)\[\d+\]$|/inject-ca-from[a-z-]*$`)
+	secretPath = regexp.MustCompile(`^\.(?:data|stringData)\.`)
+)
+
+func images(object *unstructured.Unstructured) []string {
+	// What a custom resource's controller does with an image is not known until there is a pod.
+	if !slices.Contains([]string{"", "apps", "batch", "extensions"}, object.GroupVersionKind().Group) {
+		return nil
+	}
+	var names []string
+	for _, field := range fields(object, imagePath) {
+		names = append(names, field.Value)
+	}
+	return slices.Compact(names)
+}
+
+// ImagesIn lists the images of all pod templates in objects of any kind.
+func ImagesIn(objects []spec.Object) []string {
+	var names []string
+	for _, object := range objects {
+		for _, field := range fields(&unstructured.Unstructured{Object: object}, imagePath) {
+			names = append(names, field.Value)
+		}
+	}
+	return names
+}
+
+func references(object *unstructured.Unstructured) []evidence.Field {
+	if object.GetKind() == "Secret" || object.GetKind() == "ConfigMap" {
+		object = &unstructured.Unstructured{Object: map[string]any{"metadata": object.Object["metadata"]}}
+	}
+	return fields(object, referencePath)
+}
+
+// Secrets lists the values that a Secret holds, and nothing for any other object.
+func Secrets(object *unstructured.Unstructured) []string {
+	if object == nil || object.GetKind() != "Secret" {
+		return nil
+	}
+	var secrets []string
+	for _, field := range fields(object, secretPath) {
+		// A token's Secret also holds the name of its namespace, and a CA's certificate is public.
+		if field.Path == "data.namespace" || strings.HasSuffix(field.Path, ".crt") {
+			continue
+		}
+		secrets = append(secrets, field.Value)
+		if decoded, err := base64.StdEncoding.DecodeString(field.Value); err == nil && strings.HasPrefix(field.Path, "data.") {
+			secrets = append(secrets, string(decoded))
+		}
+	}
+	return secrets
+}
+
+// Differences lists the objects that two renders do not have in the same form.
+func Differences(before, after []Document) []evidence.Difference {
+	old := map[evidence.Ref]*unstructured.Unstructured{}
+	for _, d := range before {
+		old[d.Ref] = d.Object
+	}
+	var differences []evidence.Difference
+	for _, d := range after {
+		was := old[d.Ref]
+		switch {
+		case d.Object == nil || d.Test() || reflect.DeepEqual(was, d.Object):
+		case was == nil:
+			differences = append(differences, evidence.Difference{Object: d.Ref, Paths: []string{"metadata.name"}})
+		default:
+			then, now := Leaves(was.Object), Leaves(d.Object.Object)
+			all := maps.Clone(then)
+			maps.Copy(all, now)
+			difference := evidence.Difference{Object: d.Ref}
+			for _, path := range slices.Sorted(maps.Keys(all)) {
+				if then[path] != now[path] {
+					difference.Paths = append(difference.Paths, path[1:])
+				}
+			}
+			differences = append(differences, difference)
+		}
+	}
+	return differences
+}

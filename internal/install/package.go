@@ -1,0 +1,123 @@
+// Package install renders, installs, upgrades and removes a release as Helm or kubectl would.
+// It is the only package that imports Helm.
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"helm.sh/helm/v3/pkg/strvals"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/source"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A Package is a release whose sources are on disk.
+type Package struct {
+	Release spec.Release
+	// Sources are the chart and the dependencies fetched for it, or the manifests in order, or the kustomization.
+	Sources []source.Local
+
+	// dependencies maps a chart's folder to the local copies of the dependencies that it does not hold.
+	dependencies map[string][]string
+	// batches has the files of each `kubectl apply`.
+	batches [][]file
+	// broken is why Helm or kustomize cannot read the package, which is the add-on's defect and not the lab's.
+	broken    error
+	chartName string
+}
+
+// A Target says where a package goes, and how.
+type Target struct {
+	Config             *rest.Config
+	Release, Namespace string
+	// GitOps renders a chart without the cluster and applies the result.
+	GitOps  bool
+	Timeout time.Duration
+	// Values are laid over the release's own.
+	Values map[string]any
+}
+
+// Open fetches all that a release is made of.
+func Open(ctx context.Context, fetcher *source.Fetcher, release spec.Release) (*Package, error) {
+	p := &Package{Release: release, dependencies: map[string][]string{}}
+	sources := release.Manifests
+	if single := cmp.Or(release.Chart, release.Kustomize); single != nil {
+		sources = []spec.Source{*single}
+	}
+	for _, s := range sources {
+		local, err := fetcher.Fetch(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		p.Sources = append(p.Sources, local)
+	}
+	switch {
+	case p.IsChart():
+		return p, p.fetchDependencies(ctx, fetcher, p.Sources[0].Path)
+	case release.Kustomize != nil:
+		p.batches, p.broken = kustomize(p.Sources[0].Path)
+		return p, nil
+	}
+	for i, local := range p.Sources {
+		batch, err := readManifests(local.Path, sources[i].URL)
+		if err != nil {
+			return nil, err
+		}
+		p.batches = append(p.batches, batch)
+	}
+	return p, nil
+}
+
+// IsChart reports whether Helm installs the package.
+func (p *Package) IsChart() bool { return p.Release.Chart != nil }
+
+// Target gives the release name and the namespace that the package has unless a scenario changes them.
+func (p *Package) Target(config *rest.Config) Target {
+	t := Target{Config: config, Release: cmp.Or(p.Release.ReleaseName, p.chartName, p.Release.Name), Namespace: p.Release.Namespace, Timeout: p.Release.Timeout}
+	switch {
+	case t.Namespace != "":
+	case p.IsChart():
+		t.Namespace = strings.TrimSuffix(t.Release, "-system") + "-system"
+	default:
+		t.Namespace = homeNamespace(p.documents())
+	}
+	return t
+}
+
+// homeNamespace is where the first workload of a set of manifests goes.
+func homeNamespace(documents []Document) string {
+	for _, d := range documents {
+		if len(d.Images) > 0 {
+			return cmp.Or(d.Namespace, "default")
+		}
+	}
+	return "default"
+}
+
+// CheckValues returns an error if Helm could not read the release's --set arguments.
+func CheckValues(release spec.Release) error {
+	_, err := values(release, nil)
+	return err
+}
+
+func values(release spec.Release, extra map[string]any) (map[string]any, error) {
+	// Helm writes to the values that it is given, and cells share them.
+	merged := runtime.DeepCopyJSON(spec.MergeValues(release.Values, extra))
+	if merged == nil {
+		merged = map[string]any{}
+	}
+	var errs []error
+	for _, set := range release.Set {
+		if err := strvals.ParseInto(set, merged); err != nil {
+			errs = append(errs, fmt.Errorf("--set %s: %w", set, err))
+		}
+	}
+	return merged, errors.Join(errs...)
+}

@@ -1,0 +1,67 @@
+package record
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+const maxEvents = 2000
+
+type event struct {
+	evidence.Event
+	about   types.UID
+	version string
+}
+
+func (r *Recorder) seeEvent(u *unstructured.Unstructured, gone bool) error {
+	known, seen := r.events[u.GetUID()]
+	if gone || known.version == u.GetResourceVersion() || !seen && len(r.events) >= maxEvents {
+		return nil
+	}
+	var e corev1.Event
+	err := part(u, &e)
+	r.events[u.GetUID()] = event{
+		Event: evidence.Event{Warning: e.Type == corev1.EventTypeWarning, Reason: e.Reason, Message: e.Message, Last: time.Now()},
+		about: e.InvolvedObject.UID, version: u.GetResourceVersion(),
+	}
+	return err
+}
+
+// relevantEvents lists the events of all recorded objects but the cluster's own, the oldest first.
+func (r *Recorder) relevantEvents() []evidence.Event {
+	var events []evidence.Event
+	for _, e := range slices.SortedFunc(maps.Values(r.events), func(a, b event) int { return a.Last.Compare(b.Last) }) {
+		if o := r.objects[e.about]; o != nil && !r.top(o).gone && r.top(o).role != evidence.RoleCluster {
+			e.Object, e.Owner = o.ref, r.top(o).ref
+			events = append(events, e.Event)
+		}
+	}
+	return events
+}
+
+// refusal is why a workload's last pod could not be created, unless it has had a new pod since.
+func (r *Recorder) refusal(workload *object) string {
+	var last event
+	for _, e := range r.events {
+		if o := r.objects[e.about]; e.Reason == "FailedCreate" && o != nil && r.top(o) == workload && e.Last.After(last.Last) {
+			last = e
+		}
+	}
+	if last.Message == "" {
+		return ""
+	}
+	for _, o := range r.objects {
+		// The event and the pod come through different watches, so allow for a second between them.
+		if o.pod != nil && r.top(o) == workload && o.seen.After(last.Last.Add(-time.Second)) {
+			return ""
+		}
+	}
+	return last.Message
+}

@@ -1,0 +1,131 @@
+package record
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/install"
+)
+
+const maxChanges = 5000
+
+// An object is what is kept of one watched object. Only the fields for its kind are set.
+type object struct {
+	ref     evidence.Ref
+	owner   types.UID
+	role    evidence.Role
+	initial bool
+	seen    time.Time
+	deleted bool
+	gone    bool
+	state   string
+
+	pod        *evidence.Pod
+	intrusive  bool
+	workload   *evidence.Workload
+	service    *evidence.Service
+	apiService *evidence.APIService
+	webhooks   []evidence.Webhook
+	defines    evidence.Served
+	trouble    string
+}
+
+// see takes in a new state of an object.
+func (r *Recorder) see(u *unstructured.Unstructured, gone bool) error {
+	switch u.GetKind() {
+	case "Event":
+		return r.seeEvent(u, gone)
+	case "Secret":
+		// Helm's record of a release is large, and is no secret itself: the Secrets in it are seen on their own.
+		if u.Object["type"] != "helm.sh/release.v1" {
+			for _, secret := range install.Secrets(u) {
+				r.redactor.Learn(secret)
+			}
+		}
+		return nil
+	}
+	o := r.objects[u.GetUID()]
+	if o == nil {
+		o = &object{
+			ref:  evidence.Ref{Group: u.GroupVersionKind().Group, Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()},
+			role: evidence.RoleCluster, initial: r.claim == nil, seen: time.Now(),
+		}
+		if _, static := u.GetAnnotations()["kubernetes.io/config.mirror"]; !o.initial && !static {
+			o.role = r.claim(o.ref)
+		}
+		r.objects[u.GetUID()] = o
+	}
+	if owner := metav1.GetControllerOf(u); owner != nil {
+		o.owner = owner.UID
+	}
+	state, err := r.read(o, u)
+	if o.deleted = u.GetDeletionTimestamp() != nil; o.deleted {
+		state = "being deleted"
+	}
+	r.note(o, cmp.Or(state, "there"))
+	if gone {
+		r.forget(o)
+	}
+	return err
+}
+
+func (r *Recorder) read(o *object, u *unstructured.Unstructured) (state string, err error) {
+	switch o.ref.Kind {
+	case "Pod":
+		return r.readPod(o, u)
+	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job":
+		return readWorkload(o, u)
+	case "Service":
+		return "", readService(o, u)
+	case "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration":
+		return readWebhooks(o, u)
+	case "APIService":
+		return readAPIService(o, u), nil
+	case "CustomResourceDefinition":
+		return readCRD(o, u)
+	case "Node":
+		return readNode(o, u), nil
+	}
+	return "", nil
+}
+
+func (r *Recorder) forget(o *object) {
+	o.gone = true
+	if o.pod != nil && o.pod.Live() {
+		o.pod.Deleted = time.Now()
+	}
+	r.note(o, "gone")
+}
+
+func (r *Recorder) note(o *object, state string) {
+	if state != o.state && len(r.changes) < maxChanges {
+		r.changes = append(r.changes, evidence.Change{At: time.Now(), Object: o.ref.String(), State: state})
+	}
+	o.state = state
+}
+
+// top follows an object's controllers for as long as they are watched.
+func (r *Recorder) top(o *object) *object {
+	// Owners can form a circle.
+	for range 5 {
+		owner := r.objects[o.owner]
+		if owner == nil || owner.workload == nil || owner.pod != nil {
+			break
+		}
+		o = owner
+	}
+	return o
+}
+
+func (r *Recorder) sorted() []*object {
+	return slices.SortedFunc(maps.Values(r.objects), func(a, b *object) int {
+		return cmp.Or(cmp.Compare(a.ref.String(), b.ref.String()), a.seen.Compare(b.seen))
+	})
+}

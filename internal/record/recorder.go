@@ -1,0 +1,115 @@
+// Package record watches a cluster while a cell runs, and turns what it sees into evidence.
+package record
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// A Recorder records one add-on in one cluster. All that was there when it started is taken for the cluster's.
+type Recorder struct {
+	cluster  *cluster.Cluster
+	redactor *evidence.Redactor
+	ctx      context.Context //nolint:containedctx // the life of its watches
+	stop     func()
+	changed  chan struct{}
+
+	mu        sync.Mutex
+	started   time.Time
+	stopWatch context.CancelFunc
+	// claim says whose a new object is. It is nil until the objects that were there before have been seen.
+	claim    func(evidence.Ref) evidence.Role
+	objects  map[types.UID]*object
+	events   map[types.UID]event
+	changes  []evidence.Change
+	progress time.Time
+	logs     map[string]string
+	audit    audit
+}
+
+// Start begins to record. claim says whose each new object is, unless it has an owner, whose role it shares.
+func Start(ctx context.Context, c *cluster.Cluster, redactor *evidence.Redactor, claim func(evidence.Ref) evidence.Role) (*Recorder, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	r := &Recorder{
+		cluster: c, redactor: redactor, ctx: ctx, changed: make(chan struct{}, 1), started: time.Now(),
+		objects: map[types.UID]*object{}, events: map[types.UID]event{}, logs: map[string]string{},
+		audit: audit{calls: map[callKey]*evidence.Call{}, creators: map[creation]evidence.Ref{}},
+	}
+	stopAudit := c.Audit(r.auditLine)
+	r.stop = func() { cancel(); stopAudit() }
+	if err := r.Rewatch(); err != nil {
+		r.Stop()
+		return nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.claim, r.changes = claim, nil
+	clear(r.events)
+	return r, nil
+}
+
+// Stop ends the watches.
+func (r *Recorder) Stop() { r.stop() }
+
+// ForgetExits excuses what the cluster's own pods have done so far, such as a prerequisite's restarts on its way up.
+func (r *Recorder) ForgetExits() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.started = time.Now()
+}
+
+// Changed signals that something has happened since it was last read.
+func (r *Recorder) Changed() <-chan struct{} { return r.changed }
+
+func (r *Recorder) signal() {
+	select {
+	case r.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Fill sets the parts of e that come from watching the cluster.
+func (r *Recorder) Fill(e *evidence.Evidence) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.cluster.Mirror.Busy() {
+		r.progress = time.Now()
+	}
+	e.Now, e.Minor, e.Progress = time.Now(), r.cluster.Minor, r.progress
+	e.Served = slices.Clone(r.cluster.Served)
+	for _, o := range r.sorted() {
+		r.add(e, o)
+	}
+	e.Events = r.relevantEvents()
+	e.Calls = r.addonCalls(e)
+	if err := r.cluster.AuditError(); err != nil {
+		e.Troubles = append(e.Troubles, err.Error())
+	}
+}
+
+// Record returns what is to be written beside the evidence.
+func (r *Recorder) Record(e *evidence.Evidence) evidence.Record {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return evidence.Record{Evidence: e, Changes: slices.Clone(r.changes), Audit: slices.Clone(r.audit.lines), Logs: maps.Clone(r.logs)}
+}
+
+// Intrusive reports whether the add-on has run a pod that could have changed a node.
+func (r *Recorder) Intrusive() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, o := range r.objects {
+		if o.intrusive && !r.top(o).initial {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,73 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/images"
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// Prepare fetches the node images, sources and images that the cells need to run offline.
+func Prepare(ctx context.Context, cells []spec.Cell, o Options) error {
+	l, err := open(ctx, cells, o)
+	if err != nil {
+		return err
+	}
+	problems := map[string]error{}
+	for i, cell := range cells {
+		if cell.NotApplicable != "" {
+			continue
+		}
+		o.Observer.Step(i, cell, "fetch")
+		for _, err := range l.prepare(ctx, cell) {
+			// A version that this host cannot run needs nothing.
+			if err != nil && !errors.Is(err, cluster.ErrUnsupported) {
+				problems[err.Error()] = err
+			}
+		}
+	}
+	errs := []error{l.close()}
+	for _, message := range slices.Sorted(maps.Keys(problems)) {
+		errs = append(errs, problems[message])
+	}
+	return errors.Join(errs...)
+}
+
+func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
+	errs := []error{l.noEngine}
+	if l.pool != nil {
+		errs = append(errs, l.pool.Pull(ctx, cell.Kubernetes))
+	}
+	p, err := l.fetch(ctx, cell)
+	if err != nil {
+		return append(errs, err)
+	}
+	fetch := func(overrides map[string]string, refs []string) {
+		mirror := l.images.Mirror()
+		mirror.Override(overrides, nil)
+		for _, ref := range refs {
+			// An image that does not exist is for the run to report, as image-missing.
+			if err := mirror.Prefetch(ctx, ref); err != nil && !errors.Is(err, images.ErrMissing) {
+				errs = append(errs, fmt.Errorf("image %s: %w", ref, err))
+			}
+		}
+	}
+	fetch(cell.Images, p.current.Images(cell.Kubernetes.Version))
+	for _, pkg := range append(p.requires, p.previous) {
+		if pkg != nil {
+			fetch(cell.PrerequisiteImages, pkg.Images(cell.Kubernetes.Version))
+		}
+	}
+	for _, smoke := range []*spec.Smoke{cell.Smoke, cell.PreviousSmoke} {
+		if smoke != nil {
+			fetch(cell.Images, install.ImagesIn(smoke.Objects))
+		}
+	}
+	return errs
+}

@@ -1,0 +1,52 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A queue hands out cells so that each worker stays with one kind of cluster for as long as there is work for it.
+type queue struct {
+	mu      sync.Mutex
+	keys    []string
+	waiting []int
+	// working counts the workers on each kind of cluster.
+	working map[string]int
+}
+
+func newQueue(cells []spec.Cell) *queue {
+	q := &queue{working: map[string]int{}}
+	for i, cell := range cells {
+		q.waiting, q.keys = append(q.waiting, i), append(q.keys, cell.Kubernetes.String()+" "+cell.Shape.Key())
+	}
+	return q
+}
+
+// next picks a cell for a worker that has finished cell last, or -1 for none.
+func (q *queue) next(last int) (int, bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	at := -1
+	if last >= 0 {
+		q.working[q.keys[last]]--
+		at = slices.IndexFunc(q.waiting, func(i int) bool { return q.keys[i] == q.keys[last] })
+	}
+	if len(q.waiting) == 0 {
+		return 0, false
+	}
+	if at < 0 {
+		// A new cluster is best spent where most cells wait for each worker.
+		left := map[string]float64{}
+		for _, i := range q.waiting {
+			left[q.keys[i]] += 1 / (float64(q.working[q.keys[i]]) + 0.5)
+		}
+		at = slices.Index(q.waiting, slices.MaxFunc(q.waiting, func(a, b int) int { return cmp.Compare(left[q.keys[a]], left[q.keys[b]]) }))
+	}
+	cell := q.waiting[at]
+	q.waiting = slices.Delete(q.waiting, at, at+1)
+	q.working[q.keys[cell]]++
+	return cell, true
+}

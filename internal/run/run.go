@@ -1,0 +1,79 @@
+// Package run takes cells to their verdicts. The command line and the Ginkgo suite are two fronts on it.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// ErrUsage marks a wrong option, which is found before any cluster starts.
+var ErrUsage = errors.New("wrong usage")
+
+// Options say how cells are run.
+type Options struct {
+	// Selection is what the cells were planned from, for the command that repeats one.
+	Selection spec.Selection
+	NodeImage string
+	ImageDirs []string
+	Mirror    string
+	Offline   bool
+	Out       string
+	// Parallel is the number of cells at once. 0 sizes it to the host.
+	Parallel          int
+	Fresh, KeepFailed bool
+	Version           string
+	Observer          Observer
+	// Check runs after a cell's scenario has passed, while its cluster is still there. An error fails the cell.
+	Check func(ctx context.Context, cell spec.Cell, cluster Access) error
+}
+
+// Access is the way into a cell's cluster.
+type Access struct {
+	Config *rest.Config
+	// Kubeconfig is a file's path, and Namespace the add-on's.
+	Kubeconfig, Namespace string
+}
+
+// An Observer follows a run. It is called from many goroutines, and Done exactly once for each cell.
+type Observer interface {
+	Step(index int, cell spec.Cell, what string)
+	Done(index int, result report.Cell)
+}
+
+// Cells runs cells and writes the report. When ctx ends, the cells that have not finished are errors.
+func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, error) {
+	r := report.Report{SchemaVersion: report.SchemaVersion, Seatrial: o.Version, Profile: o.Selection.Profile, Started: time.Now(), Cells: make([]report.Cell, len(cells))}
+	if err := os.MkdirAll(o.Out, 0o755); err != nil {
+		return r, fmt.Errorf("%w: --out: %w", ErrUsage, err)
+	}
+	lab, err := open(ctx, cells, o)
+	if err != nil {
+		return r, err
+	}
+	queue := newQueue(cells)
+	var workers sync.WaitGroup
+	for range min(len(cells), cmp.Or(o.Parallel, defaultParallel())) {
+		workers.Go(func() {
+			defer lab.leave()
+			for i, ok := queue.next(-1); ok; i, ok = queue.next(i) {
+				r.Cells[i] = lab.runCell(ctx, cells[i], func(what string) { o.Observer.Step(i, cells[i], what) })
+				o.Observer.Done(i, r.Cells[i])
+			}
+		})
+	}
+	workers.Wait()
+	r.Seconds = seconds(time.Since(r.Started))
+	return r, errors.Join(report.Write(o.Out, r), lab.close())
+}
+
+func seconds(d time.Duration) float64 { return d.Round(100 * time.Millisecond).Seconds() }

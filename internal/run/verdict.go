@@ -1,0 +1,59 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/step"
+)
+
+// judge gives a cell's verdict and its reason, and lists the entries of allow and known that matched nothing.
+func judge(cell spec.Cell, findings []diagnose.Finding, err error) (verdict report.Verdict, reason string, unmatched []string) {
+	failures := slices.DeleteFunc(slices.Clone(findings), func(f diagnose.Finding) bool { return f.Warning })
+	switch {
+	case errors.Is(err, cluster.ErrUnsupported):
+		return report.Skipped, err.Error(), nil
+	case errors.Is(err, step.ErrNotApplicable) && len(failures) == 0:
+		_, why, _ := strings.Cut(err.Error(), step.ErrNotApplicable.Error()+": ")
+		return report.NotApplicable, why, nil
+	case err != nil && !errors.Is(err, step.ErrNotApplicable):
+		return report.Error, err.Error(), nil
+	}
+	for _, allow := range cell.Allow {
+		if len(absent(allow, findings)) == len(allow.Causes) {
+			unmatched = append(unmatched, "allow: "+allow.String())
+		}
+	}
+	var whys, missing []string
+	for _, known := range cell.Known {
+		whys = append(whys, known.Why)
+		if causes := absent(known, failures); len(causes) > 0 {
+			missing, unmatched = append(missing, causes...), append(unmatched, "known: "+known.String())
+		}
+	}
+	unknown := slices.ContainsFunc(failures, func(f diagnose.Finding) bool {
+		return !slices.ContainsFunc(cell.Known, func(k spec.Exception) bool { return k.Matches(f.Cause, f.Object.String()) })
+	})
+	switch {
+	case len(missing) > 0:
+		return report.Fail, fmt.Sprintf("it is listed as known to fail with %s, and no longer does: update the entry", strings.Join(missing, ", ")), unmatched
+	case unknown:
+		return report.Fail, "", unmatched
+	case len(failures) > 0:
+		return report.Known, strings.Join(whys, "; "), unmatched
+	}
+	return report.Pass, "", unmatched
+}
+
+// absent lists the causes of an entry that no finding has.
+func absent(entry spec.Exception, findings []diagnose.Finding) []string {
+	return slices.DeleteFunc(slices.Clone(entry.Causes), func(cause string) bool {
+		return slices.ContainsFunc(findings, func(f diagnose.Finding) bool { return f.Cause == cause && entry.Matches(f.Cause, f.Object.String()) })
+	})
+}

@@ -1,0 +1,94 @@
+package step
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// findRemains lists what is in the cluster and was not before the install. It deletes a namespace too, to see that it goes.
+func (c *Checker) findRemains(ctx context.Context, e *evidence.Evidence) error {
+	doomed := c.ordinary(e, "Namespace", "")
+	doomed.SetName(c.name + "-doomed")
+	if c.tried["remains"].IsZero() && c.send(ctx, doomed, admissionv1.Create, false) == "" {
+		c.remove(ctx, doomed)
+	}
+	if !c.due("remains") {
+		return nil
+	}
+	now, err := c.cluster.Inventory(ctx)
+	if err != nil {
+		return err
+	}
+	custom := map[string]bool{}
+	for uid, item := range now {
+		if _, old := c.before[uid]; !old && item.Kind == "CustomResourceDefinition" {
+			custom[item.Name] = true
+		}
+	}
+	c.check.Remains = nil
+	for uid, item := range now {
+		if _, old := c.before[uid]; (!old && c.addons(item, now)) || item.Name == doomed.GetName() && item.DeletionTimestamp != nil {
+			remain := c.remain(item, now)
+			remain.Custom = custom[item.Resource.GroupResource().String()]
+			c.check.Remains = append(c.check.Remains, remain)
+		}
+	}
+	slices.SortFunc(c.check.Remains, func(a, b evidence.Remain) int { return strings.Compare(a.String(), b.String()) })
+	return nil
+}
+
+// addons reports whether a new object may be the add-on's, and not a check's, the smoke workload's or the cluster's.
+func (c *Checker) addons(item cluster.Item, now cluster.Inventory) bool {
+	if strings.HasPrefix(item.Name, evidence.ProbePrefix) || strings.HasPrefix(item.Namespace, evidence.ProbePrefix) {
+		return false
+	}
+	account, byAddon := c.Creator(item.Resource.Resource, item.Ref())
+	role := c.claims.of(item.Ref())
+	owner := metav1.GetControllerOf(&item.ObjectMeta)
+	switch {
+	case role == evidence.RoleSmoke && item.DeletionTimestamp != nil && len(item.Finalizers) > 0:
+		return true
+	case role == evidence.RoleSmoke:
+		// What the add-on made for a workload that is still there is that workload's.
+		return byAddon && len(c.smoke) == 0 && len(item.OwnerReferences) == 0
+	case byAddon:
+		return true
+	case owner != nil && c.before[owner.UID].UID != "" && now[owner.UID].UID != "":
+		return false // such as a pod of the cluster's that was made anew
+	}
+	return role == evidence.RoleAddon && (item.Kind != "Lease" || account.Name != "")
+}
+
+func (c *Checker) remain(item cluster.Item, now cluster.Inventory) evidence.Remain {
+	_, leader := item.Annotations["control-plane.alpha.kubernetes.io/leader"]
+	r := evidence.Remain{
+		Ref: item.Ref(), Finalizers: item.Finalizers, Creator: "an unknown client",
+		Keep: item.Annotations["helm.sh/resource-policy"] == "keep", Lock: item.Kind == "Lease" || leader,
+	}
+	if item.DeletionTimestamp != nil {
+		r.Deleted = item.DeletionTimestamp.Time
+	}
+	if account, byAddon := c.Creator(item.Resource.Resource, r.Ref); account.Name != "" {
+		r.Creator, r.ByAddon = account.String(), byAddon
+	} else if len(item.ManagedFields) > 0 {
+		r.Creator = item.ManagedFields[0].Manager
+	}
+	r.Orphan = len(item.OwnerReferences) > 0
+	for _, owner := range item.OwnerReferences {
+		_, there := now[owner.UID]
+		_, old := c.before[owner.UID]
+		r.Orphan, r.Dependent = r.Orphan && !there, r.Dependent || there && !old
+	}
+	// Endpoints go with their Service without being owned by it.
+	if item.Kind == "Endpoints" && !leader {
+		r.Dependent = true
+	}
+	return r
+}
