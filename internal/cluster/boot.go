@@ -23,7 +23,7 @@ import (
 const bootTimeout = 8 * time.Minute
 
 // boot creates a cluster and proves it healthy. It leaves nothing behind when it fails.
-func (p *Pool) boot(ctx context.Context, release versions.Release, shape spec.Shape) (*Cluster, error) {
+func (p *Pool) boot(ctx context.Context, release versions.Release, shape spec.Shape, progress func(string)) (*Cluster, error) {
 	ctx, cancel := context.WithTimeout(ctx, bootTimeout)
 	defer cancel()
 
@@ -45,9 +45,8 @@ func (p *Pool) boot(ctx context.Context, release versions.Release, shape spec.Sh
 		{"read the cluster's version", func(ctx context.Context) error { return c.discover(ctx, release) }},
 		{"connect the registry mirror", func(ctx context.Context) error { return c.serveMirror(ctx, address) }},
 		{"follow the audit log", c.followAudit},
-		{"sign the kubelets' certificates", c.approveKubelets},
 		{"create the namespaces for the checks", c.createNamespaces},
-		{"prove the cluster healthy", c.prove},
+		{"prove the cluster healthy", func(ctx context.Context) error { progress("prove the cluster healthy"); return c.prove(ctx) }},
 		{"record the empty cluster", c.recordBaseline},
 	} {
 		if err := stage.run(ctx); err != nil {

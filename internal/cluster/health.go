@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -34,6 +33,8 @@ func ProbePod() corev1.PodSpec {
 
 // prove shows that the API answers, that a new pod is pulled through the mirror and runs on each node, and that DNS works.
 func (c *Cluster) prove(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	defer cancel()
 	if err := until(ctx, c.Ping); err != nil {
 		return err
 	}
@@ -68,11 +69,17 @@ func (c *Cluster) provePod(ctx context.Context, node string) error {
 		return err
 	}
 	if err := until(ctx, func(ctx context.Context) error {
+		if err := c.approveKubelets(ctx); err != nil {
+			return err
+		}
 		pod, err := pods.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return err
 		}
 		if err := podReady(pod); err != nil {
+			if strings.Contains(err.Error(), "ErrImagePull") {
+				return final{err}
+			}
 			return err
 		}
 		// Logs come from the kubelet, so this proves its certificate too.
@@ -138,32 +145,3 @@ func (c *Cluster) createNamespaces(ctx context.Context) error {
 	return nil
 }
 
-// approveKubelets approves each node's request for a serving certificate, as a managed cluster's controller would.
-func (c *Cluster) approveKubelets(ctx context.Context) error {
-	requests := c.Dynamic.Resource(c.Served.Versions("certificates.k8s.io", "CertificateSigningRequest")[0].GVR())
-	return until(ctx, func(ctx context.Context) error {
-		list, err := requests.List(ctx, metav1.ListOptions{})
-		if err != nil {
-			return err
-		}
-		approved := map[string]bool{}
-		for _, request := range list.Items {
-			usages, _, _ := unstructured.NestedStringSlice(request.Object, "spec", "usages")
-			if !slices.Contains(usages, "server auth") {
-				continue
-			}
-			if conditions, _, _ := unstructured.NestedSlice(request.Object, "status", "conditions"); len(conditions) == 0 {
-				request.Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": "Approved", "status": "True", "reason": "Seatrial"}}}
-				if _, err := requests.Update(ctx, &request, metav1.UpdateOptions{}, "approval"); err != nil {
-					return err
-				}
-			}
-			user, _, _ := unstructured.NestedString(request.Object, "spec", "username")
-			approved[user] = true
-		}
-		if len(approved) < len(c.nodes) {
-			return fmt.Errorf("%d of %d kubelets have asked for a certificate", len(approved), len(c.nodes))
-		}
-		return nil
-	})
-}

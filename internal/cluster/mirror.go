@@ -69,9 +69,9 @@ func localAddresses() []string {
 	return ips
 }
 
-// Setting server as well keeps containerd from going upstream after a miss.
+// containerd before 2.0 ignores a file that has no host. Setting server as well keeps it from going upstream after a miss.
 const pointAtMirror = `mkdir -p /etc/containerd/certs.d/_default
-printf 'server = "%s"\n' "$1" >/etc/containerd/certs.d/_default/hosts.toml
+printf 'server = "%s"\n[host."%s"]\n' "$1" "$1" >/etc/containerd/certs.d/_default/hosts.toml
 echo "$2 ` + mirrorHost + `" >>/etc/hosts`
 
 // serveMirror listens where the nodes can reach it, and points their containerd there.

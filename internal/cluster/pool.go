@@ -98,7 +98,7 @@ func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	return p.boot(ctx, release, shape)
+	return p.boot(ctx, release, shape, progress)
 }
 
 // take removes an idle cluster from the pool: one with that key if there is one, else any, to make room.

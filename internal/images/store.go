@@ -102,6 +102,9 @@ func (s *Store) Prefetch(ctx context.Context, ref string) error {
 	return s.Mirror().Prefetch(ctx, ref)
 }
 
+// localRegistry is the name under which images that are published nowhere go, such as Probe.
+const localRegistry = "seatrial.local"
+
 // resolve finds ref, leaving overrides aside.
 func (s *Store) resolve(ctx context.Context, ref name.Reference) (*resolved, error) {
 	if ref.Name() == Probe {
@@ -109,6 +112,9 @@ func (s *Store) resolve(ctx context.Context, ref name.Reference) (*resolved, err
 	}
 	if img, ok := s.archived[ref.Name()]; ok {
 		return img.resolve(ctx)
+	}
+	if ref.Context().RegistryStr() == localRegistry {
+		return nil, fmt.Errorf("%w: it is in no --images archive, and %s has no upstream", ErrMissing, localRegistry)
 	}
 	return s.upstream.resolve(ctx, ref)
 }

@@ -123,5 +123,6 @@ func describe(s spec.Step) string {
 	for _, check := range s.Expect.Checks {
 		checks = append(checks, string(check))
 	}
-	return strings.TrimSpace("expect " + strings.Join(checks, ", "))
+	const installed = "ready, stable, objects, smoke, unrelated, webhooks, apiservices, services"
+	return strings.TrimSpace("expect " + strings.Replace(strings.Join(checks, ", "), installed, string(spec.CheckInstalled), 1))
 }

@@ -76,3 +76,24 @@ func TestPagesNameEveryKey(t *testing.T) {
 		}
 	}
 }
+
+func TestScenarioPages(t *testing.T) {
+	overview, language := readPage(t, "scenarios.md"), readPage(t, "writing-scenarios.md")
+	for _, s := range Builtin() {
+		if want := "### " + s.Name + "\n\n- **Does:** " + s.Does + "\n- **Catches:** " + s.Catches + "\n- **Passes:** " + s.Passes + "\n"; !strings.Contains(overview, want) {
+			t.Errorf("scenarios.md lacks:\n%s", want)
+		}
+	}
+	for _, value := range []any{Step{}, Install{}, Upgrade{}, Uninstall{}, Expect{}, Refusal{}, Expectation{}} {
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
+			if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); !strings.Contains(language, "`"+key) {
+				t.Errorf("writing-scenarios.md does not name the key %s of %T", key, value)
+			}
+		}
+	}
+	example := examplePattern.FindStringSubmatch(language)
+	project(t, files{"chart/Chart.yaml": "name: mine", example[1]: example[2]})
+	if cells := mustPlan(t, Selection{Sources: list("./chart"), Scenarios: list("./" + example[1])}); len(cells[0].Scenario.Steps) != 8 {
+		t.Errorf("the example has %d steps", len(cells[0].Scenario.Steps))
+	}
+}

@@ -1,0 +1,125 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n"
+
+func summary(documents []Document) []string {
+	var lines []string
+	for _, d := range documents {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%d: %s %s%s", d.Line, d.Ref, d.Problem, d.DuplicateKey)))
+	}
+	return lines
+}
+
+func TestParse(t *testing.T) {
+	for name, c := range map[string]struct {
+		text string
+		want []string
+	}{
+		"empty documents":   {"---\n# only a comment\n---\n\n# a\n" + configMap + "--- # end\n", []string{"6: ConfigMap a"}},
+		"no kind":           {configMap + "---\nresources:\n- a.yaml\n", []string{"1: ConfigMap a", "6:  has no apiVersion and no kind"}},
+		"kustomize file":    {"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n", []string{"1: Kustomization is a kustomize file, not a Kubernetes object"}},
+		"bad YAML":          {configMap + "---\na: 1\n\tb: 2\n", []string{"1: ConfigMap a", "7:  is not valid YAML: found a tab character that violates indentation"}},
+		"plain text":        {"404: Not Found\n---\nNot Found\n", []string{"1:  has no apiVersion and no kind", "3:  is not a Kubernetes object, but a list or plain text"}},
+		"web page":          {"\n\n<!DOCTYPE html>\n<html>\n---\n", []string{"1:  is a web page, not a manifest: download the raw file, not the page that shows it"}},
+		"duplicate key":     {configMap + "  labels: {}\n  labels: {}\n", []string{`1: ConfigMap a "labels"`}},
+		"merge key":         {configMap + "  labels: &l {x: a}\n  annotations: {<<: *l, x: b}\n", []string{"1: ConfigMap a"}},
+		"separator in text": {configMap + "data:\n  x: |\n    ---\n    y\n", []string{"1: ConfigMap a"}},
+		"list in JSON": {
+			`{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "b", "namespace": "n"}}]}`,
+			[]string{"1: Secret n/b"},
+		},
+	} {
+		if diff := cmp.Diff(c.want, summary(parse(file{"f.yaml", c.text}))); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestManifestsAsPeopleSaveThem(t *testing.T) {
+	clean := configMap + "---\n" + strings.ReplaceAll(configMap, "name: a", "name: b")
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range map[string]string{"clean": clean, "BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16} {
+		dir := tree(t, map[string]string{"my file.yaml": text, "README.md": "not: a manifest", "sub/c.yaml": configMap})
+		files, err := readManifests(dir, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff([]string{"1: ConfigMap a", "6: ConfigMap b"}, summary(parse(files...))); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestWhatADocumentNames(t *testing.T) {
+	d := parse(file{"f.yaml", `
+apiVersion: batch/v1
+kind: CronJob
+metadata: {name: a, annotations: {helm.sh/hook: "pre-install, Post-Delete"}}
+spec: {jobTemplate: {spec: {template: {spec: {
+  serviceAccountName: runner,
+  initContainers: [{name: i, image: "init:1"}],
+  containers: [{name: c, image: "main:1", env: [{name: image, value: "no:1"}], envFrom: [{secretRef: {name: keys}}]}]}}}}}
+`})[0]
+	const pod = "spec.jobTemplate.spec.template.spec."
+	want := evidence.Document{
+		Ref: evidence.Ref{Group: "batch", Kind: "CronJob", Name: "a"}, APIVersion: "batch/v1", File: "f.yaml", Line: 2,
+		Hooks: []string{"pre-install", "post-delete"}, Images: []string{"main:1", "init:1"},
+		References: []evidence.Field{{Path: pod + "containers[0].envFrom[0].secretRef.name", Value: "keys"}, {Path: pod + "serviceAccountName", Value: "runner"}},
+	}
+	if diff := cmp.Diff(want, d.Document); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestSecrets(t *testing.T) {
+	documents := parse(file{"f.yaml", configMap + "data: {a: public}\n---\n" +
+		"{apiVersion: v1, kind: Secret, data: {password: Y2FuYXJ5, namespace: bnM=, ca.crt: Y2E=}, stringData: {token: plain}}"})
+	got := append(Secrets(documents[0].Object), Secrets(documents[1].Object)...)
+	if diff := cmp.Diff([]string{"Y2FuYXJ5", "canary", "plain"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestDifferences(t *testing.T) {
+	named := func(name string) string { return "---\n" + strings.ReplaceAll(configMap, "name: a", "name: "+name) }
+	before := parse(file{"f", named("same") + named("changed") + "data: {x: '1', gone: '1'}\n" + named("hook-1")})
+	after := parse(file{"f", named("same") + named("changed") + "data: {x: '2'}\n" + named("hook-2")})
+	want := []evidence.Difference{
+		{Object: evidence.Ref{Kind: "ConfigMap", Name: "changed"}, Paths: []string{"data.gone", "data.x"}},
+		{Object: evidence.Ref{Kind: "ConfigMap", Name: "hook-2"}, Paths: []string{"metadata.name"}},
+	}
+	if diff := cmp.Diff(want, Differences(before, after)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func tree(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}

@@ -1,0 +1,76 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// refusingServer serves namespaces, and refuses each with a warning.
+func refusingServer(t *testing.T, writes *atomic.Int32) Target {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		body := map[string]string{
+			"/api":    `{"kind": "APIVersions", "versions": ["v1"]}`,
+			"/apis":   `{"kind": "APIGroupList"}`,
+			"/api/v1": `{"kind": "APIResourceList", "groupVersion": "v1", "resources": [{"name": "namespaces", "kind": "Namespace"}]}`,
+		}[r.URL.Path]
+		if r.Method != http.MethodGet {
+			writes.Add(1)
+			w.Header().Set("Warning", `299 - "unknown field \"x\""`)
+			w.WriteHeader(http.StatusForbidden)
+			body = `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": 403, "message": "no more namespaces"}`
+		}
+		_, _ = fmt.Fprint(w, body)
+	}))
+	t.Cleanup(server.Close)
+	return Target{Config: &rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}, Namespace: "home"}
+}
+
+func TestRefusalsNameTheirObject(t *testing.T) {
+	got := operate(t.Context(), refusingServer(t, new(atomic.Int32)), (*session).createNamespace)
+	namespace := evidence.Ref{Kind: "Namespace", Name: "home"}
+	want := Outcome{Errors: []string{"no more namespaces"}, Responses: []evidence.Response{
+		{Object: namespace, Method: "POST", Code: 403, Warning: true, Message: `unknown field "x"`},
+		{Object: namespace, Method: "POST", Code: 403, Message: "no more namespaces"},
+	}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAToolThatGoesOnCannotReachTheCluster(t *testing.T) {
+	var writes atomic.Int32
+	ctx, cancel := context.WithCancel(t.Context())
+	returned, late := make(chan struct{}), make(chan error)
+	operate(ctx, refusingServer(t, &writes), func(s *session) error {
+		cancel()
+		<-returned
+		client, err := rest.HTTPClientFor(s.config)
+		if err != nil {
+			late <- err
+			return nil
+		}
+		// Like Helm, it does not pass the context on.
+		request, _ := http.NewRequestWithContext(context.Background(), http.MethodPost, s.config.Host+"/api/v1/namespaces", http.NoBody)
+		response, err := client.Do(request)
+		if err == nil {
+			err = response.Body.Close()
+		}
+		late <- err
+		return nil
+	})
+	close(returned)
+	if err := <-late; !errors.Is(err, context.Canceled) || writes.Load() != 0 {
+		t.Errorf("the late request ended with %v, after %d writes", err, writes.Load())
+	}
+}

@@ -1,0 +1,31 @@
+package run
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+func TestWorkersKeepTheirClusters(t *testing.T) {
+	var cells []spec.Cell
+	for _, minor := range []int{23, 34, 23, 34, 34, 34} {
+		cells = append(cells, spec.Cell{Kubernetes: versions.Release{Minor: minor}})
+	}
+	q := newQueue(cells)
+	last, got := []int{-1, -1}, make([][]int, 2)
+	for range 3 {
+		for worker := range last {
+			last[worker], _ = q.next(last[worker])
+			got[worker] = append(got[worker], last[worker])
+		}
+	}
+	// The second worker starts on the other version, and helps out once that is done.
+	if !slices.Equal(got[0], []int{1, 3, 4}) || !slices.Equal(got[1], []int{0, 2, 5}) {
+		t.Errorf("the workers took %v", got)
+	}
+	if i, ok := q.next(last[0]); ok {
+		t.Errorf("cell %d was handed out twice", i)
+	}
+}
