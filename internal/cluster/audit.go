@@ -8,14 +8,16 @@ import (
 	"io"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 )
 
 // An auditLog hands the lines of the API server's audit log to whoever listens.
 type auditLog struct {
 	mu        sync.Mutex
 	listeners map[*func([]byte)]bool
-	err       error
 	cancel    context.CancelFunc
+	// ended is outside mu, which is held during calls to listeners that have locks of their own.
+	ended atomic.Pointer[error]
 }
 
 // Audit calls listen with each new line of the audit log, until stop is called. The line is valid only during the call.
@@ -36,9 +38,10 @@ func (c *Cluster) Audit(listen func(line []byte)) (stop func()) {
 
 // AuditError says why the audit log can no longer be read, as when the node has died.
 func (c *Cluster) AuditError() error {
-	c.audit.mu.Lock()
-	defer c.audit.mu.Unlock()
-	return c.audit.err
+	if err := c.audit.ended.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 func (c *Cluster) followAudit(ctx context.Context) error {
@@ -59,10 +62,8 @@ func (c *Cluster) followAudit(ctx context.Context) error {
 	go func() {
 		err := log.read(out)
 		log.cancel()
-		err = errors.Join(err, tail.Wait())
-		log.mu.Lock()
-		defer log.mu.Unlock()
-		log.err = errors.Join(errors.New("the node's audit log has ended, so the node has probably died"), err)
+		err = errors.Join(errors.New("the node's audit log has ended, so the node has probably died"), err, tail.Wait())
+		log.ended.Store(&err)
 	}()
 	return nil
 }

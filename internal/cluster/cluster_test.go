@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -111,5 +112,19 @@ func TestUntilKeepsTheLastRealError(t *testing.T) {
 func TestWatchListIsOff(t *testing.T) {
 	if clientfeatures.FeatureGates().Enabled(clientfeatures.WatchListClient) {
 		t.Error("informers would hang on servers before 1.19")
+	}
+}
+
+// A recorder asks for the error under a lock that its listener takes too.
+func TestAuditErrorDoesNotWaitForAListener(t *testing.T) {
+	var c Cluster
+	var lines []string
+	stop := c.Audit(func(line []byte) { lines = append(lines, fmt.Sprint(string(line), " ", c.AuditError())) })
+	if err := c.audit.read(strings.NewReader("one\n")); err != nil {
+		t.Fatal(err)
+	}
+	stop()
+	if err := c.audit.read(strings.NewReader("two\n")); err != nil || len(lines) != 1 || lines[0] != "one <nil>" {
+		t.Errorf("the listener got %q, and the reader %v", lines, err)
 	}
 }

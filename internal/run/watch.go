@@ -49,7 +49,7 @@ func (t *trial) expect(ctx context.Context, expect spec.Expect) (diagnose.Result
 	}
 	defer checker.Close(ctx)
 	var last diagnose.Result
-	var said string
+	said, saidAt := "", time.Now()
 	for first := true; ; first = false {
 		if err := errors.Join(checker.Probe(ctx, last.Serving), t.cluster.AuditError()); err != nil {
 			return last, err
@@ -72,8 +72,8 @@ func (t *trial) expect(ctx context.Context, expect spec.Expect) (diagnose.Result
 		if e.Now.After(e.Check.Deadline.Add(longestOvertime)) {
 			return result, fmt.Errorf("still undecided %s after the deadline: %s", longestOvertime, awaited(result))
 		}
-		if what := awaited(result); what != said {
-			said = what
+		if what := awaited(result); what != said && time.Since(saidAt) > 10*time.Second {
+			said, saidAt = what, time.Now()
 			t.progress(t.label + "wait: " + what)
 		}
 		t.pause(ctx)
@@ -94,7 +94,7 @@ func (t *trial) pause(ctx context.Context) {
 func awaited(result diagnose.Result) string {
 	for _, f := range result.Findings {
 		if !f.Final {
-			return fmt.Sprintf("%s (%s so far)", f.Object, f.Cause)
+			return fmt.Sprintf("%s shows %s, which may still heal", f.Object, f.Cause)
 		}
 	}
 	return result.Waiting[0]
