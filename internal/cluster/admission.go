@@ -28,8 +28,7 @@ var (
 // WebhookCalls says how often the API server has called each webhook. An accepted request alone does not show that it did.
 func (c *Cluster) WebhookCalls(ctx context.Context) (map[Webhook]float64, error) {
 	calls := map[Webhook]float64{}
-	// Compressing the page would cost the API server more than sending it.
-	metrics, err := c.Client.Discovery().RESTClient().Get().AbsPath("/metrics").SetHeader("Accept-Encoding", "identity").Stream(ctx)
+	metrics, err := c.Client.Discovery().RESTClient().Get().AbsPath("/metrics").Stream(ctx)
 	if err == nil {
 		err = scan(metrics, "apiserver_admission_webhook", webhookCount, func(match []string) {
 			count, _ := strconv.ParseFloat(match[3], 64) // a counter is a number

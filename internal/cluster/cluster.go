@@ -67,7 +67,7 @@ func (c *Cluster) connect() error {
 	if c.Config, err = clientcmd.RESTConfigFromKubeConfig(kubeconfig); err != nil {
 		return err
 	}
-	c.Config.QPS = -1
+	c.Config.QPS, c.Config.DisableCompression = -1, true
 	c.Config.WarningHandler = rest.NoWarnings{}
 	var errs [3]error
 	c.Client, errs[0] = kubernetes.NewForConfig(c.Config)

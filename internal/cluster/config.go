@@ -22,6 +22,7 @@ rules:
 
 	// A patch with no apiVersion and with maps for extraArgs serves every kubeadm. Without leader election,
 	// the controllers neither wait for a lease at boot nor exit when a busy host is slow to renew it.
+	// A node's /tmp is in memory, so etcd waits for no disk.
 	controlPlanePatch = `kind: ClusterConfiguration
 apiServer:
   extraArgs: {audit-policy-file: /etc/seatrial/audit.yaml, audit-log-path: ` + auditLogPath + `, audit-log-maxsize: "100", audit-log-maxbackup: "1"}
@@ -30,6 +31,7 @@ apiServer:
   - {name: audit-log, hostPath: /var/log/audit, mountPath: /var/log/audit, pathType: DirectoryOrCreate}
 controllerManager: {extraArgs: {leader-elect: "false"}}
 scheduler: {extraArgs: {leader-elect: "false"}}
+etcd: {local: {dataDir: /tmp/etcd}}
 networking: {dnsDomain: %q}
 `
 

@@ -144,4 +144,3 @@ func (c *Cluster) createNamespaces(ctx context.Context) error {
 	}
 	return nil
 }
-

@@ -16,7 +16,7 @@ func renamed(j *judgement) {
 	if len(j.Addon.FormerNames) == 0 {
 		return
 	}
-	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !followsRename(f) })
+	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !followsRename(f) && f.Cause != cause.HardcodedName })
 	add := func(object evidence.Ref, name, line string) {
 		f := Finding{
 			Cause: cause.HardcodedName, Object: object, Warning: len(broken) == 0, wide: true, Evidence: []string{line},

@@ -57,13 +57,17 @@ func (s *session) apply(files []file, serverSide, force bool) error {
 	if err != nil {
 		return err
 	}
-	// The files are in memory, so they go in as streams and not by name.
-	options.DeleteOptions.Filenames = nil
-	options.Builder.Schema(options.Validator)
+	// This is how kubectl reads its files, which here are in memory. It applies what it could read, whatever it could not.
+	builder := options.Builder.Unstructured().Schema(options.Validator).ContinueOnError().NamespaceParam(options.Namespace).DefaultNamespace()
 	for _, f := range files {
-		options.Builder.Stream(strings.NewReader(f.text), f.name)
+		builder.Stream(strings.NewReader(f.text), f.name)
 	}
-	return options.Run()
+	objects, unread := builder.Flatten().Do().Infos()
+	if len(objects) == 0 && unread != nil {
+		return unread
+	}
+	options.SetObjects(objects)
+	return utilerrors.NewAggregate([]error{unread, options.Run()})
 }
 
 // awaitKinds stands for the moment that a user needs to type the next command, in which new CRDs become served.

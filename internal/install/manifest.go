@@ -38,9 +38,18 @@ func readManifests(path, url string) ([]file, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		files = append(files, file{cmp.Or(url, path), string(text)})
+		files = append(files, file{cmp.Or(url, short(path)), string(text)})
 	}
 	return files, nil
+}
+
+// short names a file as the user would: from the working folder, if it is in there.
+func short(path string) string {
+	dir, _ := os.Getwd() // without one, the path stays as it is
+	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
 }
 
 // kustomize builds a kustomization as `kubectl apply -k` would.
@@ -55,7 +64,7 @@ func kustomize(path string) ([][]file, error) {
 		return nil, fmt.Errorf("kustomize: %w", err)
 	}
 	text, err := resources.AsYaml()
-	return [][]file{{{"the output of " + path, string(text)}}}, err
+	return [][]file{{{"the output of " + short(path), string(text)}}}, err
 }
 
 func (p *Package) documents() []Document {

@@ -66,7 +66,11 @@ func Open(ctx context.Context, fetcher *source.Fetcher, release spec.Release) (*
 		return p, nil
 	}
 	for i, local := range p.Sources {
-		batch, err := readManifests(local.Path, sources[i].URL)
+		url := ""
+		if sources[i].URL != "" {
+			url = local.Name // which has no credentials
+		}
+		batch, err := readManifests(local.Path, url)
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -20,8 +21,11 @@ func refusingServer(t *testing.T, writes *atomic.Int32) Target {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		body := map[string]string{
-			"/api":    `{"kind": "APIVersions", "versions": ["v1"]}`,
-			"/apis":   `{"kind": "APIGroupList"}`,
+			"/api":        `{"kind": "APIVersions", "versions": ["v1"]}`,
+			"/apis":       `{"kind": "APIGroupList"}`,
+			"/openapi/v3": `{"paths": {"api/v1": {"serverRelativeURL": "/openapi/v3/api/v1"}}}`,
+			"/openapi/v3/api/v1": `{"paths": {"/n": {"patch": {"parameters": [{"name": "fieldValidation", "in": "query"}],
+				"x-kubernetes-group-version-kind": {"group": "", "version": "v1", "kind": "Namespace"}}}}}`,
 			"/api/v1": `{"kind": "APIResourceList", "groupVersion": "v1", "resources": [{"name": "namespaces", "kind": "Namespace"}]}`,
 		}[r.URL.Path]
 		if r.Method != http.MethodGet {
@@ -29,6 +33,9 @@ func refusingServer(t *testing.T, writes *atomic.Int32) Target {
 			w.Header().Set("Warning", `299 - "unknown field \"x\""`)
 			w.WriteHeader(http.StatusForbidden)
 			body = `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": 403, "message": "no more namespaces"}`
+		}
+		if body == "" {
+			w.WriteHeader(http.StatusNotFound)
 		}
 		_, _ = fmt.Fprint(w, body)
 	}))
@@ -72,5 +79,17 @@ func TestAToolThatGoesOnCannotReachTheCluster(t *testing.T) {
 	close(returned)
 	if err := <-late; !errors.Is(err, context.Canceled) || writes.Load() != 0 {
 		t.Errorf("the late request ended with %v, after %d writes", err, writes.Load())
+	}
+}
+
+func TestApplyGoesOnAfterAFailure(t *testing.T) {
+	var writes atomic.Int32
+	namespace := func(name string) string {
+		return "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: " + name + "}\n"
+	}
+	p := &Package{batches: [][]file{{{"f.yaml", namespace("a") + "---\napiVersion: example.com/v1\nkind: Thing\nmetadata: {name: t}\n" + namespace("b")}}}}
+	got := p.Install(t.Context(), refusingServer(t, &writes), Render{})
+	if len(got.Errors) != 3 || !strings.Contains(got.Errors[0], `no matches for kind "Thing" in version "example.com/v1"`) || writes.Load() != 2 {
+		t.Errorf("after %d writes the errors are %q", writes.Load(), got.Errors)
 	}
 }

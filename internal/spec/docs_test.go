@@ -22,7 +22,7 @@ func readPage(t *testing.T, page string) string {
 
 // TestExamplesLoad plans each matrix of a page, beside the page's other files.
 func TestExamplesLoad(t *testing.T) {
-	for _, page := range list("matrix.md addons.md") {
+	for _, page := range list("matrix.md addons.md ../README.md") {
 		t.Run(page, func(t *testing.T) {
 			beside := files{"charts/mine/Chart.yaml": "name: mine", "smoke-job.yaml": podYAML, "deploy/mine.yaml": podYAML, "failover.yaml": scenarioYAML}
 			var matrices []string

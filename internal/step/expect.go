@@ -12,8 +12,11 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// probeInterval is the least time between two attempts at a probe that is costly or that has failed.
-const probeInterval = 1500 * time.Millisecond
+// A probe that is costly or has failed is repeated less often the longer that its step lasts, within these bounds.
+const (
+	shortestInterval = 1500 * time.Millisecond
+	longestInterval  = 8 * time.Second
+)
 
 // A Checker runs the probes of one expect step, round after round.
 type Checker struct {
@@ -123,7 +126,12 @@ func (c *Checker) probe(ctx context.Context, e *evidence.Evidence, serving bool)
 
 // due reports whether a costly probe may run again, and if so notes that it has.
 func (c *Checker) due(probe string) bool {
-	if time.Since(c.tried[probe]) < probeInterval {
+	interval := min(max(time.Since(c.check.Start)/5, shortestInterval), longestInterval)
+	// What is judged at the deadline, or has to hold throughout, must be fresh.
+	if !c.check.Hold.IsZero() || time.Until(c.check.Deadline) < longestInterval {
+		interval = shortestInterval
+	}
+	if time.Since(c.tried[probe]) < interval {
 		return false
 	}
 	c.tried[probe] = time.Now()
