@@ -39,7 +39,8 @@ func (r *Redactor) Learn(secret string) {
 	if len(trimmed) < shortestSecret {
 		return
 	}
-	forms := []string{trimmed, base64.StdEncoding.EncodeToString([]byte(secret)), url.QueryEscape(trimmed), strings.Trim(strconv.Quote(trimmed), `"`)}
+	quoted := strconv.Quote(trimmed)
+	forms := []string{trimmed, base64.StdEncoding.EncodeToString([]byte(secret)), url.QueryEscape(trimmed), quoted[1 : len(quoted)-1]}
 	for line := range strings.Lines(trimmed) {
 		forms = append(forms, strings.TrimSpace(line))
 	}

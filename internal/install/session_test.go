@@ -34,13 +34,13 @@ func refusingServer(t *testing.T, writes *atomic.Int32) Target {
 			w.WriteHeader(http.StatusForbidden)
 			body = `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": 403, "message": "no more namespaces"}`
 		}
-		if body == "" {
+		if body == "" && r.URL.Path != "/openapi/v2" {
 			w.WriteHeader(http.StatusNotFound)
 		}
 		_, _ = fmt.Fprint(w, body)
 	}))
 	t.Cleanup(server.Close)
-	return Target{Config: &rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}, Namespace: "home"}
+	return Target{Config: &rest.Config{Host: server.URL, WarningHandler: rest.NoWarnings{}, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}, Namespace: "home"}
 }
 
 func TestRefusalsNameTheirObject(t *testing.T) {
