@@ -58,6 +58,7 @@ profiles:
           - extension/wrong-selector
           - lookalike/exits-twice
           - lookalike/oddities
+          - lookalike/sloppy
       - {kubernetes: "1.23", addons: [package/new-field, running/v1beta1-webhooks, lookalike/deprecated-api]}
       - {scenarios: [admission-down], addons: [extension/pod-webhook, extension/guards-own-pods, lookalike/match-conditions]}
       - {scenarios: [admission-unreachable], addons: [running/impatient]}
@@ -65,7 +66,7 @@ profiles:
       - {scenarios: [uninstall], addons: [lifecycle/unowned-status, lookalike/kept-objects]}
       - {scenarios: [uninstall-in-use], addons: [lifecycle/finalizer]}
       - {scenarios: [upgrade], addons: [lifecycle/versioned-selector, lifecycle/frozen-crd, lifecycle/moved-crd, lookalike/steady-crd]}
-      - {scenarios: [gitops], addons: [lifecycle/generated-ca]}
+      - {scenarios: [gitops], addons: [lifecycle/generated-ca, package/huge-object]}
       - {scenarios: [renamed], addons: [extension/fixed-namespace, lookalike/shared-names]}
       - {scenarios: [restricted], addons: [running/unconfined-hook, lookalike/limit-range]}
       - {scenarios: [cluster-domain], addons: [running/fixed-domain, lookalike/domain-value]}

@@ -1,7 +1,7 @@
 version: 1
 does: Installs into a namespace that enforces the restricted Pod Security level and has a quota that demands requests.
 catches: A pod, often a hook's or an init container's, that such a namespace refuses.
-passes: The same checks as in install hold.
+passes: The same checks as in install hold, and a small neighbour's pod is still accepted there.
 kubernetes: 1.23+
 steps:
   - apply:
@@ -28,4 +28,17 @@ steps:
               containers: [{name: probe, image: "seatrial.local/probe:1"}]
           message: PodSecurity
   - install: {}
-  - expect: {checks: [installed]}
+  - expect:
+      checks: [installed]
+      # A small neighbour in the same namespace, which a LimitRange of the add-on's must let in.
+      accepted:
+        - apiVersion: v1
+          kind: Pod
+          metadata: {name: neighbour}
+          spec:
+            securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+            containers:
+              - name: probe
+                image: seatrial.local/probe:1
+                resources: {requests: {cpu: 10m, memory: 16Mi}}
+                securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 )
 
 // reset deletes all that a cell added, and proves that the cluster is as it was and still healthy.
@@ -87,7 +86,12 @@ func (c *Cluster) destroy(ctx context.Context, item Item, occupied map[string]bo
 		return patch(`{"metadata":{"finalizers":null}}`)
 	case item.Kind == "Pod":
 		// With any grace at all, the pod stays until the kubelet has stopped its containers.
-		return objects.Delete(ctx, item.Name, metav1.DeleteOptions{GracePeriodSeconds: ptr.To[int64](1)})
+		// But an old kubelet holds one that waits for a volume, and so has none, for two minutes.
+		grace := int64(1)
+		if item.DeletionTimestamp != nil && time.Since(item.DeletionTimestamp.Time) > 5*time.Second {
+			grace = 0
+		}
+		return objects.Delete(ctx, item.Name, metav1.DeleteOptions{GracePeriodSeconds: &grace})
 	case item.Kind == "Namespace" && item.DeletionTimestamp != nil && !occupied[item.Name]:
 		// The namespace controller would come to the same conclusion, 5 s later.
 		_, err := c.Client.CoreV1().Namespaces().Finalize(ctx, &corev1.Namespace{ObjectMeta: item.ObjectMeta}, metav1.UpdateOptions{})

@@ -106,6 +106,10 @@ func (j *judgement) failedUninstall(op evidence.Operation) {
 			f.Evidence = append(f.Evidence, fmt.Sprintf("error: %s: %s", r.Object, r.Message))
 		}
 	}
+	if w, ok := j.webhookIn(f.text()); ok {
+		j.add(j.blockedBy(w, f))
+		return
+	}
 	for _, d := range op.Documents {
 		unfinished := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == d.Ref && !w.Ready })
 		if hooks := strings.Join(d.Hooks, ","); strings.Contains(hooks, "-delete") && (unfinished || d.Kind == "Job" && strings.Contains(f.text(), d.Name)) {

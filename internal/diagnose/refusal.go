@@ -103,7 +103,7 @@ func (j *judgement) blockedBy(w evidence.Webhook, f Finding) Finding {
 	switch {
 	case w.Created.Before(j.removal()):
 		f.Cause, f.Hint = cause.StaleConfig, "ship the configuration with the release or give it an owner, and keep it from matching the add-on's own namespace"
-		f.Message = fmt.Sprintf("It outlived the install before, and its webhook %s, which nothing serves now, refuses %s.", w.Name, blocked)
+		f.Message = fmt.Sprintf("It has outlived its install, and its webhook %s, which nothing serves now, refuses %s.", w.Name, blocked)
 	case badTLS.MatchString(f.text()):
 		f.Cause, f.Hint = cause.WebhookCertificate, certificateHint
 		f.Message = fmt.Sprintf("The API server does not trust the certificate of its webhook %s, and so refuses %s.", w.Name, blocked)

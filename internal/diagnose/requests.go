@@ -42,9 +42,9 @@ func requests(j *judgement) {
 				blocked = append(blocked, r)
 			}
 			continue
-		case r.Purpose == evidence.ForEveryday:
+		case r.Purpose != evidence.ForSmoke:
 			if refusal, _ := j.refused(r.Object, r.Error); refusal.Cause == cause.PolicyRejected {
-				f.Cause, f.Message, f.Hint = refusal.Cause, "A policy that came with the add-on refuses this unrelated object.", "limit the policy to the add-on's own objects"
+				f.Cause, f.Message, f.Hint = refusal.Cause, "A policy refuses this object, which is not the add-on's.", "limit the add-on's policies to its own objects"
 			}
 		}
 		j.add(f)

@@ -28,7 +28,7 @@ func runs(j *judgement) {
 		switch {
 		case stranger >= 0:
 			f.Message = fmt.Sprintf("Its pod %s was not bound by %s.", ran[stranger].Name, run.Scheduler)
-			f.Evidence, f.Hint, f.patience = []string{"schedulerName: " + ran[stranger].Scheduler}, "set schedulerName in the workload, or mend the webhook that should", 0
+			f.Evidence, f.Hint, f.patience = []string{"scheduler: " + ran[stranger].Scheduler}, "set schedulerName in the workload, or mend the webhook that should", 0
 		case len(ran) >= run.Pods:
 			continue
 		case len(others) == 0 && run.Purpose == evidence.ForEveryday && j.intercepted(evidence.Ref{Kind: "Pod", Namespace: run.Object.Namespace}):

@@ -33,7 +33,7 @@ func operationWarnings(j *judgement) {
 		j.add(Finding{
 			Cause: cause.VersionConstraint, Warning: true, Object: j.release(), File: "Chart.yaml",
 			Message:  "Its kubeVersion refuses versions with a vendor's suffix, which is how managed clusters report theirs.",
-			Evidence: []string{"kubeVersion: " + op.NarrowConstraint},
+			Evidence: []string{"constraint: " + op.NarrowConstraint},
 			Hint:     `end the lower bound in "-0", as in ">=1.25.0-0"`,
 		})
 	}

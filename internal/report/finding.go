@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,10 +23,13 @@ func (f Finding) rows() []row {
 		rows = append(rows, row{"context", f.Context})
 	}
 	for _, e := range f.Evidence {
+		next := row{"", e}
 		if m := evidenceLabel.FindStringSubmatch(e); m != nil {
-			rows = append(rows, row{m[1], m[2]})
-		} else {
-			rows = append(rows, row{"", e})
+			next = row{m[1], m[2]}
+		}
+		// The file is evidence too, and is shown already.
+		if next.Label != "file" || !slices.Contains(rows, next) {
+			rows = append(rows, next)
 		}
 	}
 	if f.Allowed != "" {
