@@ -25,6 +25,7 @@ func webhooks(j *judgement) {
 	if !j.Check.Has(spec.CheckWebhooks) {
 		return
 	}
+	var uncalled []string
 	for _, w := range j.Webhooks {
 		answer, tried := j.answer(w.Key(), w.Service)
 		switch {
@@ -32,9 +33,11 @@ func webhooks(j *judgement) {
 		case !answer.OK():
 			j.add(j.unanswered(w, answer))
 		case answer.Request == "" && w.Service.Name == "":
-			j.skip(fmt.Sprintf("webhook %s of %s: no object for it could be made", w.Name, w.Config))
+			j.skip(fmt.Sprintf("the webhook %s: no matching object could be made", w.Name))
+		case answer.Request == "" && w.Admission():
+			uncalled = append(uncalled, w.Name)
 		case answer.Request == "":
-			j.skip(fmt.Sprintf("webhook %s of %s: no object for it could be made, so only its certificate was checked", w.Name, w.Config))
+			uncalled = append(uncalled, describe(w))
 		}
 		if answer.OK() && answer.Early != "" {
 			behind := j.backends(w.Service)
@@ -44,6 +47,9 @@ func webhooks(j *judgement) {
 				Evidence: []string{"error: " + answer.Early}, Hint: "let the readiness probe pass only once the webhook listens and its caBundle is in place",
 			})
 		}
+	}
+	if len(uncalled) > 0 {
+		j.skip("webhooks for which no matching object could be made, so that only their certificate was checked: " + strings.Join(uncalled, ", "))
 	}
 }
 
