@@ -42,28 +42,34 @@ func (c *Cluster) Inventory(ctx context.Context) (Inventory, error) {
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		return nil, fmt.Errorf("list the cluster's resources: %w", err)
 	}
-	var mu sync.Mutex
-	inventory := Inventory{}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
+	kinds := map[schema.GroupVersionResource]string{}
 	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists) {
 		for _, r := range list.APIResources {
 			resource := schema.FromAPIVersionAndKind(list.GroupVersion, r.Kind).GroupVersion().WithResource(r.Name)
 			// Before 1.16 the extensions group shows the workloads a second time.
-			if slices.Contains(ephemeral, r.Name) || resource.Group == "extensions" && len(c.Served.Versions("apps", r.Name)) > 0 {
-				continue
+			if !slices.Contains(ephemeral, r.Name) && (resource.Group != "extensions" || len(c.Served.Versions("apps", r.Name)) == 0) {
+				kinds[resource] = r.Kind
 			}
-			builtIn := c.Served.Has(list.GroupVersion, r.Name)
-			group.Go(func() error {
-				objects, err := c.list(ctx, resource, builtIn)
-				mu.Lock()
-				defer mu.Unlock()
-				for _, object := range objects {
-					inventory[object.UID] = Item{Resource: resource, Kind: r.Kind, ObjectMeta: object.ObjectMeta}
-				}
-				return err
-			})
 		}
+	}
+	return c.inventoryOf(ctx, kinds)
+}
+
+func (c *Cluster) inventoryOf(ctx context.Context, kinds map[schema.GroupVersionResource]string) (Inventory, error) {
+	var mu sync.Mutex
+	inventory := Inventory{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for resource, kind := range kinds {
+		group.Go(func() error {
+			objects, err := c.list(ctx, resource, c.Served.Has(resource.GroupVersion().String(), resource.Resource))
+			mu.Lock()
+			defer mu.Unlock()
+			for _, object := range objects {
+				inventory[object.UID] = Item{Resource: resource, Kind: kind, ObjectMeta: object.ObjectMeta}
+			}
+			return err
+		})
 	}
 	return inventory, group.Wait()
 }

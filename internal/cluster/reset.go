@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -31,23 +33,50 @@ func (c *Cluster) reset(ctx context.Context) error {
 	return c.prove(ctx)
 }
 
-// sweep makes one pass at deleting what is not in the baseline. It succeeds when there was nothing to do.
+// sweep deletes all that is not in the baseline. It succeeds when a whole inventory shows nothing to do.
 func (c *Cluster) sweep(ctx context.Context) error {
 	now, err := c.Inventory(ctx)
 	if err != nil {
 		return err
 	}
+	extra := c.extra(now)
+	if len(extra) == 0 {
+		return c.compare(now)
+	}
+	// A whole inventory is costly, so the wait looks only at the kinds that have something left.
+	return cmp.Or(until(ctx, func(ctx context.Context) error {
+		kinds := map[schema.GroupVersionResource]string{}
+		for _, item := range extra {
+			kinds[item.Resource] = item.Kind
+		}
+		left := c.destroyAll(ctx, extra)
+		now, err := c.inventoryOf(ctx, kinds)
+		if err != nil {
+			return err
+		}
+		if extra = c.extra(now); len(extra) > 0 {
+			return left
+		}
+		return nil
+	}), errors.New("objects keep appearing"))
+}
+
+func (c *Cluster) extra(now Inventory) []Item {
 	var extra []Item
-	occupied := map[string]bool{}
 	for uid, item := range now {
 		// The kubelet registers the control plane's static pods in its own time.
 		if _, known := c.baseline.objects[uid]; !known && item.Annotations[corev1.MirrorPodAnnotationKey] == "" {
 			extra = append(extra, item)
-			occupied[item.Namespace] = true
 		}
 	}
-	if len(extra) == 0 {
-		return c.compare(now)
+	return extra
+}
+
+// destroyAll takes each item a step nearer to being gone. Its error says what is left, for the case that it never is.
+func (c *Cluster) destroyAll(ctx context.Context, extra []Item) error {
+	occupied := map[string]bool{}
+	for _, item := range extra {
+		occupied[item.Namespace] = true
 	}
 	// Webhooks go first, because they could refuse the other deletions.
 	slices.SortFunc(extra, func(a, b Item) int { return sweepRank(a) - sweepRank(b) })

@@ -21,7 +21,8 @@ const (
 
 // calls reads the audit log for APIs that the add-on calls and the cluster does not serve, allow or mean to keep.
 func calls(j *judgement) {
-	if j.withheld() {
+	// On the way out, rights and APIs vanish in any order.
+	if j.withheld() || j.Latest().Action == evidence.Uninstall {
 		return
 	}
 	denied := map[evidence.Ref][]evidence.Call{}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cause"
@@ -45,7 +46,10 @@ func (j *judgement) outOfMemory(p evidence.Pod, c evidence.Container) {
 	}
 }
 
-func oomKilled(exit evidence.Exit) bool { return exit.Reason == "OOMKilled" }
+// Under a tiny limit it is the runtime's own start-up that is killed.
+func oomKilled(exit evidence.Exit) bool {
+	return exit.Reason == "OOMKilled" || strings.Contains(exit.Message, "OOM-killed")
+}
 
 // During these faults the add-on cannot be expected to run.
 var excusedFaults = []spec.Fault{spec.APIServerRestarted, evidence.PrerequisiteWithheld}
@@ -63,7 +67,7 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 		watch = max(watch, 2*lifetime(exit))
 	}
 	running := !c.Running.IsZero()
-	settled := c.Done || !c.Init && running && j.Now.Sub(c.Running) >= watch
+	settled := c.Done || !c.Init && running && j.Now.Sub(c.Running) >= watch && !j.beingKilled(p, c)
 	f := Finding{Object: p.Owner, about: []evidence.Ref{p.Owner}, Evidence: slices.Concat(lastRun(c), j.events(p.Owner))}.in(j.document(p.Owner))
 	switch {
 	case settled && len(ended) > 0:
@@ -84,6 +88,13 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 	case watching && !c.Init && (running || len(c.Exits) > 0 && c.Exits[len(c.Exits)-1].Finished.After(j.Now.Add(-time.Minute))):
 		j.wait(fmt.Sprintf("%s has to stay up for %s", p.Owner, watch))
 	}
+}
+
+// beingKilled reports whether the kubelet has begun to stop a container for a failed probe, which may take its whole grace period.
+func (j *judgement) beingKilled(p evidence.Pod, c evidence.Container) bool {
+	return slices.ContainsFunc(j.Events, func(e evidence.Event) bool {
+		return e.Object == p.Ref && e.Reason == "Killing" && strings.HasPrefix(e.Message, "Container "+c.Name+" failed") && e.Last.After(c.Running.Add(2*time.Second))
+	})
 }
 
 // hopeless reports whether a container that has exited twice or more has had its last chance to settle.

@@ -17,8 +17,8 @@ func faults(j *judgement) {
 		}
 		f, known := j.refused(fault.Targets[0], fault.Refusal)
 		if !known {
-			f.Cause, f.Message = cause.ExpectationUnmet, fmt.Sprintf("The cluster refused a step of %s.", fault.Kind)
-			f.Hint = "let the add-on's pods be evicted and scaled: check its PodDisruptionBudgets"
+			f.Cause, f.Message = cause.ExpectationUnmet, fmt.Sprintf("It did not get through %s.", fault.Kind)
+			f.Hint = "let the add-on be scaled, let its PodDisruptionBudgets allow an eviction, and let a standby take over"
 		}
 		f.blocks = true
 		j.add(f)

@@ -66,16 +66,22 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 		j.wait("all has to hold for " + j.Check.Hold.Sub(j.Check.Start).Round(time.Second).String())
 	}
 	op := e.Latest()
+	if op.Cut && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && j.final(f) }) {
+		j.add(Finding{
+			Cause: cause.InstallFailed, Object: j.release(), blocks: true, Evidence: j.failedHooks(),
+			Message: "The " + string(op.Action) + " was stopped, because it waited for something that could not come up.", Hint: "read the logs in the cell's evidence",
+		})
+	}
 	for i := range j.Findings {
 		f := &j.Findings[i]
-		f.Final = j.final(*f) || op.TimedOut
+		f.Final = j.final(*f) || op.TimedOut && !j.withheld()
 		f.Context = j.context()
 		if k := slices.IndexFunc(allow, func(a spec.Exception) bool { return a.Matches(f.Cause, f.Object.String()) }); k >= 0 && f.Final {
 			f.Warning, f.Allowed = true, &allow[k]
 		}
 	}
-	if op.Failed() && op.Withheld == "" && j.Failed() {
-		// What is still starting in half an install says nothing about the add-on.
+	if j.Failed() && (op.Failed() && !j.withheld() || !j.Check.Hold.IsZero()) {
+		// What is still starting in half an install says nothing about the add-on, and what has to hold throughout has failed now.
 		j.Findings, j.Waiting = slices.DeleteFunc(j.Findings, func(f Finding) bool { return !f.Final }), nil
 	}
 	j.Serving = !j.untried && !op.Failed() && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && f.unfit })

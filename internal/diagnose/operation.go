@@ -24,7 +24,7 @@ func operation(j *judgement) {
 		j.failedUninstall(op)
 		return
 	}
-	explained := slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.blocks })
+	explained := crdRefused(op) || slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.blocks })
 	printed := strings.Join(op.Errors, "\n")
 	var told []string
 	for _, r := range op.Responses {

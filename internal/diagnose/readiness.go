@@ -53,6 +53,9 @@ func (j *judgement) notReady(w evidence.Workload) Finding {
 			f = unbound(f, p)
 		}
 	}
+	if len(pods) == 0 && w.Failed {
+		f.Evidence = j.failedHooks()
+	}
 	f.Evidence = append(f.Evidence, j.events(w.Ref)...)
 	f.needs = j.neededBy(w.Ref, f.text())
 	return f

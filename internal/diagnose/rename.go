@@ -41,7 +41,8 @@ func renamed(j *judgement) {
 	// A name that is fixed in a program shows only in what the program says and asks for.
 	for _, f := range broken {
 		for _, line := range f.Evidence {
-			if name := j.formerNameIn(line); name != "" && !strings.HasPrefix(line, "webhook: ") {
+			said := strings.HasPrefix(line, "log: ") || strings.HasPrefix(line, "error: ") || strings.Contains(line, "not found")
+			if name := j.formerNameIn(line); name != "" && said {
 				add(f.Object, name, line)
 				return
 			}

@@ -22,6 +22,8 @@ func runs(j *judgement) {
 			}
 		}
 		f := Finding{Cause: cause.ExpectationUnmet, Object: run.Object, vague: true, patience: forever}
+		// A pod that a check has just asked for needs time, also in a step where all else has to hold throughout.
+		f.undecided = !j.Check.Hold.IsZero() && !j.expired()
 		stranger := slices.IndexFunc(ran, func(p evidence.Pod) bool {
 			return run.Scheduler != "" && (p.Scheduler != run.Scheduler || p.Preassigned)
 		})

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -16,7 +17,7 @@ import (
 
 // services finds Services that can never have an endpoint. One with no selector is somebody's to fill.
 func services(j *judgement) {
-	if !j.Check.Has(spec.CheckServices) || !j.Up() {
+	if !j.Check.Has(spec.CheckServices) {
 		return
 	}
 	for _, s := range j.Services {
@@ -33,6 +34,15 @@ func services(j *judgement) {
 			for _, w := range j.Workloads {
 				if w.Namespace == s.Namespace && w.Kind != "Job" {
 					f.Evidence = append(f.Evidence, fmt.Sprintf("labels: %s: %s", w.Ref, labels.Set(w.Labels)))
+				}
+			}
+			if !j.Up() {
+				// An operator that is not up yet may still make the pods. A workload that complains of the Service may be waiting for it.
+				f.patience = forever
+				for _, w := range j.Workloads {
+					if !w.Ready && strings.Contains(j.notReady(w).text(), s.Name) {
+						f.about = append(f.about, w.Ref)
+					}
 				}
 			}
 			j.add(f)

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -30,6 +31,9 @@ func unservedKinds(j *judgement) {
 		if d.Problem != "" || d.Test() || !refused && (served || own || !op.Failed() && !j.builtIn(d.Group)) {
 			continue
 		}
+		if own && !served && crdRefused(op) {
+			continue // its CRD was refused, which is a finding of its own
+		}
 		f := Finding{Cause: cause.MissingPrerequisite, Object: d.Ref, Evidence: []string{location(d)}, blocks: op.Failed()}.in(d)
 		provider := spec.Provider(d.Group)
 		switch {
@@ -51,6 +55,12 @@ func unservedKinds(j *judgement) {
 			j.add(f)
 		}
 	}
+}
+
+func crdRefused(op evidence.Operation) bool {
+	return slices.ContainsFunc(op.Responses, func(r evidence.Response) bool {
+		return !r.Warning && r.Code != http.StatusConflict && r.Object.Kind == "CustomResourceDefinition"
+	}) || slices.ContainsFunc(op.Errors, func(e string) bool { return strings.Contains(e, "ValidationError(CustomResourceDefinition") })
 }
 
 // builtIn reports whether a group is one of Kubernetes' own.

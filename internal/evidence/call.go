@@ -34,12 +34,12 @@ type Call struct {
 // Write reports whether the call would change something.
 func (c Call) Write() bool { return c.Verb != "get" && c.Verb != "list" && c.Verb != "watch" }
 
-// RunsAs finds the workload that made a call. The calls of a pod that has been deleted are nobody's:
+// RunsAs finds the workload that made a call. The calls of a deleted pod are nobody's, unless it was a Job's:
 // it may belong to the release before, or have lost its rights on the way out.
 func (e *Evidence) RunsAs(call Call) (Ref, bool) {
 	if call.Pod != "" {
 		i := slices.IndexFunc(e.Pods, func(p Pod) bool {
-			return p.Role == RoleAddon && p.Live() && p.Name == call.Pod && p.Namespace == call.Account.Namespace
+			return p.Role == RoleAddon && (p.Live() || p.RunsOnce) && p.Name == call.Pod && p.Namespace == call.Account.Namespace
 		})
 		if i < 0 {
 			return Ref{}, false

@@ -41,6 +41,12 @@ func (r *Redactor) Learn(secret string) {
 	}
 	quoted := strconv.Quote(trimmed)
 	forms := []string{trimmed, base64.StdEncoding.EncodeToString([]byte(secret)), url.QueryEscape(trimmed), quoted[1 : len(quoted)-1]}
+	// kubectl's errors hold JSON, and in its last-applied annotation JSON within JSON.
+	for form, depth := trimmed, 0; depth < 2; depth++ {
+		escaped, _ := json.Marshal(form) // a string always encodes
+		form = string(escaped[1 : len(escaped)-1])
+		forms = append(forms, form)
+	}
 	for line := range strings.Lines(trimmed) {
 		forms = append(forms, strings.TrimSpace(line))
 	}

@@ -12,17 +12,18 @@ import (
 
 func TestText(t *testing.T) {
 	var r Redactor
-	for _, secret := range []string{"hunter2-canary\n", "hunter2-canary-longer", `p@ss "word"`, "first line\nsecond line", "true"} {
+	for _, secret := range []string{"hunter2-canary\n", "hunter2-canary-longer", `p@ss "word"`, "first line\nsecond line", "true", "s3cr&t"} {
 		r.Learn(secret)
 	}
 	for text, want := range map[string]string{
-		"password=hunter2-canary.":                                    "password=[redacted].",
-		"hunter2-canary-longer":                                       "[redacted]",
-		base64.StdEncoding.EncodeToString([]byte("hunter2-canary\n")): "[redacted]",
-		"?p=p%40ss+%22word%22":                                        "?p=[redacted]",
-		`value "p@ss \"word\""`:                                       `value "[redacted]"`,
-		"got second line":                                             "got [redacted]",
-		"ready: true":                                                 "ready: true",
+		"password=hunter2-canary.":                                              "password=[redacted].",
+		"hunter2-canary-longer":                                                 "[redacted]",
+		base64.StdEncoding.EncodeToString([]byte("hunter2-canary\n")):           "[redacted]",
+		"?p=p%40ss+%22word%22":                                                  "?p=[redacted]",
+		`value "p@ss \"word\""`:                                                 `value "[redacted]"`,
+		"got second line":                                                       "got [redacted]",
+		`{"a":"s3cr\u0026t","b":"{\"a\":\"s3cr\\u0026t\"}"}`:                    `{"a":"[redacted]","b":"{\"a\":\"[redacted]\"}"}`,
+		"ready: true":                                                           "ready: true",
 		"token eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJzeXN0ZW0ifQ.c2ln here":           "token [redacted] here",
 		"Authorization: Bearer abcdefghijklmnop0123":                            "Authorization: [redacted]",
 		"postgres://app:s3cr3t@db:5432/x":                                       "postgres://[redacted]@db:5432/x",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -106,7 +107,7 @@ func (p *Package) render(renderer engine.Engine, t Target, capabilities *chartut
 	files, err := renderer.Render(c, scope)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
-			r.Documents = append(r.Documents, parse(file{inChart(name), files[name]})...)
+			r.Documents = append(r.Documents, parse(file{inChart(name), gluedSeparator.ReplaceAllString(files[name], "---\n$1")})...)
 		}
 	}
 	r.err = err
@@ -121,6 +122,9 @@ func (p *Package) prepare(t Target) (*chart.Chart, map[string]any, error) {
 	given, err := values(p.Release, t.Values)
 	return c, given, err
 }
+
+// Helm also splits where a template has trimmed the line break after a separator.
+var gluedSeparator = regexp.MustCompile(`(?m)^---[ \t]*([A-Za-z])`)
 
 // inChart drops the chart's name from the path that Helm gives a template.
 func inChart(name string) string {

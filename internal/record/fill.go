@@ -14,7 +14,8 @@ func (r *Recorder) add(e *evidence.Evidence, o *object) {
 		r.addPod(e, o, top)
 		return
 	}
-	if o.gone {
+	// A Job that has failed counts, even if it has been cleaned up since.
+	if o.gone && (o.workload == nil || !o.workload.Failed || o.seen.Before(e.Latest().Start)) {
 		return
 	}
 	e.Served = append(e.Served, o.defines...)

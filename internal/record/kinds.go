@@ -51,6 +51,9 @@ func template(ref evidence.Ref, labels map[string]string, pod corev1.PodSpec) *e
 }
 
 func readWorkload(o *object, u *unstructured.Unstructured) (string, error) {
+	if o.workload != nil && o.workload.Failed {
+		return o.workload.Status, nil // being deleted does not undo that
+	}
 	var pods corev1.PodTemplateSpec
 	if err := part(u, &pods, "spec", "template"); err != nil {
 		return "", err

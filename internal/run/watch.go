@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
 const (
 	// The judge is asked when something changes, but no more often than fastest, and at least every slowest for the clock's sake.
-	fastest = 250 * time.Millisecond
+	fastest = 400 * time.Millisecond
 	slowest = time.Second
 	// longestOvertime ends a step that is still undecided long after its deadline.
 	longestOvertime = 20 * time.Minute
@@ -49,6 +50,7 @@ func (t *trial) expect(ctx context.Context, expect spec.Expect) (diagnose.Result
 	}
 	defer checker.Close(ctx)
 	var last diagnose.Result
+	var lastEvidence *evidence.Evidence
 	said, saidAt := "", time.Now()
 	for first := true; ; first = false {
 		if err := errors.Join(checker.Probe(ctx, last.Serving), t.cluster.AuditError()); err != nil {
@@ -60,13 +62,16 @@ func (t *trial) expect(ctx context.Context, expect spec.Expect) (diagnose.Result
 		}
 		e := t.actor.Evidence(ctx)
 		result := diagnose.Judge(e, t.allow)
+		if confirming && last.Failed() && !e.Check.Hold.IsZero() && !result.Failed() {
+			result, e = last, lastEvidence // it had to hold throughout, so healing is no help
+		}
 		if confirming && result.Settled() && (last.Serving || !result.Serving) {
 			if !slices.ContainsFunc(t.findings, func(f diagnose.Finding) bool { return !f.Warning }) {
 				t.judged = e
 			}
 			return result, ctx.Err()
 		}
-		if last = result; result.Settled() {
+		if last, lastEvidence = result, e; result.Settled() {
 			continue
 		}
 		if e.Now.After(e.Check.Deadline.Add(longestOvertime)) {

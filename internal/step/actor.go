@@ -49,7 +49,9 @@ type Actor struct {
 	smoke   []object
 	refused []evidence.Request
 	healer  map[spec.Fault]func(context.Context) (refusal string, err error)
-	probes  int
+	// furnished is set once a scenario has set up the add-on's namespace itself.
+	furnished bool
+	probes    int
 
 	mu      sync.Mutex
 	facts   evidence.Evidence

@@ -55,7 +55,14 @@ func (a *Actor) drainNode(ctx context.Context, e *evidence.Evidence) error {
 		a.end(spec.NodeDrained, err.Error())
 		return a.cluster.Ping(ctx)
 	}
-	return nil
+	succeeded, err := a.await(ctx, func(e *evidence.Evidence) bool {
+		_, held, _ := a.leader(ctx, e) // a list that fails shows no leader
+		return held || !elected
+	})
+	if err == nil && !succeeded {
+		a.end(spec.NodeDrained, "no other pod took over the Lease of "+leader.Name)
+	}
+	return err
 }
 
 // leader finds the pod that holds a Lease, or else any pod of a workload with several replicas.

@@ -2,9 +2,11 @@ package step
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -26,12 +28,21 @@ func (a *Actor) emptyNamespace(ctx context.Context, e *evidence.Evidence) error 
 		a.skip(problem)
 	}
 	a.begin(spec.NamespaceEmptied, strings.Join(namespaces, ", ")+" was emptied, and the cluster-wide objects stayed", nil)
-	// The programs go first, or they would put back what they miss.
-	if err := a.removeAll(ctx, namespaces, func(group string) bool { return group == "apps" || group == "batch" }); err != nil {
-		return err
-	}
-	if err := a.awaitGone(ctx, func(p evidence.Pod) bool { return p.Role == evidence.RoleAddon && p.Owner != p.Ref }); err != nil {
-		return err
+	// The programs go first, or they would put back what they miss. An operator may put back a workload as it goes.
+	for slices.ContainsFunc(e.Workloads, func(w evidence.Workload) bool { return w.Kind != "Pod" && !w.Failed }) {
+		start := time.Now()
+		if err := a.removeAll(ctx, namespaces, func(group string) bool { return group == "apps" || group == "batch" }); err != nil {
+			return err
+		}
+		doomed := refs(e.Workloads)
+		if err := a.awaitGone(ctx, func(p evidence.Pod) bool {
+			return p.Owner != p.Ref && p.Created.Before(start) && slices.Contains(doomed, p.Owner)
+		}); err != nil {
+			return err
+		}
+		if e = a.Evidence(ctx); e.Now.Sub(e.Faults[len(e.Faults)-1].Start) > a.target.Timeout {
+			return errors.New("the fault did not bite: the add-on's workloads keep coming back")
+		}
 	}
 	return a.removeAll(ctx, namespaces, func(string) bool { return true })
 }

@@ -153,6 +153,14 @@ func (c *Checker) Close(ctx context.Context) {
 	if c.check.Has(spec.CheckSmoke) && c.smokeWorkload() != nil && !c.smoking.begun {
 		c.skip("the smoke workload: the add-on was not fit for it")
 	}
+	if len(c.step.Accepted)+len(c.step.Refused) > 0 && c.tried["accepted 0"].IsZero() && c.tried["refused 0"].IsZero() {
+		c.skip("the scenario's own requests: the add-on was not fit for them")
+	}
+	for _, w := range c.Evidence(ctx).Workloads {
+		if c.furnished && w.Namespace != c.target.Namespace {
+			c.skip(fmt.Sprintf("%s: it is outside %s, the namespace that the scenario set up", w.Ref, c.target.Namespace))
+		}
+	}
 	for _, o := range c.created {
 		c.remove(ctx, o)
 	}

@@ -86,6 +86,7 @@ func (a *Actor) apply(ctx context.Context, objects []spec.Object) error {
 		o, err := a.prepare(a.Evidence(ctx), given, a.target.Namespace)
 		if err == nil {
 			a.claims.claim(evidence.RoleProbe, o.ref())
+			a.furnished = a.furnished || o.ref() == evidence.Ref{Kind: "Namespace", Name: a.target.Namespace}
 			err = a.put(ctx, o)
 		}
 		if err != nil {

@@ -46,12 +46,12 @@ func (a *Actor) install(ctx context.Context, step spec.Install, withheld string)
 }
 
 func (a *Actor) upgrade(ctx context.Context, step spec.Upgrade) error {
-	if err := a.keep(ctx); err != nil {
-		return err
-	}
 	pkg, op := a.subject.Current, evidence.Operation{Action: evidence.Upgrade}
 	a.target.Values = step.Values
 	render := pkg.Render(ctx, a.target, true)
+	if err := a.keep(ctx, render); err != nil {
+		return err
+	}
 	if a.target.GitOps && pkg == a.installed && len(step.Values) == 0 {
 		op.Unstable = install.Differences(a.render.Documents, render.Documents)
 	}
@@ -73,6 +73,16 @@ func (a *Actor) rollback(ctx context.Context) error {
 	if !a.earlier.pkg.IsChart() || !a.installed.IsChart() || a.target.GitOps {
 		a.skip("rollback: only Helm can roll back")
 		return nil
+	}
+	for _, now := range a.render.Documents {
+		gained := func(was install.Document) bool {
+			return was.Ref == now.Ref && slices.ContainsFunc(now.Defines, func(r evidence.Resource) bool { return !slices.Contains(was.Defines, r) })
+		}
+		// The API server lets no CRD drop a version that it has stored.
+		if slices.ContainsFunc(a.earlier.render.Documents, gained) {
+			a.skip("rollback: " + now.Ref.String() + " has gained a version")
+			return nil
+		}
 	}
 	pkg := a.earlier.pkg
 	a.operate(ctx, evidence.Operation{Action: evidence.Rollback}, pkg, a.earlier.render, func() install.Outcome { return pkg.Rollback(ctx, a.target) })

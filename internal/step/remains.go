@@ -84,7 +84,9 @@ func (c *Checker) remain(item cluster.Item, now cluster.Inventory) evidence.Rema
 	for _, owner := range item.OwnerReferences {
 		_, there := now[owner.UID]
 		_, old := c.before[owner.UID]
-		r.Orphan, r.Dependent = r.Orphan && !there, r.Dependent || there && !old
+		// An owner that is kept by convention does not answer for what it owns.
+		kept := owner.Kind == "Namespace" || owner.Kind == "CustomResourceDefinition"
+		r.Orphan, r.Dependent = r.Orphan && !there, r.Dependent || there && !old && !kept
 	}
 	// Endpoints go with their Service without being owned by it.
 	if item.Kind == "Endpoints" && !leader {

@@ -20,8 +20,8 @@ type kept struct {
 	fields []string
 }
 
-// keep notes the smoke objects, and each of the add-on's CRDs that has objects.
-func (a *Actor) keep(ctx context.Context) error {
+// keep notes the smoke objects, and each of the add-on's CRDs that has objects or is in the next release too.
+func (a *Actor) keep(ctx context.Context, next install.Render) error {
 	a.kept = nil
 	now, err := a.cluster.Inventory(ctx)
 	if err != nil {
@@ -29,6 +29,9 @@ func (a *Actor) keep(ctx context.Context) error {
 	}
 	e := a.Evidence(ctx)
 	inUse := map[string]bool{}
+	for _, d := range next.Documents {
+		inUse[d.Name] = inUse[d.Name] || len(d.Defines) > 0
+	}
 	for uid, item := range now {
 		if _, old := a.before[uid]; !old {
 			inUse[item.Resource.GroupResource().String()] = true
@@ -113,7 +116,7 @@ func schemaOf(crd *unstructured.Unstructured) map[string]bool {
 	add := func(version string, schema any) {
 		for path, value := range install.Leaves(schema) {
 			field, _, enum := strings.Cut(path, ".enum[")
-			if field, typed := strings.CutSuffix(field, ".type"); typed || enum {
+			if field, typed := strings.CutSuffix(field, ".type"); (typed || enum) && field != ".openAPIV3Schema" {
 				facts[fmt.Sprintf("%s %s (%v)", version, strings.TrimPrefix(strings.ReplaceAll(field, ".properties.", "."), ".openAPIV3Schema."), value)] = true
 			}
 		}
