@@ -2,11 +2,8 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/seatrial/seatrial/internal/cause"
-	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // faults finds where the add-on stood in the way of ordinary operations: scaling it back up, or draining its node.
@@ -23,40 +20,4 @@ func faults(j *judgement) {
 		f.blocks = true
 		j.add(f)
 	}
-}
-
-// trouble says how the lab has failed, where that could account for the outcome.
-func trouble(j *judgement) string {
-	for _, image := range j.Images {
-		if image.Unreachable != "" {
-			return fmt.Sprintf("image %s: %s", image.Name, image.Unreachable)
-		}
-	}
-	for _, fault := range j.Faults {
-		if fault.Kind != spec.AdmissionDown || !fault.End.IsZero() || j.Check.Start.Before(fault.Start) {
-			continue
-		}
-		if i := slices.IndexFunc(j.Pods, func(p evidence.Pod) bool { return p.Ready && p.Live() && slices.Contains(fault.Targets, p.Owner) }); i >= 0 {
-			return fmt.Sprintf("the fault admission-down did not hold: something scaled %s up again", j.Pods[i].Owner)
-		}
-	}
-	// No trouble in the lab makes a package invalid or takes away a right.
-	if !slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Final && !f.Warning && slices.Contains(symptoms, f.Cause) }) {
-		return ""
-	}
-	if len(j.Troubles) > 0 {
-		return j.Troubles[0]
-	}
-	for _, p := range j.Pods {
-		for _, c := range p.Containers {
-			switch n := len(c.Exits); {
-			case n == 0:
-			case p.Role == evidence.RoleCluster && !p.RunsOnce && !j.excused(c.Exits[n-1]):
-				return fmt.Sprintf("%s, which is not the add-on's, exited with code %d during the cell", p.Ref, c.Exits[n-1].Code)
-			case c.MemoryLimit == "" && slices.ContainsFunc(c.Exits, oomKilled):
-				return fmt.Sprintf("the node ran out of memory and killed %s", p.Ref)
-			}
-		}
-	}
-	return ""
 }

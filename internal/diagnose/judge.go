@@ -1,5 +1,5 @@
 // Package diagnose is the one judge: a pure function from evidence to findings.
-// Each rule is a file. Rules say what they see and how long it may take to heal; this file and link.go do the rest.
+// Each rule is a file. Rules say what they see and how long it may take to heal; patience.go and link.go do the rest.
 package diagnose
 
 import (
@@ -66,7 +66,7 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 		j.wait("all has to hold for " + j.Check.Hold.Sub(j.Check.Start).Round(time.Second).String())
 	}
 	op := e.Latest()
-	if op.Cut && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && j.final(f) }) {
+	if op.Cut && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning }) {
 		j.add(Finding{
 			Cause: cause.InstallFailed, Object: j.release(), blocks: true, Evidence: j.failedHooks(),
 			Message: "The " + string(op.Action) + " was stopped, because it waited for something that could not come up.", Hint: "read the logs in the cell's evidence",
@@ -102,43 +102,6 @@ func (f Finding) harmless() bool {
 
 func (j *judgement) holdsUp(f Finding) bool {
 	return f.Final && !f.Warning && f.stops && !j.Up()
-}
-
-func (j *judgement) final(f Finding) bool {
-	switch {
-	case f.undecided:
-		return false
-	case f.patience == 0 || j.expired():
-		return true
-	case !j.Check.Hold.IsZero() && f.Cause != cause.RBACDenied && f.Cause != cause.RuntimeAPIUnserved:
-		return true // what has to hold throughout may not fail once
-	}
-	return f.patience != forever && j.quietFor(f.patience, f.since)
-}
-
-// expired reports whether the step's deadline has passed. The time that the pods' own probes allow them comes on top.
-func (j *judgement) expired() bool {
-	var allowance time.Duration
-	for _, p := range j.Pods {
-		for _, c := range p.Containers {
-			if p.Role == evidence.RoleAddon && p.Live() {
-				allowance = max(allowance, c.TimeToReady)
-			}
-		}
-	}
-	if j.Up() {
-		allowance = 0
-	}
-	return !j.Check.Deadline.IsZero() && j.Now.After(j.Check.Deadline.Add(allowance))
-}
-
-// quietFor reports whether nothing that could mend things has happened for d, and none of the add-on's Jobs is at work.
-func (j *judgement) quietFor(d time.Duration, since time.Time) bool {
-	working := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool {
-		return p.Role == evidence.RoleAddon && p.RunsOnce && p.Live() && p.Phase == "Running" && p.Ready
-	})
-	last := slices.MaxFunc([]time.Time{since, j.Progress, j.Check.Start, j.Latest().Start}, time.Time.Compare)
-	return !working && j.Now.Sub(last) >= d
 }
 
 // context describes the fault in force, or else the one that the add-on is recovering from.

@@ -45,6 +45,9 @@ func runs(j *judgement) {
 			p := others[0]
 			f.Cause, f.Message, f.Hint = cause.NotReady, fmt.Sprintf("Its pod %s does not run.", p.Name), "mend what the evidence shows"
 			f.Evidence, f.about = slices.Concat(state(p), j.events(p.Owner)), []evidence.Ref{p.Owner}
+			if p.Owner != p.Ref || run.Object.Kind == "Pod" {
+				f.Object = p.Owner
+			}
 			if p.Node == "" {
 				f = unbound(f, p)
 			}

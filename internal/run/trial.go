@@ -9,11 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/step"
 )
@@ -100,91 +98,4 @@ func (t *trial) conclude(ctx context.Context, result diagnose.Result) error {
 		}
 	}
 	return nil
-}
-
-// prerequisites installs those that are not in yet, and returns the name of the one that it left out.
-func (t *trial) prerequisites(ctx context.Context, withhold bool) (withheld string, err error) {
-	for i, pkg := range t.packages.requires {
-		if withhold && i == t.withheld {
-			withheld = pkg.Release.Name
-		}
-		if withhold && i == t.withheld || slices.Contains(t.installed, i) {
-			continue
-		}
-		err := t.actor.Aside(pkg.Target(t.cluster.Config).Namespace, func() error {
-			actor, err := step.Start(ctx, t.cluster, step.Subject{Cell: t.cell, Current: pkg, Prerequisite: true}, &t.redactor)
-			if err != nil {
-				return err
-			}
-			defer actor.Close(ctx)
-			defer t.noteImages(actor)
-			sub := &trial{cellRun: t.cellRun, cluster: t.cluster, actor: actor, label: "prerequisite " + pkg.Release.Name + ": "}
-			return sub.run(ctx, []spec.Step{
-				{Install: &spec.Install{}},
-				{Expect: &spec.Expect{Checks: []spec.Check{spec.CheckReady, spec.CheckObjects, spec.CheckWebhooks, spec.CheckAPIServices}}},
-			})
-		})
-		switch {
-		case err == nil:
-			t.installed = append(t.installed, i)
-		case withheld == "" || ctx.Err() != nil: // otherwise it may need the one that is left out, and gets a second try
-			return "", err
-		}
-	}
-	return withheld, nil
-}
-
-// finish checks that the right build was tested, and runs the user's own checks on a cell that has passed.
-func (t *trial) finish(ctx context.Context) error {
-	failed := slices.ContainsFunc(t.findings, func(f diagnose.Finding) bool { return !f.Warning })
-	if unused := t.actor.UnusedOverrides(); len(unused) > 0 && !t.judged.Latest().Failed() {
-		return fmt.Errorf("nothing under test refers to the image %s, so the wrong build was tested; the add-on uses %s", strings.Join(unused, ", "), t.imageNames())
-	}
-	if failed || t.options.Check == nil {
-		return nil
-	}
-	t.progress("run the Go checks")
-	if err := t.options.Check(ctx, t.cell, Access{Config: t.cluster.Config, Kubeconfig: t.cluster.Kubeconfig, Namespace: t.judged.Addon.Namespace}); err != nil {
-		t.findings = append(t.findings, diagnose.Finding{
-			Cause: cause.CheckFailed, Object: evidence.Ref{Kind: "Release", Namespace: t.judged.Addon.Namespace, Name: t.judged.Addon.Release},
-			Message: "A Go check of the suite failed.", Evidence: []string{"check: " + err.Error()}, Hint: "mend the add-on or the check",
-		})
-	}
-	return ctx.Err()
-}
-
-func (t *trial) imageNames() string {
-	var names []string
-	for _, image := range t.actor.Images() {
-		names = append(names, image.Name)
-	}
-	return strings.Join(names, ", ")
-}
-
-func (t *trial) noteImages(actor *step.Actor) {
-	for _, image := range actor.Images() {
-		if entry := (report.Image{Name: image.Name, Origin: image.Origin, From: image.From, Digest: image.Digest}); !slices.Contains(t.result.Images, entry) {
-			t.result.Images = append(t.result.Images, entry)
-		}
-	}
-}
-
-// save adds what the trial saw to the cell's result, and writes its evidence.
-func (t *trial) save(ctx context.Context, dir string) error {
-	now := t.actor.Evidence(ctx)
-	t.noteImages(t.actor)
-	t.notExercised(t.actor.NotExercised()...)
-	for _, f := range now.Faults {
-		t.span("fault", string(f.Kind), f.Start, cmp.Or(f.End, now.Now))
-	}
-	for _, p := range now.Pods {
-		for _, c := range p.Containers {
-			for _, exit := range c.Exits {
-				if p.Role == evidence.RoleAddon {
-					t.span("restart", p.Name+" "+c.Name, exit.Finished, exit.Finished)
-				}
-			}
-		}
-	}
-	return t.redactor.Write(dir, t.actor.Record(cmp.Or(t.judged, now)))
 }

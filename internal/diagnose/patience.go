@@ -1,0 +1,52 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// final reports whether a finding can no longer heal.
+func (j *judgement) final(f Finding) bool {
+	switch {
+	case f.undecided:
+		return false
+	case f.patience == 0 || j.expired():
+		return true
+	case !j.Check.Hold.IsZero() && f.Cause != cause.RBACDenied && f.Cause != cause.RuntimeAPIUnserved:
+		return true // what has to hold throughout may not fail once
+	}
+	return f.patience != forever && j.quietFor(f.patience, f.since)
+}
+
+// expired reports whether the step's deadline has passed. The time that the pods' own probes allow them comes on top.
+func (j *judgement) expired() bool {
+	var allowance time.Duration
+	for _, p := range j.Pods {
+		for _, c := range p.Containers {
+			if p.Role == evidence.RoleAddon && p.Live() {
+				allowance = max(allowance, c.TimeToReady)
+			}
+		}
+	}
+	if j.Up() {
+		allowance = 0
+	}
+	// On a slow host, pods may still be taking their first steps.
+	return !j.Check.Deadline.IsZero() && j.Now.After(j.Check.Deadline.Add(allowance)) && j.Now.Sub(j.Progress) > shortestWatch
+}
+
+// quietFor reports whether nothing that could mend things has happened for d, and none of the add-on's Jobs is at work.
+func (j *judgement) quietFor(d time.Duration, since time.Time) bool {
+	working := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool {
+		return p.Role == evidence.RoleAddon && p.RunsOnce && p.Live() && p.Phase == "Running" && p.Ready
+	})
+	changes := []time.Time{since, j.Progress, j.Latest().Start}
+	// What has cut an operation short has had its time already.
+	if !j.Latest().Cut {
+		changes = append(changes, j.Check.Start)
+	}
+	return !working && j.Now.Sub(slices.MaxFunc(changes, time.Time.Compare)) >= d
+}
