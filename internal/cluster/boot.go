@@ -70,7 +70,7 @@ func (c *Cluster) create(ctx context.Context, release versions.Release, shape sp
 	done := make(chan error, 1)
 	go func() {
 		done <- c.engine.kind.Create(c.Name,
-			kind.CreateWithV1Alpha4Config(kindConfig(release, shape, policy, mirror.url())),
+			kind.CreateWithV1Alpha4Config(kindConfig(release, shape, c.engine.cgroupV2, policy, mirror.url())),
 			kind.CreateWithNodeImage(c.Image),
 			kind.CreateWithKubeconfigPath(c.Kubeconfig))
 	}()

@@ -42,6 +42,11 @@ clusterDomain: %q
 %s
 `
 
+	// On cgroup v1 a container cannot start if its CPU limit is above that of the engine, as in a CI job.
+	noCPUQuotaPatch = `kind: KubeletConfiguration
+cpuCFSQuota: false
+`
+
 	// kind lifts the control plane's taint only where it is the only node.
 	untaintPatch = `kind: InitConfiguration
 nodeRegistration: {taints: []}
@@ -60,7 +65,7 @@ nodeRegistration: {taints: []}
 )
 
 // kindConfig describes a cluster that reads its audit policy from policyDir and pulls through mirrorURL.
-func kindConfig(release versions.Release, shape spec.Shape, policyDir, mirrorURL string) *v1alpha4.Cluster {
+func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, policyDir, mirrorURL string) *v1alpha4.Cluster {
 	domain := domainOf(shape)
 	config := &v1alpha4.Cluster{
 		Networking:    v1alpha4.Networking{APIServerPort: -1, IPFamily: v1alpha4.ClusterIPFamily(shape.IPFamily)},
@@ -82,6 +87,9 @@ func kindConfig(release versions.Release, shape spec.Shape, policyDir, mirrorURL
 	if shape.IPFamily == "ipv6" {
 		// kind would publish the API server on ::1, which many engines cannot do.
 		config.Networking.APIServerAddress = "127.0.0.1"
+	}
+	if !cgroupV2 {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, noCPUQuotaPatch)
 	}
 	if shape.Nodes > 1 {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, untaintPatch)

@@ -106,8 +106,12 @@ func TestTheLabIsNotBlamedOnTheAddon(t *testing.T) {
 		change    func(*evidence.Evidence)
 		trouble   string
 	}{
-		"a crash on a sick node":     {"crashes", func(e *evidence.Evidence) { e.Troubles = []string{"disk pressure"} }, "disk pressure"},
-		"a bad document on one":      {"kustomization", func(e *evidence.Evidence) { e.Troubles = []string{"disk pressure"} }, ""},
+		"a crash on a sick node": {"crashes", func(e *evidence.Evidence) { e.Troubles = []string{"disk pressure"} }, "disk pressure"},
+		"a bad document on one":  {"kustomization", func(e *evidence.Evidence) { e.Troubles = []string{"disk pressure"} }, ""},
+		"a limit that the node cannot set": {"crashes", func(e *evidence.Evidence) {
+			exits := scheduler(e).Exits
+			exits[len(exits)-1].Reason, exits[len(exits)-1].Message = "StartError", `error setting cgroup config: failed to write "200000": cpu.cfs_quota_us`
+		}, "cannot start"},
 		"a registry that is down":    {"healthy", func(e *evidence.Evidence) { e.Images[0].Unreachable = "429" }, "429"},
 		"a kill with no limit":       {"low-limit", func(e *evidence.Evidence) { history(0, 0, 0, 0, 0, 0)(e); scheduler(e).MemoryLimit = "" }, "ran out of memory"},
 		"a fault that does not hold": {"pod-webhook", func(e *evidence.Evidence) { e.Faults[0].Targets = append(e.Faults[0].Targets, e.Workloads[1].Ref) }, "did not hold"},

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -36,6 +37,8 @@ func trouble(j *judgement) string {
 			case n == 0:
 			case p.Role == evidence.RoleCluster && !p.RunsOnce && !j.excused(c.Exits[n-1]):
 				return fmt.Sprintf("%s, which is not the add-on's, exited with code %d during the cell", p.Ref, c.Exits[n-1].Code)
+			case c.Exits[n-1].Reason == "StartError" && strings.Contains(c.Exits[n-1].Message, "error setting cgroup config") && !strings.Contains(c.Exits[n-1].Message, "memory"):
+				return fmt.Sprintf("the node cannot start %s: %s", p.Ref, c.Exits[n-1].Message)
 			case c.MemoryLimit == "" && slices.ContainsFunc(c.Exits, oomKilled):
 				return fmt.Sprintf("the node ran out of memory and killed %s", p.Ref)
 			}
