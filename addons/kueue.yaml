@@ -67,7 +67,26 @@ variants:
     apply: server # Its CRDs are too large for the annotation that a client-side apply writes.
   cert-manager:
     requires: [cert-manager]
-    values: {enableCertManager: true}
+    # The chart's switch leaves Kueue's own certificate management on, which then crashes on cert-manager's read-only
+    # files. Turning it off means replacing the whole configuration, which the chart holds as one string.
+    values:
+      enableCertManager: true
+      managerConfig:
+        controllerManagerConfigYaml: |
+          apiVersion: config.kueue.x-k8s.io/v1beta2
+          kind: Configuration
+          internalCertManagement: {enable: false}
+          leaderElection: {leaderElect: true}
+          integrations: {frameworks: [batch/job, pod, deployment, statefulset]}
+    overrides:
+      - when: {version: "<0.15"}
+        values:
+          managerConfig:
+            controllerManagerConfigYaml: |
+              apiVersion: config.kueue.x-k8s.io/v1beta1
+              kind: Configuration
+              internalCertManagement: {enable: false}
+              integrations: {frameworks: [batch/job]}
 
 overrides:
   # The two commits lie on either side of the fix for kubernetes-sigs/kueue#1459.
