@@ -56,7 +56,7 @@ func (c *Cluster) FailedOpen(ctx context.Context, since time.Time) (map[string]s
 }
 
 func scan(text io.ReadCloser, marker string, pattern *regexp.Regexp, found func(match []string)) error {
-	defer text.Close() //nolint:errcheck // it is only read
+	defer text.Close()
 	lines := bufio.NewScanner(text)
 	lines.Buffer(nil, 4<<20)
 	for lines.Scan() {

@@ -15,7 +15,7 @@ func apiServices(j *judgement) {
 		return
 	}
 	for _, s := range j.APIServices {
-		answer, tried := j.answer(s.Ref.String(), s.Service)
+		answer, tried := j.answer(s.String(), s.Service)
 		if !tried || s.Available && answer.OK() {
 			continue
 		}

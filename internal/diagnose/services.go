@@ -58,7 +58,7 @@ func services(j *judgement) {
 			// With other ports that work, it is not useless.
 			f.Warning = len(unknown) < len(s.Targets)
 			f.Message = fmt.Sprintf("No container behind it has a port named %s, so that port has no endpoints.", some(unknown))
-			f.Evidence, f.Hint = []string{"pods: " + behind[0].Ref.String()}, "name the container's port as the Service's targetPort does"
+			f.Evidence, f.Hint = []string{"pods: " + behind[0].String()}, "name the container's port as the Service's targetPort does"
 			j.add(f)
 		}
 	}

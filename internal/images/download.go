@@ -95,33 +95,33 @@ func (d *download) failed() bool {
 	return d.err != nil
 }
 
-// await waits until the byte at offset can be read or the download ends, and returns how many can.
-func (d *download) await(ctx context.Context, offset int64) (int64, error) {
+// await waits until the byte at offset can be read or the download ends.
+func (d *download) await(ctx context.Context, offset int64) error {
 	for {
 		d.mu.Lock()
 		readable, ended, err, changed := d.readable, d.ended, d.err, d.changed
 		d.mu.Unlock()
 		if ended || readable > offset {
-			return readable, err
+			return err
 		}
 		select {
 		case <-changed:
 		case <-ctx.Done():
-			return 0, context.Cause(ctx)
+			return context.Cause(ctx)
 		}
 	}
 }
 
 // follow opens the blob once its first byte is there, so that a refusal is an error here.
 func (d *download) follow(ctx context.Context) (io.ReadSeekCloser, error) {
-	if _, err := d.await(ctx, 0); err != nil {
+	if err := d.await(ctx, 0); err != nil {
 		return nil, err
 	}
 	d.mu.Lock()
 	f, err := os.Open(d.current)
 	d.mu.Unlock()
 	if err != nil {
-		_, cause := d.await(ctx, d.size) // a download that fails removes its file
+		cause := d.await(ctx, d.size) // a download that fails removes its file
 		return nil, errors.Join(cause, err)
 	}
 	return struct {
@@ -138,7 +138,7 @@ type follower struct {
 }
 
 func (f follower) ReadAt(p []byte, offset int64) (int, error) {
-	if _, err := f.download.await(f.ctx, offset+int64(len(p))-1); err != nil {
+	if err := f.download.await(f.ctx, offset+int64(len(p))-1); err != nil {
 		return 0, err
 	}
 	return f.file.ReadAt(p, offset)

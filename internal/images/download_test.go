@@ -101,7 +101,8 @@ func TestNodeReadsWhileTheDownloadRuns(t *testing.T) {
 		}
 	}))
 	must(n.manifest(big.ref))
-	resp := must(http.DefaultClient.Do(n.request(t.Context(), http.MethodGet, big.ref, "blobs", big.digest.String())))
+	resp, err := http.DefaultClient.Do(n.request(t.Context(), http.MethodGet, big.ref, "blobs", big.digest.String()))
+	check(t, err)
 	must(io.CopyN(io.Discard, resp.Body, 1<<18))
 	check(t, resp.Body.Close())
 
@@ -199,7 +200,8 @@ func TestDownloadTakesBoundedMemory(t *testing.T) {
 	must(n.manifest(big.ref))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	resp := must(http.DefaultClient.Do(n.request(t.Context(), http.MethodGet, big.ref, "blobs", big.digest.String())))
+	resp, err := http.DefaultClient.Do(n.request(t.Context(), http.MethodGet, big.ref, "blobs", big.digest.String()))
+	check(t, err)
 	check(t, errors.Join(verify(t.Context(), resp.Body, big.digest), resp.Body.Close()))
 	runtime.ReadMemStats(&after)
 	if got := after.TotalAlloc - before.TotalAlloc; got > 8<<20 {

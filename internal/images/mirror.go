@@ -73,7 +73,7 @@ func (m *Mirror) Prefetch(ctx context.Context, ref string) error {
 			}
 			dl, err := repo.join(d)
 			if err == nil {
-				_, err = dl.await(ctx, d.Size)
+				err = dl.await(ctx, d.Size)
 			}
 			return err
 		})

@@ -45,7 +45,7 @@ func TestChartWithDependency(t *testing.T) {
 	}
 	var got []string
 	for _, d := range documents {
-		got = append(got, d.File+": "+d.Ref.String())
+		got = append(got, d.File+": "+d.String())
 	}
 	want := []string{"crds/things.yaml: CustomResourceDefinition things.example.com", "charts/sub/templates/map.yaml: ConfigMap chart-values-set", "templates/thing.yaml: Thing top-system"}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -33,7 +33,7 @@ func TestMistakesInAnAddon(t *testing.T) {
 		"scenarioValues: {replica: {}}":      `unknown scenario "replica"; did you mean "replicas"?`,
 		"images: {a: ./a.tar}":               "./a.tar does not exist",
 		"upgradeFrom: v1.0.0":                `"v1.0.0" is no file or folder, and cannot be a version`,
-		"upgradeFrom: {verison: v1}":         `unknown key "verison"; did you mean "version"?`,
+		"upgradeFrom: {vesrion: v1}":         `unknown key "vesrion"; did you mean "version"?`,
 		"smoke: {pods: 2}":                   "smoke needs a workload",
 		"smoke: {apply: pod.yaml, pods: -1}": "expected a whole number",
 		"smoke: {objects: [{kind: Pod}]}":    "this object has no apiVersion",

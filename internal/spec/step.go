@@ -21,7 +21,7 @@ func (f Fault) check(at position) error { return oneOf(at, "fault", f, allFaults
 func (c Check) check(at position) error { return oneOf(at, "check", c, allChecks) }
 
 // shortForm reads "- install" as "- install:", by rewriting the node.
-func (s *Step) shortForm(node *yaml.Node) any {
+func (s *Step) shortForm(node *yaml.Node) any { //nolint:unparam // it is a shortener, for which nil means the node itself
 	if node.Kind == yaml.ScalarNode {
 		key, null := *node, yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: node.Line}
 		*node = yaml.Node{Kind: yaml.MappingNode, Line: node.Line, Content: []*yaml.Node{&key, &null}}

@@ -91,7 +91,7 @@ func (c *Checker) handshake(ctx context.Context, ip string, port int32, name str
 	} else if err != nil {
 		return handshake{}, err
 	}
-	defer conn.Close() //nolint:errcheck // nothing was written that could be lost
+	defer conn.Close()
 	var shake handshake
 	// The certificate is checked apart, once for each caBundle. A server may go on to ask for a client's.
 	err = tls.Client(conn, &tls.Config{ServerName: name, InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {

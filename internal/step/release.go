@@ -80,7 +80,7 @@ func (a *Actor) rollback(ctx context.Context) error {
 		}
 		// The API server lets no CRD drop a version that it has stored.
 		if slices.ContainsFunc(a.earlier.render.Documents, gained) {
-			a.skip("rollback: " + now.Ref.String() + " has gained a version")
+			a.skip("rollback: " + now.String() + " has gained a version")
 			return nil
 		}
 	}

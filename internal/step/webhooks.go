@@ -121,7 +121,7 @@ func (c *Checker) setAnswer(answer evidence.Answer) {
 // callAPIServices asks each aggregated API for its discovery document. Unlike its Available condition, that checks its certificate.
 func (c *Checker) callAPIServices(ctx context.Context, e *evidence.Evidence) {
 	for _, s := range e.APIServices {
-		key := s.Ref.String()
+		key := s.String()
 		if last, tried := c.answer(key); !e.Callable(s.Service) || tried && last.OK() && c.check.Hold.IsZero() || !c.due(key) {
 			continue
 		}

@@ -39,7 +39,7 @@ func TestParseRefuses(t *testing.T) {
 		"1.30-":     "lacks an end",
 		"2.0":       "not a Kubernetes version",
 		">=1.30":    "not a Kubernetes version",
-		" , ":       "no Kubernetes version",
+		",,":        "no Kubernetes version",
 	} {
 		if got, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%q) = %s, %v; want an error with %q", text, got, err, want)
