@@ -83,12 +83,12 @@ func TestExitsAreCountedOnce(t *testing.T) {
 }
 
 func TestARunningJobIsNotReady(t *testing.T) {
-	r := newOffline(t)
 	for status, want := range map[string][2]bool{
 		`{active: 1, startTime: "2026-01-01T00:00:00Z"}`:   {false, false},
 		`{conditions: [{type: Complete, status: "True"}]}`: {true, false},
 		`{conditions: [{type: Failed, status: "True"}]}`:   {false, true},
 	} {
+		r := newOffline(t)
 		r.feed(`{apiVersion: batch/v1, kind: Job, metadata: {name: j, uid: j}, status: %s}`, status)
 		if w := r.evidence().Workloads[0]; [2]bool{w.Ready, w.Failed} != want {
 			t.Errorf("with %s: ready and failed are %t and %t, want %v", status, w.Ready, w.Failed, want)
