@@ -1,7 +1,9 @@
 # `make e2e` is steered by MATRIX, PROFILE, K8S, ADDON, SCENARIO, IMAGES, MIRROR, PARALLEL and OUT.
 # make hands them to hack/e2e.sh in the environment, so paths may hold spaces.
 
+# The same settings as a release build, so that all targets share one build cache.
 export CGO_ENABLED := 0
+export GOFLAGS += -trimpath
 
 .PHONY: build fixtures test lint e2e dist
 
@@ -12,9 +14,9 @@ build:
 fixtures:
 	go run ./fixtures/build -out bin/images
 
-# Needs no container engine.
+# Needs no container engine. `make lint` runs vet.
 test:
-	go test ./...
+	go test -vet=off ./...
 
 lint:
 	go vet -tags e2e ./...

@@ -41,7 +41,7 @@ func (p *Package) sync(s *session, t Target, documents []Document) error {
 		func() error { return g.apply(crds) },
 		func() error { return s.awaitKinds(crds) },
 		func() error { return g.apply(inOrder(rest)) },
-		func() error { return g.awaitIf(len(after) > 0, rest, g.client.Wait) },
+		func() error { return g.awaitIf(len(after) > 0 && !t.NoPods, rest, g.client.Wait) },
 		func() error { return g.hooks(after) },
 	} {
 		if err := phase(); err != nil {
@@ -83,7 +83,7 @@ func (g syncer) hooks(documents []Document) error {
 		if err := g.apply(hook); err != nil {
 			return err
 		}
-		if err := g.awaitIf(d.Kind == "Job" || d.Kind == "Pod", hook, g.client.WatchUntilReady); err != nil {
+		if err := g.awaitIf((d.Kind == "Job" || d.Kind == "Pod") && !g.target.NoPods, hook, g.client.WatchUntilReady); err != nil {
 			return fmt.Errorf("hook %s: %w", d.Ref, err)
 		}
 		if strings.Contains(policy, string(release.HookSucceeded)) && len(d.Defines) == 0 {

@@ -2,6 +2,7 @@ package install
 
 import (
 	"errors"
+	"time"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/kube"
@@ -15,8 +16,19 @@ func init() {
 
 func (s *session) helm() (*action.Configuration, error) {
 	config := new(action.Configuration)
-	return config, config.Init(s, s.namespace, "secret", func(string, ...any) {})
+	err := config.Init(s, s.namespace, "secret", func(string, ...any) {})
+	if client, ok := config.KubeClient.(*kube.Client); ok && s.noPods {
+		config.KubeClient = impatient{client}
+	}
+	return config, err
 }
+
+// An impatient client takes every workload and hook for done.
+type impatient struct{ *kube.Client }
+
+func (impatient) Wait(kube.ResourceList, time.Duration) error            { return nil }
+func (impatient) WaitWithJobs(kube.ResourceList, time.Duration) error    { return nil }
+func (impatient) WatchUntilReady(kube.ResourceList, time.Duration) error { return nil }
 
 func (p *Package) helmInstall(s *session, t Target) error {
 	c, given, err := p.prepare(t)

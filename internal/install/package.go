@@ -42,6 +42,8 @@ type Target struct {
 	Timeout time.Duration
 	// Values are laid over the release's own.
 	Values map[string]any
+	// NoPods is set for a cluster that runs no pods. Hooks are created there, and nothing that needs a pod is waited for.
+	NoPods bool
 }
 
 // Open fetches all that a release is made of.

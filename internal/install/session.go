@@ -29,6 +29,7 @@ type session struct {
 	ctx       context.Context //nolint:containedctx // neither tool passes one to its requests
 	config    *rest.Config
 	namespace string
+	noPods    bool
 	discovery discovery.CachedDiscoveryInterface
 	mapper    meta.ResettableRESTMapper
 
@@ -37,7 +38,7 @@ type session struct {
 }
 
 func newSession(ctx context.Context, t Target) *session {
-	s := &session{ctx: ctx, config: rest.CopyConfig(t.Config), namespace: t.Namespace}
+	s := &session{ctx: ctx, config: rest.CopyConfig(t.Config), namespace: t.Namespace, noPods: t.NoPods}
 	s.config.Wrap(func(next http.RoundTripper) http.RoundTripper { return transport{s, next} })
 	// The cluster's own clients were built from the same configuration.
 	s.discovery = memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(s.config))

@@ -1,7 +1,10 @@
 // Package report holds the result of a run, and writes it for people and for machines.
 package report
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // SchemaVersion is the version of report.json.
 const SchemaVersion = 1
@@ -13,7 +16,21 @@ type Report struct {
 	Profile       string    `json:"profile,omitempty"`
 	Started       time.Time `json:"started"`
 	Seconds       float64   `json:"seconds"`
-	Cells         []Cell    `json:"cells"`
+	// Plan says which part of which plan the cells are.
+	Plan Plan `json:"plan,omitzero"`
+	// Release is set for a run that qualifies a release.
+	Release bool   `json:"release,omitempty"`
+	Cells   []Cell `json:"cells"`
+}
+
+// A Plan identifies the whole selection that a run, or one shard of it, comes from.
+type Plan struct {
+	// Digest is equal for the shards of one selection, and Cells is the number of cells in them all.
+	Digest string `json:"digest"`
+	Cells  int    `json:"cells"`
+	// Shard is this run's part, from 1, of Shards.
+	Shard  int `json:"shard"`
+	Shards int `json:"shards"`
 }
 
 // A Verdict is the outcome of a cell.
@@ -56,6 +73,13 @@ type Cell struct {
 	Sources    []Source `json:"sources,omitempty"`
 	Images     []Image  `json:"images,omitempty"`
 	Timeline   []Span   `json:"timeline,omitempty"`
+	// NodeImageID is the digest of the node image that ran.
+	NodeImageID string `json:"nodeImageID,omitempty"`
+	// Values are the chart values that were given, redacted.
+	Values json.RawMessage `json:"values,omitempty"`
+	// Runs has the verdict of each run under --repeat, and Flaky is set where they differ.
+	Runs  []Verdict `json:"runs,omitempty"`
+	Flaky bool      `json:"flaky,omitempty"`
 }
 
 // A Severity says whether a finding fails its cell.
@@ -82,6 +106,8 @@ type Finding struct {
 	// File and Line point at the template or manifest, where one is at fault.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Path is File as seen from the working directory, where it is one of the user's own.
+	Path string `json:"path,omitempty"`
 	// Allowed holds the reason of the allow entry that made this finding a warning.
 	Allowed      string    `json:"allowed,omitempty"`
 	Consequences []Finding `json:"consequences,omitempty"`
@@ -105,7 +131,18 @@ type Image struct {
 	// From names the archive, the registry or the --image reference.
 	From   string `json:"from,omitempty"`
 	Digest string `json:"digest,omitempty"`
+	// Public is what a stranger would find under the name. Only a release run asks.
+	Public Publicity `json:"public,omitempty"`
 }
+
+// A Publicity says whether anybody can pull an image.
+type Publicity string
+
+// The publicities. An image that is neither is the finding image-missing.
+const (
+	Published       Publicity = "published"
+	NotYetPublished Publicity = "not yet published"
+)
 
 // A Span is one entry of a cell's timeline.
 type Span struct {

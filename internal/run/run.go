@@ -23,13 +23,19 @@ var ErrUsage = errors.New("wrong usage")
 type Options struct {
 	// Selection is what the cells were planned from, for the command that repeats one.
 	Selection spec.Selection
-	NodeImage string
-	ImageDirs []string
-	Mirror    string
-	Offline   bool
-	Out       string
+	// Provider is "kind", "api" or "existing". Empty means kind.
+	Provider string
+	// Context names the cluster of the existing provider, and APIBinaries the folder of the api provider's programs.
+	Context, APIBinaries string
+	NodeImage            string
+	ImageDirs            []string
+	Mirror               string
+	Offline              bool
+	Out                  string
 	// Parallel is the number of cells at once. 0 sizes it to the host.
-	Parallel          int
+	Parallel int
+	// Repeat is how often each cell runs. 0 means once.
+	Repeat            int
 	Fresh, KeepFailed bool
 	Version           string
 	Observer          Observer
