@@ -13,9 +13,10 @@ import (
 // Defaults returns the options that the build and the environment set.
 func Defaults() (run.Options, error) {
 	o := run.Options{
-		NodeImage: os.Getenv("SEATRIAL_NODE_IMAGE"),
-		Out:       cmp.Or(os.Getenv("SEATRIAL_OUT"), os.Getenv("ARTIFACTS"), "seatrial-out"),
-		Version:   version(),
+		NodeImage:   os.Getenv("SEATRIAL_NODE_IMAGE"),
+		APIBinaries: os.Getenv("SEATRIAL_API_BINARIES"),
+		Out:         cmp.Or(os.Getenv("SEATRIAL_OUT"), os.Getenv("ARTIFACTS"), "seatrial-out"),
+		Version:     version(),
 	}
 	value := cmp.Or(os.Getenv("SEATRIAL_OFFLINE"), "false")
 	offline, err := strconv.ParseBool(value)

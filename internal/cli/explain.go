@@ -2,10 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/internal/cause"
@@ -26,11 +24,7 @@ func explainCommand() *cobra.Command {
 			if page, ok := cause.Page(args[0]); ok {
 				return show(cmd, page)
 			}
-			asked := strings.ToLower(args[0])
-			nearest := slices.MinFunc(cause.IDs(), func(a, b string) int {
-				return levenshtein.ComputeDistance(asked, a) - levenshtein.ComputeDistance(asked, b)
-			})
-			return fmt.Errorf("unknown cause %q; the nearest is %s, and 'seatrial explain' lists them all", args[0], nearest)
+			return fmt.Errorf("unknown cause %q; the nearest is %s, and 'seatrial explain' lists them all", args[0], nearest(args[0], cause.IDs()))
 		},
 	}
 }

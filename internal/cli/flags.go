@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -28,16 +29,15 @@ func addSelectionFlags(cmd *cobra.Command, s *spec.Selection) {
 }
 
 // A request holds the flags of a command that works on cells.
-type request struct {
-	run.Options
-	provider string
-}
+type request struct{ run.Options }
 
 // addFlags adds the selection flags, and those that say where clusters, images and sources come from.
 func (r *request) addFlags(cmd *cobra.Command) {
 	addSelectionFlags(cmd, &r.Selection)
 	f := cmd.Flags()
-	f.StringVar(&r.provider, "provider", "kind", "`NAME` of what makes the clusters; only kind so far")
+	f.StringVar(&r.Provider, "provider", "kind", "`NAME` is kind, api for an API server without nodes, or existing with --context")
+	f.StringVar(&r.Context, "context", "", "the kubeconfig context `NAME` of --provider existing")
+	f.StringVar(&r.APIBinaries, "api-binaries", "", "folder `TEMPLATE` of kube-apiserver and etcd, such as bin/{minor} ($SEATRIAL_API_BINARIES)")
 	f.StringVar(&r.NodeImage, "node-image", "", "node image `TEMPLATE`, such as mirror.example/node:{minor} ($SEATRIAL_NODE_IMAGE)")
 	f.StringArrayVar(&r.ImageDirs, "images", nil, "serve the image archives in `DIR` (repeatable)")
 	f.StringVar(&r.Mirror, "mirror", "", "take remote sources from their copies in `DIR`")
@@ -46,8 +46,11 @@ func (r *request) addFlags(cmd *cobra.Command) {
 
 // plan fills in from the environment what the flags left open, and returns the cells.
 func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error) {
-	if r.provider != "kind" {
-		return nil, fmt.Errorf("--provider %q: kind is the only provider so far", r.provider)
+	if err := CheckProvider(r.Options); err != nil {
+		return nil, err
+	}
+	if r.Provider == "existing" && r.NodeImage != "" {
+		return nil, errors.New("--node-image: --provider existing makes no node")
 	}
 	if r.Parallel < 0 {
 		return nil, fmt.Errorf("--parallel %d: want 1 or more, or 0 to fit the host", r.Parallel)
@@ -58,6 +61,9 @@ func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error
 	}
 	if !cmd.Flags().Changed("node-image") {
 		r.NodeImage = defaults.NodeImage
+	}
+	if !cmd.Flags().Changed("api-binaries") {
+		r.APIBinaries = defaults.APIBinaries
 	}
 	if !cmd.Flags().Changed("offline") {
 		r.Offline = defaults.Offline

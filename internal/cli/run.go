@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -28,8 +29,13 @@ cell could not be judged.`,
 		Example: `  seatrial run ./chart --k8s 1.30-1.34
   seatrial run ./chart --k8s 1.34 --image example.com/mine=mine:dev --set replicas=2
   seatrial run --profile nightly --shard 2/4
+  seatrial run --provider api --k8s 1.15-latest --scenario install
+  seatrial run ./chart --provider existing --context staging
   seatrial run --addon mine --k8s 1.23 --scenario install --keep-failed`,
 		RunE: func(cmd *cobra.Command, sources []string) error {
+			if r.Repeat < 1 {
+				return fmt.Errorf("--repeat %d: want 1 or more", r.Repeat)
+			}
 			cells, err := r.plan(cmd, sources)
 			if err != nil {
 				return err
@@ -46,6 +52,7 @@ cell could not be judged.`,
 	f := cmd.Flags()
 	f.StringVar(&r.Out, "out", "", "write the report to `DIR` (default $SEATRIAL_OUT, $ARTIFACTS or ./seatrial-out)")
 	f.IntVar(&r.Parallel, "parallel", 0, "run `N` cells at once (default: what fits the host)")
+	f.IntVar(&r.Repeat, "repeat", 1, "run each cell `N` times, and mark it flaky if its verdict varies")
 	f.BoolVar(&r.Fresh, "fresh", false, "give each cell a new cluster")
 	f.BoolVar(&r.KeepFailed, "keep-failed", false, "keep the cluster of a failed cell, until 'seatrial clean'")
 	return cmd

@@ -59,6 +59,7 @@ func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (repor
 	fmt.Printf("out=%s node=%s offline=%t images=%q mirror=%s parallel=%d fresh=%t keep=%t\n",
 		o.Out, o.NodeImage, o.Offline, o.ImageDirs, o.Mirror, o.Parallel, o.Fresh, o.KeepFailed)
 	fmt.Printf("set=%q image=%q namespace=%s\n", o.Selection.Set, o.Selection.Images, o.Selection.Namespace)
+	fmt.Printf("provider=%s context=%s binaries=%s repeat=%d\n", o.Provider, o.Context, o.APIBinaries, o.Repeat)
 	var r report.Report
 	for i, verdict := range strings.Fields(os.Getenv("VERDICTS")) {
 		c := cells[i]
