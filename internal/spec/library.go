@@ -28,6 +28,8 @@ type library struct {
 	// definitions and values hold the files that have been read, by their path.
 	definitions map[string]*addon
 	values      map[string]map[string]any
+	// everyClaim runs an add-on on all the versions that it claims, and not only the newest, where none is named.
+	everyClaim bool
 }
 
 // A stack is an add-on with the definitions that it builds on.

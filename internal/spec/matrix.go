@@ -69,7 +69,7 @@ func (m *matrix) blocks() (blocks []block) {
 // newLibrary reads the scenario files of a matrix and of --scenario, and checks every name in the matrix.
 // Other paths wait until their add-on is selected.
 func newLibrary(m matrix, scenarios []word) (*library, error) {
-	l := &library{m, catalog{grouped: Builtin()}, map[string]*addon{}, map[string]map[string]any{}}
+	l := &library{matrix: m, scenarios: catalog{grouped: Builtin()}, definitions: map[string]*addon{}, values: map[string]map[string]any{}}
 	var errs problems
 	errs.add(l.scenarios.load(&l.scenarios.grouped, m.Scenarios))
 	for _, b := range m.blocks() {

@@ -12,22 +12,41 @@ import (
 // Plan returns the selected cells, ordered by the add-on's name, then by version, then as the scenarios were
 // named. Every error is one of usage or configuration, and may have a line for each of several mistakes.
 func Plan(s Selection) ([]Cell, error) {
+	cells, shard, err := s.plan()
+	if err != nil {
+		return nil, err
+	}
+	return shard.of(cells), nil
+}
+
+// plan returns the cells of all shards, and the shard that is selected.
+func (s Selection) plan() ([]Cell, shard, error) {
 	var errs problems
 	f, err := s.parse()
 	errs.add(err)
 	m, err := s.matrix()
 	if errs.add(err); len(errs) > 0 {
-		return nil, errs
+		return nil, shard{}, errs
 	}
+	cells, err := s.cells(m, f)
+	return cells, f.shard, err
+}
+
+func (s Selection) cells(m matrix, f flags) ([]Cell, error) {
+	m.addRelease()
 	l, err := newLibrary(m, f.Scenarios)
 	if err != nil {
 		return nil, err
+	}
+	if s.Release() {
+		l.matrix.Kubernetes, l.everyClaim = nil, true
 	}
 	picks, err := l.choose(s.Profile, f.block)
 	if err != nil {
 		return nil, err
 	}
 	var cells []Cell
+	var errs problems
 	for _, row := range rowsOf(picks) {
 		more, err := l.cells(row, f)
 		errs.add(err)
@@ -37,10 +56,7 @@ func Plan(s Selection) ([]Cell, error) {
 	if len(errs) == 0 && len(s.Set)+len(s.Values) > 0 && !hasChart {
 		errs.add(errors.New("--set and --values are for charts, and none is selected"))
 	}
-	if len(errs) > 0 {
-		return nil, errs
-	}
-	return f.shard.of(cells), nil
+	return cells, errs.err()
 }
 
 // A row is the scenarios of one target on one version.

@@ -11,6 +11,8 @@ import (
 const (
 	// defaultProfile is used where --profile is not given.
 	defaultProfile = "default"
+	// releaseProfile exists in every matrix. Where it names no versions, it takes all that are claimed.
+	releaseProfile = "release"
 	maxCells       = 100_000
 )
 
@@ -117,9 +119,6 @@ func (l *library) combine(b block, filter func([]target) []target) (picks []pick
 	if filter != nil {
 		targets = filter(targets)
 	}
-	if len(targets)*max(len(b.Kubernetes), 1)*len(scenarios) > maxCells {
-		return nil, errTooManyCells
-	}
 	for _, t := range targets {
 		releases := b.Kubernetes
 		if releases == nil {
@@ -127,8 +126,10 @@ func (l *library) combine(b block, filter func([]target) []target) (picks []pick
 			if err != nil {
 				return nil, err
 			}
-			claimed := append(versions.Set{versions.Latest()}, ls.claimed()...)
-			releases = claimed[len(claimed)-1:]
+			releases = l.defaultVersions(ls.claimed())
+		}
+		if len(picks)+len(releases)*len(scenarios) > maxCells {
+			return nil, errTooManyCells
 		}
 		for _, release := range releases {
 			for _, scenario := range scenarios {
@@ -137,4 +138,23 @@ func (l *library) combine(b block, filter func([]target) []target) (picks []pick
 		}
 	}
 	return picks, nil
+}
+
+// defaultVersions returns what an add-on runs on where no version is named.
+func (l *library) defaultVersions(claimed versions.Set) versions.Set {
+	switch {
+	case len(claimed) == 0:
+		return versions.Set{versions.Latest()} // for a cell that says why it does not apply
+	case l.everyClaim:
+		return claimed
+	}
+	return claimed[len(claimed)-1:]
+}
+
+// addRelease gives the matrix a release profile, unless it has its own.
+func (m *matrix) addRelease() {
+	if m.Profiles == nil {
+		m.Profiles = map[name]*profile{}
+	}
+	m.Profiles[releaseProfile] = cmp.Or(m.Profiles[releaseProfile], &profile{})
 }

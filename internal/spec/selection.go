@@ -32,6 +32,9 @@ type Selection struct {
 	Shard string
 }
 
+// Release reports whether the run is to qualify a release.
+func (s Selection) Release() bool { return s.Profile == releaseProfile }
+
 // Args returns the arguments, unquoted, that plan c and no other cell, with all its inputs.
 func (s Selection) Args(c Cell) []string {
 	var args []string
@@ -49,6 +52,9 @@ func (s Selection) Args(c Cell) []string {
 		}
 	}
 	add("-f", s.File)
+	if s.Release() { // which judges images more strictly
+		add("--profile", s.Profile)
+	}
 	if len(s.Sources) == 0 {
 		add("--addon", cmp.Or(c.Selector, c.Addon))
 	}
@@ -72,9 +78,10 @@ func (s Selection) Args(c Cell) []string {
 // matrix reads the matrix, or makes one of the sources or of the built-in add-ons that are named.
 func (s Selection) matrix() (m matrix, err error) {
 	var flags position
+	ownProfile := s.Profile != "" && !s.Release()
 	if len(s.Sources) > 0 {
-		if s.File != "" || s.Profile != "" || len(s.Addons) > 0 {
-			return m, flags.errorf("a source takes the place of a matrix, so it cannot go with -f, --profile or --addon")
+		if s.File != "" || ownProfile || len(s.Addons) > 0 {
+			return m, flags.errorf("a source takes the place of a matrix, so it cannot go with -f, --addon or any --profile but release")
 		}
 		found, err := classify(flagWords("", s.Sources))
 		if err != nil {
@@ -83,7 +90,7 @@ func (s Selection) matrix() (m matrix, err error) {
 		return matrix{Addons: map[name]*addon{name(found.name()): sourceAddon(flags, found)}}, nil
 	}
 	if _, err := os.Stat(defaultMatrix); s.File == "" && os.IsNotExist(err) {
-		return s.builtinMatrix()
+		return s.builtinMatrix(ownProfile)
 	}
 	f, err := flags.open(cmp.Or(s.File, defaultMatrix))
 	if err != nil {
@@ -93,9 +100,9 @@ func (s Selection) matrix() (m matrix, err error) {
 	return m, err
 }
 
-func (s Selection) builtinMatrix() (matrix, error) {
+func (s Selection) builtinMatrix(ownProfile bool) (matrix, error) {
 	m := matrix{Addons: map[name]*addon{}}
-	if len(s.Addons) == 0 || s.Profile != "" {
+	if len(s.Addons) == 0 || ownProfile {
 		return m, position{}.errorf("there is no %s here: name a chart, manifests or a kustomization, a matrix with -f, or a built-in add-on with --addon (%s)",
 			defaultMatrix, strings.Join(namesOf(builtinAddons()), ", "))
 	}

@@ -76,6 +76,11 @@ func (e *Expect) check(at position) error {
 	return nil
 }
 
+// Injects reports whether the scenario harms its cluster on purpose: it injects a fault or withholds a prerequisite.
+func (s *Scenario) Injects() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Inject != "" || step.Install != nil && step.Install.Withhold })
+}
+
 // check judges the order of the steps.
 func (s *Scenario) check(at position) error {
 	var errs problems

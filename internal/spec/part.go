@@ -1,0 +1,106 @@
+package spec
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+)
+
+// A Part says which share of which plan a selection is, so that shards can be told to belong together.
+type Part struct {
+	// Digest identifies the whole plan. It is the same in every checkout, since it leaves out local paths
+	// and the credentials in addresses. It does not cover what is in a chart, a manifest or an image.
+	Digest string
+	// Cells counts the cells of all shards.
+	Cells int
+	// Shard is from 1 to Shards.
+	Shard, Shards int
+}
+
+// Part plans all shards. It fails where Plan does.
+func (s Selection) Part() (Part, error) {
+	cells, shard, err := s.plan()
+	if err != nil {
+		return Part{}, err
+	}
+	hash := sha256.New()
+	encoder := json.NewEncoder(hash) // which writes a map in the order of its keys
+	for _, c := range cells {
+		if err := encoder.Encode(c.portable()); err != nil {
+			return Part{}, fmt.Errorf("identifying the plan: %w", err)
+		}
+	}
+	return Part{fmt.Sprintf("sha256:%x", hash.Sum(nil)), len(cells), shard.index, shard.count}, nil
+}
+
+// portable returns a copy of the cell without what differs from one machine to the next.
+func (c Cell) portable() Cell {
+	scenario := *c.Scenario
+	scenario.Path, scenario.Steps = "", slices.Clone(scenario.Steps)
+	for i, step := range scenario.Steps {
+		if step.Apply != nil {
+			scenario.Steps[i].Apply = &Manifest{Objects: step.Apply.Objects}
+		}
+	}
+	c.Scenario, c.Release, c.Previous = &scenario, *c.Release.portable(), c.Previous.portable()
+	c.Requires = slices.Clone(c.Requires)
+	for i, release := range c.Requires {
+		c.Requires[i] = *release.portable()
+	}
+	c.Smoke, c.PreviousSmoke = c.Smoke.portable(), c.PreviousSmoke.portable()
+	c.Images, c.PrerequisiteImages = overlay(c.Images, nil), overlay(c.PrerequisiteImages, nil)
+	for _, images := range []map[string]string{c.Images, c.PrerequisiteImages} {
+		for image, ref := range images {
+			images[image] = portablePlace(ref)
+		}
+	}
+	return c
+}
+
+func (s *Smoke) portable() *Smoke {
+	if s == nil {
+		return nil
+	}
+	copied := *s
+	copied.Apply = ""
+	return &copied
+}
+
+func (r *Release) portable() *Release {
+	if r == nil {
+		return nil
+	}
+	copied := *r
+	copied.Chart, copied.Kustomize, copied.Manifests = r.Chart.portable(), r.Kustomize.portable(), nil
+	for _, manifest := range r.Manifests {
+		copied.Manifests = append(copied.Manifests, *manifest.portable())
+	}
+	return &copied
+}
+
+func (s *Source) portable() *Source {
+	if s == nil {
+		return nil
+	}
+	copied := *s
+	for _, place := range []*string{&copied.Path, &copied.URL, &copied.Repo, &copied.Git} {
+		*place = portablePlace(*place)
+	}
+	copied.BuiltFrom = s.BuiltFrom.portable()
+	return &copied
+}
+
+// portablePlace drops a local path, and the user of an address, since each CI job may have a token of its own.
+func portablePlace(place string) string {
+	switch address, err := url.Parse(place); {
+	case filepath.IsAbs(place), err == nil && address.Scheme == "file":
+		return "local"
+	case err == nil && address.User != nil:
+		address.User = nil
+		return address.String()
+	}
+	return place
+}
