@@ -21,7 +21,7 @@ func (p *Package) fetchDependencies(ctx context.Context, fetcher *source.Fetcher
 		return nil
 	}
 	p.dependencies[path] = nil
-	c, err := loader.Load(path)
+	c, err := loadChart(path)
 	if err != nil {
 		p.broken = err
 		return nil //nolint:nilerr // the cell reports it as a finding
@@ -89,7 +89,7 @@ func (p *Package) load(path string, parents []string) (*chart.Chart, error) {
 	if slices.Contains(parents, path) {
 		return nil, fmt.Errorf("the chart in %s depends on itself", path)
 	}
-	c, err := loader.Load(path)
+	c, err := loadChart(path)
 	if err != nil {
 		return nil, err
 	}
@@ -101,4 +101,9 @@ func (p *Package) load(path string, parents []string) (*chart.Chart, error) {
 		c.AddDependency(sub)
 	}
 	return c, nil
+}
+
+func loadChart(path string) (_ *chart.Chart, err error) {
+	defer rescue(&err)
+	return loader.Load(path)
 }

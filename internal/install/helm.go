@@ -2,7 +2,6 @@ package install
 
 import (
 	"errors"
-	"time"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/kube"
@@ -17,18 +16,11 @@ func init() {
 func (s *session) helm() (*action.Configuration, error) {
 	config := new(action.Configuration)
 	err := config.Init(s, s.namespace, "secret", func(string, ...any) {})
-	if client, ok := config.KubeClient.(*kube.Client); ok && s.noPods {
-		config.KubeClient = impatient{client}
+	if client, ok := config.KubeClient.(*kube.Client); ok {
+		config.KubeClient = helmClient{client, s.noPods}
 	}
 	return config, err
 }
-
-// An impatient client takes every workload and hook for done.
-type impatient struct{ *kube.Client }
-
-func (impatient) Wait(kube.ResourceList, time.Duration) error            { return nil }
-func (impatient) WaitWithJobs(kube.ResourceList, time.Duration) error    { return nil }
-func (impatient) WatchUntilReady(kube.ResourceList, time.Duration) error { return nil }
 
 func (p *Package) helmInstall(s *session, t Target) error {
 	c, given, err := p.prepare(t)

@@ -53,7 +53,8 @@ func short(path string) string {
 }
 
 // kustomize builds a kustomization as `kubectl apply -k` would.
-func kustomize(path string) ([][]file, error) {
+func kustomize(path string) (_ [][]file, err error) {
+	defer rescue(&err)
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		path = filepath.Dir(path)
 	}

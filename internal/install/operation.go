@@ -58,7 +58,7 @@ func operate(ctx context.Context, t Target, tool func(*session) error) Outcome {
 	defer cancel()
 	s := newSession(ctx, t)
 	done := make(chan error, 1)
-	go func() { done <- tool(s) }()
+	go func() { done <- guard(func() error { return tool(s) }) }()
 	var outcome Outcome
 	select {
 	case err := <-done:

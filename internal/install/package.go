@@ -121,7 +121,7 @@ func values(release spec.Release, extra map[string]any) (map[string]any, error) 
 	}
 	var errs []error
 	for _, set := range release.Set {
-		if err := strvals.ParseInto(set, merged); err != nil {
+		if err := guard(func() error { return strvals.ParseInto(set, merged) }); err != nil {
 			errs = append(errs, fmt.Errorf("--set %s: %w", set, err))
 		}
 	}

@@ -75,6 +75,7 @@ func (r Render) Images() []string {
 }
 
 func (p *Package) render(renderer engine.Engine, t Target, capabilities *chartutil.Capabilities, upgrade bool) (r Render) {
+	defer rescue(&r.err)
 	c, given, err := p.prepare(t)
 	if err == nil {
 		err = chartutil.ProcessDependenciesWithMerge(c, given)
@@ -138,7 +139,8 @@ func (e *constraintError) Error() string {
 	return "chart requires kubeVersion: " + e.constraint + " which is incompatible with Kubernetes " + e.kubernetes
 }
 
-func (s *session) capabilities() (*chartutil.Capabilities, error) {
+func (s *session) capabilities() (_ *chartutil.Capabilities, err error) {
+	defer rescue(&err)
 	info, err := s.discovery.ServerVersion()
 	if err != nil {
 		return nil, err
