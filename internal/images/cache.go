@@ -122,7 +122,7 @@ func (c cache) sweep() {
 	}
 	for _, e := range entries {
 		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.Remove(filepath.Join(c.tempDir(), e.Name()))
+			_ = os.RemoveAll(filepath.Join(c.tempDir(), e.Name()))
 		}
 	}
 }

@@ -27,8 +27,8 @@ func newDownload(path string, size int64) *download {
 	return &download{path: path, size: size, current: path, changed: make(chan struct{})}
 }
 
-// fill writes body to the cache, and calls progress whenever some of it arrives.
-func (d *download) fill(c cache, body io.Reader, progress func()) (err error) {
+// fill writes body to the cache.
+func (d *download) fill(c cache, body io.Reader) (err error) {
 	f, err := c.create(d.path)
 	if err != nil {
 		return err
@@ -39,7 +39,6 @@ func (d *download) fill(c cache, body io.Reader, progress func()) (err error) {
 	buf := make([]byte, 128<<10)
 	for {
 		n, readErr := body.Read(buf)
-		progress()
 		if written += int64(n); written > d.size {
 			return fmt.Errorf("it is longer than the %d bytes that its manifest says", d.size)
 		}

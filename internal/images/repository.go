@@ -79,13 +79,11 @@ func (r repository) obtain(ctx context.Context, d v1.Descriptor, dl *download) e
 	if r.puller == nil {
 		return fmt.Errorf("the cache has no sound copy of %s, and --offline is set; `seatrial prepare` fetches it again", d.Digest)
 	}
-	if err := r.fetch(ctx, d, dl); err != nil {
-		return fmt.Errorf("downloading %s from %s: %.400w", d.Digest, r.name.RegistryStr(), err)
-	}
-	return nil
+	return r.fetch(ctx, d, func(body io.Reader) error { return dl.fill(r.cache, body) })
 }
 
-func (r repository) fetch(ctx context.Context, d v1.Descriptor, dl *download) (err error) {
+// fetch gives read the body of a blob, which fails at its end unless the digest holds.
+func (r repository) fetch(ctx context.Context, d v1.Descriptor, read func(io.Reader) error) (err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(r.patience, func() { cancel(fmt.Errorf("stalled: no data for %s", r.patience)) })
@@ -94,17 +92,33 @@ func (r repository) fetch(ctx context.Context, d v1.Descriptor, dl *download) (e
 		if err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
+		if err != nil {
+			err = fmt.Errorf("downloading %s from %s: %.400w", d.Digest, r.name.RegistryStr(), err)
+		}
 	}()
 
 	layer, err := r.puller.Layer(ctx, r.name.Digest(d.Digest.String()))
 	if err != nil {
 		return err
 	}
-	body, err := layer.Compressed() // fails at its end unless the digest holds
+	body, err := layer.Compressed()
 	if err != nil {
 		return err
 	}
-	return errors.Join(dl.fill(r.cache, body, func() { watchdog.Reset(r.patience) }), body.Close())
+	return errors.Join(read(timed{body, watchdog, r.patience}), body.Close())
+}
+
+// timed runs a watchdog while it waits for the network, and not while the disk is slow.
+type timed struct {
+	io.Reader
+	watchdog *time.Timer
+	patience time.Duration
+}
+
+func (t timed) Read(p []byte) (int, error) {
+	t.watchdog.Reset(t.patience)
+	defer t.watchdog.Stop()
+	return t.Reader.Read(p)
 }
 
 // fetching reports whether a blob is being downloaded.

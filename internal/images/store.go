@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/google/go-containerregistry/pkg/name"
+	"golang.org/x/sync/semaphore"
 )
 
 // ErrMissing marks an image that cannot be had: its reference is invalid, its registry refuses it or
@@ -51,6 +52,10 @@ type Store struct {
 
 	targets memo[[]*archivedImage] // what each override's target holds on this machine
 
+	published  memo[publication]
+	programs   memo[string]        // the folder of each node image
+	extracting *semaphore.Weighted // each extraction takes a core, and an engine's export a gigabyte of disk
+
 	mu    sync.Mutex
 	files []io.Closer
 }
@@ -64,14 +69,19 @@ func Open(o Options) (*Store, error) {
 		}
 		o.CacheDir = filepath.Join(dir, "seatrial")
 	}
+	dir, err := filepath.Abs(filepath.Join(o.CacheDir, "images"))
+	if err != nil {
+		return nil, fmt.Errorf("finding the image cache: %w", err)
+	}
 	s := &Store{
 		engine:   o.Engine,
 		tasks:    newTasks(),
-		cache:    cache(filepath.Join(o.CacheDir, "images")),
+		cache:    cache(dir),
 		archived: map[string]*archivedImage{},
+
+		extracting: semaphore.NewWeighted(2),
 	}
 	s.cache.sweep()
-	var err error
 	if s.upstream, err = newUpstream(s.tasks, s.cache, o.Offline); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -72,11 +72,21 @@ func (u *upstream) lookup(ctx context.Context, ref name.Reference) (*manifest, e
 			return m, nil
 		}
 	}
-	d, err := u.puller.Get(ctx, ref)
-	if refused(err) {
+	m, err := getManifest(ctx, u.puller, ref)
+	if errors.Is(err, ErrMissing) {
 		if err := u.cache.forget(ref); err != nil {
 			return nil, err
 		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, u.cache.remember(ref, m)
+}
+
+func getManifest(ctx context.Context, p *remote.Puller, ref name.Reference) (*manifest, error) {
+	d, err := p.Get(ctx, ref)
+	if refused(err) {
 		return nil, fmt.Errorf("%w: %.400w", ErrMissing, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("asking %s: %.400w", ref.Context().RegistryStr(), err)
@@ -85,7 +95,7 @@ func (u *upstream) lookup(ctx context.Context, ref name.Reference) (*manifest, e
 	if err != nil {
 		return nil, fmt.Errorf("the answer of %s: %w", ref.Context().RegistryStr(), err)
 	}
-	return m, u.cache.remember(ref, m)
+	return m, nil
 }
 
 // refused reports whether a registry said that it will not give this image, as opposed to not now.

@@ -82,6 +82,25 @@ func (o *origin) push(tag string, what remote.Taggable) string {
 	return ref
 }
 
+func (o *origin) requirePassword(password string) {
+	o.fault("/", func(w http.ResponseWriter, r *http.Request) {
+		if _, got, _ := r.BasicAuth(); got != password {
+			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		o.registry.ServeHTTP(w, r)
+	})
+}
+
+// login does what docker login does.
+func (o *origin) login(password string) {
+	dir := o.t.TempDir()
+	auth := must(json.Marshal([]byte("user:" + password)))
+	writeFile(o.t, dir, "config.json", fmt.Appendf(nil, `{"auths": {%q: {"auth": %s}}}`, o.host, auth))
+	o.t.Setenv("DOCKER_CONFIG", dir)
+}
+
 func answer(status int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, status) }
 }
@@ -219,22 +238,12 @@ func TestUsesTheUsersCredentials(t *testing.T) {
 	const password = "canary-password"
 	o, img := newOrigin(t), newImage()
 	ref := o.push("private:1", img)
-	o.fault("/", func(w http.ResponseWriter, r *http.Request) {
-		if _, got, _ := r.BasicAuth(); got != password {
-			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		o.registry.ServeHTTP(w, r)
-	})
+	o.requirePassword(password)
 	if err := newNode(t, Options{}).resolveError(ref); !errors.Is(err, ErrMissing) {
 		t.Errorf("without credentials: %v", err)
 	}
 
-	dir := t.TempDir()
-	auth := must(json.Marshal([]byte("user:" + password)))
-	writeFile(t, dir, "config.json", fmt.Appendf(nil, `{"auths": {%q: {"auth": %s}}}`, o.host, auth))
-	t.Setenv("DOCKER_CONFIG", dir)
+	o.login(password)
 	n := newNode(t, Options{})
 	n.wantImage(ref, img)
 	if err := n.resolveError(o.host + "/private:2"); err == nil || strings.Contains(err.Error(), password) {

@@ -1,0 +1,201 @@
+//go:build linux
+
+package images
+
+import (
+	"archive/tar"
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/static"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	bin          = "usr/local/bin/"
+	contentStore = "var/lib/containerd/io.containerd.content.v1.content/blobs/sha256/"
+)
+
+// programFor returns an ELF header with a label behind it.
+func programFor(machine elf.Machine, label string) string {
+	header := elf.Header64{Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Machine: uint16(machine), Version: 1}
+	return string(must(binary.Append(nil, binary.LittleEndian, header))) + label
+}
+
+func program(label string) string { return programFor(machines[runtime.GOARCH], label) }
+
+// tarOf takes names and contents by turns. A content of "-> x" is a symbolic link and "=> x" a hard one.
+func tarOf(files ...string) string {
+	var out bytes.Buffer
+	w := tar.NewWriter(&out)
+	for i := 0; i < len(files); i += 2 {
+		header, body := &tar.Header{Name: files[i]}, files[i+1]
+		for arrow, kind := range map[string]byte{"-> ": tar.TypeSymlink, "=> ": tar.TypeLink} {
+			if target, ok := strings.CutPrefix(body, arrow); ok {
+				header.Typeflag, header.Linkname, body = kind, target, ""
+			}
+		}
+		header.Size = int64(len(body))
+		must(0, w.WriteHeader(header))
+		must(w.Write([]byte(body)))
+	}
+	must(0, w.Close())
+	return out.String()
+}
+
+func imageOf(t *testing.T, layers ...string) v1.Image {
+	img := empty.Image
+	for _, layer := range layers {
+		img = must(mutate.AppendLayers(img, packedLayer(t, layer)))
+	}
+	return img
+}
+
+func packedLayer(t *testing.T, layer string) v1.Layer {
+	return must(partial.CompressedToLayer(struct{ partial.CompressedLayer }{static.NewLayer(gzipped(t, []byte(layer)), types.DockerLayer)}))
+}
+
+func unpackedNode(t *testing.T) v1.Image {
+	return imageOf(t, tarOf("kind/layers/1/"+bin+"kube-apiserver", program("kube-apiserver"), "kind/layers/2/"+bin+"etcd", program("etcd")))
+}
+
+func wantPrograms(t *testing.T, s *Store, ref string) {
+	t.Helper()
+	dir, err := s.Programs(t.Context(), ref)
+	check(t, err)
+	for _, name := range programNames {
+		if got := must(os.ReadFile(filepath.Join(dir, name))); string(got) != program(name) || must(os.Lstat(filepath.Join(dir, name))).Mode() != 0o700 {
+			t.Errorf("%s is %q, or cannot be run", name, got)
+		}
+	}
+	if got := must(os.ReadDir(dir)); len(got) != 2 {
+		t.Errorf("the folder holds %v", got)
+	}
+}
+
+func TestProgramsOfEveryLayout(t *testing.T) {
+	server, etcd, old := program("kube-apiserver"), program("etcd"), program("old")
+	serverLayer, etcdLayer := tarOf(bin+"kube-apiserver", server), tarOf("./"+bin+"etcd", etcd, bin+"etcd-3.4.3", old, bin+"etcdctl", old)
+	stored := func(etcdFiles ...string) []string {
+		return []string{tarOf(contentStore+"0", `{"layers": []}`, contentStore+"1", string(gzipped(t, []byte(tarOf(etcdFiles...)))), contentStore+"2", "", contentStore+"3", serverLayer)}
+	}
+	const snapshots = "var/lib/containerd/io.containerd.snapshotter.v1.overlayfs/snapshots/"
+	for layout, layers := range map[string][]string{
+		"content store":        stored(bin+"etcd", etcd, bin+"etcd-3.4.3", old),
+		"etcd as a link":       stored(bin+"etcd", "-> etcd-3.4.3", bin+"etcd-3.5.0", old, bin+"etcd-3.4.3", etcd),
+		"etcd as a hard link":  stored(bin+"etcd-3.4.3", etcd, bin+"etcd-3.5.0", old, bin+"etcd", "=> "+bin+"etcd-3.4.3"),
+		"etcd only by version": stored(bin+"etcd-3.4.9", old, bin+"etcd-3.4.13", etcd, bin+"etcd-3.3.17", old),
+		"two architectures":    {tarOf(contentStore+"0", tarOf(bin+"etcd", programFor(elf.EM_MIPS, "etcd")), contentStore+"1", etcdLayer, contentStore+"2", serverLayer)},
+		"snapshots":            {tarOf(snapshots+"1/fs/"+bin+"etcd", etcd, snapshots+"2/fs/"+bin+"kube-apiserver", server)},
+		"saved images":         {tarOf("kind/images/4.tar", tarOf("ab.json", "{}", "ab/layer.tar", etcdLayer), "kind/images/kube-apiserver.tar", tarOf("blobs/sha256/cd", serverLayer))},
+		"built upon":           {tarOf(contentStore+"1", etcdLayer, contentStore+"2", tarOf(bin+"kube-apiserver", old)), tarOf(contentStore+"3", serverLayer), tarOf("etc/motd", "")},
+		"names that climb":     {tarOf("../../"+bin+"etcd", etcd, "/../"+bin+"kube-apiserver", server)},
+	} {
+		t.Run(layout, func(t *testing.T) {
+			o, cache := newOrigin(t), t.TempDir()
+			img := imageOf(t, append([]string{tarOf("etc/base", "")}, layers...)...)
+			ref := o.push("node:1", indexOf(map[string]v1.Image{runtime.GOARCH: img, "mips": newImage()}))
+			s := newNode(t, Options{CacheDir: cache}).store
+			wantPrograms(t, s, ref)
+			for i, d := range must(img.Manifest()).Layers {
+				if s.cache.has(d) || i == 0 && o.count(d.Digest.Hex) > 0 {
+					t.Errorf("layer %d was kept, or fetched without need", i)
+				}
+			}
+			o.server.Close()
+			wantPrograms(t, newNode(t, Options{CacheDir: cache, Offline: true}).store, ref)
+		})
+	}
+}
+
+func TestProgramsFollowATagAndTrustADigest(t *testing.T) {
+	o, cache, img := newOrigin(t), t.TempDir(), unpackedNode(t)
+	ref := o.push("node:1", img)
+	pinned := ref + "@" + must(img.Digest()).String()
+	for _, name := range []string{ref, pinned} {
+		wantPrograms(t, newNode(t, Options{CacheDir: cache}).store, name)
+	}
+	o.push("node:1", imageOf(t, tarOf(bin+"kube-apiserver", program(""), bin+"etcd", "-> /bin/sh")))
+	s := newNode(t, Options{CacheDir: cache}).store
+	if wantPrograms(t, s, pinned); o.count("/") > 0 {
+		t.Errorf("asked %q", o.requests)
+	}
+	_, err := s.Programs(t.Context(), ref)
+	wantError(t, err, "holds no etcd")
+	if _, err := s.Programs(t.Context(), o.host+"/node:2"); err == nil || errors.Is(err, ErrMissing) {
+		t.Errorf("got %v, want the lab's error", err)
+	}
+}
+
+func TestProgramsFromAnArchiveOrTheEngine(t *testing.T) {
+	const ref = "localhost/lab/node:1.30"
+	img, dir, cache := unpackedNode(t), t.TempDir(), t.TempDir()
+	archive := writeFile(t, dir, "node.tar", dockerSave(t, tagged{img, []string{ref}}))
+	wantPrograms(t, newNode(t, Options{Dirs: []string{archive}, Offline: true}).store, ref)
+
+	engine := writeFile(t, dir, "engine", fmt.Appendf(nil, `#!/bin/sh
+case "$*" in
+"image inspect --format {{.Id}} %s") echo sha256:%s ;;
+"save %[2]s") cat %q && rm %[3]q ;;
+*) exit 1 ;;
+esac`, ref, must(img.ConfigName()).Hex, archive))
+	for _, engine := range []string{engine, engine, "false", ""} { // only the first can save it
+		wantPrograms(t, newNode(t, Options{CacheDir: cache, Engine: engine, Offline: true}).store, ref)
+	}
+}
+
+func TestProgramsFromABrokenDownloadAreNotKept(t *testing.T) {
+	o, img := newOrigin(t), unpackedNode(t)
+	ref, layer := o.push("node:1", img), must(img.Layers())[0]
+	body := must(io.ReadAll(must(layer.Compressed())))
+	changed := bytes.Clone(body)
+	changed[4]++ // gzip's time stamp, which only the digest covers
+	s := newNode(t, Options{}).store
+	for _, fault := range []http.HandlerFunc{
+		func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(changed) },
+		func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(body[:len(body)-4]) },
+	} {
+		o.fault(must(layer.Digest()).Hex, fault)
+		_, err := s.Programs(t.Context(), ref)
+		wantError(t, err, "downloading")
+		if left := must(filepath.Glob(filepath.Join(string(s.cache), "*/*/etcd"))); left != nil {
+			t.Errorf("left %q", left)
+		}
+	}
+	o.fault(must(layer.Digest()).Hex, nil)
+	wantPrograms(t, s, ref)
+}
+
+func TestTwoRunsExtractOnce(t *testing.T) {
+	o, cache, img := newOrigin(t), t.TempDir(), unpackedNode(t)
+	ref, layer := o.push("node:1", img), must(img.Manifest()).Layers[0].Digest.Hex
+	o.fault(layer, func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(300 * time.Millisecond) // a download that is still running when the other run asks
+		o.registry.ServeHTTP(w, r)
+	})
+	var g errgroup.Group
+	for range 2 {
+		s := newNode(t, Options{CacheDir: cache}).store
+		g.Go(func() error { _, err := s.Programs(t.Context(), ref); return err })
+	}
+	check(t, g.Wait())
+	if got := o.count(layer); got != 1 {
+		t.Errorf("got %d downloads", got)
+	}
+}
