@@ -18,14 +18,16 @@ func claimOf(claimed versions.Set) (minors []string) {
 }
 
 // outsideClaims says who does not claim the cell's version, if anyone.
-func (c Cell) outsideClaims(claimed versions.Set, prerequisite string) string {
+func (c Cell) outsideClaims(claimed versions.Set, claims bool, prerequisite string) string {
 	switch limit := c.Scenario.Kubernetes; {
-	case !claimed.Has(c.Kubernetes):
+	case !claims && c.Kubernetes == versions.Candidate():
+		return fmt.Sprintf("%s claims Kubernetes %s; add %s+ to its kubernetes to run this", c.Addon, claimed, versions.Latest())
+	case !claims:
 		return fmt.Sprintf("%s claims Kubernetes %s; add %s to its kubernetes to run this", c.Addon, claimed, c.Kubernetes)
 	case prerequisite != "":
 		return fmt.Sprintf("its prerequisite %s does not claim Kubernetes %s; require a release that does", prerequisite, c.Kubernetes)
 	case limit != nil && !limit.Has(c.Kubernetes):
-		return fmt.Sprintf("this scenario needs Kubernetes %s", limit)
+		return fmt.Sprintf("this scenario needs Kubernetes %s", limit.Released())
 	}
 	return ""
 }

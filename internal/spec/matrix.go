@@ -45,6 +45,7 @@ func (m *matrix) check(at position) error {
 	if len(m.Addons) == 0 {
 		return at.key("addons").errorf("the matrix names no add-on")
 	}
+	m.Kubernetes = m.Kubernetes.Released()
 	return nil
 }
 
@@ -54,6 +55,7 @@ func (b *block) check(at position) error {
 			return at.key(key).errorf("an empty list of %s selects no cell; leave the key out for the default", key)
 		}
 	}
+	b.Kubernetes = b.Kubernetes.Released()
 	return nil
 }
 

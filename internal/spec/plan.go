@@ -107,7 +107,7 @@ func (l *library) cells(r row, f flags) ([]Cell, error) {
 		return nil, errs
 	}
 
-	claimed := ls.claimed()
+	claimed, claims := ls.claimed(), ls.claims(r.kubernetes)
 	var cells []Cell
 	for _, scenario := range r.scenarios {
 		c := Cell{
@@ -132,7 +132,7 @@ func (l *library) cells(r row, f flags) ([]Cell, error) {
 			}
 			c.Requires = append(c.Requires, release)
 		}
-		c.NotApplicable = cmp.Or(c.outsideClaims(claimed, needed.unclaimed), c.unmetNeed(hasValues))
+		c.NotApplicable = cmp.Or(c.outsideClaims(claimed, claims, needed.unclaimed), c.unmetNeed(hasValues))
 		cells = append(cells, c)
 	}
 	return cells, nil

@@ -54,6 +54,7 @@ func decodeScalar(at position, value reflect.Value) error {
 	return nil
 }
 
+// decodeVersions gives an open range the candidate too. A list of versions to run must drop that.
 func decodeVersions(at position) (versions.Set, error) {
 	var items []word
 	if err := decodeInto(at, &items); err != nil {
@@ -65,7 +66,7 @@ func decodeVersions(at position) (versions.Set, error) {
 	var set versions.Set
 	var errs problems
 	for _, item := range items {
-		parsed, err := versions.Parse(item.text)
+		parsed, err := versions.ParseClaim(item.text)
 		if err != nil {
 			errs.add(item.errorf("%w", err))
 		}

@@ -21,6 +21,8 @@ type Selection struct {
 	Scenarios []string
 	// Kubernetes is a list of versions and ranges.
 	Kubernetes string
+	// Candidate lets Kubernetes name the minor after the table's newest. It is for runs that bring their own node image.
+	Candidate bool
 	// Sources stands in for a matrix: one chart or kustomization, or manifests in order.
 	Sources []string
 	// Set, Values and Images hold --set, --values and --image, which touch only the release under test.

@@ -9,7 +9,7 @@ type Release struct {
 	Minor int
 	// Version is the release in the official image, such as "v1.34.11".
 	Version string
-	// Image is the official node image, pinned by digest.
+	// Image is the official node image, pinned by digest. The Candidate has none.
 	Image string
 	// LegacyMirror is set where the image's containerd is too old for hosts.toml's _default folder.
 	LegacyMirror bool

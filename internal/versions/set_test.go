@@ -84,5 +84,35 @@ func FuzzParse(f *testing.F) {
 		if again, err := Parse(set.String()); err != nil || !slices.Equal(again, set) {
 			t.Errorf("%q gives %s, which reads back as %s, %v", text, set, again, err)
 		}
+		if claim, err := ParseClaim(text); err != nil || !slices.Equal(claim.Released(), set) {
+			t.Errorf("%q gives %s, but as a claim %s, %v", text, set, claim, err)
+		}
 	})
+}
+
+func TestCandidate(t *testing.T) {
+	latest, next := Latest(), Candidate()
+	want := Release{Minor: latest.Minor + 1, Version: fmt.Sprintf("v1.%d.0", latest.Minor+1), KubeletPatch: latest.KubeletPatch}
+	if next != want {
+		t.Errorf("the candidate is %#v", next)
+	}
+	closed, open := "1.30-"+latest.String(), "1.30-"+next.String()
+	const hint = "--node-image"
+	for text, want := range map[string][3]string{
+		"1.30+":             {closed, closed, open},
+		"1.30-Latest":       {closed, closed, open},
+		closed:              {closed, closed, closed},
+		"latest":            {latest.String(), latest.String(), Set{latest, next}.String()},
+		open:                {hint, open, hint},
+		next.Version:        {hint, next.String(), hint},
+		next.String() + "+": {hint, "is empty", hint},
+		"1.999":             {"did you mean", "did you mean", "did you mean"},
+	} {
+		for i, parse := range []func(string) (Set, error){Parse, ParseWithCandidate, ParseClaim} {
+			set, err := parse(text)
+			if strings.HasPrefix(want[i], "1.") && set.String() != want[i] || !strings.HasPrefix(want[i], "1.") && !strings.Contains(fmt.Sprint(err), want[i]) {
+				t.Errorf("parser %d reads %q as %s, %v; want %s", i, text, set, err, want[i])
+			}
+		}
+	}
 }

@@ -24,6 +24,16 @@ func All() []Release { return slices.Clone(table) }
 // Latest returns the newest release.
 func Latest() Release { return table[len(table)-1] }
 
+// Candidate returns the minor after the newest, with the newest's settings and no image.
+func Candidate() Release {
+	r := Latest()
+	r.Minor++
+	r.Version, r.Image = "v"+r.String()+".0", ""
+	return r
+}
+
+func withCandidate() []Release { return append(All(), Candidate()) }
+
 func mustReadTable() []Release {
 	releases, err := readTable(tableText)
 	if err != nil {

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A release is one of kind's, as GitHub's API gives it.
+type release struct {
+	Tag        string    `json:"tag_name"`
+	Notes      string    `json:"body"`
+	Published  time.Time `json:"published_at"`
+	Draft      bool      `json:"draft"`
+	Prerelease bool      `json:"prerelease"`
+}
+
+type image struct {
+	ref          string
+	minor, patch int
+	// kind is the release that published it.
+	kind string
+}
+
+var imagePattern = regexp.MustCompile(`kindest/node:v1\.(\d{1,3})\.(\d{1,3})@sha256:[0-9a-f]{64}\b`)
+
+func imagesIn(text string) (images []image) {
+	for _, match := range imagePattern.FindAllStringSubmatch(text, -1) {
+		minor, _ := strconv.Atoi(match[1]) // the pattern takes only a few digits
+		patch, _ := strconv.Atoi(match[2])
+		images = append(images, image{ref: match[0], minor: minor, patch: patch})
+	}
+	return images
+}
+
+// newestImages returns each minor's newest patch, as the last release to publish that patch built it.
+func newestImages(input io.Reader) (map[int]image, error) {
+	var releases []release
+	for decoder := json.NewDecoder(input); decoder.More(); { // gh prints one list for each page
+		var page []release
+		if err := decoder.Decode(&page); err != nil {
+			return nil, fmt.Errorf("the input is not GitHub's list of releases: %w", err)
+		}
+		releases = append(releases, page...)
+	}
+	slices.SortStableFunc(releases, func(a, b release) int { return a.Published.Compare(b.Published) })
+	newest := map[int]image{}
+	for _, r := range releases {
+		for _, found := range imagesIn(r.Notes) {
+			if found.kind = r.Tag; !r.Draft && !r.Prerelease && found.patch >= newest[found.minor].patch {
+				newest[found.minor] = found
+			}
+		}
+	}
+	if len(newest) == 0 {
+		return nil, errors.New("the release notes name no node image with a digest")
+	}
+	return newest, nil
+}
