@@ -3,8 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // A grid lays out one add-on's cells by version and scenario.
@@ -51,10 +49,14 @@ func grids(r Report) []grid {
 func (g *grid) fill(cells []Cell) {
 	for _, i := range g.cells {
 		c := &cells[i]
-		at := slices.IndexFunc(g.Rows, func(r gridRow) bool { return r.Kubernetes == c.Kubernetes })
+		at := slices.IndexFunc(g.Rows, func(r gridRow) bool { return minor(r.Kubernetes) == minor(c.Kubernetes) })
 		if at < 0 {
 			at = len(g.Rows)
 			g.Rows = append(g.Rows, gridRow{c.Kubernetes, make([]*slot, len(g.Scenarios))})
+		}
+		// A cell that got no cluster has the planned patch version, which may not be the one that ran.
+		if c.Verdict.judged() {
+			g.Rows[at].Kubernetes = c.Kubernetes
 		}
 		g.Rows[at].Slots[slices.Index(g.Scenarios, c.Scenario)] = &slot{i, c}
 	}
@@ -64,23 +66,15 @@ func (g *grid) fill(cells []Cell) {
 // Mark is the cell's entry in a grid, which reads without colour.
 func (s slot) Mark() string {
 	signs := map[Verdict]string{Pass: "✓", Partial: "◐", Known: "≈", Fail: "✗", Error: "‼", Skipped: "○"}
-	if s.Verdict == NotApplicable {
-		return "– n/a"
-	}
 	mark := cmp.Or(signs[s.Verdict], "?") + " " + Plain(string(s.Verdict))
+	if s.Verdict == NotApplicable {
+		mark = "– n/a"
+	}
+	if s.Flaky {
+		mark += ", flaky"
+	}
 	if s.Verdict == Pass && len(s.Findings) > 0 {
 		mark += ", " + plural(len(s.Findings), "warning")
 	}
 	return mark
-}
-
-// minor returns 34 for "v1.34.2", and 0 for what is no Kubernetes version.
-func minor(version string) int {
-	_, rest, _ := strings.Cut(version, ".")
-	digits, _, _ := strings.Cut(rest, ".")
-	n, err := strconv.Atoi(digits)
-	if err != nil {
-		return 0
-	}
-	return n
 }

@@ -46,10 +46,11 @@ type junitResult struct {
 // writeJUnit writes a suite for each add-on and a case for each cell.
 func writeJUnit(w io.Writer, r Report) error {
 	all := junitSuites{Name: "seatrial", Time: junitTime(r.Seconds)}
+	failing := r.failing()
 	for _, g := range grids(r) {
 		suite, seconds := junitSuite{Name: Plain(g.Addon)}, 0.0
 		for _, i := range g.cells {
-			test := newJUnitCase(r.Cells[i])
+			test := newJUnitCase(r.Cells[i], failing(r.Cells[i]))
 			suite.Cases = append(suite.Cases, test)
 			suite.count(test)
 			all.count(test)
@@ -67,15 +68,17 @@ func writeJUnit(w io.Writer, r Report) error {
 }
 
 // newJUnitCase is red exactly where the exit status is: a cell that the host could not run is an error.
-func newJUnitCase(c Cell) junitCase {
+func newJUnitCase(c Cell, failing bool) junitCase {
 	test := junitCase{Name: c.Name(), Class: Plain(c.Addon), Time: junitTime(c.Seconds)}
 	switch {
+	case failing:
+		test.Failure = &junitResult{Message: c.trouble(), Text: c.Text()}
 	case c.Verdict == Fail:
-		test.Failure = &junitResult{Message: c.why(), Text: c.Text()}
+		test.Skipped = &junitResult{Message: "as in the baseline: " + c.trouble(), Text: c.Text()}
 	case !c.Verdict.OK():
-		test.Error = &junitResult{Message: c.why(), Text: c.Text()}
+		test.Error = &junitResult{Message: c.trouble(), Text: c.Text()}
 	case c.Verdict == NotApplicable:
-		test.Skipped = &junitResult{Message: c.why()}
+		test.Skipped = &junitResult{Message: c.trouble()}
 	default:
 		test.Output = c.Text()
 	}

@@ -3,16 +3,27 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 )
 
-// maxDetails bounds the cells' text in summary.md: GitHub drops a step summary of more than 1 MiB.
-const maxDetails = 256 << 10
+const (
+	// maxSummary is the size beyond which GitHub drops a step summary.
+	maxSummary = 1 << 20
+	// maxDetails bounds the cells' text in it.
+	maxDetails = 256 << 10
+)
 
 func writeMarkdown(w io.Writer, r Report) error {
+	_, err := io.WriteString(w, markdown(r, maxSummary))
+	return err
+}
+
+// markdown returns the summary in at most limit bytes.
+func markdown(r Report, limit int) string {
+	const cut = "\nThe rest did not fit here: see index.html.\n"
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Seatrial: %s\n\n%s, in %s.\n", strings.ToLower(r.outcome()), r.tally(), duration(r.Seconds))
+	writeChanges(&b, r.changes())
 	if all := defects(r); len(all) > 0 {
 		b.WriteString("\n## Findings\n\n")
 		writeTableHead(&b, "cause", "severity", "add-on", "object", "Kubernetes", "scenarios")
@@ -21,69 +32,78 @@ func writeMarkdown(w io.Writer, r Report) error {
 		}
 	}
 	for _, g := range grids(r) {
-		fmt.Fprintf(&b, "\n## %s\n\n", markdownText(g.Addon))
-		writeTableHead(&b, append([]string{"Kubernetes"}, g.Scenarios...)...)
-		for _, row := range g.Rows {
-			marks := []string{row.Kubernetes}
-			for _, s := range row.Slots {
-				if s == nil {
-					marks = append(marks, "")
-				} else {
-					marks = append(marks, s.Mark())
-				}
-			}
-			writeTableRow(&b, marks...)
-		}
+		writeGrid(&b, g)
 	}
-	writeDetails(&b, r.Cells)
-	_, err := io.WriteString(w, b.String())
-	return err
+	tables := b.String()
+	if text := tables + details(r.Cells, min(maxDetails, (limit-len(tables))/2)); len(text) <= limit {
+		return text
+	}
+	if limit < len(cut) {
+		return ""
+	}
+	tables = tables[:min(len(tables), limit-len(cut))]
+	return tables[:strings.LastIndex(tables, "\n")+1] + cut
 }
 
-func writeDetails(b *strings.Builder, cells []Cell) {
-	var details strings.Builder
+func writeChanges(b *strings.Builder, changes []change) {
+	if changes == nil {
+		return
+	}
+	b.WriteString("\n## " + changeTally(changes) + "\n")
+	head := true
+	for _, c := range changes {
+		for _, d := range c.Defects {
+			if head {
+				b.WriteString("\n")
+				writeTableHead(b, "change", "cause", "add-on", "object", "Kubernetes", "scenarios")
+				head = false
+			}
+			writeTableRow(b, c.Kind, d.Cause, d.Addon, d.Object, d.Versions, strings.Join(d.Scenarios, ", "))
+		}
+	}
+}
+
+func writeGrid(b *strings.Builder, g grid) {
+	fmt.Fprintf(b, "\n## %s\n\n", markdownText(g.Addon))
+	writeTableHead(b, append([]string{"Kubernetes"}, g.Scenarios...)...)
+	for _, row := range g.Rows {
+		marks := []string{row.Kubernetes}
+		for _, s := range row.Slots {
+			if s == nil {
+				marks = append(marks, "")
+			} else {
+				marks = append(marks, s.Mark())
+			}
+		}
+		writeTableRow(b, marks...)
+	}
+}
+
+// details gives up to limit bytes of the text of the cells that need attention.
+func details(cells []Cell, limit int) string {
+	var texts, b strings.Builder
 	left := 0
 	for _, c := range cells {
-		if c.Verdict.OK() {
+		if c.Verdict.OK() && !c.Flaky {
 			continue
 		}
-		if text := c.Text(); details.Len()+len(text) <= maxDetails {
-			details.WriteString(text)
+		if text := c.Text(); texts.Len()+len(text) <= limit {
+			texts.WriteString(text)
 		} else {
 			left++
 		}
 	}
-	if details.Len() > 0 {
+	if texts.Len() > 0 {
 		fence := "```"
-		for _, ticks := range backticks.FindAllString(details.String(), -1) {
+		for _, ticks := range backticks.FindAllString(texts.String(), -1) {
 			if len(ticks) >= len(fence) {
 				fence = ticks + "`"
 			}
 		}
-		fmt.Fprintf(b, "\n## Cells that need attention\n\n%stext\n%s%s\n", fence, details.String(), fence)
+		fmt.Fprintf(&b, "\n## Cells that need attention\n\n%stext\n%s%s\n", fence, texts.String(), fence)
 	}
 	if left > 0 {
-		fmt.Fprintf(b, "\nFor %s that did not fit here, see index.html.\n", plural(left, "cell"))
+		fmt.Fprintf(&b, "\nFor %s that did not fit here, see index.html.\n", plural(left, "cell"))
 	}
-}
-
-func writeTableHead(b *strings.Builder, titles ...string) {
-	writeTableRow(b, titles...)
-	b.WriteString(strings.Repeat("| --- ", len(titles)) + "|\n")
-}
-
-func writeTableRow(b *strings.Builder, fields ...string) {
-	for _, field := range fields {
-		b.WriteString("| " + markdownText(field) + " ")
-	}
-	b.WriteString("|\n")
-}
-
-var (
-	backticks = regexp.MustCompile("`+")
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!$@:]")
-)
-
-func markdownText(text string) string {
-	return markup.ReplaceAllString(Plain(text), `\$0`)
+	return b.String()
 }

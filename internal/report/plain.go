@@ -6,6 +6,8 @@ import (
 	"unicode"
 )
 
+var commandStart = strings.NewReplacer("##[", `##\x5b`, "##vso[", `##vso\x5b`)
+
 // Plain returns text from outside, such as a log line or an object's name, as one line that a
 // terminal or a CI system shows and does not act on. What they would act on is spelled out, as in \x1b.
 func Plain(text string) string {
@@ -18,14 +20,15 @@ func Plain(text string) string {
 			b.WriteString(`\n`)
 		case unicode.IsControl(r):
 			fmt.Fprintf(&b, `\x%02x`, r)
-		case unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+		case unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp):
 			fmt.Fprintf(&b, `\u%04x`, r)
 		default:
 			b.WriteRune(r)
 		}
 	}
 	// GitHub Actions takes "##[" anywhere, and "::" after leading space, as the start of a command.
-	line := strings.ReplaceAll(b.String(), "##[", `##\x5b`)
+	// Azure Pipelines takes "##vso[".
+	line := commandStart.Replace(b.String())
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, ":", `\x3a`, 1)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func rendered(t *testing.T, write func(io.Writer, Report) error, r Report) string {
+func rendered(t testing.TB, write func(io.Writer, Report) error, r Report) string {
 	t.Helper()
 	var b strings.Builder
 	if err := write(&b, r); err != nil {

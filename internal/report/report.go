@@ -19,8 +19,10 @@ type Report struct {
 	// Plan says which part of which plan the cells are.
 	Plan Plan `json:"plan,omitzero"`
 	// Release is set for a run that qualifies a release.
-	Release bool   `json:"release,omitempty"`
-	Cells   []Cell `json:"cells"`
+	Release bool `json:"release,omitempty"`
+	// Baseline is set by Against.
+	Baseline *Comparison `json:"baseline,omitempty"`
+	Cells    []Cell      `json:"cells"`
 }
 
 // A Plan identifies the whole selection that a run, or one shard of it, comes from.

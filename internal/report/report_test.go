@@ -52,7 +52,7 @@ func everywhere(text string) Report {
 		Addon: text, Kubernetes: text, Scenario: text, Provider: text, Verdict: Verdict(text), Reason: text,
 		Findings: []Finding{f}, NotExercised: []string{text}, Unmatched: []string{text},
 		Again: text, Evidence: text, Kubeconfig: text, NodeImage: text,
-		Sources: []Source{{text, text, text, text}}, Images: []Image{{text, text, text, text}},
+		Sources: []Source{{text, text, text, text}}, Images: []Image{{text, text, text, text, NotYetPublished}},
 		Timeline: []Span{{Kind: text, Name: text}},
 	}}}
 }

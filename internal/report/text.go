@@ -25,6 +25,9 @@ func (c Cell) Headline() string {
 		word = "N/A "
 	}
 	left, right := word+" "+c.Name(), duration(c.Seconds)
+	if c.Flaky {
+		left += " (flaky)"
+	}
 	gap := max(2, headlineWidth-utf8.RuneCountInString(left)-len(right))
 	return left + strings.Repeat(" ", gap) + right
 }
@@ -34,6 +37,9 @@ func (c Cell) Text() string {
 	var b strings.Builder
 	b.WriteString(c.Headline() + "\n")
 	writeProse(&b, "  ", c.Reason)
+	if c.Flaky {
+		writeRow(&b, "  ", labelWidth, row{"flaky", c.runs()})
+	}
 	for _, f := range c.Findings {
 		writeFinding(&b, "  ", "", f)
 	}
@@ -46,7 +52,7 @@ func (c Cell) Text() string {
 	if c.Kubeconfig != "" {
 		writeRow(&b, "  ", labelWidth, row{"kept", "KUBECONFIG=" + c.Kubeconfig})
 	}
-	if c.Again != "" && (!c.Verdict.OK() || c.Verdict == Known) {
+	if c.Again != "" && c.notable() {
 		writeRow(&b, "  ", labelWidth, row{"again", c.Again})
 	}
 	return b.String()
@@ -56,12 +62,32 @@ func (c Cell) Text() string {
 func (r Report) Summary() string {
 	var b strings.Builder
 	for _, c := range r.Cells {
-		if !c.Verdict.OK() || c.Verdict == Known {
-			fmt.Fprintf(&b, "%-7s  %s  %s\n", Plain(string(c.Verdict)), c.Name(), c.why())
+		if c.notable() {
+			fmt.Fprintf(&b, "%-7s  %s  %s\n", Plain(string(c.Verdict)), c.Name(), c.trouble())
+		}
+	}
+	if changes := r.changes(); changes != nil {
+		b.WriteString(changeTally(changes) + ".\n")
+		for _, c := range changes {
+			for _, d := range c.Defects {
+				where := strings.Join([]string{d.Addon, d.Versions, strings.Join(d.Scenarios, ", ")}, " · ")
+				fmt.Fprintf(&b, "  %-8s  %s\n", c.Kind, Plain(where+"  "+d.Cause+"  "+d.Object))
+			}
 		}
 	}
 	fmt.Fprintf(&b, "%s in %s. %s.\n", r.outcome(), duration(r.Seconds), r.tally())
 	return b.String()
+}
+
+// notable reports whether a summary lists the cell.
+func (c Cell) notable() bool { return !c.Verdict.OK() || c.Verdict == Known || c.Flaky }
+
+// trouble is why, and the verdicts of a flaky cell.
+func (c Cell) trouble() string {
+	if c.Flaky {
+		return strings.TrimSpace(c.why() + " (flaky: " + c.runs() + ")")
+	}
+	return c.why()
 }
 
 // why is the cell's trouble in one line: the causes of its errors, or else its reason.

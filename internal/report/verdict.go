@@ -6,17 +6,17 @@ import (
 )
 
 // ExitCode is the process's exit status: 1 if a cell failed, otherwise 3 if a cell
-// could not be judged or there is no cell, otherwise 0.
+// could not be judged or there is no cell, otherwise 0. Against a baseline, only a new failure gives 1.
 func (r Report) ExitCode() int {
 	if len(r.Cells) == 0 {
 		return 3
 	}
-	code := 0
+	code, failing := 0, r.failing()
 	for _, c := range r.Cells {
 		switch {
-		case c.Verdict == Fail:
+		case failing(c):
 			return 1
-		case !c.Verdict.OK():
+		case c.Verdict != Fail && !c.Verdict.OK():
 			code = 3
 		}
 	}
@@ -38,23 +38,32 @@ func (r Report) tally() string {
 	if len(r.Cells) == 0 {
 		return "No cells"
 	}
-	count := map[Verdict]int{}
+	count, flaky := map[Verdict]int{}, 0
 	for _, c := range r.Cells {
-		count[c.Verdict]++
+		if count[c.Verdict]++; c.Flaky {
+			flaky++
+		}
 	}
 	var parts []string
-	for _, v := range []Verdict{Fail, Error, Skipped, Known, Partial, Pass, NotApplicable} {
+	for _, v := range worstFirst {
 		if count[v] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", count[v], v))
 		}
 	}
-	return plural(len(r.Cells), "cell") + ": " + strings.Join(parts, ", ")
+	tally := plural(len(r.Cells), "cell") + ": " + strings.Join(parts, ", ")
+	if flaky > 0 {
+		tally += fmt.Sprintf(" (%d flaky)", flaky)
+	}
+	return tally
 }
 
 // outcome says in a word or two what the exit status means.
 func (r Report) outcome() string {
 	switch r.ExitCode() {
 	case 0:
+		if r.Baseline != nil && len(r.Baseline.Standing) > 0 {
+			return "No new failures"
+		}
 		return "Passed"
 	case 1:
 		return "Failed"

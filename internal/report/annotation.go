@@ -1,0 +1,99 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// An annotation is a note on a workflow run, and on a line of a file where path is set.
+type annotation struct {
+	// level is "error" exactly for what makes the exit status other than 0.
+	level, title, text string
+	path               string
+	line               int
+}
+
+// annotations has the errors first, since GitHub shows only the first few.
+func annotations(r Report) []annotation {
+	all := slices.Concat(defectAnnotations(r), cellAnnotations(r))
+	slices.SortStableFunc(all, func(a, b annotation) int { return cmp.Compare(a.level, b.level) })
+	return all
+}
+
+func defectAnnotations(r Report) []annotation {
+	var g grouping
+	failing, news := r.failing(), map[Failure]bool{}
+	if r.Baseline != nil {
+		for _, f := range r.Baseline.New {
+			news[f] = true
+		}
+	}
+	fails := map[*defect]bool{}
+	for i, c := range r.Cells {
+		if !c.Verdict.judged() {
+			continue
+		}
+		for _, f := range c.Findings {
+			d := g.add(c.key(), i, f)
+			if f.Severity == SeverityError && failing(c) && (r.Baseline == nil || news[c.failure(f.Cause, f.Object)]) {
+				fails[d] = true
+			}
+		}
+	}
+	var all []annotation
+	for _, d := range g.defects(r) {
+		var text strings.Builder
+		fmt.Fprintf(&text, "%s\nKubernetes %s, in %s\n%s\n", d.Object, d.Versions, strings.Join(d.Scenarios, ", "), d.finding.Message)
+		if d.finding.Hint != "" {
+			text.WriteString("fix: " + d.finding.Hint + "\n")
+		}
+		if again := r.Cells[d.First].Again; again != "" {
+			text.WriteString("again: " + again + "\n")
+		}
+		a := annotation{"warning", d.Addon + ": " + d.Cause, text.String(), d.finding.Path, d.finding.Line}
+		if fails[d] {
+			a.level = "error"
+		}
+		all = append(all, a)
+	}
+	return all
+}
+
+// cellAnnotations tell what no finding does, once for all the cells that share it.
+func cellAnnotations(r Report) []annotation {
+	var all []annotation
+	cells := map[annotation][]string{}
+	note := func(c Cell, level, title, text string) {
+		a := annotation{level: level, title: title, text: text}
+		if cells[a] = append(cells[a], c.Name()); len(cells[a]) == 1 {
+			all = append(all, a)
+		}
+	}
+	failing := r.failing()
+	for _, c := range r.Cells {
+		switch {
+		case c.Verdict == Fail && c.Reason != "" && failing(c):
+			note(c, "error", c.Addon+": fail", c.Reason)
+		case c.Verdict != Fail && !c.Verdict.OK():
+			note(c, "error", "Not judged: "+string(c.Verdict), c.why())
+		}
+		if c.Flaky {
+			note(c, "warning", c.Addon+": flaky", "The verdict varies from run to run.")
+		}
+	}
+	for i, a := range all {
+		all[i].text += "\n" + some(cells[a])
+	}
+	return all
+}
+
+// some lists the first few of many names.
+func some(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

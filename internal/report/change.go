@@ -1,0 +1,54 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// A change is one of the three lists of a comparison, with each defect once.
+type change struct {
+	// Kind is "new", "fixed" or "standing".
+	Kind    string
+	Defects []*defect
+}
+
+func (r Report) changes() []change {
+	if r.Baseline == nil {
+		return nil
+	}
+	index := map[cellKey]int{}
+	for i, c := range r.Cells {
+		index[c.key()] = i
+	}
+	list := func(kind string, failures []Failure) change {
+		var g grouping
+		for _, f := range failures {
+			cause := cmp.Or(f.Cause, "no longer fails")
+			g.add(f.cell(), index[f.cell()], Finding{Severity: SeverityError, Cause: cause, Object: f.Object})
+		}
+		return change{kind, g.defects(r)}
+	}
+	return []change{list("new", r.Baseline.New), list("fixed", r.Baseline.Fixed), list("standing", r.Baseline.Standing)}
+}
+
+// changeTally counts defects, and not the cells that have them: "Against the baseline: 1 new, 0 fixed, 2 standing".
+func changeTally(changes []change) string {
+	var counts []string
+	for _, c := range changes {
+		counts = append(counts, fmt.Sprintf("%d %s", len(c.Defects), c.Kind))
+	}
+	return "Against the baseline: " + strings.Join(counts, ", ")
+}
+
+// failing returns the test for whether a cell makes the exit status 1.
+func (r Report) failing() func(Cell) bool {
+	if r.Baseline == nil {
+		return func(c Cell) bool { return c.Verdict == Fail }
+	}
+	news := map[cellKey]bool{}
+	for _, f := range r.Baseline.New {
+		news[f.cell()] = true
+	}
+	return func(c Cell) bool { return c.Verdict == Fail && news[c.key()] }
+}

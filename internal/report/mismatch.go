@@ -1,0 +1,121 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// String names the part in a message: "out-2 (shard 2/3)".
+func (p part) String() string {
+	if p.Plan.sharded() {
+		return fmt.Sprintf("%s (shard %d/%d)", Plain(p.dir), p.Plan.Shard, p.Plan.Shards)
+	}
+	return Plain(p.dir)
+}
+
+func sameKind(parts []part) error {
+	a := parts[0]
+	for _, b := range parts[1:] {
+		switch {
+		case a.Seatrial != b.Seatrial:
+			return fmt.Errorf("%s is from Seatrial %s, and %s from %s: run them all with one version", a, Plain(a.Seatrial), b, Plain(b.Seatrial))
+		case a.Plan.sharded() != b.Plan.sharded():
+			return fmt.Errorf("one of %s and %s is a shard, and the other a whole run: merge the shards by themselves first", a, b)
+		case a.Plan.sharded() && a.Plan.Shards != b.Plan.Shards:
+			return fmt.Errorf("%s and %s are mismatched shards: give each the same N in --shard I/N", a, b)
+		case a.Plan.sharded() && (a.Plan.Digest != b.Plan.Digest || a.Plan.Cells != b.Plan.Cells):
+			return fmt.Errorf("%s and %s are mismatched shards, of different plans (%d cells, %s; %d cells, %s): give each the same matrix and selection",
+				a, b, a.Plan.Cells, Plain(a.Plan.Digest), b.Plan.Cells, Plain(b.Plan.Digest))
+		case a.Release != b.Release:
+			return fmt.Errorf("only one of %s and %s is a release run: run both with the release profile, or neither", a, b)
+		}
+	}
+	return nil
+}
+
+func everyShardOnce(parts []part) error {
+	count := parts[0].Plan.Shards
+	if !parts[0].Plan.sharded() {
+		return nil
+	}
+	seen := map[int]string{}
+	for _, p := range parts {
+		if p.Plan.Shard < 1 || p.Plan.Shard > count {
+			return fmt.Errorf("%s is no shard from 1 to %d", p, count)
+		}
+		if dir, ok := seen[p.Plan.Shard]; ok {
+			return fmt.Errorf("shard %d/%d comes twice, in %s and in %s", p.Plan.Shard, count, Plain(dir), Plain(p.dir))
+		}
+		seen[p.Plan.Shard] = p.dir
+	}
+	if len(seen) == count {
+		return nil
+	}
+	const most = 20
+	var missing []string
+	for i := 1; i <= count && len(missing) < most; i++ {
+		if _, ok := seen[i]; !ok {
+			missing = append(missing, strconv.Itoa(i)+"/"+strconv.Itoa(count))
+		}
+	}
+	if more := count - len(seen) - len(missing); more > 0 {
+		missing = append(missing, fmt.Sprintf("and %d more", more))
+	}
+	return fmt.Errorf("missing shard %s: there is only %s", strings.Join(missing, ", "), names(parts))
+}
+
+func everyCellOnce(parts []part) error {
+	seen := map[cellKey]int{}
+	for i, p := range parts {
+		for _, c := range p.Cells {
+			if at, ok := seen[c.key()]; ok {
+				return fmt.Errorf("the cell %s comes twice, in %s and in %s", c.Name(), parts[at], p)
+			}
+			seen[c.key()] = i
+		}
+	}
+	return nil
+}
+
+func allCells(parts []part) error {
+	total := 0
+	for _, p := range parts {
+		if total += len(p.Cells); p.Plan != (Plan{}) && !p.Plan.sharded() && len(p.Cells) != p.Plan.Cells {
+			return fmt.Errorf("%s holds %s, but its plan has %d", p, plural(len(p.Cells), "cell"), p.Plan.Cells)
+		}
+	}
+	if plan := parts[0].Plan; plan.sharded() && total != plan.Cells {
+		return fmt.Errorf("%s hold %s, but their plan has %d", names(parts), plural(total, "cell"), plan.Cells)
+	}
+	return nil
+}
+
+func sameSources(parts []part) error {
+	type sighting struct {
+		part   int
+		digest string
+	}
+	first := map[string]sighting{}
+	for i, p := range parts {
+		for _, c := range p.Cells {
+			for _, s := range c.Sources {
+				if was, ok := first[s.Name]; !ok && s.Digest != "" {
+					first[s.Name] = sighting{i, s.Digest}
+				} else if s.Digest != "" && was.part != i && was.digest != s.Digest {
+					return fmt.Errorf("%s and %s tested different contents of %s (%s and %s): run them on one commit",
+						parts[was.part], p, Plain(s.Name), Plain(was.digest), Plain(s.Digest))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func names(parts []part) string {
+	var all []string
+	for _, p := range parts {
+		all = append(all, p.String())
+	}
+	return strings.Join(all, ", ")
+}
