@@ -37,9 +37,12 @@ minors=()
 parse_versions "$1"
 check_host
 "$hack/apt-install.sh" busybox-static conntrack dnsmasq-base docker.io gcc iproute2 iptables jq libc6-dev mmdebstrap || fail 3 "could not install its Debian packages"
-"$hack/node-image.sh" "${minors[@]}" || fail 3 "could not build the node images"
+export LAB_CACHE=${LAB_CACHE:-/var/tmp/lab-cache}
+# A command that names the api provider needs no node image.
+if [[ $2 == *seatrial && " ${*:3} " =~ \ --provider[\ =]api\  ]]; then only=1; fi
+LAB_API_ONLY=${only:-} "$hack/node-image.sh" "${minors[@]}" || fail 3 "could not build the node images"
 
 # No proxy can be reached from the sandbox, and kind would hand these to the nodes.
 unset {HTTP,HTTPS,NO}_PROXY {http,https,no}_proxy
-export SEATRIAL_NODE_IMAGE='localhost/lab/node:{minor}' SEATRIAL_OFFLINE=true
+export SEATRIAL_NODE_IMAGE='localhost/lab/node:{minor}' SEATRIAL_API_BINARIES="$LAB_CACHE/api/{minor}" SEATRIAL_OFFLINE=true
 exec "$hack/sandbox.sh" "${@:2}"

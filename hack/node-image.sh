@@ -1,10 +1,10 @@
 #!/bin/bash
 # node-image.sh MINOR...: gives the sandbox's engine localhost/lab/node:MINOR, a stand-in for kindest/node.
-# An image is built only if it is absent or its recipe, the folder node/, has changed. lab.sh installs what this needs.
+# An image is built only if it is absent or its recipe, the folder node/, has changed.
+# lab.sh installs what this needs, and sets LAB_CACHE.
 set -euo pipefail
 hack=$(dirname "$(realpath "$0")")
 store=${LAB_STATE:-/var/tmp/lab-engine}/data/image/overlay2
-export LAB_CACHE=${LAB_CACHE:-/var/tmp/lab-cache}
 
 # The table is left out, so that a new row rebuilds nothing. Each image's label holds its own row.
 recipe=$(cd "$hack/node" && find . -type f ! -name versions.tsv | LC_ALL=C sort | xargs sha256sum | sha256sum | cut -c-12)
@@ -21,8 +21,7 @@ for minor in $(printf '%s\n' "$@" | awk '!seen[$0]++'); do
   read -r _ release kubeadm told < <(awk -v minor="$minor" '$1 == minor ""' "$hack/node/versions.tsv") ||
     { echo "node-image: $minor is not in hack/node/versions.tsv" >&2; exit 2; }
   row=$release,${kubeadm:-$release},${told:-$release}
-  [[ $(label "$minor") != "$recipe,$row" ]] || continue
   "$hack/node/download.sh" "$release" "${kubeadm:-$release}"
-  stale+=("$row")
+  [[ ${LAB_API_ONLY:-} || $(label "$minor") == "$recipe,$row" ]] || stale+=("$row")
 done
 ((${#stale[@]} == 0)) || exec "$hack/sandbox.sh" "$hack/node/build.sh" "$recipe" "${stale[@]}"

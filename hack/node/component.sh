@@ -24,8 +24,7 @@ wrap() {
 install -d -m 1777 "$root/tmp"
 case $name in
   pause) put "$LAB_CACHE/pause" ;;
-  etcd) # Old API servers die against etcd 3.6.
-    if ((minor < 29)); then put "$parts/etcd"; else put "$LAB_CACHE/etcd"; fi ;;
+  etcd) put "$LAB_CACHE/api/1.$minor/etcd" ;;
   coredns) # 1.8.4 refuses one directive of the oldest Corefiles and one of the newest.
     wrap "$parts/coredns" "busybox sed '/^ *upstream/d; /^ *disable /d' \$2 >/dev/shm/Corefile" \
       'exec /real/coredns -conf /dev/shm/Corefile' ;;

@@ -11,8 +11,6 @@ if ((minor < 24)); then
   systemctl --quiet enable no-docker
   sed -i 's#^KUBELET_EXTRA_ARGS=#&--docker=unix:///run/no-docker.sock #' /etc/default/kubelet
 fi
-# Old kubelets take the entry point's bind mounts for the cgroup root, and then cannot find /kubelet.
-((minor >= 21)) || printf '[Service]\nExecStartPre=-/bin/sh -c "umount /sys/fs/cgroup/*/kubelet*"\n' >/etc/systemd/system/kubelet.service.d/12-old.conf
 
 # The engine copies /var for each new node. Keep the components out of it, already unpacked:
 # a boot then copies and unpacks nothing, and all nodes of a release share one copy in memory.

@@ -1,5 +1,6 @@
 #!/bin/bash
-# download.sh RELEASE KUBEADM: fills $LAB_CACHE with all that build.sh needs for one row of versions.tsv.
+# download.sh RELEASE KUBEADM: fills $LAB_CACHE with all that build.sh needs for one row of versions.tsv,
+# or with LAB_API_ONLY set, only with the programs of the api provider.
 # It runs outside the sandbox, which has no route out.
 # shellcheck disable=SC2317 # cached runs the functions
 set -euo pipefail
@@ -48,10 +49,18 @@ kind() {
 
 mkdir -p "$LAB_CACHE/part"
 exec 9>"$LAB_CACHE/lock" && flock 9
-cached "$kubeadm" conda kubernetes-{server,node,client}="$kubeadm"
+if ((minor < 35)); then
+  cached "$kubeadm" conda kubernetes-{server,node,client}="$kubeadm"
+else
+  cached "$kubeadm" "$(dirname "$0")/compile.sh" "$kubeadm"
+fi
 [[ $release == "$kubeadm" ]] || cached "$release" conda "kubernetes=$release"
 cached parts conda etcd=3.4.16 coredns=1.8.4
+# Old API servers die against etcd 3.6.
+if ((minor < 29)); then store=parts/bin/etcd; else cached etcd etcd && store=etcd; fi
+install -d "$LAB_CACHE/api/1.$minor"
+ln -sf "$LAB_CACHE/$release/bin/kube-apiserver" "$LAB_CACHE/$store" "$LAB_CACHE/api/1.$minor"
+[[ ! ${LAB_API_ONLY:-} ]] || exit 0
 cached debian.tar debian
 cached pause pause
 cached kind-v0.33.0 kind v0.33.0
-((minor < 29)) || cached etcd etcd

@@ -35,7 +35,8 @@ func (c *Cluster) WebhookCalls(ctx context.Context) (map[Webhook]float64, error)
 			calls[Webhook{Name: match[1], Mutating: match[2] == "admit"}] += count
 		})
 	}
-	if err != nil {
+	// A user's cluster may keep them from the user. No webhook is then known to have been called.
+	if err != nil && !c.Borrowed {
 		return nil, fmt.Errorf("read the API server's metrics: %w", err)
 	}
 	return calls, nil

@@ -45,13 +45,19 @@ func (c *Cluster) AuditError() error {
 }
 
 func (c *Cluster) followAudit(ctx context.Context) error {
-	if _, err := c.run(ctx, c.nodes[0], "test", "-f", auditLogPath); err != nil {
+	// Before 1.22 the file appears only with its first line.
+	if err := within(ctx, proofTimeout, func(ctx context.Context) error {
+		return until(ctx, func(ctx context.Context) error {
+			_, err := c.run(ctx, c.nodes[0], "test", "-f", auditLogPath)
+			return err
+		})
+	}); err != nil {
 		return fmt.Errorf("the API server writes no audit log: %w", err)
 	}
 	log := &c.audit
 	ctx, log.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	// kind's own commands keep all that they print in memory, which this one must not.
-	tail := exec.CommandContext(ctx, c.engine.program, "exec", c.nodes[0].String(), "tail", "--lines=0", "-F", auditLogPath)
+	tail := exec.CommandContext(ctx, c.engine.Program, "exec", c.nodes[0].String(), "tail", "--lines=0", "-F", auditLogPath)
 	out, err := tail.StdoutPipe()
 	if err != nil {
 		return err

@@ -36,7 +36,7 @@ func (c *Cluster) recordBaseline(ctx context.Context) (err error) {
 
 // HasImage reports whether the nodes came with an image, given by its full name.
 func (c *Cluster) HasImage(name string) bool {
-	return slices.Contains(c.baseline.images[c.nodes[0].String()], name)
+	return len(c.nodes) > 0 && slices.Contains(c.baseline.images[c.nodes[0].String()], name)
 }
 
 // HasAccount reports whether a service account is one of the cluster's own controllers.

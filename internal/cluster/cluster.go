@@ -1,20 +1,16 @@
-// Package cluster creates kind clusters, proves them healthy, and lends them to cells.
+// Package cluster creates clusters, proves them healthy, and lends them to cells.
 // It reaches nodes only through kind's node API, with tools that the official node image has.
 package cluster
 
 import (
-	"errors"
-	"fmt"
+	"context"
 	"net/http"
-	"os"
 	"sync/atomic"
 
 	"k8s.io/client-go/dynamic"
-	clientfeatures "k8s.io/client-go/features"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/kind/pkg/cluster/nodes"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -27,11 +23,16 @@ const (
 	UnrelatedNamespace = "seatrial-unrelated"
 )
 
-// A Cluster is a running kind cluster.
+// StorageNamespace is where the official node image's provisioner runs a pod for each volume.
+const StorageNamespace = "local-path-storage"
+
+// A Cluster is a running cluster of any provider. Only kind's have nodes to reach into and an audit log.
 type Cluster struct {
-	Name       string
-	Kubeconfig string
-	Image      string
+	// Podless is set where there is only an API server, and Borrowed where the cluster is the user's.
+	Podless, Borrowed bool
+	Kubeconfig        string
+	// Image is the node image, and ImageID its digest.
+	Image, ImageID string
 	// Version is what the API server reports, and Minor the minor in it.
 	Version string
 	Minor   int
@@ -43,46 +44,45 @@ type Cluster struct {
 	Dynamic dynamic.Interface
 	Mirror  *images.Mirror
 
-	engine   *engine
+	// reset makes the cluster fit for another cell, and is nil where nothing can. remove undoes the boot.
+	reset  func(context.Context) error
+	remove func() error
+
 	key      string
-	dir      string
+	folder   folder
 	domain   string
 	metadata metadata.Interface
+	baseline baseline
+	spoiled  atomic.Bool
+
+	engine *engine
 	// nodes has the control plane first.
 	nodes    []nodes.Node
 	registry *http.Server
 	audit    auditLog
-	baseline baseline
-	spoiled  atomic.Bool
+
+	plane *plane
+
+	ledger *ledger
+	// sleeper stands in for the probe image where nodes cannot pull from the mirror.
+	sleeper string
 }
+
+// Whole reports whether Seatrial can reach into the nodes, serves them their images and reads the audit log.
+func (c *Cluster) Whole() bool { return !c.Podless && !c.Borrowed }
 
 // Spoil keeps the cluster from being used for another cell.
 func (c *Cluster) Spoil() { c.spoiled.Store(true) }
 
-func (c *Cluster) connect() error {
-	kubeconfig, err := os.ReadFile(c.Kubeconfig)
-	if err != nil {
-		return err
-	}
-	if c.Config, err = clientcmd.RESTConfigFromKubeConfig(kubeconfig); err != nil {
-		return err
-	}
-	c.Config.QPS, c.Config.DisableCompression = -1, true
-	c.Config.WarningHandler = rest.NoWarnings{}
-	var errs [3]error
-	c.Client, errs[0] = kubernetes.NewForConfig(c.Config)
-	c.Dynamic, errs[1] = dynamic.NewForConfig(c.Config)
-	c.metadata, errs[2] = metadata.NewForConfig(c.Config)
-	return errors.Join(errs[:]...)
+// Keep leaves a cluster as it is for the user, who must not release it. It can pull no more images from the mirror.
+func (c *Cluster) Keep() error {
+	c.disconnect()
+	return c.folder.mark(keptMark)
 }
 
-// delete removes the cluster's containers and files.
 func (c *Cluster) delete() error {
 	c.disconnect()
-	if err := c.engine.kind.Delete(c.Name, c.Kubeconfig); err != nil {
-		return fmt.Errorf("delete cluster %s: %w", c.Name, withOutput(err))
-	}
-	return os.RemoveAll(c.dir)
+	return c.remove()
 }
 
 func (c *Cluster) disconnect() {
@@ -90,15 +90,4 @@ func (c *Cluster) disconnect() {
 	if c.registry != nil {
 		_ = c.registry.Close() // the listener is all that there is to release
 	}
-}
-
-// withoutWatchList turns off streaming lists, which hang informers and Helm's hook wait on servers before 1.19.
-type withoutWatchList struct{ clientfeatures.Gates }
-
-func (g withoutWatchList) Enabled(feature clientfeatures.Feature) bool {
-	return feature != clientfeatures.WatchListClient && g.Gates.Enabled(feature)
-}
-
-func init() {
-	clientfeatures.ReplaceFeatureGates(withoutWatchList{clientfeatures.FeatureGates()})
 }

@@ -20,7 +20,7 @@ import (
 
 func TestConfigForEveryVersion(t *testing.T) {
 	for _, release := range versions.All() {
-		config := kindConfig(release, spec.Shape{Nodes: 2, Domain: "a.test"}, !release.NeedsCgroupV1, "/policy", "http://mirror:1/secret")
+		config := kindConfig(release, spec.Shape{Nodes: 2, Domain: "a.test"}, !release.NeedsCgroupV1, "http://mirror:1/secret")
 		kubeadm, containerd := strings.Join(config.KubeadmConfigPatches, "\n"), strings.Join(config.ContainerdConfigPatches, "\n")
 		for _, patch := range config.KubeadmConfigPatches {
 			if err := yaml.UnmarshalStrict([]byte(patch), new(map[string]any)); err != nil {
@@ -52,13 +52,14 @@ func fakeEngines(t *testing.T, scripts map[string]string) {
 		}
 	}
 	t.Setenv("PATH", dir)
+	t.Setenv("TMPDIR", t.TempDir())
 	t.Setenv("KIND_EXPERIMENTAL_PROVIDER", "")
 }
 
 func TestPodmanIsUsedWhereDockerDoesNotAnswer(t *testing.T) {
-	fakeEngines(t, map[string]string{"docker": "echo no daemon >&2; exit 1", "podman": `[ "$1" = info ] && echo v2`})
+	fakeEngines(t, map[string]string{"docker": `echo '{"ServerErrors": ["no daemon"]}'`, "podman": `[ "$1" = info ] && echo '{"host": {"cgroupVersion": "v2"}}'`})
 	pool, err := NewPool(t.Context(), Options{NodeImage: "example.com/node:{minor}", Offline: true})
-	if err != nil || pool.Engine() != "podman" {
+	if err != nil || pool.provider.(kindProvider).engine.Program != "podman" {
 		t.Fatalf("got %v, %v", pool, err)
 	}
 	if err := pool.Pull(t.Context(), versions.Release{Minor: 18, NeedsCgroupV1: true}); !errors.Is(err, ErrUnsupported) {

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	auditLogPath = "/var/log/audit/audit.log"
+	auditLogPath    = "/var/log/audit/audit.log"
+	auditPolicyPath = "/etc/seatrial/audit.yaml"
 
 	// Only what service accounts do is logged, and never a body.
 	auditPolicy = `apiVersion: audit.k8s.io/v1
@@ -25,7 +26,7 @@ rules:
 	// A node's /tmp is in memory, so etcd waits for no disk.
 	controlPlanePatch = `kind: ClusterConfiguration
 apiServer:
-  extraArgs: {audit-policy-file: /etc/seatrial/audit.yaml, audit-log-path: ` + auditLogPath + `, audit-log-maxsize: "100", audit-log-maxbackup: "1"}
+  extraArgs: {audit-policy-file: ` + auditPolicyPath + `, audit-log-path: ` + auditLogPath + `, audit-log-maxsize: "100", audit-log-maxbackup: "1"}
   extraVolumes:
   - {name: audit-policy, hostPath: /etc/seatrial, mountPath: /etc/seatrial, readOnly: true}
   - {name: audit-log, hostPath: /var/log/audit, mountPath: /var/log/audit, pathType: DirectoryOrCreate}
@@ -36,8 +37,11 @@ networking: {dnsDomain: %q}
 `
 
 	// The cluster's CA signs the kubelets' serving certificates, as on a managed cluster.
+	// An old kubelet notices that its network is ready only when it next looks at the node's status.
 	kubeletPatch = `kind: KubeletConfiguration
 serverTLSBootstrap: true
+nodeStatusUpdateFrequency: 2s
+nodeStatusReportFrequency: 5m
 clusterDomain: %q
 %s
 `
@@ -45,6 +49,12 @@ clusterDomain: %q
 	// On cgroup v1 a container cannot start if its CPU limit is above that of the engine, as in a CI job.
 	noCPUQuotaPatch = `kind: KubeletConfiguration
 cpuCFSQuota: false
+`
+
+	// The last phase restarts the kubelet, only so that it renews its client certificate within a year.
+	// The list replaces kind's own. Before 1.23 kind passes that as a flag, which wins.
+	skipPhasesPatch = `kind: InitConfiguration
+skipPhases: [preflight, kubelet-finalize]
 `
 
 	// kind lifts the control plane's taint only where it is the only node.
@@ -64,8 +74,8 @@ nodeRegistration: {taints: []}
 `
 )
 
-// kindConfig describes a cluster that reads its audit policy from policyDir and pulls through mirrorURL.
-func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, policyDir, mirrorURL string) *v1alpha4.Cluster {
+// kindConfig describes a cluster that pulls through mirrorURL.
+func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, mirrorURL string) *v1alpha4.Cluster {
 	domain := domainOf(shape)
 	config := &v1alpha4.Cluster{
 		Networking:    v1alpha4.Networking{APIServerPort: -1, IPFamily: v1alpha4.ClusterIPFamily(shape.IPFamily)},
@@ -76,10 +86,7 @@ func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, polic
 			fmt.Sprintf(kubeletPatch, domain, release.KubeletPatch),
 		},
 		ContainerdConfigPatches: []string{hostsFolderPatch},
-		Nodes: []v1alpha4.Node{{
-			Role:        v1alpha4.ControlPlaneRole,
-			ExtraMounts: []v1alpha4.Mount{{HostPath: policyDir, ContainerPath: "/etc/seatrial", Readonly: true, SelinuxRelabel: true}},
-		}},
+		Nodes:                   []v1alpha4.Node{{Role: v1alpha4.ControlPlaneRole}},
 	}
 	if release.LegacyMirror {
 		config.ContainerdConfigPatches = []string{fmt.Sprintf(legacyMirrorPatch, mirrorURL+"/v2")}
@@ -87,6 +94,9 @@ func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, polic
 	if shape.IPFamily == "ipv6" {
 		// kind would publish the API server on ::1, which many engines cannot do.
 		config.Networking.APIServerAddress = "127.0.0.1"
+	}
+	if release.Minor >= 23 {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, skipPhasesPatch)
 	}
 	if !cgroupV2 {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, noCPUQuotaPatch)

@@ -13,27 +13,34 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/images"
 )
 
 // ProbePod is a pod that sleeps, and that any admission policy should accept.
-func ProbePod() corev1.PodSpec {
-	return corev1.PodSpec{
+func (c *Cluster) ProbePod() corev1.PodSpec {
+	pod := corev1.PodSpec{
 		AutomountServiceAccountToken:  ptr.To(false),
 		TerminationGracePeriodSeconds: ptr.To[int64](1),
 		Containers: []corev1.Container{{
-			Name: "probe", Image: images.Probe,
+			Name: "probe", Image: c.ProbeImage(),
 			SecurityContext: &corev1.SecurityContext{
 				RunAsNonRoot: ptr.To(true), AllowPrivilegeEscalation: ptr.To(false),
 				Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 			},
 		}},
 	}
+	if c.Borrowed {
+		// Not every pause image names a user, and a user's cluster may enforce the restricted level everywhere.
+		pod.Containers[0].SecurityContext.RunAsUser = ptr.To[int64](65535)
+		pod.Containers[0].SecurityContext.SeccompProfile = &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}
+	}
+	return pod
 }
+
+const proofTimeout = 3 * time.Minute
 
 // prove shows that the API answers, that a new pod is pulled through the mirror and runs on each node, and that DNS works.
 func (c *Cluster) prove(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, proofTimeout)
 	defer cancel()
 	if err := until(ctx, c.Ping); err != nil {
 		return err
@@ -52,11 +59,14 @@ func (c *Cluster) prove(ctx context.Context) error {
 	return c.AuditError()
 }
 
+// provePod runs a pod that is pulled through the mirror on a node. With no node, it runs any pod anywhere.
 func (c *Cluster) provePod(ctx context.Context, node string) error {
 	pods := c.Client.CoreV1().Pods(UnrelatedNamespace)
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: evidence.ProbePrefix + "-health-"}, Spec: ProbePod()}
-	pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: node}
-	pod.Spec.Containers[0].ImagePullPolicy = corev1.PullAlways
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: evidence.ProbePrefix + "-health-"}, Spec: c.ProbePod()}
+	if node != "" {
+		pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: node}
+		pod.Spec.Containers[0].ImagePullPolicy = corev1.PullAlways
+	}
 	var name string
 	// A pod is refused until the controllers have made the namespace's service account.
 	if err := until(ctx, func(ctx context.Context) error {
@@ -96,6 +106,10 @@ func (c *Cluster) podsReady(ctx context.Context) error {
 		return err
 	}
 	for i := range pods.Items {
+		// The control plane's pods are proved by their work, long before their probes say so.
+		if pods.Items[i].Annotations[corev1.MirrorPodAnnotationKey] != "" {
+			continue
+		}
 		if err := podReady(&pods.Items[i]); err != nil {
 			return err
 		}
@@ -138,7 +152,9 @@ func (c *Cluster) resolve(ctx context.Context) error {
 func (c *Cluster) createNamespaces(ctx context.Context) error {
 	for _, name := range []string{SmokeNamespace, UnrelatedNamespace} {
 		_, err := c.Client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
-		if err != nil && !apierrors.IsAlreadyExists(err) {
+		if apierrors.IsAlreadyExists(err) {
+			return fmt.Errorf("%w: another run is using the cluster, or was killed or kept it; if so, remove what it installed and this namespace", err)
+		} else if err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -22,6 +23,8 @@ type Item struct {
 	Resource schema.GroupVersionResource
 	Kind     string
 	metav1.ObjectMeta
+	// orphaned is set for an object whose CRD is being removed.
+	orphaned bool
 }
 
 // Ref names the item.
@@ -62,7 +65,8 @@ func (c *Cluster) inventoryOf(ctx context.Context, kinds map[schema.GroupVersion
 	group.SetLimit(8)
 	for resource, kind := range kinds {
 		group.Go(func() error {
-			objects, err := c.list(ctx, resource, c.Served.Has(resource.GroupVersion().String(), resource.Resource))
+			// What a borrowed cluster came with may be anybody's extension, and dead.
+			objects, err := c.list(ctx, resource, c.Served.Has(resource.GroupVersion().String(), resource.Resource) && (!c.Borrowed || scheme.Scheme.IsGroupRegistered(resource.Group)))
 			mu.Lock()
 			defer mu.Unlock()
 			for _, object := range objects {

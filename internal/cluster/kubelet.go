@@ -11,6 +11,9 @@ import (
 // approveKubelets approves the requests for a serving certificate, as a managed cluster's controller would.
 // A kubelet asks again each time that kubeadm restarts it.
 func (c *Cluster) approveKubelets(ctx context.Context) error {
+	if c.Borrowed {
+		return nil
+	}
 	requests := c.Dynamic.Resource(c.Served.Versions("certificates.k8s.io", "CertificateSigningRequest")[0].GVR())
 	list, err := requests.List(ctx, metav1.ListOptions{})
 	if err != nil {

@@ -40,18 +40,22 @@ type route struct{ listen, dial string }
 
 // routes lists the ways from a node to this process, the most private first.
 func (c *Cluster) routes(ctx context.Context) []route {
+	var routes []route
 	// A rootful Linux engine puts the host on the nodes' bridge.
 	if fields := strings.Fields(c.try(ctx, "ip -4 route show default")); len(fields) > 2 && slices.Contains(localAddresses(), fields[2]) {
-		return []route{{fields[2], fields[2]}}
-	}
-	// An engine in a virtual machine forwards a name of its own to the host's loopback.
-	var routes []route
-	for _, name := range []string{"host.docker.internal", "host.containers.internal"} {
-		if fields := strings.Fields(c.try(ctx, "getent ahostsv4 "+name)); len(fields) > 0 {
-			routes = append(routes, route{"127.0.0.1", fields[0]}, route{"0.0.0.0", fields[0]})
+		if routes = []route{{fields[2], fields[2]}}; !c.engine.Rootless {
+			return routes
 		}
 	}
-	// A rootless engine reaches the host only as any other machine would.
+	// An engine in a virtual machine forwards a name of its own to the host's loopback, and pasta to the host's address.
+	for _, name := range []string{"host.docker.internal", "host.containers.internal"} {
+		if fields := strings.Fields(c.try(ctx, "getent ahostsv4 "+name)); len(fields) > 0 {
+			for _, ip := range append([]string{"127.0.0.1"}, localAddresses()...) {
+				routes = append(routes, route{ip, fields[0]})
+			}
+		}
+	}
+	// Any other rootless engine reaches the host only as another machine would.
 	for _, ip := range localAddresses() {
 		routes = append(routes, route{ip, ip})
 	}
@@ -78,7 +82,7 @@ echo "$2 ` + mirrorHost + `" >>/etc/hosts`
 func (c *Cluster) serveMirror(ctx context.Context, address mirrorAddress) error {
 	c.registry = &http.Server{Handler: http.StripPrefix("/"+address.secret, c.Mirror), ReadHeaderTimeout: time.Minute}
 	port := strconv.Itoa(address.port)
-	errs := []error{errors.New("no node can reach this host; a firewall may refuse the engine's network")}
+	errs := []error{errors.New("no node can reach this host; a firewall may refuse the engine's network, and rootless podman 5.0 to 5.2 has no way to it")}
 	for _, route := range c.routes(ctx) {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(route.listen, port))
 		if err != nil {

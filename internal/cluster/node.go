@@ -28,8 +28,8 @@ func (c *Cluster) try(ctx context.Context, script string) string {
 	return out
 }
 
-// The script sends one byte once it is connected. timeout ends a connection that hangs or is forgotten.
-const relay = `exec 3<>"/dev/tcp/$1/$2" || exit; printf .; cat <&0 >&3 & exec cat <&3`
+// The script sends one byte as it starts and one once it is connected. timeout ends a connection that hangs or is forgotten.
+const relay = `printf .; exec 3<>"/dev/tcp/$1/$2" || exit; printf .; cat <&0 >&3 & exec cat <&3`
 
 // Dial opens a TCP connection from the API server's node, by the path that the API server's own calls take.
 // The connection lasts until it is closed or ctx ends.
@@ -52,10 +52,12 @@ func (c *Cluster) Dial(ctx context.Context, ip string, port int32) (net.Conn, er
 			SetStdin(stdin).SetStdout(theirs).SetStderr(&stderr).Run()
 		failed <- errors.Join(err, theirs.Close(), stdin.Close(), toNode.Close())
 	}()
-	if _, err := ours.Read(make([]byte, 1)); err == nil {
+	signs, err := io.ReadFull(ours, make([]byte, 2))
+	if err == nil {
 		return ours, nil
 	}
-	hung := errors.Is(ctx.Err(), context.DeadlineExceeded)
+	// With no byte at all, it is the engine that is slow.
+	hung := signs == 1 && errors.Is(ctx.Err(), context.DeadlineExceeded)
 	err = <-failed
 	address := net.JoinHostPort(ip, strconv.Itoa(int(port)))
 	if _, reason, found := strings.Cut(stderr.String(), "connect: "); found {

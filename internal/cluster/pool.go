@@ -1,36 +1,32 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
-	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// Options say how a pool makes clusters.
-type Options struct {
-	// NodeImage replaces the official image. "{minor}" in it stands for "1.34", and "{version}" for "v1.34.11".
-	NodeImage string
-	Offline   bool
-	// Fresh gives each cell a new cluster.
-	Fresh bool
-}
+// The deadlines of a cluster's life.
+const (
+	pullTimeout   = 30 * time.Minute
+	bootTimeout   = 8 * time.Minute
+	resetTimeout  = time.Minute
+	removeTimeout = 2 * time.Minute
+)
 
 // A Pool lends out healthy clusters. It never holds more of them than have been on loan at one time.
 type Pool struct {
-	// Images is what the clusters pull from. Set it before the first Acquire.
-	Images *images.Store
-
-	options Options
-	engine  *engine
-	// booting limits how many clusters start at once, because kind gives a node a fixed 30 s.
+	provider provider
+	fresh    bool
+	// booting limits how many clusters start at once.
 	booting chan struct{}
 
 	mu   sync.Mutex
@@ -38,48 +34,43 @@ type Pool struct {
 	errs []error
 }
 
-// NewPool finds the container engine.
-func NewPool(ctx context.Context, options Options) (*Pool, error) {
-	engine, err := findEngine(ctx)
+// NewPool makes a pool of the provider that the options name.
+func NewPool(ctx context.Context, o Options) (*Pool, error) {
+	provider, err := o.open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	boots := max(2, runtime.NumCPU()/2)
-	if engine.program == "podman" {
-		boots = 1 // it does not survive two clusters creating kind's network at once
-	}
-	return &Pool{options: options, engine: engine, booting: make(chan struct{}, boots)}, nil
+	_, boots := provider.room()
+	return &Pool{provider: provider, fresh: o.Fresh, booting: make(chan struct{}, boots)}, nil
 }
 
-// Engine is "docker" or "podman".
-func (p *Pool) Engine() string { return p.engine.program }
-
-// Image is the node image for a release.
-func (p *Pool) Image(release versions.Release) string {
-	if p.options.NodeImage == "" {
-		return release.Image
-	}
-	return strings.NewReplacer("{minor}", release.String(), "{version}", release.Version).Replace(p.options.NodeImage)
+// Room is how many cells the provider can take at once.
+func (p *Pool) Room() int {
+	cells, _ := p.provider.room()
+	return cells
 }
 
-// Pull makes sure that this host can run a release and has its node image.
+// Supports returns ErrUnsupported, with the reason, for a cluster that cannot be had. It starts nothing.
+func (p *Pool) Supports(release versions.Release) error { return p.provider.supports(release) }
+
+// Pull fetches what the clusters of a release are made of.
 func (p *Pool) Pull(ctx context.Context, release versions.Release) error {
-	if err := p.engine.supports(release); err != nil {
+	if err := p.Supports(release); err != nil {
 		return err
 	}
-	return p.engine.pull(ctx, p.Image(release), p.options.Offline)
+	return p.provider.pull(ctx, release)
 }
 
 func key(release versions.Release, shape spec.Shape) string {
 	return release.String() + " " + shape.Key()
 }
 
-// Acquire returns a cluster with nothing installed that has just been proved healthy. It tells progress what it waits for.
+// Acquire returns a cluster with nothing installed that has just been proved healthy. It tells progress each stage that it begins.
 func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec.Shape, progress func(string)) (*Cluster, error) {
 	if c := p.take(key(release, shape)); c != nil {
 		if c.key == key(release, shape) {
 			progress("reset a used cluster")
-			err := c.reset(ctx)
+			err := within(ctx, resetTimeout, c.reset)
 			if err == nil {
 				return c, nil
 			}
@@ -89,16 +80,23 @@ func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec
 		p.discard(c)
 	}
 	progress("create a cluster")
-	if err := p.Pull(ctx, release); err != nil {
+	if err := cmp.Or(ctx.Err(), p.Pull(ctx, release)); err != nil {
 		return nil, err
 	}
 	select {
 	case p.booting <- struct{}{}:
-		defer func() { <-p.booting }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	return p.boot(ctx, release, shape, progress)
+	booted := sync.OnceFunc(func() { <-p.booting })
+	defer booted()
+	c := &Cluster{key: key(release, shape), domain: domainOf(shape), remove: func() error { return nil }}
+	if err := within(ctx, bootTimeout, func(ctx context.Context) error {
+		return p.provider.boot(ctx, c, release, shape, func(stage string) { booted(); progress(stage) })
+	}); err != nil {
+		return nil, errors.Join(err, c.delete())
+	}
+	return c, nil
 }
 
 // take removes an idle cluster from the pool: one with that key if there is one, else any, to make room.
@@ -116,7 +114,7 @@ func (p *Pool) take(key string) *Cluster {
 
 // Release takes a cluster back.
 func (p *Pool) Release(c *Cluster) {
-	if p.options.Fresh || c.spoiled.Load() || c.AuditError() != nil {
+	if p.fresh || c.reset == nil || c.spoiled.Load() || c.AuditError() != nil {
 		p.discard(c)
 		return
 	}
@@ -124,9 +122,6 @@ func (p *Pool) Release(c *Cluster) {
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, c)
 }
-
-// Keep leaves a cluster running for the user. It can pull no more images.
-func (p *Pool) Keep(c *Cluster) { c.disconnect() }
 
 // Shrink deletes one idle cluster, for a borrower who will ask for no more.
 func (p *Pool) Shrink() {
@@ -136,10 +131,11 @@ func (p *Pool) Shrink() {
 }
 
 func (p *Pool) discard(c *Cluster) {
-	err := c.delete()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.errs = append(p.errs, err)
+	if err := c.delete(); err != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.errs = append(p.errs, err)
+	}
 }
 
 // Close deletes the idle clusters, and reports each cluster that could not be deleted.
@@ -150,7 +146,7 @@ func (p *Pool) Close() error {
 	}
 	group.Wait()
 	if err := errors.Join(p.errs...); err != nil {
-		return fmt.Errorf("%w; `seatrial clean` tries again", err)
+		return fmt.Errorf("clean up: %w", err)
 	}
 	return nil
 }

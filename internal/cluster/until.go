@@ -28,3 +28,10 @@ func until(ctx context.Context, try func(context.Context) error) error {
 		}
 	}
 }
+
+// within runs do under a deadline.
+func within(ctx context.Context, limit time.Duration, do func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return do(ctx)
+}

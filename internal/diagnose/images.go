@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,6 +43,28 @@ func missingImages(j *judgement) {
 					Evidence: state(p), Hint: "use the pull policy IfNotPresent: Seatrial serves --image and --images through a registry",
 				})
 			}
+			if failure := j.pullFailure(p, c); refusedPull.MatchString(failure) {
+				j.add(Finding{
+					Cause: cause.ImageMissing, Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true,
+					Message:  fmt.Sprintf("Its image %s cannot be pulled.", c.Image),
+					Evidence: []string{"event: " + failure}, Hint: "push the image to a registry that the cluster can pull from, or correct its name",
+				})
+			}
 		}
 	}
+}
+
+var refusedPull = regexp.MustCompile(`(?i)not found|manifest unknown|denied|unauthorized|forbidden|no match for platform`)
+
+// pullFailure is why a borrowed cluster's node, which pulls for itself, has not got a container's image.
+func (j *judgement) pullFailure(p evidence.Pod, c evidence.Container) string {
+	if !j.Borrowed || !p.Live() || p.Role == evidence.RoleCluster || !strings.HasPrefix(c.Waiting, "ErrImagePull") && !strings.HasPrefix(c.Waiting, "ImagePullBackOff") {
+		return ""
+	}
+	for _, e := range slices.Backward(j.Events) {
+		if e.Object == p.Ref && strings.HasPrefix(e.Message, fmt.Sprintf("Failed to pull image %q", c.Image)) {
+			return e.Message
+		}
+	}
+	return c.Waiting
 }

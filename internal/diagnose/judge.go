@@ -51,7 +51,7 @@ type judgement struct {
 var rules = []func(*judgement){
 	documents, unservedKinds, operation, operationWarnings, missingImages,
 	readiness, exits, services, webhooks, apiServices, calls,
-	lookups, requests, runs, faults, upgraded, remains,
+	lookups, requests, runs, faults, upgraded, remains, withoutPods,
 	// These two look at what the others have found.
 	unstableRender, renamed,
 }
@@ -137,7 +137,7 @@ func (j *judgement) withheld() bool { return j.Latest().Withheld != "" }
 
 // judgesWorkloads reports whether the add-on's pods are expected to come up at this moment.
 func (j *judgement) judgesWorkloads() bool {
-	return !j.withheld() && (j.Check.Has(spec.CheckReady) || j.Latest().Running() || j.Latest().Failed())
+	return !j.Podless && !j.withheld() && (j.Check.Has(spec.CheckReady) || j.Latest().Running() || j.Latest().Failed())
 }
 
 func (j *judgement) add(f Finding)    { j.Findings = append(j.Findings, f) }

@@ -13,7 +13,7 @@ func (j *judgement) final(f Finding) bool {
 	switch {
 	case f.undecided:
 		return false
-	case f.patience == 0 || j.expired():
+	case f.patience == 0 || j.Podless || j.expired():
 		return true
 	case !j.Check.Hold.IsZero() && f.Cause != cause.RBACDenied && f.Cause != cause.RuntimeAPIUnserved:
 		return true // what has to hold throughout may not fail once

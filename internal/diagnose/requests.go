@@ -25,6 +25,8 @@ func requests(j *judgement) {
 		_, down := j.webhookIn(r.Error)
 		_, denied := j.named(deniedWebhook, r.Error)
 		switch {
+		case r.Purpose == evidence.ForOwnPod:
+			continue
 		case r.Purpose == evidence.ForRefused && r.Error == "":
 			f.Message, f.Evidence, f.Hint = "The API server should refuse it, and accepts it.", nil, "check that the webhook or policy matches the object"
 		case r.Purpose == evidence.ForRefused && !strings.Contains(r.Error, r.Want):

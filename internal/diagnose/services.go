@@ -36,7 +36,9 @@ func services(j *judgement) {
 					f.Evidence = append(f.Evidence, fmt.Sprintf("labels: %s: %s", w.Ref, labels.Set(w.Labels)))
 				}
 			}
-			if !j.Up() {
+			if j.Podless {
+				f.Warning, f.Message = true, "Its selector matches no workload of the package. Unless a program makes its pods, it has no endpoints."
+			} else if !j.Up() {
 				// An operator that is not up yet may still make the pods. A workload that complains of the Service may be waiting for it.
 				f.patience = forever
 				for _, w := range j.Workloads {

@@ -33,7 +33,9 @@ func trouble(j *judgement) string {
 	}
 	for _, p := range j.Pods {
 		for _, c := range p.Containers {
-			switch n := len(c.Exits); {
+			switch n, failure := len(c.Exits), j.pullFailure(p, c); {
+			case failure != "" && !refusedPull.MatchString(failure):
+				return fmt.Sprintf("the node of %s cannot reach a registry: %s", p.Ref, failure)
 			case n == 0:
 			case p.Role == evidence.RoleCluster && !p.RunsOnce && !j.excused(c.Exits[n-1]):
 				return fmt.Sprintf("%s, which is not the add-on's, exited with code %d during the cell", p.Ref, c.Exits[n-1].Code)

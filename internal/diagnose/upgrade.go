@@ -38,7 +38,9 @@ func upgraded(j *judgement) {
 			continue
 		}
 		j.add(Finding{
-			Cause: cause.CRDNotUpgraded, Object: d.Object, wide: true, unfit: true, patience: 20 * time.Second,
+			// A Job that has not run may be there to apply it.
+			Warning: j.Podless && slices.ContainsFunc(j.Latest().Documents, func(d evidence.Document) bool { return d.Kind == "Job" && !d.Test() }),
+			Cause:   cause.CRDNotUpgraded, Object: d.Object, wide: true, unfit: true, patience: 20 * time.Second,
 			Message:  "The cluster lacks part of its new schema, so the new fields are dropped or refused.",
 			Evidence: []string{"missing: " + some(d.Paths)},
 			Hint:     "Helm never upgrades what is in crds/: template the CRD, or apply it from a pre-upgrade hook",

@@ -48,7 +48,9 @@ func webhooks(j *judgement) {
 			})
 		}
 	}
-	if len(uncalled) > 0 {
+	if len(uncalled) > 0 && j.Borrowed {
+		j.skip("webhooks that were not seen to answer a dry run: " + strings.Join(uncalled, ", "))
+	} else if len(uncalled) > 0 {
 		j.skip("webhooks for which no matching object could be made, so that only their certificate was checked: " + strings.Join(uncalled, ", "))
 	}
 }

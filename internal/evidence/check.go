@@ -57,6 +57,8 @@ const (
 	// ForEveryday is somebody else's ordinary work.
 	ForEveryday Purpose = "everyday"
 	ForSmoke    Purpose = "smoke"
+	// ForOwnPod is a dry run of one of the add-on's pods, where no controller makes them. Its object is the workload.
+	ForOwnPod Purpose = "own-pod"
 	// ForApplied, ForAccepted and ForRefused are a scenario's own requests.
 	ForApplied  Purpose = "applied"
 	ForAccepted Purpose = "accepted"

@@ -46,3 +46,6 @@ func (r *Redactor) Write(dir string, record Record) error {
 	}
 	return nil
 }
+
+// JSON returns a JSON text without its secrets.
+func (r *Redactor) JSON(text []byte) []byte { return r.json(text) }

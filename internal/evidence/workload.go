@@ -127,4 +127,7 @@ type Image struct {
 	// Missing says why it cannot be had, and Unreachable why nobody could be asked.
 	Missing     string `json:"missing,omitempty"`
 	Unreachable string `json:"unreachable,omitempty"`
+	// Private says why a stranger cannot pull it, and Public is set once one could. Only a release run asks.
+	Private string `json:"private,omitempty"`
+	Public  bool   `json:"public,omitempty"`
 }

@@ -44,9 +44,9 @@ type creation struct{ group, resource, namespace, name string }
 
 // auditEvent has the fields of an audit.k8s.io/v1 Event that matter here.
 type auditEvent struct {
-	Verb       string
-	RequestURI string
-	User       struct {
+	Stage, Verb string
+	RequestURI  string
+	User        struct {
 		Username string
 		Extra    map[string][]string
 	}
@@ -62,7 +62,8 @@ type auditEvent struct {
 func (r *Recorder) auditLine(line []byte) {
 	var e auditEvent
 	// A request with no objectRef is for a discovery document, and asking for one is healthy.
-	if json.Unmarshal(line, &e) != nil || e.ObjectRef == nil {
+	// A watch is logged as it starts and again as it ends.
+	if json.Unmarshal(line, &e) != nil || e.ObjectRef == nil || e.Verb == "watch" && e.Stage == "ResponseStarted" && e.ResponseStatus.Code >= http.StatusBadRequest {
 		return
 	}
 	namespace, name, _ := strings.Cut(strings.TrimPrefix(e.User.Username, "system:serviceaccount:"), ":")
@@ -87,15 +88,18 @@ func (r *Recorder) auditLine(line []byte) {
 	if e.Verb == "create" || target.Resource == "events" {
 		key.name = ""
 	}
-	forbidden := code == http.StatusForbidden &&
-		(e.Annotations["authorization.k8s.io/decision"] == "forbid" || strings.Contains(e.ResponseStatus.Message, "attempting to grant RBAC"))
+	// Before 1.24 a line has neither the message nor the details of the reply.
+	terse := r.cluster.Minor < 24
+	escalates := strings.Contains(e.ResponseStatus.Message, "attempting to grant RBAC") || terse && target.APIGroup == "rbac.authorization.k8s.io"
+	forbidden := code == http.StatusForbidden && (e.Annotations["authorization.k8s.io/decision"] == "forbid" || escalates)
 	apiVersion := strings.TrimPrefix(target.APIGroup+"/"+target.APIVersion, "/")
-	// Any other 404 that names its object comes from an API that is served. A get shows which names a program looks for.
-	if forbidden || code == http.StatusNotFound && (e.ResponseStatus.Details.Name == "" || e.Verb == "get") {
+	// A 404 that names its object comes from an API that is served. A get shows which names a program looks for.
+	unserved := code == http.StatusNotFound && e.ResponseStatus.Details.Name == "" && (!terse || !r.serves(apiVersion, target.Resource))
+	if forbidden || unserved || code == http.StatusNotFound && e.Verb == "get" {
 		if call := r.count(key.failed(code), e, apiVersion); call != nil {
 			call.Forbidden = forbidden
 		}
-		if forbidden || e.ResponseStatus.Details.Name == "" {
+		if forbidden || unserved {
 			return
 		}
 	}
@@ -110,6 +114,15 @@ func (r *Recorder) auditLine(line []byte) {
 			call.Deprecated, call.RemovedIn = true, e.Annotations["k8s.io/removed-release"]
 		}
 	}
+}
+
+func (r *Recorder) serves(apiVersion, resource string) bool {
+	for _, o := range r.objects {
+		if !o.gone && o.defines.Has(apiVersion, resource) {
+			return true
+		}
+	}
+	return r.cluster.Served.Has(apiVersion, resource)
 }
 
 func (r *Recorder) count(key callKey, e auditEvent, apiVersion string) *evidence.Call {

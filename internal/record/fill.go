@@ -19,7 +19,7 @@ func (r *Recorder) add(e *evidence.Evidence, o *object) {
 		return
 	}
 	e.Served = append(e.Served, o.defines...)
-	if o.trouble != "" {
+	if o.trouble != "" && !r.cluster.Borrowed {
 		e.Troubles = append(e.Troubles, o.trouble)
 	}
 	if top.role != evidence.RoleAddon {
@@ -52,8 +52,8 @@ func (r *Recorder) addPod(e *evidence.Evidence, o, top *object) {
 	pod := *o.pod
 	pod.Role, pod.Owner, pod.Gone, pod.Containers = top.role, top.ref, o.gone, slices.Clone(pod.Containers)
 	if pod.Role == evidence.RoleCluster {
-		// Of the cluster's own pods, only one that has exited during the cell is of interest.
-		if !slices.ContainsFunc(pod.Containers, func(c evidence.Container) bool {
+		// Of the cluster's own pods, only one that has exited during the cell is of interest, and none of a user's own.
+		if r.cluster.Borrowed && o.initial && o.ref.Namespace != "kube-system" || !slices.ContainsFunc(pod.Containers, func(c evidence.Container) bool {
 			return len(c.Exits) > 0 && c.Exits[len(c.Exits)-1].Finished.After(r.started)
 		}) {
 			return

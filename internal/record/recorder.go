@@ -84,7 +84,7 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 		r.progress = time.Now()
 	}
 	e.Now, e.Minor, e.Progress = time.Now(), r.cluster.Minor, r.progress
-	e.Served = slices.Clone(r.cluster.Served)
+	e.Podless, e.Borrowed, e.Served = r.cluster.Podless, r.cluster.Borrowed, slices.Clone(r.cluster.Served)
 	for _, o := range r.sorted() {
 		r.add(e, o)
 	}
@@ -107,7 +107,7 @@ func (r *Recorder) Intrusive() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, o := range r.objects {
-		if o.intrusive && !r.top(o).initial {
+		if o.intrusive && !r.top(o).initial && o.ref.Namespace != cluster.StorageNamespace {
 			return true
 		}
 	}

@@ -1,18 +1,20 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/step"
@@ -33,15 +35,22 @@ type cellRun struct {
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
 
-func (l *lab) runCell(ctx context.Context, cell spec.Cell, progress func(string)) report.Cell {
+// runCell takes a cell to its verdict. suffix ends the name of its evidence's folder.
+func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string)) report.Cell {
 	r := &cellRun{lab: l, cell: cell, start: time.Now()}
 	r.progress = func(what string) { progress(r.redactor.Text(what)) }
-	r.result = report.Cell{Addon: cell.Addon, Kubernetes: cell.Kubernetes.Version, Scenario: cell.Scenario.Name, Provider: "kind", Claimed: cell.Claimed}
-	if cell.NotApplicable != "" {
-		r.result.Verdict, r.result.Reason = report.NotApplicable, cell.NotApplicable
+	r.result = report.Cell{
+		Addon: cell.Addon, Kubernetes: cell.Kubernetes.Version, Scenario: cell.Scenario.Name,
+		Provider: cmp.Or(l.options.Provider, cluster.Kind), Claimed: cell.Claimed,
+	}
+	if reason := cmp.Or(cell.NotApplicable, l.options.unfit(cell)); reason != "" {
+		r.result.Verdict, r.result.Reason = report.NotApplicable, reason
+		if cell.NotApplicable == "" && l.options.Selection.Release() {
+			r.result.Verdict = report.Skipped // it applies to the release, and was not run
+		}
 		return r.result
 	}
-	err := r.run(ctx)
+	err := r.run(ctx, suffix)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("the run was interrupted")
 	}
@@ -50,8 +59,11 @@ func (l *lab) runCell(ctx context.Context, cell spec.Cell, progress func(string)
 	return r.result
 }
 
-func (r *cellRun) run(ctx context.Context) (err error) {
-	if err := errors.Join(ctx.Err(), r.noEngine); err != nil {
+func (r *cellRun) run(ctx context.Context, suffix string) (err error) {
+	if err := cmp.Or(ctx.Err(), r.noPool); err != nil {
+		return err
+	}
+	if err := r.pool.Supports(r.cell.Kubernetes); err != nil {
 		return err
 	}
 	r.progress("fetch the sources")
@@ -59,7 +71,7 @@ func (r *cellRun) run(ctx context.Context) (err error) {
 		return err
 	}
 	r.result.Sources = r.packages.sources()
-	name := unsafeInName.ReplaceAllString(r.cell.Addon+" "+r.cell.Kubernetes.String()+" "+r.cell.Scenario.Name, "_")
+	name := unsafeInName.ReplaceAllString(r.cell.Addon+" "+r.cell.Kubernetes.String()+" "+r.cell.Scenario.Name, "_") + suffix
 	r.result.Evidence = "cells/" + name
 	dir := filepath.Join(r.options.Out, "cells", name)
 	// Logs are named after pods, so those of an earlier run would not be overwritten.
@@ -79,46 +91,41 @@ func (r *cellRun) run(ctx context.Context) (err error) {
 
 // onCluster runs the scenario once. withheld is the index of the prerequisite whose turn it is, or -1.
 func (r *cellRun) onCluster(ctx context.Context, dir string, withheld int) (err error) {
-	began := time.Now()
-	c, err := r.pool.Acquire(ctx, r.cell.Kubernetes, r.cell.Shape, r.progress)
-	r.span("step", "get a cluster", began, time.Now())
+	c, err := r.acquire(ctx)
 	if err != nil {
 		return err
 	}
-	r.result.Kubernetes, r.result.NodeImage = c.Version, c.Image
-	actor, err := step.Start(ctx, c, step.Subject{Cell: r.cell, Current: r.packages.current, Previous: r.packages.previous}, &r.redactor)
+	r.result.Kubernetes, r.result.NodeImage, r.result.NodeImageID = c.Version, c.Image, c.ImageID
+	subject := step.Subject{Cell: r.cell, Current: r.packages.current, Previous: r.packages.previous}
+	if r.options.Selection.Release() {
+		subject.Public = r.images.Public
+	}
+	actor, err := step.Start(ctx, c, subject, &r.redactor)
 	if err != nil {
 		c.Spoil()
 		r.pool.Release(c)
 		return err
 	}
 	t := &trial{cellRun: r, cluster: c, actor: actor, allow: r.cell.Allow, withheld: withheld}
-	err = t.run(ctx, r.cell.Scenario.Steps)
-	if err == nil {
-		err = t.finish(ctx)
-	}
+	err = rescued(func() error {
+		if err := t.run(ctx, r.cell.Scenario.Steps); err != nil {
+			return err
+		}
+		return t.finish(ctx)
+	})
 	r.findings = append(r.findings, t.findings...)
 	err = errors.Join(err, t.save(ctx, dir))
-	r.giveBack(ctx, c, actor, err)
-	return err
+	return errors.Join(err, r.giveBack(ctx, c, actor, err))
 }
 
-func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, actor *step.Actor, err error) {
-	verdict, _, _ := judge(r.cell, r.findings, err)
-	if r.options.KeepFailed && ctx.Err() == nil && !verdict.OK() {
-		// Faults stay in force, so that the user sees what the judge saw.
-		actor.Stop()
-		r.pool.Keep(c)
-		r.result.Kubeconfig = c.Kubeconfig
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	actor.Close(ctx)
-	if verdict == report.Error {
-		c.Spoil()
-	}
-	r.pool.Release(c)
+// rescued turns a panic into an error, which costs one cell and leaves no cluster behind.
+func rescued(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a fault in Seatrial itself: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return do()
 }
 
 func (r *cellRun) span(kind, name string, start, end time.Time) {
@@ -131,21 +138,4 @@ func (r *cellRun) notExercised(what ...string) {
 			r.result.NotExercised = append(r.result.NotExercised, each)
 		}
 	}
-}
-
-func (p packages) sources() []report.Source {
-	var sources []report.Source
-	add := func(role string, pkg *install.Package) {
-		for _, s := range pkg.Sources {
-			sources = append(sources, report.Source{Role: role, Name: s.Name, Digest: s.Digest, Mirror: s.Mirror})
-		}
-	}
-	add("addon", p.current)
-	if p.previous != nil {
-		add("previous", p.previous)
-	}
-	for _, pkg := range p.requires {
-		add("prerequisite", pkg)
-	}
-	return sources
 }

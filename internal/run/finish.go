@@ -10,8 +10,6 @@ import (
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/report"
-	"github.com/seatrial/seatrial/internal/step"
 )
 
 // finish checks that the right build was tested, and runs the user's own checks on a cell that has passed.
@@ -19,6 +17,12 @@ func (t *trial) finish(ctx context.Context) error {
 	failed := slices.ContainsFunc(t.findings, func(f diagnose.Finding) bool { return !f.Warning })
 	if unused := t.actor.UnusedOverrides(); len(unused) > 0 && !t.judged.Latest().Failed() {
 		return fmt.Errorf("nothing under test refers to the image %s, so the wrong build was tested; the add-on uses %s", strings.Join(unused, ", "), t.imageNames())
+	}
+	if t.cluster.Borrowed {
+		t.notExercised("the add-on's calls to the API and its webhooks' certificates: an existing cluster shows neither its audit log nor its nodes")
+		if len(t.options.ImageDirs) > 0 {
+			t.notExercised("--images: an existing cluster pulls for itself")
+		}
 	}
 	if failed || t.options.Check == nil {
 		return nil
@@ -39,14 +43,6 @@ func (t *trial) imageNames() string {
 		names = append(names, image.Name)
 	}
 	return strings.Join(names, ", ")
-}
-
-func (t *trial) noteImages(actor *step.Actor) {
-	for _, image := range actor.Images() {
-		if entry := (report.Image{Name: image.Name, Origin: image.Origin, From: image.From, Digest: image.Digest}); !slices.Contains(t.result.Images, entry) {
-			t.result.Images = append(t.result.Images, entry)
-		}
-	}
 }
 
 // save adds what the trial saw to the cell's result, and writes its evidence.

@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
@@ -19,6 +16,7 @@ import (
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // A lab is what the cells of a run share.
@@ -26,9 +24,9 @@ type lab struct {
 	options Options
 	sources *source.Fetcher
 	images  *images.Store
-	// pool is nil when there is no engine, and noEngine then says why.
-	pool     *cluster.Pool
-	noEngine error
+	// pool is nil when no cell needs one or there is no engine, and noPool then says why.
+	pool   *cluster.Pool
+	noPool error
 }
 
 func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
@@ -37,6 +35,9 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 	for _, cell := range cells {
 		if err := install.CheckValues(cell.Release); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrUsage, err)
+		}
+		if o.Provider == cluster.Existing && len(cell.Images) > 0 {
+			return nil, fmt.Errorf("%w: an existing cluster pulls for itself, so --image and `images` cannot reach it: push the build, and name it in the values", ErrUsage)
 		}
 	}
 	cache, err := cacheDir()
@@ -48,24 +49,34 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	imageOptions := images.Options{Dirs: o.ImageDirs, CacheDir: cache, Offline: o.Offline}
-	if slices.ContainsFunc(cells, func(c spec.Cell) bool { return c.NotApplicable == "" }) {
-		if l.pool, l.noEngine = cluster.NewPool(ctx, cluster.Options{NodeImage: o.NodeImage, Offline: o.Offline, Fresh: o.Fresh}); l.pool != nil {
-			imageOptions.Engine = l.pool.Engine()
-		}
+	needed := slices.ContainsFunc(cells, func(c spec.Cell) bool { return c.NotApplicable == "" })
+	if needed && o.Provider != cluster.Existing && (o.Provider != cluster.API || o.APIBinaries == "") {
+		host, _ := cluster.Inspect(ctx) // only kind needs an engine, and its pool says so
+		imageOptions.Engine = host.Program
 	}
 	if l.images, err = images.Open(imageOptions); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
-	if l.pool != nil {
-		l.pool.Images = l.images
+	if needed {
+		l.pool, l.noPool = cluster.NewPool(ctx, cluster.Options{
+			Provider: o.Provider, NodeImage: o.NodeImage, APIBinaries: o.APIBinaries, Context: o.Context, Offline: o.Offline, Fresh: o.Fresh, Images: l.images,
+		})
 	}
 	return l, nil
 }
 
-// leave is called by a worker that has no more cells.
-func (l *lab) leave() {
-	if l.pool != nil {
-		l.pool.Shrink()
+// needsCluster reports whether a cell will get as far as asking for one.
+func (l *lab) needsCluster(cell spec.Cell) bool {
+	return cell.NotApplicable == "" && l.options.unfit(cell) == "" && l.pool != nil && l.pool.Supports(cell.Kubernetes) == nil
+}
+
+// pullAhead fetches the node images one after another while cells run. A cell whose image fails tries again, and says why.
+func (l *lab) pullAhead(ctx context.Context, order []versions.Release) {
+	for _, release := range order {
+		if l.options.Offline || ctx.Err() != nil {
+			return
+		}
+		_ = l.pool.Pull(ctx, release)
 	}
 }
 
@@ -107,18 +118,6 @@ func cacheDir() (string, error) {
 	}
 	dir, err := os.UserCacheDir()
 	return filepath.Join(dir, "seatrial"), err
-}
-
-// defaultParallel allows three cells for two cores, because a cell mostly waits, and at most four,
-// which a laptop's engine has the memory for.
-func defaultParallel() int {
-	n := min(runtime.NumCPU()*3/2, 4)
-	// A node takes some 40 inotify instances, and Linux's default limit is 128.
-	if text, err := os.ReadFile("/proc/sys/fs/inotify/max_user_instances"); err == nil {
-		limit, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-		n = min(n, limit/50)
-	}
-	return max(n, 1)
 }
 
 // Clean deletes the clusters that earlier runs left or kept.

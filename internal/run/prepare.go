@@ -40,13 +40,16 @@ func Prepare(ctx context.Context, cells []spec.Cell, o Options) error {
 }
 
 func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
-	errs := []error{l.noEngine}
+	errs := []error{l.noPool}
 	if l.pool != nil {
 		errs = append(errs, l.pool.Pull(ctx, cell.Kubernetes))
 	}
 	p, err := l.fetch(ctx, cell)
 	if err != nil {
 		return append(errs, err)
+	}
+	if l.options.Provider == cluster.API || l.options.Provider == cluster.Existing {
+		return errs // no node pulls from the mirror
 	}
 	fetch := func(overrides map[string]string, refs []string) {
 		mirror := l.images.Mirror()

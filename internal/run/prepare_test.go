@@ -44,7 +44,8 @@ func TestPrepareFetchesWhatAnOfflineRunNeeds(t *testing.T) {
 	dir := t.TempDir()
 	manifest, pulls := filepath.Join(dir, "pod.yaml"), filepath.Join(dir, "pulls")
 	pod := "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: '" + tag.String() + "'}, {name: b, image: '" + host + "/absent:1'}]}}"
-	engine := "#!/bin/sh\ncase $1 in info) echo 2 ;; pull) echo $2 >>" + pulls + " ;; *) exit 1 ;; esac"
+	engine := `#!/bin/sh
+case $1 in info) echo '{"ServerVersion": "28", "CgroupVersion": "2"}' ;; pull) echo $2 >>` + pulls + ` ;; *) test -f ` + pulls + ` ;; esac`
 	if err := errors.Join(os.WriteFile(manifest, []byte(pod), 0o644), os.WriteFile(filepath.Join(dir, "docker"), []byte(engine), 0o755)); err != nil {
 		t.Fatal(err)
 	}

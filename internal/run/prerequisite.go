@@ -2,7 +2,9 @@ package run
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/step"
@@ -25,10 +27,20 @@ func (t *trial) prerequisites(ctx context.Context, withhold bool) (withheld stri
 			defer actor.Close(ctx)
 			defer t.noteImages(actor)
 			sub := &trial{cellRun: t.cellRun, cluster: t.cluster, actor: actor, label: "prerequisite " + pkg.Release.Name + ": "}
-			return sub.run(ctx, []spec.Step{
+			err = sub.run(ctx, []spec.Step{
 				{Install: &spec.Install{}},
 				{Expect: &spec.Expect{Checks: []spec.Check{spec.CheckReady, spec.CheckObjects, spec.CheckWebhooks, spec.CheckAPIServices}}},
 			})
+			switch {
+			case errors.Is(err, step.ErrInstalled):
+				t.notExercised("installing " + pkg.Release.Name + ": the cluster's own was used")
+				return nil
+			case err == nil && t.cluster.Podless:
+				return actor.Disarm(ctx)
+			}
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+			defer cancel()
+			return errors.Join(err, actor.Adopt(ctx))
 		})
 		switch {
 		case err == nil:

@@ -6,23 +6,36 @@ import (
 	"sync"
 
 	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // A queue hands out cells so that each worker stays with one kind of cluster for as long as there is work for it.
 type queue struct {
 	mu      sync.Mutex
+	cells   []spec.Cell
 	keys    []string
 	waiting []int
 	// working counts the workers on each kind of cluster.
 	working map[string]int
 }
 
-func newQueue(cells []spec.Cell) *queue {
-	q := &queue{working: map[string]int{}}
-	for i, cell := range cells {
-		q.waiting, q.keys = append(q.waiting, i), append(q.keys, cell.Kubernetes.String()+" "+cell.Shape.Key())
+// newQueue holds the cells with these indexes.
+func newQueue(cells []spec.Cell, waiting []int) *queue {
+	q := &queue{cells: cells, waiting: waiting, working: map[string]int{}}
+	for _, cell := range cells {
+		q.keys = append(q.keys, cell.Kubernetes.String()+" "+cell.Shape.Key())
 	}
 	return q
+}
+
+// releases lists the versions that cells wait for, each once.
+func (q *queue) releases() (list []versions.Release) {
+	for _, i := range q.waiting {
+		if release := q.cells[i].Kubernetes; !slices.Contains(list, release) {
+			list = append(list, release)
+		}
+	}
+	return list
 }
 
 // next picks a cell for a worker that has finished cell last, or -1 for none.

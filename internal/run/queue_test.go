@@ -13,7 +13,11 @@ func TestWorkersKeepTheirClusters(t *testing.T) {
 	for _, minor := range []int{23, 34, 23, 34, 34, 34} {
 		cells = append(cells, spec.Cell{Kubernetes: versions.Release{Minor: minor}})
 	}
-	q := newQueue(cells)
+	var all []int
+	for i := range cells {
+		all = append(all, i)
+	}
+	q := newQueue(cells, all)
 	last, got := []int{-1, -1}, make([][]int, 2)
 	for range 3 {
 		for worker := range last {

@@ -7,6 +7,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 )
@@ -17,8 +18,15 @@ const longestLine = 600
 // conclude completes the result. All text that may have come from the cluster is redacted here.
 func (r *cellRun) conclude(err error) {
 	result := &r.result
-	result.Verdict, result.Reason, result.Unmatched = judge(r.cell, r.findings, err)
-	result.Reason, result.Again = r.redactor.Text(result.Reason), r.again()
+	cell := r.cell
+	if result.Provider == cluster.API {
+		cell.Allow, cell.Known = seenOf(cell.Allow, r.findings), seenOf(cell.Known, r.findings)
+	}
+	result.Verdict, result.Reason, result.Unmatched = judge(cell, r.findings, err)
+	if result.Verdict == report.Pass && result.Provider == cluster.API {
+		result.Verdict = report.Partial
+	}
+	result.Reason, result.Again, result.Values = r.redactor.Text(result.Reason), r.again(), r.values()
 	for i, what := range result.NotExercised {
 		result.NotExercised[i] = r.redactor.Text(what)
 	}
@@ -37,6 +45,9 @@ func (r *cellRun) finding(f diagnose.Finding) report.Finding {
 	out := report.Finding{
 		Cause: f.Cause, Severity: report.SeverityError, Object: text(f.Object.String()), Message: text(f.Message), Hint: text(f.Hint),
 		Context: text(f.Context), File: f.File, Line: f.Line,
+	}
+	if f.File != "" && r.packages.current != nil {
+		out.Path = r.packages.current.Path(f.File)
 	}
 	if f.Warning {
 		out.Severity = report.SeverityWarning
@@ -64,11 +75,17 @@ func (r *cellRun) again() string {
 	for _, dir := range o.ImageDirs {
 		args = append(args, "--images", dir)
 	}
-	if o.Mirror != "" {
-		args = append(args, "--mirror", o.Mirror)
+	flags := []string{"--mirror", o.Mirror, "--node-image", o.NodeImage}
+	switch o.Provider {
+	case cluster.API:
+		flags = append(flags, "--provider", o.Provider, "--api-binaries", o.APIBinaries)
+	case cluster.Existing:
+		flags = append(flags[:2], "--provider", o.Provider, "--context", o.Context)
 	}
-	if o.NodeImage != "" {
-		args = append(args, "--node-image", o.NodeImage)
+	for flag := range slices.Chunk(flags, 2) {
+		if flag[1] != "" {
+			args = append(args, flag...)
+		}
 	}
 	if o.Offline {
 		args = append(args, "--offline")
@@ -77,5 +94,8 @@ func (r *cellRun) again() string {
 	for i, arg := range args {
 		args[i] = r.redactor.Text(arg)
 	}
-	return shellescape.QuoteCommand(append(args, "--keep-failed"))
+	if r.result.Provider == cluster.Kind {
+		args = append(args, "--keep-failed")
+	}
+	return shellescape.QuoteCommand(args)
 }

@@ -58,28 +58,58 @@ type Observer interface {
 
 // Cells runs cells and writes the report. When ctx ends, the cells that have not finished are errors.
 func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, error) {
-	r := report.Report{SchemaVersion: report.SchemaVersion, Seatrial: o.Version, Profile: o.Selection.Profile, Started: time.Now(), Cells: make([]report.Cell, len(cells))}
-	if err := os.MkdirAll(o.Out, 0o755); err != nil {
-		return r, fmt.Errorf("%w: --out: %w", ErrUsage, err)
+	r := report.Report{
+		SchemaVersion: report.SchemaVersion, Seatrial: o.Version, Profile: o.Selection.Profile, Release: o.Selection.Release(), Started: time.Now(),
+	}
+	part, err := o.Selection.Part()
+	if err == nil {
+		err = os.MkdirAll(o.Out, 0o755)
+	}
+	if err != nil {
+		return r, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	lab, err := open(ctx, cells, o)
 	if err != nil {
 		return r, err
 	}
-	queue := newQueue(cells)
-	var workers sync.WaitGroup
-	for range min(len(cells), cmp.Or(o.Parallel, defaultParallel())) {
+	r.Plan, r.Cells = report.Plan(part), make([]report.Cell, len(cells))
+	do := func(i int) {
+		r.Cells[i] = lab.repeat(ctx, cells[i], func(what string) { o.Observer.Step(i, cells[i], what) })
+		o.Observer.Done(i, r.Cells[i])
+	}
+	// What cannot run is said before any cluster starts.
+	var runnable []int
+	for i, cell := range cells {
+		if lab.needsCluster(cell) {
+			runnable = append(runnable, i)
+		} else {
+			do(i)
+		}
+	}
+	if len(runnable) > 0 {
+		lab.work(ctx, newQueue(cells, runnable), min(len(runnable), cmp.Or(o.Parallel, lab.pool.Room())), do)
+	}
+	r.Seconds = seconds(time.Since(r.Started))
+	return r, errors.Join(report.Write(o.Out, r), lab.close())
+}
+
+// work does the queue's cells on so many workers.
+func (l *lab) work(ctx context.Context, q *queue, count int, do func(cell int)) {
+	ctx, stop := context.WithCancel(ctx)
+	var puller, workers sync.WaitGroup
+	order := q.releases()
+	puller.Go(func() { l.pullAhead(ctx, order) })
+	for range count {
 		workers.Go(func() {
-			defer lab.leave()
-			for i, ok := queue.next(-1); ok; i, ok = queue.next(i) {
-				r.Cells[i] = lab.runCell(ctx, cells[i], func(what string) { o.Observer.Step(i, cells[i], what) })
-				o.Observer.Done(i, r.Cells[i])
+			defer l.pool.Shrink()
+			for i, ok := q.next(-1); ok; i, ok = q.next(i) {
+				do(i)
 			}
 		})
 	}
 	workers.Wait()
-	r.Seconds = seconds(time.Since(r.Started))
-	return r, errors.Join(report.Write(o.Out, r), lab.close())
+	stop()
+	puller.Wait()
 }
 
 func seconds(d time.Duration) float64 { return d.Round(100 * time.Millisecond).Seconds() }

@@ -46,6 +46,10 @@ func (t *trial) run(ctx context.Context, steps []spec.Step) error {
 		t.progress(t.label + describe(s))
 		result, err := t.step(ctx, s, withheld, i+1 < len(steps) && steps[i+1].Expect != nil)
 		t.span("step", t.label+describe(s), began, time.Now())
+		if errors.Is(err, step.ErrNeedsPods) {
+			t.notExercised(fmt.Sprintf("the scenario's steps from %q on, which %s", describe(s), err))
+			return nil
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", describe(s), err)
 		}

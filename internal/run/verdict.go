@@ -57,3 +57,16 @@ func absent(entry spec.Exception, findings []diagnose.Finding) []string {
 		return slices.ContainsFunc(findings, func(f diagnose.Finding) bool { return f.Cause == cause && entry.Matches(f.Cause, f.Object.String()) })
 	})
 }
+
+// seenOf narrows entries to the causes that were found. A provider that checks only a part cannot say that the others are gone.
+func seenOf(entries []spec.Exception, findings []diagnose.Finding) []spec.Exception {
+	var seen []spec.Exception
+	for _, entry := range entries {
+		unseen := absent(entry, findings)
+		entry.Causes = slices.DeleteFunc(slices.Clone(entry.Causes), func(cause string) bool { return slices.Contains(unseen, cause) })
+		if len(entry.Causes) > 0 {
+			seen = append(seen, entry)
+		}
+	}
+	return seen
+}

@@ -87,7 +87,10 @@ func (t *trial) expect(ctx context.Context, expect spec.Expect) (diagnose.Result
 
 func (t *trial) pause(ctx context.Context) {
 	tick := time.After(slowest)
-	time.Sleep(fastest)
+	select {
+	case <-ctx.Done():
+	case <-time.After(fastest):
+	}
 	select {
 	case <-ctx.Done():
 	case <-tick:

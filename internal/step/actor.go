@@ -25,6 +25,8 @@ type Subject struct {
 	// Current is the release under test, or a prerequisite. Previous is nil without an upgradeFrom.
 	Current, Previous *install.Package
 	Prerequisite      bool
+	// Public, if set, resolves an image as a stranger would.
+	Public func(ctx context.Context, ref string) (digest string, err error)
 }
 
 // An Actor runs the steps for one subject. One step runs at a time, and Evidence may be called while it does.
@@ -65,7 +67,11 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *e
 		cluster: c, subject: subject, redactor: redactor, installed: subject.Current, target: subject.Current.Target(c.Config),
 		healer: map[spec.Fault]func(context.Context) (string, error){},
 	}
+	a.target.NoPods, a.claims.shared, a.images.public = c.Podless, c.Borrowed, subject.Public
 	a.facts.Addon = evidence.Addon{Release: a.target.Release, Namespace: a.target.Namespace, Intercepts: subject.Cell.Intercepts}
+	if c.Borrowed {
+		ctx = context.WithoutCancel(ctx) // an interrupted cell still has to find what it must remove
+	}
 	var err error
 	if a.Recorder, err = record.Start(ctx, c, redactor, a.claims.of); err != nil {
 		return nil, fmt.Errorf("watch the cluster: %w", err)
@@ -77,6 +83,9 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *e
 // An error is the lab's: what the add-on does wrong is in the evidence.
 func (a *Actor) Do(ctx context.Context, step spec.Step, withheld string) error {
 	a.update(func(e *evidence.Evidence) { e.Check = evidence.Check{} })
+	if err := a.admits(step); err != nil {
+		return err
+	}
 	switch {
 	case step.Install != nil:
 		return a.install(ctx, *step.Install, withheld)

@@ -15,6 +15,8 @@ type claims struct {
 	objects map[evidence.Ref]evidence.Role
 	// aside is set while a prerequisite goes in.
 	aside bool
+	// shared is set on a cluster where other people make objects too.
+	shared bool
 	// home is the add-on's namespace. The others hold the prerequisites and the smoke workload.
 	home                 string
 	prerequisites, smoke []string
@@ -31,10 +33,17 @@ func (c *claims) of(ref evidence.Ref) evidence.Role {
 		return evidence.RoleProbe
 	case ref.Namespace == cluster.SmokeNamespace || slices.Contains(c.smoke, ref.Namespace):
 		return evidence.RoleSmoke
-	case c.aside || ref.Namespace != c.home && slices.Contains(c.prerequisites, ref.Namespace):
+	case c.aside || ref.Namespace != c.home && (slices.Contains(c.prerequisites, ref.Namespace) || ref.Namespace == cluster.StorageNamespace):
+		return evidence.RoleCluster
+	case c.shared && ref.Namespace != c.home && !extends(ref):
 		return evidence.RoleCluster
 	}
 	return evidence.RoleAddon
+}
+
+// extends reports whether an object is a webhook configuration or an APIService.
+func extends(ref evidence.Ref) bool {
+	return strings.HasSuffix(ref.Kind, "WebhookConfiguration") || ref.Kind == "APIService"
 }
 
 func (c *claims) change(change func(*claims)) {

@@ -26,7 +26,7 @@ var everydayKinds = []string{"Pod", "Deployment", "Job", "ConfigMap", "Secret", 
 // ordinary makes a harmless object of a built-in kind. For any other kind it has no content.
 func (c *Checker) ordinary(e *evidence.Evidence, kind, namespace string) object {
 	name := c.name + "-" + strings.ToLower(kind)
-	pods := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{evidence.ProbePrefix: name}}, Spec: cluster.ProbePod()}
+	pods := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{evidence.ProbePrefix: name}}, Spec: c.cluster.ProbePod()}
 	selector := &metav1.LabelSelector{MatchLabels: pods.Labels}
 	var typed runtime.Object
 	group := ""
@@ -108,7 +108,7 @@ func (c *Checker) createAll(ctx context.Context, objects []object, pods, dryRun 
 			continue
 		}
 		c.created = append(c.created, o)
-		if pods && slices.Contains(everydayKinds[:3], o.GetKind()) {
+		if pods && !c.cluster.Podless && slices.Contains(everydayKinds[:3], o.GetKind()) {
 			c.check.Runs = append(c.check.Runs, evidence.Run{Purpose: evidence.ForEveryday, Object: o.ref(), Pods: 1, Since: time.Now()})
 		}
 	}

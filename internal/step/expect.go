@@ -32,6 +32,8 @@ type Checker struct {
 	attempts map[string]evidence.Request
 	keys     []string
 	smoking  smokeRun
+	// ownPods is set until the add-on's pods have been tried on a podless cluster.
+	ownPods bool
 }
 
 // Expect begins an expect step.
@@ -40,8 +42,12 @@ func (a *Actor) Expect(ctx context.Context, step spec.Expect) (*Checker, error) 
 		return nil, err
 	}
 	a.probes++
+	ownPods := a.cluster.Podless && (slices.Contains(step.Checks, spec.CheckReady) || slices.Contains(step.Checks, spec.CheckEveryday))
+	if a.cluster.Podless {
+		step = a.withoutPods(ctx, step)
+	}
 	c := &Checker{
-		Actor: a, step: step, name: fmt.Sprintf("%s-%d", evidence.ProbePrefix, a.probes),
+		Actor: a, step: step, ownPods: ownPods, name: fmt.Sprintf("%s-%d", evidence.ProbePrefix, a.probes),
 		check: evidence.Check{Names: step.Checks, Start: time.Now()},
 		tried: map[string]time.Time{}, attempts: map[string]evidence.Request{},
 	}
@@ -89,6 +95,10 @@ func (c *Checker) Probe(ctx context.Context, serving bool) error {
 
 func (c *Checker) probe(ctx context.Context, e *evidence.Evidence, serving bool) error {
 	has := c.check.Has
+	if c.ownPods {
+		c.ownPods = false
+		c.tryOwnPods(ctx, e)
+	}
 	if has(spec.CheckObjects) {
 		c.lookUp(ctx, e, c.installed.Release.Expect, e.Addon.Namespace, false)
 	}

@@ -25,6 +25,9 @@ func (a *Actor) inject(ctx context.Context, fault spec.Fault) error {
 		spec.NamespaceEmptied:     a.emptyNamespace,
 		spec.NodeDrained:          a.drainNode,
 	}[fault]
+	if a.cluster.Podless {
+		inject = a.exposeWebhooks
+	}
 	if err := inject(ctx, a.Evidence(ctx)); err != nil {
 		return err
 	}

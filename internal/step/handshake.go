@@ -42,8 +42,8 @@ func (c *Checker) reach(ctx context.Context, e *evidence.Evidence, w evidence.We
 		}
 		service.IP = found.Spec.ClusterIP
 	}
-	if net.ParseIP(service.IP) == nil {
-		return answer, nil // only a dry run can try a URL, or a Service that has no address
+	if net.ParseIP(service.IP) == nil || c.cluster.Borrowed {
+		return answer, nil // only a dry run can try a URL, a Service that has no address, or one in a cluster with no way into its nodes
 	}
 	name := w.Service.Name + "." + w.Service.Namespace + ".svc"
 	shake, err := c.handshake(ctx, service.IP, w.Port, name, known)

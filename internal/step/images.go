@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -18,6 +19,8 @@ import (
 
 // An imageBook remembers where each image comes from.
 type imageBook struct {
+	public func(context.Context, string) (string, error)
+
 	mu sync.Mutex
 	// current holds the answers under the overrides in force, and all those of the whole cell.
 	current map[string]evidence.Image
@@ -26,6 +29,10 @@ type imageBook struct {
 
 // resolve looks up the images of the latest operation's documents and of the pods that are not the cluster's.
 func (b *imageBook) resolve(ctx context.Context, c *cluster.Cluster, e *evidence.Evidence) []evidence.Image {
+	// Elsewhere no node pulls from the mirror, so only a release has a reason to ask.
+	if !c.Whole() && b.public == nil {
+		return nil
+	}
 	var names []string
 	for _, d := range e.Latest().Documents {
 		if !d.Test() {
@@ -34,7 +41,7 @@ func (b *imageBook) resolve(ctx context.Context, c *cluster.Cluster, e *evidence
 	}
 	for _, p := range e.Pods {
 		for _, container := range p.Containers {
-			if p.Live() && p.Role != evidence.RoleCluster && container.Image != images.Probe {
+			if p.Live() && p.Role != evidence.RoleCluster && container.Image != c.ProbeImage() {
 				names = append(names, container.Image)
 			}
 		}
@@ -46,7 +53,13 @@ func (b *imageBook) resolve(ctx context.Context, c *cluster.Cluster, e *evidence
 	for _, ref := range slices.Compact(names) {
 		image, known := b.current[ref]
 		if !known {
-			if image = lookUp(ctx, c, ref); ctx.Err() != nil {
+			if image = (evidence.Image{Name: ref, Origin: "upstream"}); c.Whole() {
+				image = lookUp(ctx, c, ref)
+			}
+			if b.public != nil && !e.Addon.Bystander && image.Origin != "missing" {
+				image = b.asStranger(ctx, image)
+			}
+			if ctx.Err() != nil {
 				continue
 			}
 			if b.current == nil {
@@ -60,6 +73,23 @@ func (b *imageBook) resolve(ctx context.Context, c *cluster.Cluster, e *evidence
 		found = append(found, image)
 	}
 	return found
+}
+
+// asStranger adds whether anybody could pull an image. One that the user has supplied need not be out yet.
+func (b *imageBook) asStranger(ctx context.Context, image evidence.Image) evidence.Image {
+	supplied := image.Origin == "override" || image.Origin == "archive"
+	digest, err := b.public(ctx, image.Name)
+	switch {
+	case supplied && (err != nil || digest != image.Digest):
+		image.Private = "the build under test is not what its registry has under that name"
+	case errors.Is(err, images.ErrMissing):
+		image.Missing = "without credentials or a cache: " + err.Error()
+	case err != nil:
+		image.Unreachable = err.Error()
+	default:
+		image.Public, image.Digest = true, cmp.Or(image.Digest, digest)
+	}
+	return image
 }
 
 func lookUp(ctx context.Context, c *cluster.Cluster, ref string) evidence.Image {
@@ -105,7 +135,7 @@ func (a *Actor) serveImages(pkg *install.Package, render install.Render) {
 
 // UnusedOverrides lists the names under `images` or --image that nothing in the release under test refers to.
 func (a *Actor) UnusedOverrides() []string {
-	if len(a.tested.Documents) == 0 {
+	if len(a.tested.Documents) == 0 || !a.cluster.Whole() {
 		return nil
 	}
 	var refs []string

@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -60,7 +61,8 @@ func (a *Actor) prepare(e *evidence.Evidence, given spec.Object, namespace strin
 	if err != nil {
 		return o, err
 	}
-	if err := o.UnmarshalJSON([]byte(strings.ReplaceAll(string(text), "{namespace}", e.Addon.Namespace))); err != nil {
+	fill := strings.NewReplacer("{namespace}", e.Addon.Namespace, images.Probe, a.cluster.ProbeImage())
+	if err := o.UnmarshalJSON([]byte(fill.Replace(string(text)))); err != nil {
 		return o, err
 	}
 	for _, secret := range install.Secrets(o.Unstructured) {
@@ -85,6 +87,9 @@ func (a *Actor) apply(ctx context.Context, objects []spec.Object) error {
 		}
 		o, err := a.prepare(a.Evidence(ctx), given, a.target.Namespace)
 		if err == nil {
+			if err := a.spare(ctx, o); err != nil {
+				return err
+			}
 			a.claims.claim(evidence.RoleProbe, o.ref())
 			a.furnished = a.furnished || o.ref() == evidence.Ref{Kind: "Namespace", Name: a.target.Namespace}
 			err = a.put(ctx, o)

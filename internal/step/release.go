@@ -29,6 +29,9 @@ func (a *Actor) install(ctx context.Context, step spec.Install, withheld string)
 	a.target.Release, a.target.Namespace = cmp.Or(step.ReleaseName, usual.Release), cmp.Or(step.Namespace, usual.Namespace)
 	a.target.GitOps, a.target.Values = step.Via == "gitops" && pkg.IsChart(), nil
 	render := pkg.Render(ctx, a.target, false)
+	if err := a.vacant(ctx, render); err != nil {
+		return err
+	}
 	if step.ReleaseName != "" || step.Namespace != "" {
 		former := formerNames(usual.Namespace, pkg.Render(ctx, usual, false), a.target.Namespace, render)
 		a.update(func(e *evidence.Evidence) { e.Addon.FormerNames = former })
@@ -49,7 +52,7 @@ func (a *Actor) upgrade(ctx context.Context, step spec.Upgrade) error {
 	pkg, op := a.subject.Current, evidence.Operation{Action: evidence.Upgrade}
 	a.target.Values = step.Values
 	render := pkg.Render(ctx, a.target, true)
-	if err := a.keep(ctx, render); err != nil {
+	if err := errors.Join(a.vacant(ctx, render), a.keep(ctx, render)); err != nil {
 		return err
 	}
 	if a.target.GitOps && pkg == a.installed && len(step.Values) == 0 {

@@ -81,7 +81,7 @@ func (c *Checker) exercise(ctx context.Context, e *evidence.Evidence, hooks []ev
 		return err
 	}
 	var failedOpen map[string]string
-	if slices.ContainsFunc(hooks, func(w evidence.Webhook) bool { return w.FailurePolicy == "Ignore" }) {
+	if !c.cluster.Borrowed && slices.ContainsFunc(hooks, func(w evidence.Webhook) bool { return w.FailurePolicy == "Ignore" }) {
 		if failedOpen, err = c.cluster.FailedOpen(ctx, start); err != nil {
 			return err
 		}
@@ -97,6 +97,7 @@ func (c *Checker) exercise(ctx context.Context, e *evidence.Evidence, hooks []ev
 			case failure != "" && run.empty && choked.MatchString(failure):
 			case failure != "":
 				answers[i].Error = failure
+			case c.cluster.Borrowed && w.FailurePolicy == "Ignore": // only the API server's log would show a failure
 			case after[called] > before[called] && !strings.Contains(run.Error, "does not support dry run") && answers[i].Request == "":
 				answers[i].Request = fmt.Sprintf("%s %s", run.Operation, run.Object)
 			}

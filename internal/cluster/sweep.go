@@ -14,25 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// reset deletes all that a cell added, and proves that the cluster is as it was and still healthy.
-func (c *Cluster) reset(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	if err := until(ctx, c.sweep); err != nil {
-		return err
-	}
-	// An image that stayed would hide one that is missing, or an --image under the same name.
-	for _, node := range c.nodes {
-		script := `ctr --namespace k8s.io images list --quiet | grep -vxFf <(printf '%s\n' "$@") | xargs -r ctr --namespace k8s.io images remove`
-		if _, err := c.run(ctx, node, "bash", append([]string{"-c", script, "reset"}, c.baseline.images[node.String()]...)...); err != nil {
-			return err
-		}
-	}
-	c.Mirror.Override(nil, nil)
-	c.Mirror.Troubles()
-	return c.prove(ctx)
-}
-
 // sweep deletes all that is not in the baseline. It succeeds when a whole inventory shows nothing to do.
 func (c *Cluster) sweep(ctx context.Context) error {
 	now, err := c.Inventory(ctx)
@@ -43,7 +24,12 @@ func (c *Cluster) sweep(ctx context.Context) error {
 	if len(extra) == 0 {
 		return c.compare(now)
 	}
-	// A whole inventory is costly, so the wait looks only at the kinds that have something left.
+	return c.destroyUntilGone(ctx, extra, c.extra)
+}
+
+// destroyUntilGone deletes items, and all others that doomed picks among their kinds: a whole inventory is too costly to wait on.
+// Even when they are gone it returns an error, because only the next whole inventory can show that nothing has taken their place.
+func (c *Cluster) destroyUntilGone(ctx context.Context, extra []Item, doomed func(Inventory) []Item) error {
 	return cmp.Or(until(ctx, func(ctx context.Context) error {
 		kinds := map[schema.GroupVersionResource]string{}
 		for _, item := range extra {
@@ -54,7 +40,7 @@ func (c *Cluster) sweep(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if extra = c.extra(now); len(extra) > 0 {
+		if extra = doomed(now); len(extra) > 0 {
 			return left
 		}
 		return nil
@@ -111,6 +97,8 @@ func (c *Cluster) destroy(ctx context.Context, item Item, occupied map[string]bo
 		return errors.Join(patch(`{"spec":{"conversion":null}}`), c.Remove(ctx, item))
 	case item.Kind == "CustomResourceDefinition":
 		return nil
+	case c.Borrowed && (item.DeletionTimestamp == nil || !item.orphaned):
+		// Somebody's finalizer may be releasing a volume or a load balancer. Only those whose controller has gone are cleared.
 	case item.DeletionTimestamp != nil && len(item.Finalizers) > 0:
 		return patch(`{"metadata":{"finalizers":null}}`)
 	case item.Kind == "Pod":

@@ -1,0 +1,93 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	clientfeatures "k8s.io/client-go/features"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+func (c *Cluster) connectByKubeconfig() error {
+	kubeconfig, err := os.ReadFile(c.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
+	if err != nil {
+		return err
+	}
+	config.DisableCompression = true
+	return c.connect(config)
+}
+
+func (c *Cluster) connect(config *rest.Config) error {
+	c.Config = config
+	c.Config.QPS, c.Config.WarningHandler = -1, rest.NoWarnings{}
+	var errs [3]error
+	c.Client, errs[0] = kubernetes.NewForConfig(c.Config)
+	c.Dynamic, errs[1] = dynamic.NewForConfig(c.Config)
+	c.metadata, errs[2] = metadata.NewForConfig(c.Config)
+	return errors.Join(errs[:]...)
+}
+
+func (c *Cluster) readVersion() error {
+	info, err := c.Client.Discovery().ServerVersion()
+	if err != nil {
+		return err
+	}
+	parsed, err := utilversion.ParseGeneric(info.GitVersion)
+	if err != nil {
+		return final{err}
+	}
+	c.Version, c.Minor = info.GitVersion, int(parsed.Minor())
+	return nil
+}
+
+func (c *Cluster) discover(ctx context.Context, release versions.Release) error {
+	return until(ctx, func(context.Context) error {
+		if err := c.readVersion(); err != nil {
+			return err
+		}
+		if c.Minor != release.Minor {
+			return final{fmt.Errorf("it is Kubernetes %s, not %s", c.Version, release)}
+		}
+		_, lists, err := c.Client.Discovery().ServerGroupsAndResources()
+		c.Served = nil
+		for _, list := range lists {
+			for _, r := range list.APIResources {
+				if !strings.Contains(r.Name, "/") {
+					c.Served = append(c.Served, evidence.Resource{APIVersion: list.GroupVersion, Kind: r.Kind, Name: r.Name, Namespaced: r.Namespaced})
+				}
+			}
+		}
+		// A user's cluster may have a dead aggregated API, for good.
+		if c.Borrowed && discovery.IsGroupDiscoveryFailedError(err) {
+			return nil
+		}
+		return err
+	})
+}
+
+// withoutWatchList turns off streaming lists, which hang informers and Helm's hook wait on servers before 1.19.
+type withoutWatchList struct{ clientfeatures.Gates }
+
+func (g withoutWatchList) Enabled(feature clientfeatures.Feature) bool {
+	return feature != clientfeatures.WatchListClient && g.Gates.Enabled(feature)
+}
+
+func init() {
+	clientfeatures.ReplaceFeatureGates(withoutWatchList{clientfeatures.FeatureGates()})
+}
