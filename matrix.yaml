@@ -15,6 +15,7 @@ addons:
   volcano: {use: ./fixtures/reports/volcano.yaml}
   kueue: {use: ./fixtures/reports/kueue.yaml}
   hugegraph-computer: {use: ./fixtures/reports/hugegraph-computer.yaml}
+  metrics-server: {use: metrics-server}
 
 profiles:
   default:
@@ -57,6 +58,7 @@ profiles:
           - extension/dead-apiservice
           - extension/wrong-selector
           - lookalike/exits-twice
+          - lookalike/live-apiservice
           - lookalike/oddities
           - lookalike/sloppy
       - {kubernetes: "1.23", addons: [package/new-field, running/v1beta1-webhooks, lookalike/deprecated-api]}
@@ -104,3 +106,10 @@ profiles:
       - {addons: [kueue/a68c958, kueue/b83b244, kueue/v0.6.1], kubernetes: "1.25"}
       # A removed API, an undeclared prerequisite and an image that was never published.
       - {addons: [hugegraph-computer/1c60eee, hugegraph-computer/a6b2fb2, sample]}
+
+  # Real releases in every scenario, as docs/findings.md lists them. Needs the same.
+  real:
+    scenarios: all
+    include:
+      - {addons: [volcano/v1.10.0], kubernetes: "1.23"}
+      - {addons: [kueue/v0.17.0, metrics-server], kubernetes: "1.34"}

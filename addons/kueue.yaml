@@ -8,6 +8,9 @@ releaseName: kueue
 namespace: kueue-system
 kubernetes: 1.29+
 
+# It has to see each of these before it runs, to hold it back for its queue.
+intercepts: [Pod, Deployment, StatefulSet, Job]
+
 scenarioValues:
   replicas:
     controllerManager: {replicas: 2}
