@@ -18,6 +18,13 @@ type annotation struct {
 // annotations has the errors first, since GitHub shows only the first few.
 func annotations(r Report) []annotation {
 	all := slices.Concat(defectAnnotations(r), cellAnnotations(r))
+	if q := r.qualification(); q != nil {
+		a := annotation{level: "warning", title: "The release is " + q.Word(), text: strings.Join(q.lines(), "\n")}
+		if q.Qualified {
+			a.level = "notice"
+		}
+		all = slices.Insert(all, 0, a)
+	}
 	slices.SortStableFunc(all, func(a, b annotation) int { return cmp.Compare(a.level, b.level) })
 	return all
 }
@@ -87,13 +94,4 @@ func cellAnnotations(r Report) []annotation {
 		all[i].text += "\n" + some(cells[a])
 	}
 	return all
-}
-
-// some lists the first few of many names.
-func some(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

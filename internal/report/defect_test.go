@@ -44,3 +44,11 @@ func TestOneDefectAcrossVersionsIsOneLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAGridHasOneRowForAMinor(t *testing.T) {
+	ran := passed("mine", 30, "restart")
+	ran.Kubernetes = "v1.30.9"
+	if rows := grids(of(as(Error, passed("mine", 30, "install")), ran))[0].Rows; len(rows) != 1 || rows[0].Kubernetes != "v1.30.9" {
+		t.Errorf("got %+v", rows)
+	}
+}

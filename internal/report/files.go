@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -11,69 +10,51 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// Write puts report.json, junit.xml, summary.md and index.html into dir, which it makes if need be.
-// Each file is replaced atomically, and other files are left alone.
+var files = []struct {
+	name   string
+	render func(io.Writer, Report) error
+}{
+	{"report.json", writeJSON},
+	{"junit.xml", writeJUnit},
+	{"summary.md", writeMarkdown},
+	{"compatibility.md", writeCompatibility},
+	{"index.html", writeHTML},
+}
+
+// Write puts report.json, junit.xml, summary.md, compatibility.md and index.html into dir, which it makes if need be.
+// Each is replaced atomically, and none before all are on the disk. Other files are left alone.
 func Write(dir string, r Report) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
-	for _, file := range []struct {
-		name   string
-		render func(io.Writer, Report) error
-	}{
-		{"report.json", writeJSON},
-		{"junit.xml", writeJUnit},
-		{"summary.md", writeMarkdown},
-		{"index.html", writeHTML},
-	} {
+	var staged []*renameio.PendingFile
+	defer func() {
+		for _, pending := range staged {
+			_ = pending.Cleanup() // It removes only what an error has left, and that error says more.
+		}
+	}()
+	for _, file := range files {
 		var content bytes.Buffer
 		if err := file.render(&content, r); err != nil {
 			return fmt.Errorf("rendering %s: %w", file.name, err)
 		}
 		path := filepath.Join(dir, file.name)
-		if err := renameio.WriteFile(path, content.Bytes(), 0o644, renameio.WithTempDir(dir)); err != nil {
+		pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(0o644), renameio.WithExistingPermissions())
+		if err == nil {
+			staged = append(staged, pending)
+			_, err = pending.Write(content.Bytes())
+		}
+		if err == nil {
+			err = pending.Sync()
+		}
+		if err != nil {
 			return fmt.Errorf("writing %s: %w", path, err)
 		}
 	}
+	for i, pending := range staged {
+		if err := pending.CloseAtomicallyReplace(); err != nil {
+			return fmt.Errorf("writing %s: %w", filepath.Join(dir, files[i].name), err)
+		}
+	}
 	return nil
-}
-
-// Read loads the report.json in dir.
-func Read(dir string) (Report, error) {
-	path := filepath.Join(dir, "report.json")
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return Report{}, fmt.Errorf("reading the report: %w", err)
-	}
-	var r Report
-	if err := json.Unmarshal(data, &r); err != nil {
-		return Report{}, fmt.Errorf("%s: %w", path, err)
-	}
-	if r.SchemaVersion != SchemaVersion {
-		return Report{}, fmt.Errorf("%s has schemaVersion %d, and this Seatrial reads %d", path, r.SchemaVersion, SchemaVersion)
-	}
-	return r, nil
-}
-
-func writeJSON(w io.Writer, r Report) error {
-	r.SchemaVersion = SchemaVersion
-	r.Cells = append([]Cell{}, r.Cells...)
-	for i := range r.Cells {
-		r.Cells[i].Findings = withoutNulls(r.Cells[i].Findings)
-	}
-	enc := json.NewEncoder(w)
-	enc.SetIndent("", "  ")
-	enc.SetEscapeHTML(false)
-	return enc.Encode(r)
-}
-
-// withoutNulls copies findings so that each list is encoded as [] and never as null.
-func withoutNulls(findings []Finding) []Finding {
-	out := make([]Finding, len(findings))
-	for i, f := range findings {
-		f.Evidence = append([]string{}, f.Evidence...)
-		f.Consequences = withoutNulls(f.Consequences)
-		out[i] = f
-	}
-	return out
 }

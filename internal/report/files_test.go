@@ -1,11 +1,13 @@
 package report
 
 import (
-	"encoding/xml"
+	"errors"
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"reflect"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -41,71 +43,53 @@ func TestWriteThenRead(t *testing.T) {
 	for _, e := range entries {
 		names = append(names, e.Name())
 	}
-	if got, want := strings.Join(names, " "), "index.html junit.xml notes.txt report.json summary.md"; got != want {
+	if got, want := strings.Join(names, " "), "compatibility.md index.html junit.xml notes.txt report.json summary.md"; got != want {
 		t.Errorf("the folder holds %s, want %s", got, want)
 	}
 }
 
-func TestListsAreNeverNull(t *testing.T) {
-	for _, r := range []Report{{}, mixed()} {
-		if text := rendered(t, writeJSON, r); strings.Contains(text, "null") || !strings.Contains(text, `"schemaVersion": 1`) {
-			t.Errorf("report.json:\n%s", text)
+// contents maps the path of each file below dir to what it holds.
+func contents(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	all := map[string]string{}
+	if err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
 		}
+		data, err := os.ReadFile(filepath.Join(dir, path))
+		all[path] = string(data)
+		return err
+	}); err != nil {
+		t.Fatal(err)
 	}
+	return all
 }
 
-func TestReadRefuses(t *testing.T) {
-	for content, want := range map[string]string{`{"schemaVersion": 2}`: "schemaVersion 2", `{"cells": [`: "unexpected end"} {
-		dir := t.TempDir()
-		if err := os.WriteFile(filepath.Join(dir, "report.json"), []byte(content), 0o600); err != nil {
+// A limit on the size of files stands in for the disk. It holds for a whole process, so the test starts one.
+func TestAFullDiskLeavesTheEarlierReportWhole(t *testing.T) {
+	const variable = "SEATRIAL_TEST_FULL_FOLDER"
+	if dir := os.Getenv(variable); dir != "" {
+		// Only the last file is too large.
+		size := uint64(len(rendered(t, writeHTML, mixed())) - 1)
+		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: size, Max: size}); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Read(dir); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", content, err, want)
+		if err := Write(dir, mixed()); !errors.Is(err, syscall.EFBIG) || !strings.Contains(err.Error(), "index.html") {
+			t.Fatalf("got %v", err)
 		}
+		return
 	}
-}
-
-func TestJUnit(t *testing.T) {
-	r := mixed()
-	r.Cells[0].Reason = `]]></failure><a b="&`
-	var got junitSuites
-	if err := xml.Unmarshal([]byte(rendered(t, writeJUnit, r)), &got); err != nil {
+	dir := t.TempDir()
+	if err := Write(dir, of(unserved())); err != nil {
 		t.Fatal(err)
 	}
-	if want := (junitCounts{Tests: 7, Failures: 1, Errors: 2, Skipped: 1}); got.junitCounts != want || len(got.Suites) != 2 {
-		t.Fatalf("got %+v in %d suites, want %+v in 2", got.junitCounts, len(got.Suites), want)
+	before := contents(t, dir)
+	child := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), variable+"="+dir)
+	if out, err := child.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
+		t.Fatalf("%v:\n%s", err, out)
 	}
-	want := junitCase{
-		Name: "volcano · v1.23.6 · install", Class: "volcano", Time: "21.400",
-		Failure: &junitResult{Message: "runtime-api-unserved", Text: r.Cells[0].Text()},
+	if diff := cmp.Diff(before, contents(t, dir)); diff != "" {
+		t.Errorf("(-before +after):\n%s", diff)
 	}
-	if diff := cmp.Diff(want, got.Suites[0].Cases[0]); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-func TestManualNamesEveryField(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/reports.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, field := range jsonFields(reflect.TypeFor[Report](), map[reflect.Type]bool{}) {
-		if !strings.Contains(string(manual), "`"+field+"`") {
-			t.Errorf("docs/reports.md lacks the field %s", field)
-		}
-	}
-}
-
-func jsonFields(t reflect.Type, seen map[reflect.Type]bool) []string {
-	seen[t] = true
-	var names []string
-	for field := range t.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		names = append(names, name)
-		if ft := field.Type; ft.Kind() == reflect.Slice && ft.Elem().Kind() == reflect.Struct && !seen[ft.Elem()] {
-			names = append(names, jsonFields(ft.Elem(), seen)...)
-		}
-	}
-	return names
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // A grid lays out one add-on's cells by version and scenario.
@@ -63,18 +64,27 @@ func (g *grid) fill(cells []Cell) {
 	slices.SortStableFunc(g.Rows, func(a, b gridRow) int { return cmp.Compare(minor(a.Kubernetes), minor(b.Kubernetes)) })
 }
 
+var signs = map[Verdict]string{Pass: "✓", Partial: "◐", Known: "≈", Fail: "✗", Error: "‼", Skipped: "○"}
+
 // Mark is the cell's entry in a grid, which reads without colour.
-func (s slot) Mark() string {
-	signs := map[Verdict]string{Pass: "✓", Partial: "◐", Known: "≈", Fail: "✗", Error: "‼", Skipped: "○"}
-	mark := cmp.Or(signs[s.Verdict], "?") + " " + Plain(string(s.Verdict))
+func (s slot) Mark() string { return strings.Join(append([]string{s.Sign()}, s.Notes()...), ", ") }
+
+// Sign is the verdict with its symbol.
+func (s slot) Sign() string {
 	if s.Verdict == NotApplicable {
-		mark = "– n/a"
+		return "– n/a"
 	}
+	return cmp.Or(signs[s.Verdict], "?") + " " + Plain(string(s.Verdict))
+}
+
+// Notes are what the verdict alone would hide.
+func (s slot) Notes() []string {
+	var notes []string
 	if s.Flaky {
-		mark += ", flaky"
+		notes = append(notes, "flaky")
 	}
-	if s.Verdict == Pass && len(s.Findings) > 0 {
-		mark += ", " + plural(len(s.Findings), "warning")
+	if (s.Verdict == Pass || s.Verdict == Partial) && len(s.Findings) > 0 {
+		notes = append(notes, plural(len(s.Findings), "warning"))
 	}
-	return mark
+	return notes
 }

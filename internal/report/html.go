@@ -1,7 +1,9 @@
 package report
 
 import (
+	"bytes"
 	_ "embed" // for go:embed
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
@@ -13,6 +15,8 @@ import (
 var (
 	//go:embed page.html
 	pageHTML string
+	//go:embed cell.html
+	cellHTML string
 	//go:embed page.css
 	pageCSS string
 )
@@ -22,10 +26,23 @@ type page struct {
 	Report
 	Outcome, Tally string
 	Style          template.CSS
+	Qualification  *qualification
+	ChangeTally    string
+	Changes        []change
+	Compatibility  []compatibility
 	Defects        []*defect
 	Grids          []grid
-	Slots          []slot
+	Entries        []entry
 }
+
+// An entry is a cell in the list below the grids.
+type entry struct {
+	slot
+	Open bool
+}
+
+// mostOpen bounds the cells that start open: a browser lays out only those.
+const mostOpen = 10
 
 // A bar is a span, with its place in the timeline in percent.
 type bar struct {
@@ -38,20 +55,28 @@ func writeHTML(w io.Writer, r Report) error {
 		"plain":    func(text string) string { return strings.Join(plainLines(text), "\n") },
 		"join":     func(list []string) string { return Plain(strings.Join(list, ", ")) },
 		"rows":     Finding.rows,
-		"why":      (*Cell).why,
+		"why":      (*Cell).trouble,
+		"runs":     (*Cell).runs,
+		"values":   values,
 		"bars":     bars,
 		"duration": duration,
 		"folder":   folderLink,
-	}).Parse(pageHTML)
+	}).Parse(pageHTML + cellHTML)
 	if err != nil {
 		return err
 	}
 	p := page{
 		Report: r, Outcome: r.outcome(), Tally: r.tally(),
 		Style: template.CSS(pageCSS), Defects: defects(r), Grids: grids(r),
+		Qualification: r.qualification(), Changes: r.changes(), Compatibility: compatibilities(r),
 	}
-	for i := range r.Cells {
-		p.Slots = append(p.Slots, slot{i, &r.Cells[i]})
+	p.ChangeTally = changeTally(p.Changes)
+	failing, open := r.failing(), 0
+	for i, c := range r.Cells {
+		e := entry{slot{i, &r.Cells[i]}, open < mostOpen && (failing(c) || c.Verdict != Fail && !c.Verdict.OK())}
+		if p.Entries = append(p.Entries, e); e.Open {
+			open++
+		}
 	}
 	return t.Execute(w, p)
 }
@@ -67,6 +92,15 @@ func bars(c *Cell) []bar {
 		all = append(all, bar{s, percent(s.Start), percent(s.Seconds)})
 	}
 	return all
+}
+
+// values indents a cell's values, and gives nothing where there are none.
+func values(raw json.RawMessage) string {
+	var text bytes.Buffer
+	if err := json.Indent(&text, raw, "", "  "); err != nil || text.String() == "{}" || text.String() == "null" {
+		return ""
+	}
+	return text.String()
 }
 
 // folderLink links to a folder beside the page. Any other path gets no link.

@@ -24,8 +24,18 @@ type junitSuites struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Time  string      `xml:"time,attr"`
-	Cases []junitCase `xml:"testcase"`
+	Time       string           `xml:"time,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	All []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -58,6 +68,14 @@ func writeJUnit(w io.Writer, r Report) error {
 		}
 		suite.Time = junitTime(seconds)
 		all.Suites = append(all.Suites, suite)
+	}
+	// The schema allows properties only in a suite. This one has no case, so that the counts stay those of the cells.
+	if q := r.qualification(); q != nil {
+		properties := &junitProperties{[]junitProperty{{"release", q.Word()}}}
+		for _, row := range q.Rows() {
+			properties.All = append(properties.All, junitProperty{row.Label, row.Text})
+		}
+		all.Suites = append(all.Suites, junitSuite{Name: "release: " + q.Word(), Time: junitTime(0), Properties: properties})
 	}
 	data, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {

@@ -23,6 +23,12 @@ func markdown(r Report, limit int) string {
 	const cut = "\nThe rest did not fit here: see index.html.\n"
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Seatrial: %s\n\n%s, in %s.\n", strings.ToLower(r.outcome()), r.tally(), duration(r.Seconds))
+	if q := r.qualification(); q != nil {
+		b.WriteString("\n## The release is " + q.Word() + "\n\n")
+		for _, r := range q.Rows() {
+			b.WriteString("- " + r.Label + ": " + markdownText(r.Text) + "\n")
+		}
+	}
 	writeChanges(&b, r.changes())
 	if all := defects(r); len(all) > 0 {
 		b.WriteString("\n## Findings\n\n")
@@ -30,6 +36,10 @@ func markdown(r Report, limit int) string {
 		for _, d := range all {
 			writeTableRow(&b, d.Cause, string(d.Severity), d.Addon, d.Object, d.Versions, strings.Join(d.Scenarios, ", "))
 		}
+	}
+	if len(r.Cells) > 0 {
+		b.WriteString("\n## Compatibility\n\n")
+		writeCompatibilityTable(&b, r)
 	}
 	for _, g := range grids(r) {
 		writeGrid(&b, g)
@@ -77,33 +87,4 @@ func writeGrid(b *strings.Builder, g grid) {
 		}
 		writeTableRow(b, marks...)
 	}
-}
-
-// details gives up to limit bytes of the text of the cells that need attention.
-func details(cells []Cell, limit int) string {
-	var texts, b strings.Builder
-	left := 0
-	for _, c := range cells {
-		if c.Verdict.OK() && !c.Flaky {
-			continue
-		}
-		if text := c.Text(); texts.Len()+len(text) <= limit {
-			texts.WriteString(text)
-		} else {
-			left++
-		}
-	}
-	if texts.Len() > 0 {
-		fence := "```"
-		for _, ticks := range backticks.FindAllString(texts.String(), -1) {
-			if len(ticks) >= len(fence) {
-				fence = ticks + "`"
-			}
-		}
-		fmt.Fprintf(&b, "\n## Cells that need attention\n\n%stext\n%s%s\n", fence, texts.String(), fence)
-	}
-	if left > 0 {
-		fmt.Fprintf(&b, "\nFor %s that did not fit here, see index.html.\n", plural(left, "cell"))
-	}
-	return b.String()
 }

@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // unserved is a failure with one of everything that a short report has.
 func unserved() Cell {
@@ -41,18 +44,42 @@ func mixed() Report {
 	}
 }
 
-// everywhere puts text into every field that comes from outside.
+// everywhere puts text into every field that comes from outside, in a cell of each way of being shown.
 func everywhere(text string) Report {
 	f := Finding{
 		Cause: text, Severity: Severity(text), Object: text, Message: text, Evidence: []string{"log: " + text, text},
-		Hint: text, Context: text, File: text, Allowed: text,
+		Hint: text, Context: text, File: text, Path: text, Line: 1, Allowed: text,
 	}
 	f.Consequences = []Finding{f}
-	return Report{Seatrial: text, Profile: text, Cells: []Cell{{
+	values, _ := json.Marshal(map[string]string{text: text})
+	odd := Cell{
 		Addon: text, Kubernetes: text, Scenario: text, Provider: text, Verdict: Verdict(text), Reason: text,
-		Findings: []Finding{f}, NotExercised: []string{text}, Unmatched: []string{text},
-		Again: text, Evidence: text, Kubeconfig: text, NodeImage: text,
-		Sources: []Source{{text, text, text, text}}, Images: []Image{{text, text, text, text, NotYetPublished}},
-		Timeline: []Span{{Kind: text, Name: text}},
-	}}}
+		Findings: []Finding{f}, NotExercised: []string{text}, Unmatched: []string{text, "known: " + text},
+		Again: text, Evidence: text, Kubeconfig: text, NodeImage: text, NodeImageID: text, Claimed: []string{text},
+		Sources: []Source{{text, text, text, text}}, Timeline: []Span{{Kind: text, Name: text}},
+		Images: []Image{{text, text, text, text, NotYetPublished}, {Public: Publicity(text)}},
+		Values: values, Runs: []Verdict{Verdict(text), Pass}, Flaky: true,
+	}
+	f.Severity = SeverityError
+	failed, known := odd, odd
+	failed.Kubernetes, failed.Verdict, failed.Findings = "v1.30."+text, Fail, []Finding{f}
+	known.Kubernetes, known.Verdict, known.Findings = "v1.31."+text, Known, []Finding{f}
+	r := Report{Seatrial: text, Profile: text, Release: true, Cells: []Cell{odd, failed, known}}
+	return r.Against(Report{Cells: []Cell{known}})
 }
+
+// failed has an error for each pair of a cause and an object.
+func failed(minor int, pairs ...string) Cell {
+	c := passed("mine", minor, "install")
+	for c.Verdict = Fail; len(pairs) > 0; pairs = pairs[2:] {
+		c.Findings = append(c.Findings, Finding{Cause: pairs[0], Severity: SeverityError, Object: pairs[1]})
+	}
+	return c
+}
+
+func as(v Verdict, c Cell) Cell {
+	c.Verdict = v
+	return c
+}
+
+func of(cells ...Cell) Report { return Report{Cells: cells} }

@@ -17,11 +17,9 @@ func writeTableRow(b *strings.Builder, fields ...string) {
 	b.WriteString("|\n")
 }
 
-var (
-	backticks = regexp.MustCompile("`+")
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!$@:]")
-)
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!$@:]")
 
 func markdownText(text string) string {
-	return markup.ReplaceAllString(Plain(text), `\$0`)
+	// GitHub makes a link of what starts with "www.".
+	return strings.ReplaceAll(markup.ReplaceAllString(Plain(text), `\$0`), "www.", `www\.`)
 }

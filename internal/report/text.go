@@ -75,6 +75,9 @@ func (r Report) Summary() string {
 			}
 		}
 	}
+	if q := r.qualification(); q != nil {
+		fmt.Fprintf(&b, "The release is %s.\n  %s\n", q.Word(), strings.Join(q.lines(), "\n  "))
+	}
 	fmt.Fprintf(&b, "%s in %s. %s.\n", r.outcome(), duration(r.Seconds), r.tally())
 	return b.String()
 }

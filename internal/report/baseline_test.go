@@ -1,0 +1,99 @@
+package report
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAgainst(t *testing.T) {
+	pass, crash := passed("mine", 30, "install"), failed(30, "crashloop", "Deployment a/web")
+	patched, onAPI, stale, caused := crash, as(Partial, pass), crash, failed(30, "image-missing", "Job a/init")
+	patched.Kubernetes, onAPI.Provider, stale.Unmatched = "v1.30.9", "api", []string{"known: leftover"}
+	caused.Findings[0].Consequences = crash.Findings
+	left := func(objects ...string) Cell {
+		var pairs []string
+		for _, o := range objects {
+			pairs = append(pairs, "leftover", o)
+		}
+		return failed(30, pairs...)
+	}
+	for name, tc := range map[string]struct {
+		before, now Cell
+		want        string
+		exit        int
+	}{
+		"a regression":             {pass, crash, "new crashloop", 1},
+		"another patch":            {crash, patched, "standing crashloop", 0},
+		"mended":                   {crash, pass, "fixed crashloop", 0},
+		"another minor":            {failed(31, "crashloop", "Deployment a/web"), crash, "new crashloop", 1},
+		"another object":           {failed(30, "crashloop", "Deployment a/api"), crash, "new crashloop, fixed crashloop", 1},
+		"not judged before":        {as(Error, crash), crash, "new crashloop", 1},
+		"not judged now":           {crash, as(Error, pass), "", 3},
+		"not applicable now":       {crash, as(NotApplicable, pass), "", 0},
+		"less is checked now":      {crash, onAPI, "", 0},
+		"now listed as known":      {crash, as(Known, crash), "standing crashloop", 0},
+		"known from the start":     {pass, as(Known, crash), "", 0},
+		"a known entry went stale": {as(Known, crash), stale, "new , standing crashloop", 1},
+		"failed with no finding":   {pass, failed(30), "new ", 1},
+		"its root is mended":       {caused, crash, "fixed image-missing, standing crashloop", 0},
+		"it is now a consequence":  {crash, caused, "new image-missing", 1},
+		"a generated name":         {left("Pod a/web-7d4b9c8f6d-x2x5k"), left("Pod a/web-5f6c7b-bq9zt"), "standing leftover", 0},
+		"one more that looks so":   {left("Service a/web-grpcs"), left("Service a/web-grpcs", "Service a/web-smtps"), "new leftover, standing leftover", 1},
+	} {
+		r := of(tc.now).Against(of(tc.before))
+		var got []string
+		for i, list := range [][]Failure{r.Baseline.New, r.Baseline.Fixed, r.Baseline.Standing} {
+			for _, f := range list {
+				got = append(got, []string{"new", "fixed", "standing"}[i]+" "+f.Cause)
+			}
+		}
+		if got := strings.Join(got, ", "); got != tc.want || r.ExitCode() != tc.exit {
+			t.Errorf("%s: got %q and exit status %d, want %q and %d", name, got, r.ExitCode(), tc.want, tc.exit)
+		}
+	}
+}
+
+func TestStem(t *testing.T) {
+	for object, want := range map[string]string{
+		"Pod a/web-7d4b9c8f6d-x2x5k":                                "Pod a/web-*-*",
+		"Job a/sweep-29012345":                                      "Job a/sweep-*",
+		"ConfigMap a/settings-8mbdf7882g":                           "ConfigMap a/settings-*",
+		"PersistentVolume pvc-0a1b2c3d-1111-2222-3333-444455556666": "PersistentVolume pvc-*",
+		"Pod a/web-0":                       "",
+		"Service kube-system/web-https":     "",
+		"Job a/admission-patch":             "",
+		"APIService v1beta1.metrics.k8s.io": "",
+	} {
+		if got := stem(object); got != want && (want != "" || got != object) {
+			t.Errorf("%s: got %s, want %q", object, got, want)
+		}
+	}
+}
+
+func TestEveryOutputShowsTheChanges(t *testing.T) {
+	before := of(failed(30, "leftover", "Pod a/x-bbbbb"), failed(31, "leftover", "Pod a/x-ccccc", "crashloop", "Job a/y"))
+	r := of(failed(30, "leftover", "Pod a/x-ddddd"), failed(31, "leftover", "Pod a/x-fffff", "not-ready", "Job a/z")).Against(before)
+	wantIn(t, outputs(t, r), map[string][]string{
+		"summary": {`Against the baseline: 1 new, 1 fixed, 1 standing.
+  new       mine · 1.31 · install  not-ready  Job a/z
+  fixed     mine · 1.31 · install  crashloop  Job a/y
+  standing  mine · 1.30–1.31 · install  leftover  Pod a/x-*
+`},
+		"summary.md":  {"| new | not-ready |", "| fixed | crashloop |", "| standing | leftover |"},
+		"index.html":  {">new</span>", ">fixed</span>", ">standing</span>"},
+		"junit.xml":   {`failures="1" errors="0" skipped="1"`, `<skipped message="as in the baseline: leftover">`},
+		"annotations": {"::error title=mine%3A not-ready::", "::warning title=mine%3A leftover::"},
+	})
+	wantIn(t, outputs(t, before.Against(before)), map[string][]string{"summary": {"No new failures in"}})
+}
+
+func wantIn(t *testing.T, outputs map[string]string, wants map[string][]string) {
+	t.Helper()
+	for name, list := range wants {
+		for _, want := range list {
+			if !strings.Contains(outputs[name], want) {
+				t.Errorf("%s lacks %q:\n%s", name, want, outputs[name])
+			}
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// A compatibility is one add-on's row in the table of claimed and proved versions.
+type compatibility struct {
+	Addon, Claimed, Proved string
+	// Unproved says for each other range of versions what keeps it from being proved.
+	Unproved  []string
+	Scenarios []string
+}
+
+const proved = "proved"
+
+func compatibilities(r Report) []compatibility {
+	var all []compatibility
+	for _, v := range coverages(r) {
+		c := compatibility{Addon: v.addon, Claimed: "any", Proved: "none", Scenarios: v.scenarios}
+		if !v.claimsAll {
+			c.Claimed = versionRange(v.claimed, nil)
+		}
+		for _, group := range v.byWords(v.result) {
+			if group.Text == proved {
+				c.Proved = group.Label
+			} else {
+				c.Unproved = append(c.Unproved, group.Label+" "+group.Text)
+			}
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+// result words what the worst of a version's cells shows.
+func (v coverage) result(minor int) string {
+	worst := NotApplicable
+	for _, c := range v.cells[minor] {
+		if c.Verdict.worse(worst) {
+			worst = c.Verdict
+		}
+	}
+	var where []string
+	for _, c := range v.cells[minor] {
+		if c.Verdict == worst {
+			where = append(where, c.Scenario)
+		}
+	}
+	switch worst {
+	case Pass:
+		return proved
+	case Fail:
+		return "failed in " + some(where)
+	case Known:
+		return "known to fail in " + some(where)
+	case Partial:
+		return "partial (API server only)"
+	case NotApplicable:
+		if slices.Contains(v.claimed, minor) {
+			return "not tested"
+		}
+		return ""
+	}
+	return fmt.Sprintf("not judged (%s)", worst)
+}
+
+// writeCompatibility writes a table with no heading, to be pasted into the add-on's README.
+func writeCompatibility(w io.Writer, r Report) error {
+	var b strings.Builder
+	writeCompatibilityTable(&b, r)
+	b.WriteString("\nA version is proved when every scenario that was run on it passed. Tested with Seatrial")
+	if r.Seatrial != "" {
+		b.WriteString(" " + markdownText(r.Seatrial))
+	}
+	if !r.Started.IsZero() {
+		b.WriteString(" on " + r.Started.UTC().Format("2006-01-02"))
+	}
+	b.WriteString(".\n")
+	if q := r.qualification(); q != nil {
+		b.WriteString("The release is " + q.Word() + ".\n")
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func writeCompatibilityTable(b *strings.Builder, r Report) {
+	writeTableHead(b, "add-on", "Kubernetes claimed", "proved", "not proved", "scenarios run")
+	for _, c := range compatibilities(r) {
+		writeTableRow(b, c.Addon, c.Claimed, c.Proved, cmp.Or(strings.Join(c.Unproved, "; "), "none"), strings.Join(c.Scenarios, ", "))
+	}
+}
