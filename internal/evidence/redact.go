@@ -3,13 +3,9 @@ package evidence
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
-	"maps"
-	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -18,64 +14,73 @@ const (
 	mask = "[redacted]"
 	// Shorter values, such as "true" or "admin", are everyday words: hiding them would garble the evidence.
 	shortestSecret = 6
+
+	bearerToken     = `[\w.~+/=-]{16,}`
+	secretParameter = `(?i:[\w-]*(?:token|password|secret|signature|api_?key)|sig)=([^\s&"']+)`
 )
 
-// Credentials are known by their form, whether or not a Secret was seen to hold them.
-var credentials = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)` +
-	`|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?i:bearer) [\w.~+/=-]{16,}`)
-
-var userinfo = regexp.MustCompile(`://[^/\s:@]+:[^/\s@]+@`)
+// Credentials are known by their form, whether or not a Secret was seen to hold them. The last group is hidden.
+// They are apart because a pattern that starts with a literal is many times faster.
+var credentials = []*regexp.Regexp{
+	regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`),
+	regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
+	regexp.MustCompile(`Bearer ` + bearerToken),
+	regexp.MustCompile(`bearer ` + bearerToken),
+	regexp.MustCompile(`BEARER ` + bearerToken),
+	regexp.MustCompile(`uthorization\W{1,5}Basic ([\w+/=]+)`),
+	regexp.MustCompile(`://([^/\s:@"]*:[^/\s"]+)@`),
+	regexp.MustCompile(`https?://([\w.%~+-]+)@`),
+	regexp.MustCompile(`\?` + secretParameter),
+	regexp.MustCompile(`&` + secretParameter),
+}
 
 // A Redactor removes secrets from text. The zero value knows only their common forms.
 type Redactor struct {
-	mu       sync.Mutex
-	secrets  map[string]bool
-	replacer *strings.Replacer
+	mu      sync.RWMutex
+	needles needles
+	names   map[string]bool
 }
 
 // Learn adds a secret, in the forms in which a log line or an error would echo it.
+// If it is a document, its lines and the fields that hold credentials are secrets too.
 func (r *Redactor) Learn(secret string) {
-	trimmed := strings.TrimSpace(secret)
-	if len(trimmed) < shortestSecret {
-		return
-	}
-	quoted := strconv.Quote(trimmed)
-	forms := []string{trimmed, base64.StdEncoding.EncodeToString([]byte(secret)), url.QueryEscape(trimmed), quoted[1 : len(quoted)-1]}
-	// kubectl's errors hold JSON, and in its last-applied annotation JSON within JSON.
-	for form, depth := trimmed, 0; depth < 2; depth++ {
-		escaped, _ := json.Marshal(form) // a string always encodes
-		form = string(escaped[1 : len(escaped)-1])
-		forms = append(forms, form)
-	}
-	for line := range strings.Lines(trimmed) {
-		forms = append(forms, strings.TrimSpace(line))
-	}
+	forms := formsOf(secret)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.secrets == nil {
-		r.secrets = map[string]bool{}
+	if r.needles == nil {
+		r.needles = needles{}
 	}
 	for _, form := range forms {
-		if len(form) >= shortestSecret && !r.secrets[form] {
-			r.secrets[form], r.replacer = true, nil
-		}
+		r.needles.add(form)
 	}
 }
 
+// A span is a part of a text.
+type span struct{ start, end int }
+
 // Text returns s without its secrets.
 func (r *Redactor) Text(s string) string {
-	r.mu.Lock()
-	if r.replacer == nil {
-		var pairs []string
-		// The longest goes first, so that a secret that starts with another is hidden whole.
-		for _, secret := range slices.SortedFunc(maps.Keys(r.secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-			pairs = append(pairs, secret, mask)
+	r.mu.RLock()
+	spans := r.needles.find(s, func(found span) bool { return r.isName(s, found) })
+	r.mu.RUnlock()
+	for _, form := range credentials {
+		for _, match := range form.FindAllStringSubmatchIndex(s, -1) {
+			spans = append(spans, span{match[len(match)-2], match[len(match)-1]})
 		}
-		r.replacer = strings.NewReplacer(pairs...)
 	}
-	replacer := r.replacer
-	r.mu.Unlock()
-	return userinfo.ReplaceAllLiteralString(replacer.Replace(credentials.ReplaceAllLiteralString(s, mask)), "://"+mask+"@")
+	if len(spans) == 0 {
+		return s
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var clean strings.Builder
+	done := 0
+	for i, found := range spans {
+		if i == 0 || found.start > done {
+			clean.WriteString(s[done:found.start] + mask)
+		}
+		done = max(done, found.end)
+	}
+	return clean.String() + s[done:]
 }
 
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?`)

@@ -1,11 +1,17 @@
 package evidence
 
 import (
+	"crypto/sha512"
 	"encoding/base64"
 	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"html"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -26,6 +32,12 @@ func TestText(t *testing.T) {
 		"ready: true":                                                           "ready: true",
 		"token eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJzeXN0ZW0ifQ.c2ln here":           "token [redacted] here",
 		"Authorization: Bearer abcdefghijklmnop0123":                            "Authorization: [redacted]",
+		"Authorization:[Basic dXNlcjpwYXNz]":                                    "Authorization:[Basic [redacted]]",
+		"git https://ghp_0123@example.test/a":                                   "git https://[redacted]@example.test/a",
+		`["http://db:80","a@example.test"]`:                                     `["http://db:80","a@example.test"]`,
+		"redis://:p@ss@cache:6379":                                              "redis://[redacted]@cache:6379",
+		"/a?private_token=abc&ref=v1&sig=d%2F":                                  "/a?private_token=[redacted]&ref=v1&sig=[redacted]",
+		"oci://example.test:5000/a@sha256:ab":                                   "oci://example.test:5000/a@sha256:ab",
 		"postgres://app:s3cr3t@db:5432/x":                                       "postgres://[redacted]@db:5432/x",
 		"a -----BEGIN EC PRIVATE KEY-----\nMHc\n-----END EC PRIVATE KEY----- b": "a [redacted] b",
 		"cut -----BEGIN PRIVATE KEY-----\nMHc":                                  "cut [redacted]",
@@ -77,5 +89,157 @@ func TestWriteLeavesNoSecretAndValidJSON(t *testing.T) {
 	var e Evidence
 	if err := json.Unmarshal(text, &e); err != nil || e.Events[0].Message != "bad [redacted]" {
 		t.Errorf("read back %+v, %v", e.Events, err)
+	}
+}
+
+func b64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+// echoes lists the ways in which programs print a value.
+func echoes(value string) map[string]string {
+	inJSON, _ := json.Marshal(value)
+	var inXML strings.Builder
+	_ = xml.EscapeText(&inXML, []byte(value))
+	forms := map[string]string{
+		"query": url.QueryEscape(value), "path": url.PathEscape(value), "HTML": html.EscapeString(value),
+		"JSON": string(inJSON[1 : len(inJSON)-1]), "YAML": strings.ReplaceAll(value, "'", "''"),
+	}
+	if !strings.ContainsAny(value, "\n\xff") {
+		forms["XML"] = inXML.String()
+	}
+	for _, verb := range []string{"%s", "%q", "%+q", "%x", "%X", "%v", "%#v"} {
+		forms[verb] = strings.TrimSuffix(strings.TrimPrefix(strings.Trim(fmt.Sprintf(verb, []byte(value)), `"[]`), "byte{"), "}")
+	}
+	for _, user := range []string{"", "a:", "ab:", "abc:"} {
+		forms["base64 after "+user] = b64(user + value + `"}`)
+		forms["URL-safe base64 after "+user] = base64.RawURLEncoding.EncodeToString([]byte(user + value))
+	}
+	return forms
+}
+
+func TestEveryEchoIsHiddenWhole(t *testing.T) {
+	for _, secret := range []string{"canary", `c<a>n&a'r"y ???~~~ é/+z`, "\xffcanary\x00\x01z", strings.Repeat("long canary & ", 100) + "end"} {
+		var r Redactor
+		r.Learn(secret)
+		for form, echo := range echoes(secret) {
+			if got := r.Text("got (" + echo + ") 1 time"); got != "got ([redacted]) 1 time" {
+				t.Errorf("%.20q as %s: %.200q", secret, form, got)
+			}
+		}
+	}
+}
+
+func TestFoldedBase64(t *testing.T) {
+	var r Redactor
+	secret := strings.Repeat("canary 0123456789 ", 10)[:170]
+	r.Learn(secret)
+	text := b64(secret)
+	if got := r.Text("a: |\n  " + text[:76] + "\n  " + text[76:152] + "\n  " + text[152:] + "\nb: 1"); got != "a: |\n  [redacted]\nb: 1" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestFieldsOfADocument(t *testing.T) {
+	const ordinary = "appuser at db.team-a.svc:5432 in kube-system, registry.example.test, image app:v1.20.3, Secret serving-cert"
+	for document, secret := range map[string]string{
+		`{"host":"db.team-a.svc","user":"appuser","password":"can\"ary"}`:              `can"ary`,
+		`{"auths":{"registry.example.test":{"auth":"` + b64("appuser:canary") + `"}}}`: "canary",
+		"namespace: kube-system\nsecretName: serving-cert\napiKey: 'can''ary'\n":       "can'ary",
+		"image: app:v1.20.3@sha256:ab\npassphrase: my own canary\n":                    "my own canary",
+		"DB_HOST=db.team-a.svc\r\nexport DB_PASS=canary\r\n":                           "canary",
+		"[default]\naws_secret_access_key = can/ary\n":                                 "can/ary",
+		"<user>appuser</user><password>canary</password>":                              "canary",
+		"Server=db.team-a.svc;Pwd=canary;User=appuser":                                 "canary",
+		"postgres://appuser:can%40ary@db.team-a.svc:5432/x":                            "can@ary",
+		"appuser:canary@tcp(db.team-a.svc:5432)/x":                                     "canary",
+		"peers:\n- Canary0123456789xyz\n":                                              "Canary0123456789xyz",
+	} {
+		var r Redactor
+		r.Learn(document)
+		if got := r.Text(ordinary + " (" + secret + ") (" + b64(secret) + ")"); got != ordinary+" ([redacted]) ([redacted])" {
+			t.Errorf("%q: got %q", document, got)
+		}
+	}
+}
+
+func TestCutAndOverlappingValues(t *testing.T) {
+	var r Redactor
+	for _, secret := range []string{"team-a-system-canaryvalue", "Xy7canary0-0123456789", "0123456789-more", "abcdef", "abcdefgh-1", "abcdefgh-2"} {
+		r.Learn(secret)
+	}
+	for text, want := range map[string]string{
+		"got team-a-system-can\nnext":               "got [redacted]\nnext",
+		"got team-a-system-... (cut)":               "got [redacted]... (cut)",
+		`got "Xy7canary0"`:                          `got "[redacted]"`,
+		b64("team-a-system-canaryvalue")[:22] + "…": "[redacted]…",
+		"Xy7canary0-0123456789-more":                "[redacted]",
+		"abcdefgh-3":                                "[redacted]gh-3",
+		"in team-a-system":                          "in team-a-system",
+		"team-a-system-controller":                  "team-a-system-controller",
+	} {
+		if got := r.Text(text); got != want {
+			t.Errorf("Text(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestKeptNamesStayReadable(t *testing.T) {
+	var r Redactor
+	for _, secret := range []string{"postgres", "system", "db.team-a.svc.cluster.local:5432", "other-canary", "db:123456"} {
+		r.Learn(secret)
+	}
+	for _, name := range []string{"postgres", "postgres-0", "kube-system", "db", "team-a"} {
+		r.Keep(name)
+	}
+	const names = "Pod kube-system/postgres-0 cannot reach db.team-a.svc.cluster.local:5432 of Service postgres."
+	for text, want := range map[string]string{
+		names:                               names,
+		`{"password": "postgres"}`:          `{"password": "[redacted]"}`,
+		"postgres-1 other-canary db:123456": "[redacted]-1 [redacted] [redacted]",
+	} {
+		if got := r.Text(text); got != want {
+			t.Errorf("Text(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("canary", "before", "after")
+	f.Add("{\"password\": \"a'b\\\"cdefg\"}\nsecond line", "\xff", "aaaa")
+	f.Fuzz(func(t *testing.T, secret, before, after string) {
+		var r Redactor
+		r.Learn(before)
+		r.Learn(secret)
+		secret = strings.TrimSpace(secret)
+		got := r.Text(before + secret + after)
+		for part := range strings.SplitSeq(got, mask) {
+			if len(secret) >= shortestSecret && !strings.Contains(secret, "redacted") && strings.Contains(part, secret) {
+				t.Errorf("%q is left in %q", secret, got)
+			}
+		}
+	})
+}
+
+// BenchmarkManySecrets learns 5,000 private keys as a cell does, and then redacts a log of 1 MiB.
+func BenchmarkManySecrets(b *testing.B) {
+	log := strings.Repeat("I0102 15:04:05.000000 1 controller.go:42] synced https://10.96.0.1/apis/apps/v1?limit=500 in kube-system\n", 10_000)
+	for b.Loop() {
+		var r Redactor
+		for i := range 5000 {
+			key := "-----BEGIN PRIVATE KEY-----\n"
+			for line := range 26 {
+				sum := sha512.Sum384(fmt.Append(nil, i, line))
+				key += b64(string(sum[:])) + "\n"
+			}
+			r.Learn(b64(key))
+			r.Learn(key)
+			r.Text("a line of progress")
+		}
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.HeapAlloc>>20), "MiB")
+		if r.Text(log) != log {
+			b.Fatal("the log is garbled")
+		}
 	}
 }
