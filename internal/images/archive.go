@@ -11,10 +11,9 @@ import (
 	"slices"
 )
 
-const maxUnpacked = 32 << 30
-
 var (
-	errNoArchive = errors.New("not an image archive (docker save or an OCI layout, as a folder, a tar or a gzipped tar)")
+	errNoArchive  = errors.New("not an image archive (docker save or an OCI layout, as a folder, a tar or a gzipped tar)")
+	errIncomplete = errors.New("the archive is incomplete")
 
 	gzipMagic = []byte{0x1f, 0x8b}
 )
@@ -65,11 +64,7 @@ func (s *Store) unpack(ctx context.Context, packed io.Reader) (*os.File, error) 
 	if err != nil {
 		return nil, err
 	}
-	n, err := io.Copy(f, io.LimitReader(z, maxUnpacked+1))
-	if n > maxUnpacked {
-		err = fmt.Errorf("it is larger than the limit of %d GiB", maxUnpacked>>30)
-	}
-	if err != nil {
+	if _, err := io.Copy(&spool{file: f, room: s.room}, z); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"slices"
 	"sync"
@@ -18,6 +19,7 @@ type archive struct {
 	from  string
 	files members
 	tasks *tasks
+	saved []savedImage // manifest.json
 
 	digests memo[v1.Hash]   // of each member that was hashed
 	images  memo[*resolved] // by archivedImage.id
@@ -66,7 +68,7 @@ func (a *archive) holds(blobs []v1.Descriptor) error {
 	for _, d := range blobs {
 		r, size, err := a.files.open(a.pathOf(d.Digest))
 		if err != nil {
-			return fmt.Errorf("the archive is incomplete: %w", err)
+			return fmt.Errorf("%w: %w", errIncomplete, err)
 		}
 		if err := r.Close(); err != nil {
 			return err
@@ -80,7 +82,9 @@ func (a *archive) holds(blobs []v1.Descriptor) error {
 
 func (a *archive) manifest(_ context.Context, digest v1.Hash) (*manifest, error) {
 	body, err := readDocument(a.files, a.pathOf(digest))
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) { // Docker's containerd store saves a whole index, and only the platforms that it has
+		return nil, fmt.Errorf("%w, or was saved for another platform: %w", errIncomplete, err)
+	} else if err != nil {
 		return nil, err
 	}
 	m, err := parseManifest(body)

@@ -86,32 +86,25 @@ func (c cache) write(path string, data []byte) error {
 	if _, err = f.Write(data); err == nil {
 		err = f.CloseAtomicallyReplace()
 	}
-	return errors.Join(err, f.Cleanup())
+	return errors.Join(unwritten(err), f.Cleanup())
 }
 
 func (c cache) create(path string) (*renameio.PendingFile, error) {
 	for _, dir := range []string{c.tempDir(), filepath.Dir(path)} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, fmt.Errorf("writing to the cache: %w", err)
+			return nil, unwritten(err)
 		}
 	}
-	return renameio.NewPendingFile(path, renameio.WithTempDir(c.tempDir()), renameio.WithPermissions(0o600))
+	f, err := renameio.NewPendingFile(path, renameio.WithTempDir(c.tempDir()), renameio.WithPermissions(0o600))
+	return f, unwritten(err)
 }
 
-// scratch returns a file without a name, which goes with the process however that ends.
-// It is here because /tmp may be memory.
-func (c cache) scratch() (*os.File, error) {
-	if err := os.MkdirAll(c.tempDir(), 0o700); err != nil {
-		return nil, fmt.Errorf("writing to the cache: %w", err)
+// unwritten marks a failure of the disk, such as a full one, which would read like that of a download.
+func unwritten(err error) error {
+	if err == nil {
+		return nil
 	}
-	f, err := os.CreateTemp(c.tempDir(), "archive")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(f.Name()); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
+	return fmt.Errorf("writing to the cache: %w", err)
 }
 
 // sweep removes the partial downloads of killed runs. It is best effort: the cache may be read-only.

@@ -43,7 +43,7 @@ func (d *download) fill(c cache, body io.Reader) (err error) {
 			return fmt.Errorf("it is longer than the %d bytes that its manifest says", d.size)
 		}
 		if _, err := f.Write(buf[:n]); err != nil {
-			return err
+			return unwritten(err)
 		}
 		if errors.Is(readErr, io.EOF) {
 			break
@@ -56,7 +56,7 @@ func (d *download) fill(c cache, body io.Reader) (err error) {
 		return fmt.Errorf("it has %d bytes, and its manifest says %d", written, d.size)
 	}
 	if err := f.Sync(); err != nil { // the slow part of the next step, kept outside the lock
-		return err
+		return unwritten(err)
 	}
 	d.update(func() {
 		if err = f.CloseAtomicallyReplace(); err == nil {

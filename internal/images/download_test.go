@@ -60,6 +60,7 @@ func TestBrokenDownloadsAreNeverUsed(t *testing.T) {
 		}, "checksum"},
 		"too long":     {func(b bigImage) http.HandlerFunc { return answer(200, string(b.layer)+"more") }, "longer"},
 		"stalled":      {func(b bigImage) http.HandlerFunc { return b.half(hang) }, "stalled"},
+		"endless":      {func(b bigImage) http.HandlerFunc { return b.half(hang) }, "not done within"},
 		"rate-limited": {func(bigImage) http.HandlerFunc { return answer(429, "") }, "429"},
 		"gone":         {func(bigImage) http.HandlerFunc { return answer(404, "") }, "404"},
 	} {
@@ -67,8 +68,11 @@ func TestBrokenDownloadsAreNeverUsed(t *testing.T) {
 			o, n := newOrigin(t), newNode(t, Options{})
 			big := pushBig(o, 1<<20)
 			must(n.get(big.ref, "blobs", must(n.manifest(big.ref)).blobs[0].Digest))
-			if problem == "stalled" {
-				n.store.upstream.patience = 500 * time.Millisecond
+			switch problem {
+			case "stalled":
+				n.store.upstream.patience, n.store.upstream.deadline = 500*time.Millisecond, 10*time.Second
+			case "endless":
+				n.store.upstream.patience, n.store.upstream.deadline = 10*time.Second, 500*time.Millisecond
 			}
 			o.fault(big.digest.Hex, tc.fault(big))
 			if _, err := n.pull(big.ref); err == nil {
@@ -84,7 +88,7 @@ func TestBrokenDownloadsAreNeverUsed(t *testing.T) {
 				t.Error("the download left a file in the cache")
 			}
 			o.fault(big.digest.Hex, nil)
-			n.store.upstream.patience = time.Minute
+			n.store.upstream.patience, n.store.upstream.deadline = time.Minute, time.Hour
 			n.wantImage(big.ref, big)
 		})
 	}

@@ -72,18 +72,20 @@ func (s *Store) export(ctx context.Context, target string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, saveTimeout, fmt.Errorf("not done within the limit of %s", saveTimeout))
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, s.engine, "save", target)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = f, &stderr, time.Second
+	// Through a pipe, since a confined engine, such as a snap, may not write to a file in the cache.
+	out := &spool{file: f, room: s.room}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = out, &stderr, 5*time.Second
 	switch err := cmd.Run(); {
 	case err == nil:
 		return f, nil
 	case errors.Is(err, exec.ErrNotFound) || notInEngine.Match(stderr.Bytes()):
 		return nil, errors.Join(errNotInEngine, f.Close())
 	default:
-		err = cmp.Or(context.Cause(ctx), err)
+		err = cmp.Or(out.err, context.Cause(ctx), err)
 		return nil, errors.Join(fmt.Errorf("%s save %s: %w: %.400s", s.engine, target, err, bytes.TrimSpace(stderr.Bytes())), f.Close())
 	}
 }

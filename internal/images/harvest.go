@@ -51,14 +51,14 @@ func (h *harvest) take(header *tar.Header, body io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if _, err := io.Copy(f, body); err != nil {
+	if _, err := io.Copy(&spool{file: f, room: header.Size}, body); err != nil {
 		return errors.Join(err, f.Close())
 	}
 	if !runsHere(f) {
 		return errors.Join(f.Close(), os.Remove(f.Name()))
 	}
 	h.files[name] = true
-	return errors.Join(f.Sync(), f.Close())
+	return unwritten(errors.Join(f.Sync(), f.Close()))
 }
 
 // runsHere tells platforms apart, since a content store may hold an image for several.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,11 +30,13 @@ func (a *archive) listLayout() ([]*archivedImage, error) {
 	entries := slices.DeleteFunc(index.Manifests, func(d v1.Descriptor) bool {
 		return d.Annotations["io.containerd.manifest.subject"] != ""
 	})
-	if slices.ContainsFunc(entries, func(d v1.Descriptor) bool { return fit(d.Platform) > 1 }) {
-		entries = slices.DeleteFunc(entries, func(d v1.Descriptor) bool {
-			return fit(d.Platform) == 0 && len(annotatedNames(d)) == 0
-		})
+	fitting := map[string]bool{} // by names, and "" for any
+	for _, d := range entries {
+		if fit(d.Platform) > 1 {
+			fitting[""], fitting[namesOf(d)] = true, true
+		}
 	}
+	entries = slices.DeleteFunc(entries, func(d v1.Descriptor) bool { return fit(d.Platform) == 0 && fitting[namesOf(d)] })
 	slices.SortStableFunc(entries, func(x, y v1.Descriptor) int { return fit(y.Platform) - fit(x.Platform) })
 
 	var imgs []*archivedImage
@@ -43,10 +46,36 @@ func (a *archive) listLayout() ([]*archivedImage, error) {
 			id:      d.Digest.String(),
 			names:   annotatedNames(d),
 			digest:  d.Digest.String(),
-			load:    func(ctx context.Context) (*manifest, error) { return a.manifest(ctx, d.Digest) },
+			load:    func(ctx context.Context) (*manifest, error) { return a.listed(ctx, d.Digest) },
 		})
 	}
 	return imgs, nil
+}
+
+// listed returns an entry's manifest. Docker 25.0.0 shuffles the layers in it, and has them right in manifest.json.
+func (a *archive) listed(ctx context.Context, digest v1.Hash) (*manifest, error) {
+	m, err := a.manifest(ctx, digest)
+	if err != nil || m.blobs == nil {
+		return m, err
+	}
+	var members []string
+	for _, d := range m.blobs {
+		members = append(members, path.Join("blobs", d.Digest.Algorithm, d.Digest.Hex))
+	}
+	var other *savedImage
+	for _, e := range a.saved {
+		if e.Config != members[0] {
+			continue
+		}
+		if slices.Equal(e.Layers, members[1:]) {
+			return m, nil
+		}
+		other = &e
+	}
+	if other == nil {
+		return m, nil
+	}
+	return a.describe(ctx, *other)
 }
 
 // annotatedNames returns the full references of an entry. The OCI annotation often holds only a tag.
@@ -60,6 +89,10 @@ func annotatedNames(d v1.Descriptor) []name.Reference {
 		}
 	}
 	return validNames(refs)
+}
+
+func namesOf(d v1.Descriptor) string {
+	return strings.Trim(fmt.Sprint(annotatedNames(d)), "[]")
 }
 
 // validNames leaves out what no node can ask for.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -17,6 +18,12 @@ import (
 
 func TestMain(m *testing.M) {
 	retryBackoff.Duration = time.Millisecond
+	if ref := os.Getenv("TEST_RUN_IMAGE"); ref != "" {
+		if err := otherRun(ref, os.Args[1], os.Args[2] == "small"); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	os.Exit(m.Run())
 }
 

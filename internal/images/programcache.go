@@ -48,7 +48,7 @@ func (c cache) makePrograms(ctx context.Context, id string, fill func(dir string
 		return nil
 	}
 	if err := errors.Join(os.RemoveAll(dir), os.RemoveAll(staging), os.MkdirAll(staging, 0o700)); err != nil {
-		return fmt.Errorf("writing to the cache: %w", err)
+		return unwritten(err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(staging)) }()
 	if err := fill(staging); err != nil {

@@ -36,12 +36,18 @@ func (s *Store) Programs(ctx context.Context, nodeImage string) (dir string, err
 
 func (s *Store) findPrograms(ctx context.Context, ref name.Reference, spelled string) (string, error) {
 	known := s.cache.programsOf(ref)
-	if _, pinned := ref.(name.Digest); pinned && known != "" {
+	_, pinned := ref.(name.Digest)
+	if pinned && known != "" {
 		return known, nil
 	}
 	if s.archived[ref.Name()] == nil {
 		if id := s.inspect(ctx, spelled); id != "" {
-			return s.keepPrograms(ctx, ref, id, func(dir string) error { return s.extractSaved(ctx, id, dir) })
+			dir, err := s.keepPrograms(ctx, ref, id, func(dir string) error { return s.extractSaved(ctx, id, dir) })
+			// Docker's containerd store may save an image without the layers that it shares with another.
+			// By digest, the registry has the same image.
+			if !errors.Is(err, errIncomplete) || !pinned || s.upstream.puller == nil {
+				return dir, err
+			}
 		}
 		if s.upstream.puller == nil && known != "" {
 			return known, nil

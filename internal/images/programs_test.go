@@ -20,10 +20,9 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/layout"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
-	"github.com/google/go-containerregistry/pkg/v1/partial"
-	"github.com/google/go-containerregistry/pkg/v1/static"
-	"github.com/google/go-containerregistry/pkg/v1/types"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -59,20 +58,16 @@ func tarOf(files ...string) string {
 	return out.String()
 }
 
-func imageOf(t *testing.T, layers ...string) v1.Image {
+func imageOf(layers ...string) v1.Image {
 	img := empty.Image
 	for _, layer := range layers {
-		img = must(mutate.AppendLayers(img, packedLayer(t, layer)))
+		img = must(mutate.AppendLayers(img, must(tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(layer)), nil }))))
 	}
 	return img
 }
 
-func packedLayer(t *testing.T, layer string) v1.Layer {
-	return must(partial.CompressedToLayer(struct{ partial.CompressedLayer }{static.NewLayer(gzipped(t, []byte(layer)), types.DockerLayer)}))
-}
-
-func unpackedNode(t *testing.T) v1.Image {
-	return imageOf(t, tarOf("kind/layers/1/"+bin+"kube-apiserver", program("kube-apiserver"), "kind/layers/2/"+bin+"etcd", program("etcd")))
+func unpackedNode() v1.Image {
+	return imageOf(tarOf("kind/layers/1/"+bin+"kube-apiserver", program("kube-apiserver"), "kind/layers/2/"+bin+"etcd", program("etcd")))
 }
 
 func wantPrograms(t *testing.T, s *Store, ref string) {
@@ -96,7 +91,7 @@ func TestProgramsOfEveryLayout(t *testing.T) {
 		return []string{tarOf(contentStore+"0", `{"layers": []}`, contentStore+"1", string(gzipped(t, []byte(tarOf(etcdFiles...)))), contentStore+"2", "", contentStore+"3", serverLayer)}
 	}
 	const snapshots = "var/lib/containerd/io.containerd.snapshotter.v1.overlayfs/snapshots/"
-	for layout, layers := range map[string][]string{
+	for form, layers := range map[string][]string{
 		"content store":        stored(bin+"etcd", etcd, bin+"etcd-3.4.3", old),
 		"etcd as a link":       stored(bin+"etcd", "-> etcd-3.4.3", bin+"etcd-3.5.0", old, bin+"etcd-3.4.3", etcd),
 		"etcd as a hard link":  stored(bin+"etcd-3.4.3", etcd, bin+"etcd-3.5.0", old, bin+"etcd", "=> "+bin+"etcd-3.4.3"),
@@ -107,9 +102,9 @@ func TestProgramsOfEveryLayout(t *testing.T) {
 		"built upon":           {tarOf(contentStore+"1", etcdLayer, contentStore+"2", tarOf(bin+"kube-apiserver", old)), tarOf(contentStore+"3", serverLayer), tarOf("etc/motd", "")},
 		"names that climb":     {tarOf("../../"+bin+"etcd", etcd, "/../"+bin+"kube-apiserver", server)},
 	} {
-		t.Run(layout, func(t *testing.T) {
+		t.Run(form, func(t *testing.T) {
 			o, cache := newOrigin(t), t.TempDir()
-			img := imageOf(t, append([]string{tarOf("etc/base", "")}, layers...)...)
+			img := imageOf(append([]string{tarOf("etc/base", "")}, layers...)...)
 			ref := o.push("node:1", indexOf(map[string]v1.Image{runtime.GOARCH: img, "mips": newImage()}))
 			s := newNode(t, Options{CacheDir: cache}).store
 			wantPrograms(t, s, ref)
@@ -125,13 +120,13 @@ func TestProgramsOfEveryLayout(t *testing.T) {
 }
 
 func TestProgramsFollowATagAndTrustADigest(t *testing.T) {
-	o, cache, img := newOrigin(t), t.TempDir(), unpackedNode(t)
+	o, cache, img := newOrigin(t), t.TempDir(), unpackedNode()
 	ref := o.push("node:1", img)
 	pinned := ref + "@" + must(img.Digest()).String()
 	for _, name := range []string{ref, pinned} {
 		wantPrograms(t, newNode(t, Options{CacheDir: cache}).store, name)
 	}
-	o.push("node:1", imageOf(t, tarOf(bin+"kube-apiserver", program(""), bin+"etcd", "-> /bin/sh")))
+	o.push("node:1", imageOf(tarOf(bin+"kube-apiserver", program(""), bin+"etcd", "-> /bin/sh")))
 	s := newNode(t, Options{CacheDir: cache}).store
 	if wantPrograms(t, s, pinned); o.count("/") > 0 {
 		t.Errorf("asked %q", o.requests)
@@ -145,7 +140,7 @@ func TestProgramsFollowATagAndTrustADigest(t *testing.T) {
 
 func TestProgramsFromAnArchiveOrTheEngine(t *testing.T) {
 	const ref = "localhost/lab/node:1.30"
-	img, dir, cache := unpackedNode(t), t.TempDir(), t.TempDir()
+	img, dir, cache := unpackedNode(), t.TempDir(), t.TempDir()
 	archive := writeFile(t, dir, "node.tar", dockerSave(t, tagged{img, []string{ref}}))
 	wantPrograms(t, newNode(t, Options{Dirs: []string{archive}, Offline: true}).store, ref)
 
@@ -160,8 +155,21 @@ esac`, ref, must(img.ConfigName()).Hex, archive))
 	}
 }
 
+func TestProgramsComeFromTheRegistryIfTheEngineLostALayer(t *testing.T) {
+	o, img, dir := newOrigin(t), unpackedNode(), t.TempDir()
+	ref := o.push("node:1", img)
+	p := must(layout.Write(dir, empty.Index))
+	check(t, errors.Join(p.AppendImage(img), p.RemoveBlob(must(img.Manifest()).Layers[0].Digest)))
+	archive := writeFile(t, dir, "node.tar", tarred(t, dir))
+	engine := writeFile(t, dir, "engine", fmt.Appendf(nil, "#!/bin/sh\n[ $1 = save ] && exec cat %q\necho %s", archive, must(img.Digest())))
+	s := newNode(t, Options{Engine: engine}).store
+	_, err := s.Programs(t.Context(), ref) // by tag, the registry's image could be another
+	wantError(t, err, "incomplete")
+	wantPrograms(t, s, ref+"@"+must(img.Digest()).String())
+}
+
 func TestProgramsFromABrokenDownloadAreNotKept(t *testing.T) {
-	o, img := newOrigin(t), unpackedNode(t)
+	o, img := newOrigin(t), unpackedNode()
 	ref, layer := o.push("node:1", img), must(img.Layers())[0]
 	body := must(io.ReadAll(must(layer.Compressed())))
 	changed := bytes.Clone(body)
@@ -183,7 +191,7 @@ func TestProgramsFromABrokenDownloadAreNotKept(t *testing.T) {
 }
 
 func TestTwoRunsExtractOnce(t *testing.T) {
-	o, cache, img := newOrigin(t), t.TempDir(), unpackedNode(t)
+	o, cache, img := newOrigin(t), t.TempDir(), unpackedNode()
 	ref, layer := o.push("node:1", img), must(img.Manifest()).Layers[0].Digest.Hex
 	o.fault(layer, func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(300 * time.Millisecond) // a download that is still running when the other run asks
@@ -198,4 +206,18 @@ func TestTwoRunsExtractOnce(t *testing.T) {
 	if got := o.count(layer); got != 1 {
 		t.Errorf("got %d downloads", got)
 	}
+}
+
+func FuzzSearch(f *testing.F) {
+	f.Add([]byte(tarOf(contentStore+"1", tarOf("../"+bin+"etcd-3.5.0", program("etcd"), bin+"etcd", "-> ../x"), bin+"kube-apiserver", program(""))))
+	f.Fuzz(func(t *testing.T, layer []byte) {
+		h := newHarvest(t.TempDir())
+		h.written = maxHarvest - 1<<20 // a sparse file is far larger than its tar
+		if h.search(bytes.NewReader(layer), 0) != nil || h.finish() != nil {
+			return
+		}
+		if !holdsPrograms(h.dir) || len(must(os.ReadDir(h.dir))) != 2 || len(must(os.ReadDir(filepath.Dir(h.dir)))) != 1 {
+			t.Error("the folder does not hold just the two programs, or a file is outside it")
+		}
+	})
 }

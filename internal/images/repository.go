@@ -84,6 +84,8 @@ func (r repository) obtain(ctx context.Context, d v1.Descriptor, dl *download) e
 
 // fetch gives read the body of a blob, which fails at its end unless the digest holds.
 func (r repository) fetch(ctx context.Context, d v1.Descriptor, read func(io.Reader) error) (err error) {
+	ctx, stop := context.WithTimeoutCause(ctx, r.deadline, fmt.Errorf("not done within the limit of %s", r.deadline))
+	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(r.patience, func() { cancel(fmt.Errorf("stalled: no data for %s", r.patience)) })
@@ -97,6 +99,9 @@ func (r repository) fetch(ctx context.Context, d v1.Descriptor, read func(io.Rea
 		}
 	}()
 
+	if d.Size > maxBytes {
+		return errTooLarge
+	}
 	layer, err := r.puller.Layer(ctx, r.name.Digest(d.Digest.String()))
 	if err != nil {
 		return err

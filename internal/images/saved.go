@@ -30,12 +30,11 @@ func (a *archive) listSaved() ([]*archivedImage, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	var entries []savedImage
-	if err := json.Unmarshal(body, &entries); err != nil {
+	if err := json.Unmarshal(body, &a.saved); err != nil {
 		return nil, fmt.Errorf("manifest.json: %w", err)
 	}
 	var imgs []*archivedImage
-	for _, e := range entries {
+	for _, e := range a.saved {
 		imgs = append(imgs, &archivedImage{
 			archive: a,
 			id:      "config " + e.Config,
@@ -86,7 +85,7 @@ func (a *archive) describe(ctx context.Context, e savedImage) (*manifest, error)
 func (a *archive) describeLayer(ctx context.Context, member string, diffID v1.Hash) (v1.Descriptor, error) {
 	r, size, err := a.files.open(member)
 	if err != nil {
-		return v1.Descriptor{}, fmt.Errorf("the archive is incomplete: %w", err)
+		return v1.Descriptor{}, fmt.Errorf("%w: %w", errIncomplete, err)
 	}
 	magic, err := io.ReadAll(io.LimitReader(r, int64(len(zstdMagic))))
 	if err := errors.Join(err, r.Close()); err != nil {

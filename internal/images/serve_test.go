@@ -41,6 +41,16 @@ func TestOnlyPullsAreServed(t *testing.T) {
 	}
 }
 
+func TestBlobsStayInTheirRepository(t *testing.T) {
+	o, n := newOrigin(t), newNode(t, Options{})
+	big := pushBig(o, 1<<10)
+	n.wantImage(big.ref, big)
+	for asker, ref := range map[node]string{n: o.host + "/other:1", nodeOf(t, n.store): big.ref} {
+		_, err := asker.get(ref, "blobs", big.digest)
+		wantError(t, err, "status 404")
+	}
+}
+
 func TestBlobsHaveLengthsAndRanges(t *testing.T) {
 	o, n := newOrigin(t), newNode(t, Options{})
 	big := pushBig(o, 1<<20)

@@ -45,6 +45,7 @@ type Image struct {
 // A Store holds the images of a run. It is safe for concurrent use.
 type Store struct {
 	engine   string
+	room     int64 // for one archive on the cache's disk
 	tasks    *tasks
 	cache    cache
 	upstream *upstream
@@ -75,6 +76,7 @@ func Open(o Options) (*Store, error) {
 	}
 	s := &Store{
 		engine:   o.Engine,
+		room:     maxBytes,
 		tasks:    newTasks(),
 		cache:    cache(dir),
 		archived: map[string]*archivedImage{},

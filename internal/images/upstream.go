@@ -8,11 +8,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/seatrial/seatrial/internal/source/login"
 )
 
 var errNotCached = fmt.Errorf("%w: it is in no --images archive and not in the cache, and --offline is set; `seatrial prepare` fetches it", ErrMissing)
@@ -26,6 +27,7 @@ type upstream struct {
 	cache    cache
 	puller   *remote.Puller // nil when offline
 	patience time.Duration  // for a manifest, and for each next byte of a blob
+	deadline time.Duration  // for all of a blob
 
 	images memo[*resolved]
 
@@ -34,14 +36,12 @@ type upstream struct {
 }
 
 func newUpstream(t *tasks, c cache, offline bool) (*upstream, error) {
-	u := &upstream{tasks: t, cache: c, patience: time.Minute, downloads: map[v1.Hash]*download{}}
+	u := &upstream{tasks: t, cache: c, patience: time.Minute, deadline: time.Hour, downloads: map[v1.Hash]*download{}}
 	if offline {
 		return u, nil
 	}
 	var err error
-	u.puller, err = remote.NewPuller(
-		remote.WithAuthFromKeychain(authn.DefaultKeychain),
-		remote.WithUserAgent("seatrial"),
+	u.puller, err = login.NewPuller(
 		remote.WithRetryBackoff(retryBackoff),
 		remote.WithJobs(256), // nodes limit themselves, and a download queued here would look stalled
 	)

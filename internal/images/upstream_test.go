@@ -8,6 +8,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"runtime"
 	"strings"
 	"sync"
@@ -86,7 +87,7 @@ func (o *origin) requirePassword(password string) {
 	o.fault("/", func(w http.ResponseWriter, r *http.Request) {
 		if _, got, _ := r.BasicAuth(); got != password {
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
-			w.WriteHeader(http.StatusUnauthorized)
+			http.Error(w, "refused "+got+" in "+r.Header.Get("Authorization"), http.StatusUnauthorized)
 			return
 		}
 		o.registry.ServeHTTP(w, r)
@@ -225,6 +226,18 @@ func TestUnreachableAndSilentRegistriesAreTheLabs(t *testing.T) {
 	}
 }
 
+func TestHungCredentialHelperIsTheLabs(t *testing.T) {
+	o, dir := newOrigin(t), t.TempDir()
+	ref := o.push("app:1", newImage())
+	writeFile(t, dir, "config.json", []byte(`{"credsStore": "locked"}`))
+	writeFile(t, dir, "docker-credential-locked", []byte("#!/bin/sh\nfor _ in $(seq 100); do [ -e \"$0\" ] || exit 1; sleep 0.1; done\n"))
+	t.Setenv("DOCKER_CONFIG", dir)
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	n := newNode(t, Options{})
+	n.store.upstream.patience = 200 * time.Millisecond
+	wantError(t, n.resolveError(ref), "waiting for Docker's credential helper")
+}
+
 func TestOtherPlatformsOnlyIsMissing(t *testing.T) {
 	ref := newOrigin(t).push("app:1", indexOf(map[string]v1.Image{"mips": newImage()}))
 	err := newNode(t, Options{}).resolveError(ref)
@@ -242,6 +255,9 @@ func TestUsesTheUsersCredentials(t *testing.T) {
 	if err := newNode(t, Options{}).resolveError(ref); !errors.Is(err, ErrMissing) {
 		t.Errorf("without credentials: %v", err)
 	}
+
+	o.login("expired-" + password)
+	wantError(t, newNode(t, Options{}).resolveError(ref), "refused REDACTED in Basic REDACTED")
 
 	o.login(password)
 	n := newNode(t, Options{})

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	// userinfo's first form is a password with an unescaped slash, which reads as a port that is no number.
-	userinfo   = regexp.MustCompile(`(://)(?:[^/\s:@\[]*:\d*[^/\s\d@][^/\s@]*/\S*|[^/\s]*)@`)
+	// userinfo's first form is a password with an unescaped slash, which reads as a port that is empty or no number.
+	userinfo   = regexp.MustCompile(`(://)(?:[^/\s:@\[]*:(?:\d*[^/\s\d@][^/\s@]*)?/\S*|[^/\s]*)@`)
 	queryValue = regexp.MustCompile(`([?&])([^=&\s]+)=[^&\s'"]*`)
 	commitLike = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 )

@@ -100,6 +100,9 @@ func (c cache) keep(r io.Reader, limit int64, accept func(file, digest string) (
 		}
 		return os.Rename(file, local.Path)
 	})
+	if failure, ok := errors.AsType[*fs.PathError](err); ok { // the disk's, and not the server's
+		err = fmt.Errorf("writing to the cache %s: %w", c, failure.Err)
+	}
 	return local, err
 }
 

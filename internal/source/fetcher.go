@@ -132,7 +132,10 @@ func (f *Fetcher) fetch(ctx context.Context, s spec.Source) (Local, error) {
 	if err != nil {
 		return Local{}, err
 	}
-	return local, f.cache.remember(s, local)
+	if err := f.cache.remember(s, local); err != nil {
+		return Local{}, fmt.Errorf("writing to the cache: %w", err)
+	}
+	return local, nil
 }
 
 func (f *Fetcher) download(ctx context.Context, s spec.Source) (Local, error) {

@@ -21,6 +21,9 @@ import (
 
 func TestMain(m *testing.M) {
 	retryBackoff.Duration = time.Millisecond
+	if url := os.Getenv("TEST_RUN_URL"); url != "" {
+		os.Exit(otherRun(url, os.Args[1], os.Args[2] == "small"))
+	}
 	os.Exit(m.Run())
 }
 

@@ -46,8 +46,12 @@ func TestBrokenDownloadsAreNeverKept(t *testing.T) {
 		"cut off after 10":      half,
 		"within the limit":      func(w http.ResponseWriter, r *http.Request) { half(w, r); <-r.Context().Done() },
 		"larger than the limit": respond(strings.Repeat("x", 2<<20)),
-		"cut off or corrupt":    respond(chart[:len(chart)-4] + "xxxx"),
-		"not a chart archive":   respond("<!DOCTYPE html>"),
+		"the limit of 1 MiB": func(w http.ResponseWriter, r *http.Request) { // said in advance, and refused at once
+			w.Header().Set("Content-Length", "2000000")
+			respond(chart)(w, r)
+		},
+		"cut off or corrupt":  respond(chart[:len(chart)-4] + "xxxx"),
+		"not a chart archive": respond("<!DOCTYPE html>"),
 	} {
 		t.Run(want, func(t *testing.T) {
 			f := open(t, Options{})
@@ -88,4 +92,5 @@ func TestCredentialsAreUsedAndNotReported(t *testing.T) {
 	wantFailure(t, open(t, Options{}), s, "refused")
 	wantFailure(t, open(t, Options{}), spec.Source{URL: srv.withUser() + "/%zz"}, "not a valid URL")
 	wantFailure(t, open(t, Options{Offline: true}), spec.Source{URL: "https://canary:can/ary-canary@example.test/a"}, "example.test/a")
+	wantFailure(t, open(t, Options{Offline: true}), spec.Source{URL: "https://canary:/canary@example.test/a"}, "example.test/a")
 }

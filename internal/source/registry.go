@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/seatrial/seatrial/internal/source/login"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -25,8 +25,7 @@ func (f *Fetcher) fromRegistry(ctx context.Context, s spec.Source) (Local, error
 	if err != nil {
 		return Local{}, errors.New("it is not a valid oci:// reference; credentials belong in `docker login`")
 	}
-	puller, err := remote.NewPuller(remote.WithAuthFromKeychain(authn.DefaultKeychain),
-		remote.WithUserAgent("seatrial"), remote.WithRetryBackoff(retryBackoff))
+	puller, err := login.NewPuller(remote.WithRetryBackoff(retryBackoff))
 	if err != nil {
 		return Local{}, err
 	}

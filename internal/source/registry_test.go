@@ -29,6 +29,7 @@ func TestRegistryCharts(t *testing.T) {
 		case private.Load() && password != "canary":
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 			w.WriteHeader(http.StatusUnauthorized)
+			respond("refused "+password)(w, r)
 		case corrupt.Load() && strings.Contains(r.URL.Path, "/blobs/"):
 			respond("other")(w, r)
 		default:
@@ -53,7 +54,12 @@ func TestRegistryCharts(t *testing.T) {
 	t.Setenv("DOCKER_CONFIG", config)
 	f := open(t, Options{})
 	wantFailure(t, f, spec.Source{URL: url}, "401")
-	writeFiles(t, config, map[string]string{"config.json": fmt.Sprintf(`{"auths": {%q: {"auth": %s}}}`, host, must(json.Marshal([]byte("user:canary"))))})
+	login := func(password string) {
+		writeFiles(t, config, map[string]string{"config.json": fmt.Sprintf(`{"auths": {%q: {"auth": %s}}}`, host, must(json.Marshal([]byte("user:"+password))))})
+	}
+	login("expired-canary")
+	wantFailure(t, f, spec.Source{URL: url}, "refused REDACTED")
+	login("canary")
 
 	for version, want := range map[string]string{"": "v1.10.0", "1.10.0": "v1.10.0", "v1.9.0": "1.9.0", "<1.10": "1.9.0", "1.2.0+b1": "1.2.0+b1"} {
 		got := wantFile(t, f, spec.Source{URL: url, Version: version}, strings.ReplaceAll(want, "+", "_"))
