@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -91,6 +92,15 @@ func TestBrokenDownloadsAreNeverUsed(t *testing.T) {
 			n.store.upstream.patience, n.store.upstream.deadline = time.Minute, time.Hour
 			n.wantImage(big.ref, big)
 		})
+	}
+}
+
+func TestLastByteWaitsForTheDigest(t *testing.T) {
+	c := cache(t.TempDir())
+	dl := newDownload(filepath.Join(string(c), "blob"), 5)
+	wantError(t, dl.fill(c, io.MultiReader(strings.NewReader("whole"), iotest.ErrReader(errors.New("checksum")))), "checksum")
+	if dl.readable != 4 {
+		t.Errorf("a node could read %d bytes of 5 before they were verified, want 4", dl.readable)
 	}
 }
 
