@@ -5,7 +5,9 @@
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: build fixtures test lint e2e dist
+comma := ,
+
+.PHONY: build fixtures test lint e2e faults bench soak dist
 
 build:
 	go build -o bin/seatrial ./cmd/seatrial
@@ -25,8 +27,23 @@ lint:
 
 # All is compiled first, because the lab's sandbox has no route to download a module.
 e2e: build fixtures
-	go test -c -tags e2e -o bin/e2e.test ./e2e/suite
+	go test -c -vet=off -tags e2e -o bin/e2e.test ./e2e/suite
 	hack/e2e.sh
+
+# Interrupts, kills and starves Seatrial itself, and runs the providers other than kind.
+faults: build fixtures
+	go test -c -vet=off -tags e2e -o bin/faults.test ./e2e/faults
+	hack/on-engine.sh 1.34 bin/faults.test -test.v -test.timeout=30m -test.run='$(RUN)'
+
+# K8S and SCENARIO make these two smaller.
+bench: build fixtures
+	GOBIN="$(CURDIR)/bin/tools" go install sigs.k8s.io/kind@$$(go list -m -f '{{.Version}}' sigs.k8s.io/kind)
+	go build -o bin/bench ./hack/bench
+	helm=$$(hack/tool.sh kubernetes-helm 3.19.0 helm) && PATH="$(CURDIR)/bin/tools:$${helm%/*}:$$PATH" \
+		hack/on-engine.sh "$(or $(K8S),1.23$(comma)1.34)" bin/bench -k8s "$(or $(K8S),1.23$(comma)1.34)" -scenario "$(or $(SCENARIO),all)"
+
+soak: build fixtures
+	hack/soak.sh
 
 dist:
 	hack/dist.sh

@@ -4,6 +4,8 @@
 # COMMAND keeps the caller's files and joins only the engine's network. Needs root and cgroup v1.
 set -euo pipefail
 uid=100000 state=${LAB_STATE:-/var/tmp/lab-engine}
+# Microseconds in 100,000, for each core. LAB_HALF_CPU plays a slow host.
+if [[ ${LAB_HALF_CPU:-} ]]; then quota=42500; else quota=85000; fi
 (($#)) || { echo "usage: $0 COMMAND..." >&2; exit 2; }
 
 # PID 1 of the sandbox.
@@ -75,7 +77,7 @@ create_cgroups() {
     mkdir -p "$group/in"
     groups+=("$group") names+=("$name")
     case ,$name, in
-      *,cpu,*) echo $(($(nproc) * 85000)) >"$group/cpu.cfs_quota_us" ;;
+      *,cpu,*) echo $(($(nproc) * quota)) >"$group/cpu.cfs_quota_us" ;;
       *,memory,*) echo 10G >"$group/memory.limit_in_bytes" ;;
       *,pids,*) echo 8000 >"$group/pids.max" ;;
       *,cpuset,*) for file in cpuset.{cpus,mems}; do tee "$group/in/$file" <<<"$(tee "$group/$file" <"$group/../$file")" >/dev/null; done ;;

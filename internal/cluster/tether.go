@@ -24,7 +24,7 @@ type tether struct {
 const tetherScript = `#!/bin/sh
 [ "$1" != --help ] || exec %[1]s --help
 exec 3<"$0.pipe" >"$0.log" 2>&1
-{ read -r _ <&3; kill -s KILL -- -$$; } &
+{ trap '' TERM; read -r _ <&3; kill -s KILL -- -$$; } &
 exec %[1]s "$@" 3<&-
 `
 

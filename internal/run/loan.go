@@ -14,7 +14,7 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 	stage, began := "", time.Now()
 	next := func(name string) {
 		if stage != "" {
-			r.span("step", stage, began, time.Now())
+			r.span("cluster", stage, began, time.Now())
 		}
 		stage, began = name, time.Now()
 	}
@@ -48,6 +48,6 @@ func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, actor *step.
 		c.Spoil()
 	}
 	r.pool.Release(c)
-	r.span("step", "give the cluster back", began, time.Now())
+	r.span("cluster", "give the cluster back", began, time.Now())
 	return err
 }

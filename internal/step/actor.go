@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -55,10 +56,11 @@ type Actor struct {
 	furnished bool
 	probes    int
 
-	mu      sync.Mutex
-	facts   evidence.Evidence
-	images  imageBook
-	skipped []string
+	mu     sync.Mutex
+	facts  evidence.Evidence
+	images imageBook
+	// skipped lists what could not be done, and gaps the checks that a podless cluster cannot make.
+	skipped, gaps []string
 }
 
 // Start begins to record on a cluster.
@@ -120,6 +122,9 @@ func (a *Actor) Evidence(ctx context.Context) *evidence.Evidence {
 func (a *Actor) NotExercised() []string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if len(a.gaps) > 0 {
+		return append(slices.Clone(a.skipped), "all that needs a running pod: "+strings.Join(a.gaps, ", "))
+	}
 	return slices.Clone(a.skipped)
 }
 

@@ -27,15 +27,24 @@ func (a *Actor) admits(step spec.Step) error {
 }
 
 var podlessGaps = map[spec.Check]string{
-	spec.CheckReady:       "that workloads become ready, their images can be pulled and their calls to the API succeed",
-	spec.CheckStable:      "that no container keeps exiting",
-	spec.CheckObjects:     "the expected objects",
+	spec.CheckReady:       "readiness, images, calls to the API",
+	spec.CheckStable:      "crashloops",
+	spec.CheckObjects:     "expected objects",
 	spec.CheckSmoke:       "the smoke workload",
-	spec.CheckUnrelated:   "that an unrelated pod runs",
-	spec.CheckWebhooks:    "that webhooks answer",
-	spec.CheckAPIServices: "that APIServices answer",
-	spec.CheckEveryday:    "everyday objects, while webhooks may be up",
+	spec.CheckUnrelated:   "an unrelated pod",
+	spec.CheckWebhooks:    "webhooks' answers",
+	spec.CheckAPIServices: "APIServices' answers",
+	spec.CheckEveryday:    "everyday objects while a webhook may be up",
 	spec.CheckRemoved:     "what an uninstall leaves",
+}
+
+// needsPods notes a check that was left out.
+func (a *Actor) needsPods(gap string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !slices.Contains(a.gaps, gap) {
+		a.gaps = append(a.gaps, gap)
+	}
 }
 
 // withoutPods cuts an expect step down to what an API server alone can show, and lists the rest.
@@ -45,16 +54,16 @@ func (a *Actor) withoutPods(ctx context.Context, step spec.Expect) spec.Expect {
 	for _, check := range step.Checks {
 		switch gap := podlessGaps[check]; {
 		case check == spec.CheckEveryday && e.During(e.Now, spec.AdmissionDown):
-			a.skip("that everyday pods run during the outage")
+			a.needsPods("everyday pods")
 			fallthrough
 		case gap == "":
 			left.Checks = append(left.Checks, check)
 		default:
-			a.skip(gap)
+			a.needsPods(gap)
 		}
 	}
 	if len(step.Objects)+len(step.Accepted)+len(step.Refused) > 0 {
-		a.skip("the scenario's own objects and requests")
+		a.needsPods("the scenario's own objects and requests")
 	}
 	return left
 }
@@ -65,7 +74,7 @@ func (a *Actor) exposeWebhooks(ctx context.Context, e *evidence.Evidence) error 
 	if err != nil {
 		return fmt.Errorf("%w: the package holds no webhook that it serves, and its programs may register one", ErrNeedsPods)
 	}
-	a.skip("webhooks that the add-on's programs register or change")
+	a.needsPods("webhooks that are registered at run time")
 	a.begin(spec.AdmissionDown, "no pod of "+names(refs(workloads))+" runs", refs(workloads))
 	a.healer[spec.AdmissionDown] = func(context.Context) (string, error) { return "", nil }
 	return a.cluster.CallWebhooks(ctx, true)
