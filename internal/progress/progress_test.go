@@ -3,6 +3,7 @@ package progress
 import (
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -104,4 +105,19 @@ func TestCloseReportsALostResult(t *testing.T) {
 	if err := p.Close(); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestNoLineIsAWorkflowCommand(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const text = " ::error::a\n::add-mask::b\r::notice::c ##[error]d"
+		var out strings.Builder
+		p := New(Options{Steps: &out, Results: &out, Total: 1})
+		p.Step(0, spec.Cell{Addon: text, Scenario: &spec.Scenario{Name: text}}, text)
+		time.Sleep(reminder + time.Second)
+		p.Done(0, report.Cell{Addon: text, Verdict: report.Fail, Reason: text})
+		finish(t, p)
+		if live := regexp.MustCompile(`(^|[\r\n])\s*::|##\[`); live.MatchString(out.String()) || !strings.Contains(out.String(), "so far") {
+			t.Errorf("got:\n%s", out.String())
+		}
+	})
 }
