@@ -44,7 +44,7 @@ func describe(text string, o Options, runCells cellsFunc) bool {
 	// The offset credits the container to Describe's caller, for --focus-file.
 	return ginkgo.Describe(text, ginkgo.Offset(2), func() {
 		if c.options, c.err = o.runOptions(); c.err == nil {
-			c.planned, c.err = spec.Plan(c.options.Selection)
+			c.planned, c.err = c.options.Plan()
 		}
 		for i, cell := range c.planned {
 			ginkgo.It(specText(cell), specLabels(cell), func(ctx ginkgo.SpecContext) { c.await(ctx, i) })

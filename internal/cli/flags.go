@@ -71,5 +71,9 @@ func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error
 	r.Out = cmp.Or(r.Out, defaults.Out)
 	r.Version = defaults.Version
 	r.Selection.Sources = sources
-	return spec.Plan(r.Selection)
+	cells, err := r.Plan()
+	if errors.Is(err, run.ErrUnreachable) {
+		return nil, labError(err)
+	}
+	return cells, err
 }

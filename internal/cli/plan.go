@@ -17,13 +17,13 @@ import (
 
 func planCommand() *cobra.Command {
 	var (
-		selection spec.Selection
-		format    string
+		r      request
+		format string
 	)
 	formats := map[string]func(io.Writer, []spec.Cell) error{"text": planText, "json": planJSON, "github": planGitHub}
 	cmd := &cobra.Command{
 		Use:   "plan [SOURCE...]",
-		Short: "List the cells that run would test, without touching a cluster",
+		Short: "List the cells that run would test, without making a cluster",
 		Example: `  seatrial plan --profile nightly
   seatrial plan ./chart --k8s 1.30-latest --format json
   echo "matrix=$(seatrial plan --format github)" >> "$GITHUB_OUTPUT"`,
@@ -32,15 +32,14 @@ func planCommand() *cobra.Command {
 			if !ok {
 				return fmt.Errorf("--format %q: want text, json or github", format)
 			}
-			selection.Sources = sources
-			cells, err := spec.Plan(selection)
+			cells, err := r.plan(cmd, sources)
 			if err != nil {
 				return err
 			}
 			return labError(write(cmd.OutOrStdout(), cells))
 		},
 	}
-	addSelectionFlags(cmd, &selection)
+	r.addFlags(cmd)
 	cmd.Flags().StringVar(&format, "format", "text", "`FORMAT` is text, json, or github for a job matrix by version")
 	return cmd
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 func TestMain(m *testing.M) {
@@ -28,12 +29,15 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	kubeconfig := serveClusters(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			// The first folder holds only the commands of TestMain, so no container engine is in reach.
 			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("KUBECONFIG", kubeconfig)
+			env.Setenv("CANDIDATE", versions.Candidate().String())
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
