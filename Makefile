@@ -33,7 +33,7 @@ e2e: build fixtures
 # Interrupts, kills and starves Seatrial itself, and runs the providers other than kind.
 faults: build fixtures
 	go test -c -vet=off -tags e2e -o bin/faults.test ./e2e/faults
-	hack/on-engine.sh 1.34 bin/faults.test -test.v -test.timeout=30m -test.run='$(RUN)'
+	hack/on-engine.sh 1.34 bin/faults.test -test.v -test.parallel=3 -test.timeout=30m -test.run='$(RUN)'
 
 # K8S and SCENARIO make these two smaller.
 bench: build fixtures
