@@ -3,11 +3,13 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/seatrial/seatrial/internal/cli"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -106,6 +108,7 @@ func (c *container) finish(ginkgo.SpecContext, ginkgo.Report) {
 	result, err := c.runner.stop()
 	if len(result.Cells) > 0 {
 		fmt.Print("\n" + result.Summary())
+		err = errors.Join(err, cli.Announce(result, os.Stdout))
 	}
 	if err != nil {
 		ginkgo.Fail(err.Error())

@@ -46,6 +46,7 @@ func TestSuite(t *testing.T) {
 		"all pass":    {"SCRIPT=pass", "", "passed passed passed passed", "4 cells: 4 pass", 4, true},
 		"verdicts":    {"SCRIPT=verdicts", "", "passed skipped failed failed", "because skipped", 4, false},
 		"check":       {"SCRIPT=check", "", "passed passed failed passed", "the queue is closed", 4, false},
+		"on GitHub":   {"SCRIPT=verdicts GITHUB_ACTIONS=true", "", "passed skipped failed failed", "\n::error title=Not judged", 4, false},
 		"labels":      {"SCRIPT=pass", "label-filter=slow && variant:ha && k8s:1.34", "skipped skipped skipped passed", "PASS mine/ha · v1.34", 1, true},
 		"focus":       {"SCRIPT=pass", "focus=^Scripted cells mine on", "passed passed skipped skipped", "2 cells", 2, true},
 		"skip":        {"SCRIPT=pass", "skip=1.33: install$", "skipped passed skipped passed", "2 cells", 2, true},

@@ -15,7 +15,7 @@ func Defaults() (run.Options, error) {
 	o := run.Options{
 		NodeImage:   os.Getenv("SEATRIAL_NODE_IMAGE"),
 		APIBinaries: os.Getenv("SEATRIAL_API_BINARIES"),
-		Out:         cmp.Or(os.Getenv("SEATRIAL_OUT"), os.Getenv("ARTIFACTS"), "seatrial-out"),
+		Out:         defaultOut(),
 		Version:     version(),
 	}
 	value := cmp.Or(os.Getenv("SEATRIAL_OFFLINE"), "false")
@@ -25,6 +25,10 @@ func Defaults() (run.Options, error) {
 	}
 	o.Offline = offline
 	return o, nil
+}
+
+func defaultOut() string {
+	return cmp.Or(os.Getenv("SEATRIAL_OUT"), os.Getenv("ARTIFACTS"), "seatrial-out")
 }
 
 // LimitMemory makes the garbage collector work harder as the process nears 300 MB, of which the

@@ -28,6 +28,10 @@ func addSelectionFlags(cmd *cobra.Command, s *spec.Selection) {
 	f.StringVar(&s.Shard, "shard", "", "take part I of N, as `I/N`, from 1")
 }
 
+func addOutFlag(cmd *cobra.Command, out *string) {
+	cmd.Flags().StringVar(out, "out", "", "write the report to `DIR` (default $SEATRIAL_OUT, $ARTIFACTS or ./seatrial-out)")
+}
+
 // A request holds the flags of a command that works on cells.
 type request struct{ run.Options }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -31,6 +32,9 @@ func planCommand() *cobra.Command {
 			write, ok := formats[format]
 			if !ok {
 				return fmt.Errorf("--format %q: want text, json or github", format)
+			}
+			if format == "github" && r.Selection.Shard != "" {
+				return errors.New("--shard: --format github deals out the shards itself")
 			}
 			cells, err := r.plan(cmd, sources)
 			if err != nil {
@@ -80,18 +84,20 @@ func planJSON(w io.Writer, cells []spec.Cell) error {
 	return enc.Encode(map[string][]cell{"cells": list})
 }
 
-// planGitHub writes a job matrix on one line, as $GITHUB_OUTPUT needs it.
+// planGitHub writes a job matrix on one line, as $GITHUB_OUTPUT needs it. Shards take the versions
+// in turn, so with as many shards as versions each job has one.
 func planGitHub(w io.Writer, cells []spec.Cell) error {
 	type job struct {
-		K8s string `json:"k8s"`
+		K8s   string `json:"k8s"`
+		Shard string `json:"shard"`
 	}
-	byMinor := map[int]job{}
+	byMinor := map[int]string{}
 	for _, c := range cells {
-		byMinor[c.Kubernetes.Minor] = job{c.Kubernetes.String()}
+		byMinor[c.Kubernetes.Minor] = c.Kubernetes.String()
 	}
 	jobs := []job{}
-	for _, minor := range slices.Sorted(maps.Keys(byMinor)) {
-		jobs = append(jobs, byMinor[minor])
+	for i, minor := range slices.Sorted(maps.Keys(byMinor)) {
+		jobs = append(jobs, job{byMinor[minor], fmt.Sprintf("%d/%d", i+1, len(byMinor))})
 	}
 	return json.NewEncoder(w).Encode(map[string][]job{"include": jobs})
 }

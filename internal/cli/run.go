@@ -49,8 +49,8 @@ cell could not be judged.`,
 		},
 	}
 	r.addFlags(cmd)
+	addOutFlag(cmd, &r.Out)
 	f := cmd.Flags()
-	f.StringVar(&r.Out, "out", "", "write the report to `DIR` (default $SEATRIAL_OUT, $ARTIFACTS or ./seatrial-out)")
 	f.IntVar(&r.Parallel, "parallel", 0, "run `N` cells at once (default: what fits the host)")
 	f.IntVar(&r.Repeat, "repeat", 1, "run each cell `N` times, and mark it flaky if its verdict varies")
 	f.BoolVar(&r.Fresh, "fresh", false, "give each cell a new cluster")
@@ -65,7 +65,7 @@ func conclude(cmd *cobra.Command, result report.Report, out string, err error) e
 		if err == nil {
 			summary += "Report: " + report.Plain(filepath.Join(out, "index.html")) + "\n"
 		}
-		err = errors.Join(err, show(cmd, summary))
+		err = errors.Join(err, Announce(result, cmd.OutOrStdout()), show(cmd, summary))
 	}
 	status := result.ExitCode()
 	switch interrupted := cmd.Context().Err() != nil; {

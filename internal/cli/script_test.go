@@ -1,23 +1,17 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
-	"syscall"
 	"testing"
-	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/seatrial/seatrial/internal/report"
-	"github.com/seatrial/seatrial/internal/run"
-	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -40,7 +34,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CANDIDATE", versions.Candidate().String())
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "samecells": sameCells},
 	})
 }
 
@@ -58,50 +52,13 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// scriptedCells prints its options, gives the cells the verdicts in $VERDICTS, and ends as $END says.
-func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (report.Report, error) {
-	fmt.Printf("out=%s node=%s offline=%t images=%q mirror=%s parallel=%d fresh=%t keep=%t\n",
-		o.Out, o.NodeImage, o.Offline, o.ImageDirs, o.Mirror, o.Parallel, o.Fresh, o.KeepFailed)
-	fmt.Printf("set=%q image=%q namespace=%s\n", o.Selection.Set, o.Selection.Images, o.Selection.Namespace)
-	fmt.Printf("provider=%s context=%s binaries=%s repeat=%d\n", o.Provider, o.Context, o.APIBinaries, o.Repeat)
-	var r report.Report
-	for i, verdict := range strings.Fields(os.Getenv("VERDICTS")) {
-		c := cells[i]
-		o.Observer.Step(i, c, "installing")
-		r.Cells = append(r.Cells, report.Cell{
-			Addon: c.Addon, Kubernetes: c.Kubernetes.Version, Scenario: c.Scenario.Name, Verdict: report.Verdict(verdict),
-		})
-		o.Observer.Done(i, r.Cells[i])
+// sameCells implements "samecells DIR DIR", which compares two reports' cells and plans.
+func sameCells(ts *testscript.TestScript, _ bool, args []string) {
+	first, err := report.Read(ts.MkAbs(args[0]))
+	ts.Check(err)
+	second, err := report.Read(ts.MkAbs(args[1]))
+	ts.Check(err)
+	if diff := cmp.Diff(first.Cells, second.Cells) + cmp.Diff(first.Plan, second.Plan); diff != "" {
+		ts.Fatalf("(-%s +%s):\n%s", args[0], args[1], diff)
 	}
-	return r, scriptedEnd(ctx)
-}
-
-func scriptedPrepare(ctx context.Context, cells []spec.Cell, o run.Options) error {
-	fmt.Printf("cells=%d mirror=%s\n", len(cells), o.Mirror)
-	return scriptedEnd(ctx)
-}
-
-func scriptedClean(ctx context.Context) ([]string, error) {
-	return strings.Fields(os.Getenv("REMOVED")), scriptedEnd(ctx)
-}
-
-func scriptedEnd(ctx context.Context) error {
-	switch end := os.Getenv("END"); end {
-	case "usage":
-		return fmt.Errorf("no such folder: %w", run.ErrUsage)
-	case "broken":
-		return errors.New("the disk is full\x1b[2J")
-	case "interrupt", "interrupt-twice":
-		if err := syscall.Kill(os.Getpid(), syscall.SIGTERM); err != nil {
-			return err
-		}
-		<-ctx.Done()
-		if end == "interrupt-twice" {
-			if err := syscall.Kill(os.Getpid(), syscall.SIGINT); err != nil {
-				return err
-			}
-			time.Sleep(time.Minute)
-		}
-	}
-	return nil
 }

@@ -5,14 +5,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
 // GitHub writes annotations to stdout as workflow commands of GitHub Actions, and appends the text of summary.md
 // to the file stepSummary, unless that is empty. It leaves out what would take the file beyond 1 MiB.
-func GitHub(r Report, stdout io.Writer, stepSummary string) error {
+// dir is the run's working directory, from the repository's root.
+func GitHub(r Report, dir string, stdout io.Writer, stepSummary string) error {
 	var commands strings.Builder
 	for _, a := range annotations(r) {
+		if a.path != "" {
+			a.path = filepath.Join(dir, a.path)
+		}
 		commands.WriteString(a.command())
 	}
 	_, err := io.WriteString(stdout, commands.String())

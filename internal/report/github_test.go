@@ -34,7 +34,7 @@ func TestStepSummary(t *testing.T) {
 	appended := func(r Report, earlier int) string {
 		dir := t.TempDir()
 		put(t, filepath.Join(dir, "step"), strings.Repeat("x", earlier))
-		if err := GitHub(r, io.Discard, filepath.Join(dir, "step")); err != nil {
+		if err := GitHub(r, ".", io.Discard, filepath.Join(dir, "step")); err != nil {
 			t.Fatal(err)
 		}
 		text := contents(t, dir)["step"]
@@ -55,7 +55,7 @@ func TestStepSummary(t *testing.T) {
 	if text := appended(of(failed(30, "leftover", strings.Repeat("x", maxSummary))), 0); !strings.HasSuffix(text, "see index.html.\n") {
 		t.Errorf("it does not say that it is cut: %q", text)
 	}
-	if err := GitHub(mixed(), io.Discard, t.TempDir()); err == nil || !strings.Contains(err.Error(), "step summary") {
+	if err := GitHub(mixed(), ".", io.Discard, t.TempDir()); err == nil || !strings.Contains(err.Error(), "step summary") {
 		t.Errorf("to a folder: got %v", err)
 	}
 }

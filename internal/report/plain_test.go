@@ -63,7 +63,7 @@ func outputs(t testing.TB, r Report) map[string]string {
 	return all
 }
 
-func annotate(w io.Writer, r Report) error { return GitHub(r, w, "") }
+func annotate(w io.Writer, r Report) error { return GitHub(r, ".", w, "") }
 
 func FuzzTextIsNeverActedOn(f *testing.F) {
 	for _, seed := range []string{

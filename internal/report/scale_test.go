@@ -36,7 +36,7 @@ func BenchmarkReport(b *testing.B) {
 			{"Merge", func(out string) error { _, err := Merge(out, dirs); return err }},
 			{"Against", func(string) error { _, err := io.WriteString(io.Discard, r.Against(r).Summary()); return err }},
 			{"Write", func(out string) error { return Write(out, compared) }},
-			{"GitHub", func(string) error { return GitHub(compared, io.Discard, "") }},
+			{"GitHub", func(string) error { return GitHub(compared, ".", io.Discard, "") }},
 		} {
 			b.Run(fmt.Sprintf("%s/%d", job.name, n), func(b *testing.B) {
 				out := b.TempDir()
