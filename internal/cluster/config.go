@@ -51,12 +51,6 @@ clusterDomain: %q
 cpuCFSQuota: false
 `
 
-	// The last phase restarts the kubelet, only so that it renews its client certificate within a year.
-	// The list replaces kind's own. Before 1.23 kind passes that as a flag, which wins.
-	skipPhasesPatch = `kind: InitConfiguration
-skipPhases: [preflight, kubelet-finalize]
-`
-
 	// kind lifts the control plane's taint only where it is the only node.
 	untaintPatch = `kind: InitConfiguration
 nodeRegistration: {taints: []}
@@ -95,8 +89,8 @@ func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, mirro
 		// kind would publish the API server on ::1, which many engines cannot do.
 		config.Networking.APIServerAddress = "127.0.0.1"
 	}
-	if release.Minor >= 23 {
-		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, skipPhasesPatch)
+	if release.KubeadmPatch != "" {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, "kind: InitConfiguration\n"+release.KubeadmPatch)
 	}
 	if !cgroupV2 {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, noCPUQuotaPatch)

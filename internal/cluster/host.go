@@ -69,9 +69,6 @@ func (h *Host) describe(text string) error {
 	return nil
 }
 
-// oldestRootless is the first minor whose kubelet runs in a user namespace. kind refuses older ones there.
-const oldestRootless = 22
-
 // Supports says why a release cannot run on the host, and the ways out.
 func (h Host) Supports(release versions.Release) error {
 	switch {
@@ -80,7 +77,7 @@ func (h Host) Supports(release versions.Release) error {
 			ErrUnsupported, release, h.Program)
 	case h.Rootless && !h.CgroupV2:
 		return fmt.Errorf("%w: a rootless engine needs cgroup v2; use --provider api, or run %s as root", ErrUnsupported, h.Program)
-	case h.Rootless && release.Minor < oldestRootless:
+	case h.Rootless && release.NeedsRoot:
 		return fmt.Errorf("%w: the kubelet of %s does not run on a rootless engine; use --provider api, or run %s as root", ErrUnsupported, release, h.Program)
 	}
 	return nil

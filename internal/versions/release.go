@@ -15,8 +15,10 @@ type Release struct {
 	LegacyMirror bool
 	// NeedsCgroupV1 is set where the kubelet does not run on cgroup v2.
 	NeedsCgroupV1 bool
-	// KubeletPatch holds KubeletConfiguration fields, as YAML, that this release needs.
-	KubeletPatch string
+	// NeedsRoot is set where the kubelet does not run on a rootless engine.
+	NeedsRoot bool
+	// KubeletPatch and KubeadmPatch hold fields of KubeletConfiguration and of InitConfiguration, as YAML.
+	KubeletPatch, KubeadmPatch string
 }
 
 // String gives the minor, such as "1.34".

@@ -92,7 +92,7 @@ func FuzzParse(f *testing.F) {
 
 func TestCandidate(t *testing.T) {
 	latest, next := Latest(), Candidate()
-	want := Release{Minor: latest.Minor + 1, Version: fmt.Sprintf("v1.%d.0", latest.Minor+1), KubeletPatch: latest.KubeletPatch}
+	want := Release{Minor: latest.Minor + 1, Version: fmt.Sprintf("v1.%d.0", latest.Minor+1), KubeletPatch: latest.KubeletPatch, KubeadmPatch: latest.KubeadmPatch}
 	if next != want {
 		t.Errorf("the candidate is %#v", next)
 	}

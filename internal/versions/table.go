@@ -44,14 +44,14 @@ func mustReadTable() []Release {
 
 func readTable(text string) ([]Release, error) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.Comment, reader.FieldsPerRecord = '\t', '#', 4
+	reader.Comma, reader.Comment, reader.FieldsPerRecord = '\t', '#', 5
 	rows, err := reader.ReadAll()
 	if err != nil {
 		return nil, err
 	}
 	var releases []Release
 	for i, row := range rows {
-		release, err := readRow(row[0], row[1], row[2], row[3])
+		release, err := readRow(row[0], row[1], row[2], row[3], row[4])
 		if err != nil {
 			return nil, err
 		}
@@ -63,20 +63,20 @@ func readTable(text string) ([]Release, error) {
 	return releases, nil
 }
 
-func readRow(image, mirror, cgroup, kubelet string) (Release, error) {
+func readRow(image, mirror, cgroup, kubelet, kubeadm string) (Release, error) {
 	match := imagePattern.FindStringSubmatch(image)
 	switch {
 	case match == nil:
 		return Release{}, fmt.Errorf("%s is not NAME:VERSION@DIGEST", image)
 	case mirror != "legacy" && mirror != "hosts":
 		return Release{}, fmt.Errorf("mirror is legacy or hosts, not %s", mirror)
-	case cgroup != "v1" && cgroup != "any":
-		return Release{}, fmt.Errorf("cgroup is v1 or any, not %s", cgroup)
+	case cgroup != "v1" && cgroup != "root" && cgroup != "any":
+		return Release{}, fmt.Errorf("cgroup is v1, root or any, not %s", cgroup)
 	}
 	minor, err := strconv.Atoi(match[2])
 	return Release{
 		Minor: minor, Version: match[1], Image: image,
-		LegacyMirror: mirror == "legacy", NeedsCgroupV1: cgroup == "v1",
-		KubeletPatch: strings.TrimPrefix(kubelet, "-"),
+		LegacyMirror: mirror == "legacy", NeedsCgroupV1: cgroup == "v1", NeedsRoot: cgroup != "any",
+		KubeletPatch: strings.TrimPrefix(kubelet, "-"), KubeadmPatch: strings.TrimPrefix(kubeadm, "-"),
 	}, err
 }

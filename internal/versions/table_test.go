@@ -18,7 +18,8 @@ func TestTable(t *testing.T) {
 		if r.Minor >= 35 {
 			patch = "failCgroupV1: false"
 		}
-		if r.LegacyMirror != (r.Minor <= 20) || r.NeedsCgroupV1 != (r.Minor < 19) || r.KubeletPatch != patch {
+		if r.LegacyMirror != (r.Minor <= 20) || r.NeedsCgroupV1 != (r.Minor < 19) || r.NeedsRoot != (r.Minor < 22) ||
+			r.KubeletPatch != patch || (r.KubeadmPatch != "") != (r.Minor >= 23) {
 			t.Errorf("wrong settings: %#v", r)
 		}
 	}
@@ -30,11 +31,11 @@ func TestTable(t *testing.T) {
 func TestBadRows(t *testing.T) {
 	image := func(version string) string { return "node:" + version + "@sha256:" + strings.Repeat("0", 64) }
 	for text, want := range map[string]string{
-		"node:v1.30.0\thosts\tany\t-":                                                 "NAME:VERSION@DIGEST",
-		image("v1.30.0") + "\thosts\tany":                                             "number of fields",
-		image("v1.30.0") + "\tnew\tany\t-":                                            "legacy or hosts",
-		image("v1.30.0") + "\thosts\tv2\t-":                                           "v1 or any",
-		image("v1.30.0") + "\thosts\tany\t-\n" + image("v1.32.0") + "\thosts\tany\t-": "1.32 does not follow 1.30",
+		"node:v1.30.0\thosts\tany\t-\t-":                                                    "NAME:VERSION@DIGEST",
+		image("v1.30.0") + "\thosts\tany":                                                   "number of fields",
+		image("v1.30.0") + "\tnew\tany\t-\t-":                                               "legacy or hosts",
+		image("v1.30.0") + "\thosts\tv2\t-\t-":                                              "v1, root or any",
+		image("v1.30.0") + "\thosts\tany\t-\t-\n" + image("v1.32.0") + "\thosts\tany\t-\t-": "1.32 does not follow 1.30",
 	} {
 		if _, err := readTable(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("readTable(%q) = %v, want %q", text, err, want)
