@@ -100,6 +100,16 @@ func TestLines(t *testing.T) {
 	}
 }
 
+// stalled has a probe of each workload fail now, and one of the cluster's own time out some while ago.
+func stalled(message string, ago time.Duration) func(*evidence.Evidence) {
+	return func(e *evidence.Evidence) {
+		for _, w := range e.Workloads {
+			e.Events = append(e.Events, evidence.Event{Owner: w.Ref, Reason: "Unhealthy", Message: "Liveness probe failed: " + message, Last: e.Now})
+		}
+		e.Stalls = []evidence.Event{{Last: e.Now.Add(-ago)}}
+	}
+}
+
 func TestTheLabIsNotBlamedOnTheAddon(t *testing.T) {
 	for name, c := range map[string]struct {
 		recording string
@@ -112,9 +122,12 @@ func TestTheLabIsNotBlamedOnTheAddon(t *testing.T) {
 			exits := scheduler(e).Exits
 			exits[len(exits)-1].Reason, exits[len(exits)-1].Message = "StartError", `error setting cgroup config: failed to write "200000": cpu.cfs_quota_us`
 		}, "cannot start"},
-		"a registry that is down":    {"healthy", func(e *evidence.Evidence) { e.Images[0].Unreachable = "429" }, "429"},
-		"a kill with no limit":       {"low-limit", func(e *evidence.Evidence) { history(0, 0, 0, 0, 0, 0)(e); scheduler(e).MemoryLimit = "" }, "ran out of memory"},
-		"a fault that does not hold": {"pod-webhook", func(e *evidence.Evidence) { e.Faults[0].Targets = append(e.Faults[0].Targets, e.Workloads[1].Ref) }, "did not hold"},
+		"probes that time out on a starved host": {"crashes", stalled("context deadline exceeded", time.Second), "too slow"},
+		"long after the host stalled":            {"crashes", stalled("context deadline exceeded", time.Hour), ""},
+		"probes that are refused on one":         {"crashes", stalled("connection refused", time.Second), ""},
+		"a registry that is down":                {"healthy", func(e *evidence.Evidence) { e.Images[0].Unreachable = "429" }, "429"},
+		"a kill with no limit":                   {"low-limit", func(e *evidence.Evidence) { history(0, 0, 0, 0, 0, 0)(e); scheduler(e).MemoryLimit = "" }, "ran out of memory"},
+		"a fault that does not hold":             {"pod-webhook", func(e *evidence.Evidence) { e.Faults[0].Targets = append(e.Faults[0].Targets, e.Workloads[1].Ref) }, "did not hold"},
 	} {
 		e := recorded(t, c.recording)
 		c.change(e)

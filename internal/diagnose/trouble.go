@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -31,6 +32,9 @@ func trouble(j *judgement) string {
 	if len(j.Troubles) > 0 {
 		return j.Troubles[0]
 	}
+	if stall, ok := j.starved(); ok {
+		return fmt.Sprintf("the host is too slow to judge by: probes of %s, which is not the add-on's, timed out as the add-on's did; lower --parallel", stall.Object)
+	}
 	for _, p := range j.Pods {
 		for _, c := range p.Containers {
 			switch n, failure := len(c.Exits), j.pullFailure(p, c); {
@@ -47,4 +51,19 @@ func trouble(j *judgement) string {
 		}
 	}
 	return ""
+}
+
+// starved finds a probe of the cluster's own that timed out within a minute of one of a failing workload.
+func (j *judgement) starved() (evidence.Event, bool) {
+	for _, e := range j.Events {
+		if !e.ProbeTimedOut() || !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && f.Object == e.Owner }) {
+			continue
+		}
+		for _, stall := range j.Stalls {
+			if stall.Last.Sub(e.Last).Abs() < time.Minute && !j.During(stall.Last, spec.APIServerRestarted) {
+				return stall, true
+			}
+		}
+	}
+	return evidence.Event{}, false
 }

@@ -38,6 +38,8 @@ type Evidence struct {
 	Progress time.Time `json:"progress,omitzero"`
 	// Troubles are failures of the lab: of a node, of the mirror or of the audit log.
 	Troubles []string `json:"troubles,omitempty"`
+	// Stalls are the probes of the cluster's own pods that have timed out.
+	Stalls []Event `json:"stalls,omitempty"`
 }
 
 // Addon says what is installed, and under which names.

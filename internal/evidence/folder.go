@@ -36,7 +36,7 @@ func (r *Redactor) Write(dir string, record Record) error {
 	changes, err2 := json.MarshalIndent(record.Changes, "", " ")
 	errs := []error{err1, err2}
 	for name, text := range map[string][]byte{"evidence.json": evidence, "changes.json": changes, "audit.jsonl": record.Audit} {
-		errs = append(errs, os.WriteFile(filepath.Join(dir, name), r.json(text), 0o644))
+		errs = append(errs, os.WriteFile(filepath.Join(dir, name), r.JSON(text), 0o644))
 	}
 	for name, text := range record.Logs {
 		errs = append(errs, os.WriteFile(filepath.Join(dir, "logs", filepath.Base(name)), []byte(r.Text(text)), 0o644))
@@ -46,6 +46,3 @@ func (r *Redactor) Write(dir string, record Record) error {
 	}
 	return nil
 }
-
-// JSON returns a JSON text without its secrets.
-func (r *Redactor) JSON(text []byte) []byte { return r.json(text) }

@@ -85,8 +85,8 @@ func (r *Redactor) Text(s string) string {
 
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?`)
 
-// json redacts the strings of a JSON text, and leaves its keys and numbers alone.
-func (r *Redactor) json(text []byte) []byte {
+// JSON redacts the strings of a JSON text, and leaves its keys and numbers alone.
+func (r *Redactor) JSON(text []byte) []byte {
 	return jsonString.ReplaceAllFunc(text, func(literal []byte) []byte {
 		var value string
 		if bytes.HasSuffix(literal, []byte(":")) || json.Unmarshal(literal, &value) != nil {

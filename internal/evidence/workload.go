@@ -1,6 +1,9 @@
 package evidence
 
-import "time"
+import (
+	"regexp"
+	"time"
+)
 
 // A Role says whose an object is.
 type Role string
@@ -116,6 +119,13 @@ type Event struct {
 	Reason  string    `json:"reason"`
 	Message string    `json:"message"`
 	Last    time.Time `json:"last"`
+}
+
+var timedOut = regexp.MustCompile(`deadline exceeded|Client\.Timeout|i/o timeout|handshake timeout|timed out`)
+
+// ProbeTimedOut reports whether the event is of a probe that got no answer in time.
+func (e Event) ProbeTimedOut() bool {
+	return e.Reason == "Unhealthy" && timedOut.MatchString(e.Message)
 }
 
 // An Image is a container image that the add-on names, and where it comes from.

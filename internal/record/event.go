@@ -34,16 +34,20 @@ func (r *Recorder) seeEvent(u *unstructured.Unstructured, gone bool) error {
 	return err
 }
 
-// relevantEvents lists the events of all recorded objects but the cluster's own, the oldest first.
-func (r *Recorder) relevantEvents() []evidence.Event {
-	var events []evidence.Event
+// relevantEvents lists the events of all recorded objects but the cluster's own, and of those the stalls. The oldest come first.
+func (r *Recorder) relevantEvents() (events, stalls []evidence.Event) {
 	for _, e := range slices.SortedFunc(maps.Values(r.events), func(a, b event) int { return a.Last.Compare(b.Last) }) {
-		if o := r.objects[e.about]; o != nil && !r.top(o).gone && r.top(o).role != evidence.RoleCluster {
-			e.Object, e.Owner = o.ref, r.top(o).ref
+		o := r.objects[e.about]
+		if o == nil || r.top(o).gone {
+			continue
+		}
+		if e.Object, e.Owner = o.ref, r.top(o).ref; r.top(o).role != evidence.RoleCluster {
 			events = append(events, e.Event)
+		} else if e.ProbeTimedOut() {
+			stalls = append(stalls, e.Event)
 		}
 	}
-	return events
+	return events, stalls
 }
 
 // refusal is why a workload's last pod could not be created, unless it has had a new pod since.

@@ -88,7 +88,7 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 	for _, o := range r.sorted() {
 		r.add(e, o)
 	}
-	e.Events = r.relevantEvents()
+	e.Events, e.Stalls = r.relevantEvents()
 	e.Calls = r.addonCalls(e)
 	if err := r.cluster.AuditError(); err != nil {
 		e.Troubles = append(e.Troubles, err.Error())

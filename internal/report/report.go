@@ -148,7 +148,7 @@ const (
 
 // A Span is one entry of a cell's timeline.
 type Span struct {
-	// Kind is "step", "fault" or "restart".
+	// Kind is "cluster", "step", "fault" or "restart".
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 	// Start is in seconds from the cell's start.
