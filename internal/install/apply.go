@@ -27,9 +27,8 @@ import (
 // applyAll runs one `kubectl apply` for each source, and like a user who pastes them, goes on after one that failed.
 func (p *Package) applyAll(s *session, documents []Document) error {
 	var errs []error
-	if p.Release.Namespace == "" {
-		s.namespace = metav1.NamespaceDefault
-	} else if !slices.ContainsFunc(documents, func(d Document) bool { return d.Kind == "Namespace" && d.Name == s.namespace }) {
+	s.namespace = p.DefaultNamespace(s.namespace)
+	if p.Release.Namespace != "" && !slices.ContainsFunc(documents, func(d Document) bool { return d.Kind == "Namespace" && d.Name == s.namespace }) {
 		errs = append(errs, s.createNamespace())
 	}
 	for i, batch := range p.batches {
@@ -40,6 +39,15 @@ func (p *Package) applyAll(s *session, documents []Document) error {
 		errs = append(errs, err)
 	}
 	return utilerrors.NewAggregate(errs)
+}
+
+// DefaultNamespace returns where an object that names no namespace goes, for a Target in the namespace home.
+// Manifests that were given none are applied with no --namespace, wherever their workloads are.
+func (p *Package) DefaultNamespace(home string) string {
+	if p.IsChart() || p.Release.Namespace != "" {
+		return home
+	}
+	return metav1.NamespaceDefault
 }
 
 // apply is one run of kubectl's own apply command.
@@ -107,8 +115,11 @@ func (s *session) delete(documents []Document) error {
 	background := metav1.DeletePropagationBackground
 	for _, d := range documents {
 		mapping, err := s.mapper.RESTMapping(schema.GroupKind{Group: d.Group, Kind: d.Kind})
-		if err != nil || d.Name == "" {
+		if meta.IsNoMatchError(err) || d.Name == "" {
 			continue // there can be no such object
+		} else if err != nil {
+			errs = append(errs, err)
+			continue
 		}
 		namespace := ""
 		if mapping.Scope.Name() == meta.RESTScopeNameNamespace {

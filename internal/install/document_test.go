@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -37,6 +36,8 @@ func TestParse(t *testing.T) {
 		"duplicate key":     {configMap + "  labels: {}\n  labels: {}\n", []string{`1: ConfigMap a "labels"`}},
 		"merge key":         {configMap + "  labels: &l {x: a}\n  annotations: {<<: *l, x: b}\n", []string{"1: ConfigMap a"}},
 		"separator in text": {configMap + "data:\n  x: |\n    ---\n    y\n", []string{"1: ConfigMap a"}},
+		"JSON lines":        {"\n" + secondJSON + "\n\n" + secondJSON + "\n{,", []string{"2: ConfigMap b", "4: ConfigMap b", "5:  is not valid JSON: invalid character ',' looking for beginning of object key string"}},
+		"text after ---":    {configMap + "--- a: b\n", []string{"5:  has text after its ---, where only a comment may stand"}},
 		"list in JSON": {
 			`{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "b", "namespace": "n"}}]}`,
 			[]string{"1: Secret n/b"},
@@ -48,26 +49,8 @@ func TestParse(t *testing.T) {
 	}
 }
 
-func TestManifestsAsPeopleSaveThem(t *testing.T) {
-	clean := configMap + "---\n" + strings.ReplaceAll(configMap, "name: a", "name: b")
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, text := range map[string]string{"clean": clean, "BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16} {
-		dir := tree(t, map[string]string{"my file.yaml": text, "README.md": "not: a manifest", "sub/c.yaml": configMap})
-		files, err := readManifests(dir, "")
-		if err != nil {
-			t.Fatal(err)
-		}
-		if diff := cmp.Diff([]string{"1: ConfigMap a", "6: ConfigMap b"}, summary(parse(files...))); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
-		}
-	}
-}
-
 func TestWhatADocumentNames(t *testing.T) {
-	d := parse(file{"f.yaml", `
+	d := parseTemplate(file{"f.yaml", `
 apiVersion: batch/v1
 kind: CronJob
 metadata: {name: a, annotations: {helm.sh/hook: "pre-install, Post-Delete"}}

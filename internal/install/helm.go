@@ -2,11 +2,16 @@ package install
 
 import (
 	"errors"
+	"slices"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/kube"
+	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
 )
+
+// maxHistory is the default of Helm's --history-max.
+const maxHistory = 10
 
 func init() {
 	// Helm would name itself after the running program.
@@ -22,6 +27,18 @@ func (s *session) helm() (*action.Configuration, error) {
 	return config, err
 }
 
+// nextRevision tells what `helm upgrade --install` will do. A release that was uninstalled with its history kept is installed anew.
+func nextRevision(config *action.Configuration, name string) (revision int, upgrades bool, err error) {
+	history, err := config.Releases.History(name)
+	if errors.Is(err, driver.ErrReleaseNotFound) || err == nil && len(history) == 0 {
+		return 1, false, nil
+	} else if err != nil {
+		return 0, false, err
+	}
+	last := slices.MaxFunc(history, func(a, b *release.Release) int { return a.Version - b.Version })
+	return last.Version + 1, last.Info.Status != release.StatusUninstalled, nil
+}
+
 func (p *Package) helmInstall(s *session, t Target) error {
 	c, given, err := p.prepare(t)
 	if err != nil {
@@ -31,18 +48,21 @@ func (p *Package) helmInstall(s *session, t Target) error {
 	if err != nil {
 		return err
 	}
-	switch _, err := config.Releases.History(t.Release); {
-	case err == nil:
+	revision, upgrades, err := nextRevision(config, t.Release)
+	if err != nil {
+		return err
+	}
+	if upgrades {
 		upgrade := action.NewUpgrade(config)
+		upgrade.MaxHistory = maxHistory
 		upgrade.Namespace, upgrade.Wait, upgrade.Timeout = t.Namespace, p.Release.Wait, t.Timeout
 		// Otherwise a release that is given no values would keep those of the one before.
 		upgrade.ResetValues = true
 		_, err = upgrade.RunWithContext(s.ctx, t.Release, c, given)
 		return err
-	case !errors.Is(err, driver.ErrReleaseNotFound):
-		return err
 	}
 	install := action.NewInstall(config)
+	install.Replace = revision > 1
 	install.ReleaseName, install.Namespace, install.CreateNamespace = t.Release, t.Namespace, true
 	install.Wait, install.Timeout = p.Release.Wait, t.Timeout
 	_, err = install.RunWithContext(s.ctx, c, given)
@@ -55,7 +75,7 @@ func (p *Package) helmRollback(s *session, t Target) error {
 		return err
 	}
 	rollback := action.NewRollback(config)
-	rollback.Wait, rollback.Timeout = p.Release.Wait, t.Timeout
+	rollback.Wait, rollback.Timeout, rollback.MaxHistory = p.Release.Wait, t.Timeout, maxHistory
 	return rollback.Run(t.Release)
 }
 

@@ -3,9 +3,12 @@ package install
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -13,6 +16,9 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
+
+// maxManifestSize bounds a manifest file, and a document with its aliases written out.
+const maxManifestSize = 32 << 20
 
 // A file is the text of a manifest or of a rendered template.
 type file struct{ name, text string }
@@ -30,17 +36,27 @@ func readManifests(path, url string) ([]file, error) {
 	}
 	var files []file
 	for _, path := range paths {
-		raw, err := os.ReadFile(path)
+		name := cmp.Or(url, short(path))
+		text, err := readText(path)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		files = append(files, file{cmp.Or(url, short(path)), string(text)})
+		files = append(files, file{name, text})
 	}
 	return files, nil
+}
+
+func readText(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxManifestSize+1))
+	if len(text) > maxManifestSize {
+		return "", fmt.Errorf("it is larger than the limit of %d MiB: split it into several files", maxManifestSize>>20)
+	}
+	return string(text), err
 }
 
 // short names a file as the user would: from the working folder, if it is in there.
@@ -52,9 +68,17 @@ func short(path string) string {
 	return path
 }
 
+// notFetched matches kustomize's errors for a remote resource that did not come, which is not the add-on's defect.
+var notFetched = regexp.MustCompile(`Get "https?://|timeout running '|no 'git' program|git fetch .*(?s:.*)(?:unable to access|Could not read from remote)|status code (?:429|5\d\d)`)
+
+// kustomizing guards the OpenAPI schema, which kustomize keeps in global variables.
+var kustomizing sync.Mutex
+
 // kustomize builds a kustomization as `kubectl apply -k` would.
 func kustomize(path string) (_ [][]file, err error) {
 	defer rescue(&err)
+	kustomizing.Lock()
+	defer kustomizing.Unlock()
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		path = filepath.Dir(path)
 	}

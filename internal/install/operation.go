@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -22,7 +23,9 @@ type Outcome struct {
 // render is what Render has just returned for the same target.
 func (p *Package) Install(ctx context.Context, t Target, render Render) Outcome {
 	return operate(ctx, t, func(s *session) error {
-		switch {
+		switch i := slices.IndexFunc(render.Documents, func(d Document) bool { return d.oversized }); {
+		case i >= 0:
+			return fmt.Errorf("error parsing %s: a document %s", render.Documents[i].File, render.Documents[i].Problem)
 		case p.IsChart() && !t.GitOps:
 			return p.helmInstall(s, t)
 		case render.err != nil:
@@ -41,6 +44,7 @@ func (p *Package) Uninstall(ctx context.Context, t Target, installed Render) Out
 		if p.IsChart() && !t.GitOps {
 			return helmUninstall(s, t)
 		}
+		s.namespace = p.DefaultNamespace(s.namespace)
 		return s.delete(installed.Documents)
 	})
 }

@@ -5,13 +5,11 @@ package install
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
-	"helm.sh/helm/v3/pkg/strvals"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/source"
@@ -65,6 +63,9 @@ func Open(ctx context.Context, fetcher *source.Fetcher, release spec.Release) (*
 		return p, p.fetchDependencies(ctx, fetcher, p.Sources[0].Path)
 	case release.Kustomize != nil:
 		p.batches, p.broken = kustomize(p.Sources[0].Path)
+		if p.broken != nil && notFetched.MatchString(p.broken.Error()) {
+			return nil, p.broken
+		}
 		return p, nil
 	}
 	for i, local := range p.Sources {
@@ -76,6 +77,9 @@ func Open(ctx context.Context, fetcher *source.Fetcher, release spec.Release) (*
 		if err != nil {
 			return nil, err
 		}
+		if len(batch) == 0 {
+			p.broken = fmt.Errorf("no objects passed to apply: the folder %s has no .yaml, .yml or .json file, and kubectl does not look into its subfolders", short(local.Name))
+		}
 		p.batches = append(p.batches, batch)
 	}
 	return p, nil
@@ -86,15 +90,24 @@ func (p *Package) IsChart() bool { return p.Release.Chart != nil }
 
 // Target gives the release name and the namespace that the package has unless a scenario changes them.
 func (p *Package) Target(config *rest.Config) Target {
-	t := Target{Config: config, Release: cmp.Or(p.Release.ReleaseName, p.chartName, p.Release.Name), Namespace: p.Release.Namespace, Timeout: p.Release.Timeout}
+	t := Target{Config: config, Release: cmp.Or(p.Release.ReleaseName, asLabel(p.chartName), asLabel(p.Release.Name)), Namespace: p.Release.Namespace, Timeout: p.Release.Timeout}
 	switch {
 	case t.Namespace != "":
 	case p.IsChart():
-		t.Namespace = strings.TrimSuffix(t.Release, "-system") + "-system"
+		t.Namespace = strings.TrimSuffix(asLabel(t.Release), "-system") + "-system"
 	default:
 		t.Namespace = homeNamespace(p.documents())
 	}
 	return t
+}
+
+var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
+
+// asLabel makes a name fit for a release and a namespace, which allow less than a chart's name does.
+func asLabel(name string) string {
+	const longestRelease = 53
+	name = notInLabel.ReplaceAllString(strings.ToLower(name), "-")
+	return strings.Trim(name[:min(len(name), longestRelease)], "-")
 }
 
 // homeNamespace is where the first workload of a set of manifests goes.
@@ -105,25 +118,4 @@ func homeNamespace(documents []Document) string {
 		}
 	}
 	return "default"
-}
-
-// CheckValues returns an error if Helm could not read the release's --set arguments.
-func CheckValues(release spec.Release) error {
-	_, err := values(release, nil)
-	return err
-}
-
-func values(release spec.Release, extra map[string]any) (map[string]any, error) {
-	// Helm writes to the values that it is given, and cells share them.
-	merged := runtime.DeepCopyJSON(spec.MergeValues(release.Values, extra))
-	if merged == nil {
-		merged = map[string]any{}
-	}
-	var errs []error
-	for _, set := range release.Set {
-		if err := guard(func() error { return strvals.ParseInto(set, merged) }); err != nil {
-			errs = append(errs, fmt.Errorf("--set %s: %w", set, err))
-		}
-	}
-	return merged, errors.Join(errs...)
 }

@@ -9,17 +9,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func open(t *testing.T, release spec.Release) *Package {
 	t.Helper()
-	fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := Open(t.Context(), fetcher, release)
+	p, err := tryOpen(t, release)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,7 @@ func TestAPanicIsTheOperationsError(t *testing.T) {
 	result, updateErr := unconnected.Update(nil, kube.ResourceList{nil}, false)
 	_, buildErr := unconnected.Build(nil, false)
 	for name, err := range map[string]error{
-		"render": p.render(engine.Engine{}, p.Target(nil), nil, false).err,
+		"render": p.render(engine.Engine{}, p.Target(nil), nil, 0).err,
 		"update": updateErr, "build": buildErr, "wait": unconnected.Wait(nil, 0),
 	} {
 		if err == nil || !strings.HasPrefix(err.Error(), "panic: ") {

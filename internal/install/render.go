@@ -4,11 +4,9 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
@@ -23,23 +21,26 @@ type Render struct {
 
 	// err is why there are no documents. Installing meets it again, and reports it.
 	err error
+	// given has the user's values, a scenario's included.
+	given map[string]any
 }
 
 // Render renders the package for a cluster, hooks and crds/ included.
-func (p *Package) Render(ctx context.Context, t Target, upgrade bool) Render {
+// Whether that is for an upgrade is in Helm's history. The argument counts only where that cannot be read.
+func (p *Package) Render(ctx context.Context, t Target, upgrade bool) (r Render) {
 	if !p.IsChart() {
 		return Render{Documents: p.documents(), err: p.broken}
 	}
+	defer func() { r.given, _ = values(p.Release, t.Values) }() // their error is the render's too
 	s := newSession(ctx, t)
 	capabilities, err := s.capabilities()
 	if err != nil {
 		return Render{err: err}
 	}
-	renderer := engine.Engine{}
-	if !t.GitOps {
-		renderer = engine.New(s.config) // which lets lookup see the cluster
+	if t.GitOps {
+		return p.render(engine.Engine{}, t, capabilities, 0)
 	}
-	return p.render(renderer, t, capabilities, upgrade && !t.GitOps)
+	return p.render(engine.New(s.config), t, capabilities, s.revisionToUpgrade(t.Release, upgrade)) // which lets lookup see the cluster
 }
 
 // Documents renders the package with no cluster, for a Kubernetes version such as "v1.34.3".
@@ -53,7 +54,7 @@ func (p *Package) Documents(kubernetes string) ([]Document, error) {
 	}
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *parsed
-	render := p.render(engine.Engine{}, p.Target(nil), capabilities, false)
+	render := p.render(engine.Engine{}, p.Target(nil), capabilities, 0)
 	return render.Documents, render.err
 }
 
@@ -74,7 +75,8 @@ func (r Render) Images() []string {
 	return refs
 }
 
-func (p *Package) render(renderer engine.Engine, t Target, capabilities *chartutil.Capabilities, upgrade bool) (r Render) {
+// render renders an upgrade from a revision, or from 0 an install.
+func (p *Package) render(renderer engine.Engine, t Target, capabilities *chartutil.Capabilities, from int) (r Render) {
 	defer rescue(&r.err)
 	c, given, err := p.prepare(t)
 	if err == nil {
@@ -94,13 +96,10 @@ func (p *Package) render(renderer engine.Engine, t Target, capabilities *chartut
 	for _, crd := range c.CRDObjects() {
 		r.Documents = append(r.Documents, parse(file{inChart(crd.Filename), string(crd.File.Data)})...)
 	}
-	// Helm installs crds/ before it renders the templates, which therefore see those kinds.
-	for _, d := range r.Documents {
-		for _, resource := range d.Defines {
-			capabilities.APIVersions = append(slices.Clip(capabilities.APIVersions), resource.APIVersion, resource.APIVersion+"/"+resource.Kind)
-		}
+	if from == 0 { // An install creates crds/ before it renders the templates, which therefore see those kinds. An upgrade does not.
+		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, definedBy(r.Documents))
 	}
-	options := chartutil.ReleaseOptions{Name: t.Release, Namespace: t.Namespace, Revision: 1, IsInstall: !upgrade, IsUpgrade: upgrade}
+	options := chartutil.ReleaseOptions{Name: t.Release, Namespace: t.Namespace, Revision: from + 1, IsInstall: from == 0, IsUpgrade: from > 0}
 	scope, err := chartutil.ToRenderValues(c, given, options, capabilities)
 	if err != nil {
 		return Render{err: err}
@@ -108,7 +107,7 @@ func (p *Package) render(renderer engine.Engine, t Target, capabilities *chartut
 	files, err := renderer.Render(c, scope)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
-			r.Documents = append(r.Documents, parse(file{inChart(name), gluedSeparator.ReplaceAllString(files[name], "---\n$1")})...)
+			r.Documents = append(r.Documents, parseTemplate(file{inChart(name), files[name]})...)
 		}
 	}
 	r.err = err
@@ -124,9 +123,6 @@ func (p *Package) prepare(t Target) (*chart.Chart, map[string]any, error) {
 	return c, given, err
 }
 
-// Helm also splits where a template has trimmed the line break after a separator.
-var gluedSeparator = regexp.MustCompile(`(?m)^---[ \t]*([A-Za-z])`)
-
 // inChart drops the chart's name from the path that Helm gives a template.
 func inChart(name string) string {
 	_, rest, _ := strings.Cut(name, "/")
@@ -137,18 +133,4 @@ type constraintError struct{ constraint, kubernetes string }
 
 func (e *constraintError) Error() string {
 	return "chart requires kubeVersion: " + e.constraint + " which is incompatible with Kubernetes " + e.kubernetes
-}
-
-func (s *session) capabilities() (_ *chartutil.Capabilities, err error) {
-	defer rescue(&err)
-	info, err := s.discovery.ServerVersion()
-	if err != nil {
-		return nil, err
-	}
-	served, err := action.GetVersionSet(s.discovery)
-	return &chartutil.Capabilities{
-		APIVersions: served,
-		KubeVersion: chartutil.KubeVersion{Version: info.GitVersion, Major: info.Major, Minor: info.Minor},
-		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
-	}, err
 }

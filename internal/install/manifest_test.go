@@ -1,0 +1,69 @@
+package install
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/source"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+func tryOpen(t *testing.T, release spec.Release) (*Package, error) {
+	t.Helper()
+	fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Open(t.Context(), fetcher, release)
+}
+
+func TestAFolderWithoutManifests(t *testing.T) {
+	p := open(t, spec.Release{Manifests: []spec.Source{{Path: tree(t, map[string]string{"sub/a.yaml": configMap})}}})
+	if _, err := p.Documents("v1.34.3"); err == nil || !strings.Contains(err.Error(), "does not look into its subfolders") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestARemoteResourceThatDoesNotComeIsTheLabsError(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/cut") {
+			panic(http.ErrAbortHandler)
+		}
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	defer server.Close()
+	for resource, labs := range map[string]bool{
+		server.URL + "/a.yaml": true, server.URL + "/cut.yaml": true, server.URL + "/org/repo//base?ref=v1": true, "absent.yaml": false,
+	} {
+		p, err := tryOpen(t, spec.Release{Kustomize: &spec.Source{Path: tree(t, map[string]string{"kustomization.yaml": "resources: ['" + resource + "']"})}})
+		if (err != nil) != labs || err == nil && p.broken == nil {
+			t.Errorf("%s: the lab's error is %v, and the package %+v", resource, err, p)
+		}
+	}
+}
+
+func TestManifestsAreDeletedWhereTheyWent(t *testing.T) {
+	for given, want := range map[string]string{"": "/namespaces/default/configmaps/a", "home": "/namespaces/home/configmaps/a"} {
+		var deleted []string
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodDelete {
+				deleted = append(deleted, strings.TrimPrefix(r.URL.Path, "/api/v1"))
+			}
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = w.Write([]byte(map[string]string{
+				"/api": `{"versions": ["v1"]}`, "/apis": "{}",
+				"/api/v1": `{"groupVersion": "v1", "resources": [{"name": "configmaps", "kind": "ConfigMap", "namespaced": true}]}`,
+			}[r.URL.Path]))
+		}))
+		p := &Package{Release: spec.Release{Namespace: given}}
+		target := Target{Config: &rest.Config{Host: server.URL}, Namespace: "home"}
+		outcome := p.Uninstall(t.Context(), target, Render{Documents: parse(file{"f", configMap + "---\n{apiVersion: a.test/v1, kind: Gone, metadata: {name: b}}"})})
+		if server.Close(); strings.Join(deleted, " ") != want || len(outcome.Errors) > 0 {
+			t.Errorf("with the namespace %q, %q were deleted, with the errors %q", given, deleted, outcome.Errors)
+		}
+	}
+}
