@@ -1,13 +1,11 @@
 package install
 
 import (
-	"encoding/base64"
 	"maps"
 	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -59,7 +57,6 @@ var (
 	imagePath     = regexp.MustCompile(`\.spec\.(?:containers|initContainers)\[\d+\]\.image$`)
 	referencePath = regexp.MustCompile(`\.namespace$|(?:Ref|service|configMap|secret|subjects\[\d+\])\.name$|` +
 		`\.(?:secret|service|serviceAccount|claim|priorityClass)Name$|\.(?:resourceNames|dnsNames)\[\d+\]$|/inject-ca-from[a-z-]*$`)
-	secretPath = regexp.MustCompile(`^\.(?:data|stringData)\.`)
 )
 
 func images(object *unstructured.Unstructured) []string {
@@ -90,25 +87,6 @@ func references(object *unstructured.Unstructured) []evidence.Field {
 		object = &unstructured.Unstructured{Object: map[string]any{"metadata": object.Object["metadata"]}}
 	}
 	return fields(object, referencePath)
-}
-
-// Secrets lists the values that a Secret holds, and nothing for any other object.
-func Secrets(object *unstructured.Unstructured) []string {
-	if object == nil || object.GetKind() != "Secret" {
-		return nil
-	}
-	var secrets []string
-	for _, field := range fields(object, secretPath) {
-		// A token's Secret also holds the name of its namespace, and a CA's certificate is public.
-		if field.Path == "data.namespace" || strings.HasSuffix(field.Path, ".crt") {
-			continue
-		}
-		secrets = append(secrets, field.Value)
-		if decoded, err := base64.StdEncoding.DecodeString(field.Value); err == nil && strings.HasPrefix(field.Path, "data.") {
-			secrets = append(secrets, string(decoded))
-		}
-	}
-	return secrets
 }
 
 // Differences lists the objects that two renders do not have in the same form.
