@@ -50,6 +50,7 @@ func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progre
 		}
 		return r.result
 	}
+	r.learnSecrets()
 	err := r.run(ctx, suffix)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("the run was interrupted")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/step"
 )
 
@@ -52,4 +53,17 @@ func (r *cellRun) values() json.RawMessage {
 	}
 	text, _ := json.Marshal(values) // they were decoded from YAML as JSON
 	return r.redactor.JSON(text)
+}
+
+// learnSecrets takes the secrets in the values, which an error or the repeat command may echo before anything is rendered.
+func (r *cellRun) learnSecrets() {
+	releases := append([]spec.Release{r.cell.Release}, r.cell.Requires...)
+	if r.cell.Previous != nil {
+		releases = append(releases, *r.cell.Previous)
+	}
+	for _, release := range releases {
+		for _, secret := range (&install.Package{Release: release}).SecretValues() {
+			r.redactor.Learn(secret)
+		}
+	}
 }

@@ -109,11 +109,11 @@ func (a *Actor) uninstall(ctx context.Context, step spec.Uninstall) error {
 func (a *Actor) operate(ctx context.Context, op evidence.Operation, pkg *install.Package, render install.Render, tool func() install.Outcome) {
 	op.Documents, op.NarrowConstraint = a.place(ctx, render.Documents), render.NarrowConstraint
 	a.claims.change(func(c *claims) { c.home = a.target.Namespace })
-	for i, d := range render.Documents {
-		a.claims.claim(evidence.RoleAddon, op.Documents[i].Ref)
-		for _, secret := range install.Secrets(d.Object) {
-			a.redactor.Learn(secret)
-		}
+	for _, d := range op.Documents {
+		a.claims.claim(evidence.RoleAddon, d.Ref)
+	}
+	for _, secret := range render.Secrets() {
+		a.redactor.Learn(secret)
 	}
 	a.serveImages(pkg, render)
 	a.installed, a.render = pkg, render
