@@ -15,7 +15,7 @@ import (
 const own = "github.com/seatrial/seatrial/internal/"
 
 // layers has the packages in the order of the data's flow. Each may import only those before it.
-var layers = []string{"versions", "cause", "spec", "evidence", "diagnose", "report", "source", "images", "install", "cluster", "record", "step", "run", "progress", "cli"}
+var layers = []string{"versions", "cause", "spec", "evidence", "diagnose", "report", "source", "images", "install", "cluster", "record", "step", "run", "progress", "scaffold", "doctor", "cli"}
 
 func eachFile(t *testing.T, visit func(pkg, path string)) {
 	t.Helper()

@@ -1,13 +1,8 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -32,9 +27,6 @@ func addOutFlag(cmd *cobra.Command, out *string) {
 	cmd.Flags().StringVar(out, "out", "", "write the report to `DIR` (default $SEATRIAL_OUT, $ARTIFACTS or ./seatrial-out)")
 }
 
-// A request holds the flags of a command that works on cells.
-type request struct{ run.Options }
-
 // addFlags adds the selection flags, and those that say where clusters, images and sources come from.
 func (r *request) addFlags(cmd *cobra.Command) {
 	addSelectionFlags(cmd, &r.Selection)
@@ -42,42 +34,20 @@ func (r *request) addFlags(cmd *cobra.Command) {
 	f.StringVar(&r.Provider, "provider", "kind", "`NAME` is kind, api for an API server without nodes, or existing with --context")
 	f.StringVar(&r.Context, "context", "", "the kubeconfig context `NAME` of --provider existing")
 	f.StringVar(&r.APIBinaries, "api-binaries", "", "folder `TEMPLATE` of kube-apiserver and etcd, such as bin/{minor} ($SEATRIAL_API_BINARIES)")
-	f.StringVar(&r.NodeImage, "node-image", "", "node image `TEMPLATE`, such as mirror.example/node:{minor} ($SEATRIAL_NODE_IMAGE)")
+	r.addNodeImageFlag(cmd)
 	f.StringArrayVar(&r.ImageDirs, "images", nil, "serve the image archives in `DIR` (repeatable)")
-	f.StringVar(&r.Mirror, "mirror", "", "take remote sources from their copies in `DIR`")
-	f.BoolVar(&r.Offline, "offline", false, "download nothing ($SEATRIAL_OFFLINE)")
+	r.addMirrorFlag(cmd)
+	r.addOfflineFlag(cmd)
 }
 
-// plan fills in from the environment what the flags left open, and returns the cells.
-func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error) {
-	if err := CheckProvider(r.Options); err != nil {
-		return nil, err
-	}
-	if r.Provider == "existing" && r.NodeImage != "" {
-		return nil, errors.New("--node-image: --provider existing makes no node")
-	}
-	if r.Parallel < 0 {
-		return nil, fmt.Errorf("--parallel %d: want 1 or more, or 0 to fit the host", r.Parallel)
-	}
-	defaults, err := Defaults()
-	if err != nil {
-		return nil, err
-	}
-	if !cmd.Flags().Changed("node-image") {
-		r.NodeImage = defaults.NodeImage
-	}
-	if !cmd.Flags().Changed("api-binaries") {
-		r.APIBinaries = defaults.APIBinaries
-	}
-	if !cmd.Flags().Changed("offline") {
-		r.Offline = defaults.Offline
-	}
-	r.Out = cmp.Or(r.Out, defaults.Out)
-	r.Version = defaults.Version
-	r.Selection.Sources = sources
-	cells, err := r.Plan()
-	if errors.Is(err, run.ErrUnreachable) {
-		return nil, labError(err)
-	}
-	return cells, err
+func (r *request) addNodeImageFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&r.NodeImage, "node-image", "", "node image `TEMPLATE`, such as mirror.example/node:{minor} ($SEATRIAL_NODE_IMAGE)")
+}
+
+func (r *request) addMirrorFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&r.Mirror, "mirror", "", "take remote sources from their copies in `DIR`")
+}
+
+func (r *request) addOfflineFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&r.Offline, "offline", false, "download nothing ($SEATRIAL_OFFLINE)")
 }

@@ -1,0 +1,87 @@
+package scaffold
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// allowedBy returns the releases that a chart's kubeVersion takes. They are never none, so that a run can show the fault.
+func allowedBy(kubeVersion string) (allowed versions.Set, why string) {
+	if kubeVersion == "" {
+		return versions.All(), ""
+	}
+	constraint, err := semver.NewConstraint(kubeVersion)
+	for _, r := range versions.All() {
+		if err == nil && constraint.Check(semver.MustParse(r.Version)) {
+			allowed = append(allowed, r)
+		}
+	}
+	if allowed == nil {
+		return versions.All(), fmt.Sprintf("kubeVersion is %q, which none of them meets", kubeVersion)
+	}
+	return allowed, fmt.Sprintf("kubeVersion is %q", kubeVersion)
+}
+
+// claim narrows the add-on's versions to those that serve all its documents. A chart may choose its APIs
+// by version, so it is rendered again wherever the documents at hand stop being served.
+func (a *addon) claim() {
+	if a.err != nil {
+		return
+	}
+	var claimed versions.Set
+	var floor, ceiling string
+	documents := a.documents
+	served, since, until := common(documents)
+	for i, r := range slices.Backward(a.Claim) {
+		if i < len(a.Claim)-1 && (r.Minor < served.from || r.Minor == served.removed-1) {
+			if again, err := a.render(r); err == nil {
+				documents = again
+				served, since, until = common(documents)
+			}
+		}
+		if served.has(r) {
+			if claimed == nil {
+				a.documents = documents
+			}
+			claimed = append(claimed, r)
+		} else if claimed != nil {
+			floor = since
+			break
+		} else if r.Minor >= served.removed {
+			ceiling = until
+		}
+	}
+	if claimed == nil {
+		a.Why = fmt.Sprintf("none of them serves all its documents: %s", joined(since, until))
+		return
+	}
+	a.Claim = slices.DeleteFunc(a.Claim, func(r versions.Release) bool { return !claimed.Has(r) })
+	a.Why = joined(a.Why, floor, ceiling)
+}
+
+func (l lifetime) has(r versions.Release) bool { return l.from <= r.Minor && r.Minor < l.removed }
+
+// common returns the minors that serve all the documents, and the reason for each of its ends.
+func common(documents []install.Document) (all lifetime, since, until string) {
+	all = lifetime{versions.All()[0].Minor, never}
+	for _, d := range documents {
+		l := lifetimeOf(d)
+		if l.from > all.from {
+			all.from, since = l.from, fmt.Sprintf("%s %s is served from 1.%d", d.APIVersion, d.Kind, l.from)
+		}
+		if l.removed < all.removed {
+			all.removed, until = l.removed, fmt.Sprintf("%s %s was removed in 1.%d", d.APIVersion, d.Kind, l.removed)
+		}
+	}
+	return all, since, until
+}
+
+func joined(reasons ...string) string {
+	return strings.Join(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }), "; ")
+}

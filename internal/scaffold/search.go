@@ -1,0 +1,127 @@
+package scaffold
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/source"
+)
+
+var (
+	// aside names the folders whose packages are not what a project ships.
+	aside = []string{"vendor", "third_party", "node_modules", "testdata", "test", "tests", "e2e", "fixtures",
+		"example", "examples", "samples", "docs", "hack", "seatrial-out"}
+	kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+	manifestExtensions = []string{".yaml", ".yml", ".json"}
+)
+
+// A search holds what was found at and below root. All paths are absolute.
+type search struct {
+	fetcher         *source.Fetcher
+	matrixDir, root string
+	// absolute is set if the user gave root as an absolute path.
+	absolute bool
+
+	charts, kustomizations []string
+	// files maps a folder to the files in it that may be manifests.
+	files map[string][]string
+	// unfinished lists the folders that have a chart's templates and values, but no Chart.yaml.
+	unfinished []string
+	// others lists the packages that were passed over.
+	others []string
+}
+
+// find returns the charts, or else one kustomization, or else one folder's manifests.
+func (s *search) find(ctx context.Context) ([]*addon, error) {
+	if err := s.walk(); err != nil {
+		return nil, err
+	}
+	if addons, err := s.pickCharts(ctx); len(addons) > 0 || err != nil {
+		return addons, err
+	}
+	kustomization := s.pickKustomization(ctx)
+	if kustomization != nil && kustomization.runs() {
+		return []*addon{kustomization}, nil
+	}
+	switch manifests := s.pickManifests(ctx); {
+	case manifests != nil && (manifests.runs() || kustomization == nil && s.unfinished == nil):
+		return []*addon{manifests}, nil
+	case kustomization != nil:
+		return []*addon{kustomization}, nil
+	case s.unfinished != nil:
+		return nil, fmt.Errorf("%s has templates and values but no Chart.yaml: build the chart first, and give that as PATH", s.relative(s.unfinished[0]))
+	}
+	return nil, fmt.Errorf("found no chart, kustomization or Kubernetes manifest in %s\nFolders that are hidden or called %s are searched only when given as PATH",
+		s.relative(s.root), strings.Join(aside, ", "))
+}
+
+func (s *search) walk() error {
+	s.files = map[string][]string{}
+	info, err := os.Stat(s.root)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.relative(s.root), errors.Unwrap(err))
+	}
+	switch name := filepath.Base(s.root); {
+	case info.IsDir():
+	case name == "Chart.yaml", slices.Contains(kustomizationFiles, name):
+		s.root = filepath.Dir(s.root)
+	case strings.HasSuffix(name, ".tgz"), strings.HasSuffix(name, ".tar.gz"):
+		s.charts = []string{s.root}
+		return nil
+	default:
+		s.files[filepath.Dir(s.root)] = []string{s.root}
+		return nil
+	}
+	return fs.WalkDir(os.DirFS(s.root), ".", s.visit)
+}
+
+func (s *search) visit(name string, entry fs.DirEntry, err error) error {
+	path := filepath.Join(s.root, name)
+	switch {
+	case err != nil && name == ".":
+		return fmt.Errorf("%s: %w", s.relative(path), errors.Unwrap(err))
+	case err != nil:
+		return fs.SkipDir // such as a container's volume, which only root may read
+	case !entry.IsDir():
+		if slices.Contains(manifestExtensions, filepath.Ext(name)) && !strings.HasPrefix(entry.Name(), ".") {
+			s.files[filepath.Dir(path)] = append(s.files[filepath.Dir(path)], path)
+		}
+	case name != "." && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(aside, entry.Name())):
+		return fs.SkipDir
+	case holds(path, "Chart.yaml"):
+		s.charts = append(s.charts, path)
+		return fs.SkipDir
+	case holds(path, "templates") && holds(path, "values.yaml"):
+		s.unfinished = append(s.unfinished, path)
+		return fs.SkipDir
+	case holds(path, kustomizationFiles...):
+		s.kustomizations = append(s.kustomizations, path)
+	}
+	return nil
+}
+
+// holds reports whether dir has one of the names.
+func holds(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// relative writes a path as the matrix needs it. One that was given as absolute stays so outside the matrix's folder.
+func (s *search) relative(path string) string {
+	relative, err := filepath.Rel(s.matrixDir, path)
+	switch {
+	case err != nil, s.absolute && !filepath.IsLocal(relative):
+		return path
+	case relative != "." && filepath.IsLocal(relative):
+		return "./" + relative
+	}
+	return relative
+}
