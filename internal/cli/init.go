@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
@@ -31,7 +30,11 @@ another, give that as PATH. It downloads only what the package itself refers to.
 			if err := r.fill(cmd); err != nil {
 				return err
 			}
-			fetcher, err := source.Open(source.Options{Mirror: r.Mirror, CacheDir: os.Getenv("SEATRIAL_CACHE"), Offline: r.Offline})
+			cache, err := cacheDir()
+			if err != nil {
+				return err
+			}
+			fetcher, err := source.Open(source.Options{Mirror: r.Mirror, CacheDir: cache, Offline: r.Offline})
 			if err != nil {
 				return err
 			}

@@ -107,7 +107,7 @@ Kubernetes version that it claims. Where it does not, Seatrial names the cause.`
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), runCommand(l), planCommand(), prepareCommand(l), reportCommand(), explainCommand(), cleanCommand(l), versionCommand())
+	root.AddCommand(initCommand(), doctorCommand(), runCommand(l), planCommand(), prepareCommand(l), reportCommand(), explainCommand(), cleanCommand(l), versionCommand())
 	return root
 }
 

@@ -1,0 +1,58 @@
+// Package doctor says whether this host can run clusters, and what to change where it cannot.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/report"
+)
+
+// Options are those of the runs that the host is to do.
+type Options struct {
+	// NodeImage is the template that replaces the official images, if any.
+	NodeImage string
+	CacheDir  string
+	// Offline forbids all use of the network.
+	Offline bool
+}
+
+type status string
+
+const (
+	fine    status = "ok"
+	unknown status = "--"
+	// A warning limits what can run, and a problem stops all runs.
+	warning status = "warn"
+	problem status = "FAIL"
+)
+
+// A check is what was found about one topic. A warning and a problem have a fix.
+type check struct {
+	status            status
+	topic, found, fix string
+}
+
+// Examine returns the text of all checks, and whether kind clusters can run. It changes nothing.
+func Examine(ctx context.Context, o Options) (text string, ready bool) {
+	checks := slices.Concat(
+		engine(cluster.Inspect(ctx)),
+		inotify("/proc/sys/fs/inotify"),
+		[]check{cache(o.CacheDir), registry(ctx, o)},
+	)
+	var b strings.Builder
+	for _, c := range checks {
+		fmt.Fprintf(&b, "%-4s  %-8s  %s\n", c.status, c.topic, report.Plain(strings.Join(strings.Fields(c.found), " ")))
+		if c.fix != "" {
+			fmt.Fprintf(&b, "      fix       %s\n", report.Plain(c.fix))
+		}
+	}
+	return b.String(), !slices.ContainsFunc(checks, func(c check) bool { return c.status == problem })
+}
+
+const gib = 1 << 30
+
+func size(bytes int64) string { return fmt.Sprintf("%.1f GiB", float64(bytes)/gib) }
