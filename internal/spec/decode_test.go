@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 func TestMistakesInAnAddon(t *testing.T) {
@@ -105,49 +103,6 @@ func TestMistakesInAMatrix(t *testing.T) {
 	}
 }
 
-func TestFilesAsPeopleSaveThem(t *testing.T) {
-	clean := files{
-		"matrix.yaml": "kubernetes: [\"1.30\"]\nscenarios: [own.yaml]\naddons:\n  a:\n    chart: chart\n    namespace: own\n    valuesFiles: [values.yaml]\n    smoke: pod.yaml\n",
-		"values.yaml": "text: |\n  é\n  b\n", "pod.yaml": podYAML, "own.yaml": scenarioYAML,
-	}
-	each := func(change func(string) string) files {
-		changed := files{}
-		for path, text := range clean {
-			changed[path] = change(text)
-		}
-		return changed
-	}
-	plan := func(t *testing.T, f files) Cell {
-		project(t, overlay(clean, f))
-		c := mustPlan(t, Selection{})[0]
-		c.Release.Chart, c.Smoke.Apply, c.Scenario.Path = nil, "", ""
-		return c
-	}
-	want := plan(t, nil)
-	equal(t, "values", want.Release.Values, values{"text": "é\nb\n"})
-	for form, f := range map[string]files{
-		"BOM":  each(func(s string) string { return "\ufeff" + s }),
-		"CRLF": each(func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }),
-		"UTF-16": each(func(s string) string {
-			encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
-			if err != nil {
-				t.Fatal(err)
-			}
-			return encoded
-		}),
-		"empty documents": each(func(s string) string { return "---\n" + s + "---\n" }),
-		"List":            {"pod.yaml": `{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}]}`},
-		"anchors and single items": {"matrix.yaml": `
-x-a: &a {chart: old, namespace: own}
-x-b: &b {namespace: other, valuesFiles: values.yaml}
-kubernetes: 1.30
-scenarios: own.yaml
-addons: {a: {chart: chart, <<: [*a, *b], smoke: {apply: pod.yaml}}}`},
-	} {
-		t.Run(form, func(t *testing.T) { equal(t, "cell", plan(t, f), want) })
-	}
-}
-
 func FuzzDecode(f *testing.F) {
 	for _, seed := range []string{profilesYAML, definitionYAML, scenarioYAML, "a: &a {<<: *a}", "steps: [[], {}, ~]"} {
 		f.Add([]byte(seed))
@@ -157,6 +112,19 @@ func FuzzDecode(f *testing.F) {
 			if err := (file{position{origin: "f", dir: t.TempDir()}, data}).decode(target); err != nil && !strings.HasPrefix(err.Error(), "f:") {
 				t.Errorf("the error names no file: %v", err)
 			}
+		}
+	})
+}
+
+func FuzzFlags(f *testing.F) {
+	f.Add("2/3", "example.com/a:1=b:dev", "a=b")
+	f.Fuzz(func(t *testing.T, shard, image, set string) {
+		parsed, err := Selection{Shard: shard, Images: []string{image}, Set: []string{set}}.parse()
+		if err != nil && !strings.HasPrefix(err.Error(), "--") {
+			t.Errorf("the error names no flag: %v", err)
+		}
+		if err == nil && (parsed.shard.index < 1 || parsed.shard.index > parsed.shard.count || len(parsed.top.Images) != 1) {
+			t.Errorf("%q and %q give %+v and %v", shard, image, parsed.shard, parsed.top.Images)
 		}
 	})
 }

@@ -92,7 +92,15 @@ var syntaxPattern = regexp.MustCompile(`(?s)yaml: (?:line (\d+): )?(.*)`)
 var syntaxHints = map[string]string{
 	"found character that cannot start any token":    " (look for a tab in the indentation, or a ` or @ that needs quotes)",
 	"mapping values are not allowed in this context": ` (here or on the line above, look for a wrong indentation, a no-break space, or a ": " that needs quotes)`,
+
+	"control characters are not allowed":     saveAsUTF8,
+	"invalid leading UTF-8 octet":            saveAsUTF8,
+	"invalid trailing UTF-8 octet":           saveAsUTF8,
+	"incomplete UTF-8 octet sequence":        saveAsUTF8,
+	"did not find expected <document start>": " (put a line with --- between two documents)",
 }
+
+const saveAsUTF8 = " (save the file as UTF-8)"
 
 func (f file) syntaxError(err error) error {
 	match := syntaxPattern.FindStringSubmatch(err.Error())

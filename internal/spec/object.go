@@ -61,11 +61,8 @@ func (m Manifest) read(at position) (Manifest, error) {
 	var objects []Object
 	var errs problems
 	for _, document := range documents {
-		if kind := valueOf(document.node, "kind"); kind != nil && kind.Value == "List" {
-			document = document.key("items")
-		}
 		var some []Object
-		errs.add(decodeInto(document, &some))
+		errs.add(decodeInto(document.key("items"), &some)) // Whatever its kind, kubectl takes an object with this key for a list.
 		objects = append(objects, some...)
 	}
 	if len(objects) == 0 {

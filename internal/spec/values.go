@@ -85,5 +85,12 @@ func readValues(path word) (map[string]any, error) {
 	if err := sigsyaml.Unmarshal(f.data, &values); err != nil {
 		return nil, f.syntaxError(err)
 	}
+	// Helm 3 passes over the rest without a word, and Helm 4 merges it.
+	if values != nil && len(documents) > 0 {
+		documents = documents[1:]
+	}
+	if len(documents) > 0 {
+		return nil, documents[0].errorf("Helm 3 reads only a file's first document, and would miss these values: remove the --- above them")
+	}
 	return values, nil
 }
