@@ -92,7 +92,7 @@ func TestDifferences(t *testing.T) {
 	}
 }
 
-func tree(t *testing.T, files map[string]string) string {
+func tree(t testing.TB, files map[string]string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range files {

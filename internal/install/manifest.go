@@ -6,19 +6,17 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/cli-runtime/pkg/resource"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
-// maxManifestSize bounds a manifest file, and a document with its aliases written out.
+// maxManifestSize bounds a manifest file.
 const maxManifestSize = 32 << 20
+
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB: split it into several files", maxManifestSize>>20)
 
 // A file is the text of a manifest or of a rendered template.
 type file struct{ name, text string }
@@ -54,7 +52,7 @@ func readText(path string) (string, error) {
 	defer f.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxManifestSize+1))
 	if len(text) > maxManifestSize {
-		return "", fmt.Errorf("it is larger than the limit of %d MiB: split it into several files", maxManifestSize>>20)
+		return "", errTooLarge
 	}
 	return string(text), err
 }
@@ -66,30 +64,6 @@ func short(path string) string {
 		return relative
 	}
 	return path
-}
-
-// notFetched matches kustomize's errors for a remote resource that did not come, which is not the add-on's defect.
-var notFetched = regexp.MustCompile(`Get "https?://|timeout running '|no 'git' program|git fetch .*(?s:.*)(?:unable to access|Could not read from remote)|status code (?:429|5\d\d)`)
-
-// kustomizing guards the OpenAPI schema, which kustomize keeps in global variables.
-var kustomizing sync.Mutex
-
-// kustomize builds a kustomization as `kubectl apply -k` would.
-func kustomize(path string) (_ [][]file, err error) {
-	defer rescue(&err)
-	kustomizing.Lock()
-	defer kustomizing.Unlock()
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		path = filepath.Dir(path)
-	}
-	options := krusty.MakeDefaultOptions()
-	options.Reorder = krusty.ReorderOptionLegacy
-	resources, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), path)
-	if err != nil {
-		return nil, fmt.Errorf("kustomize: %w", err)
-	}
-	text, err := resources.AsYaml()
-	return [][]file{{{"the output of " + short(path), string(text)}}}, err
 }
 
 func (p *Package) documents() []Document {

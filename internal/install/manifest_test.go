@@ -1,6 +1,8 @@
 package install
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func tryOpen(t *testing.T, release spec.Release) (*Package, error) {
+func tryOpen(t testing.TB, release spec.Release) (*Package, error) {
 	t.Helper()
 	fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
 	if err != nil {
@@ -65,5 +67,18 @@ func TestManifestsAreDeletedWhereTheyWent(t *testing.T) {
 		if server.Close(); strings.Join(deleted, " ") != want || len(outcome.Errors) > 0 {
 			t.Errorf("with the namespace %q, %q were deleted, with the errors %q", given, deleted, outcome.Errors)
 		}
+	}
+}
+
+func TestKustomizeIsNotWaitedForOnceCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		cancel()
+		<-t.Context().Done()
+	}))
+	t.Cleanup(server.Close)
+	p := &Package{Sources: []source.Local{{Path: tree(t, map[string]string{"kustomization.yaml": "resources: ['" + server.URL + "/a.yaml']"})}}}
+	if err := p.build(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("the error is %v", err)
 	}
 }

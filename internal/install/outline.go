@@ -1,17 +1,27 @@
 package install
 
 import (
+	"fmt"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
 
+const (
+	// maxAliased bounds what the aliases of a document add to it.
+	maxAliased = 32 << 20
+	// valueSize is what a value counts beside its text, since a decoder needs memory for it however short it is.
+	valueSize = 64
+)
+
+var tooAliased = fmt.Sprintf("has aliases that add more than the limit of %d MiB to it", maxAliased>>20)
+
 // An outline holds what the decoder of kubectl and Helm does not tell about a YAML document.
 type outline struct {
 	// duplicateKey is the first key that a mapping has twice, in quotes.
 	duplicateKey string
-	// size is about the length with all aliases written out. It stops counting beyond the limit.
-	size int
+	// aliased is the size of what the aliases stand for. Beyond the limit it is not exact.
+	aliased int
 
 	anchors map[*yaml.Node]int
 }
@@ -20,16 +30,17 @@ func outlineOf(text string) outline {
 	o := outline{anchors: map[*yaml.Node]int{}}
 	var root yaml.Node
 	if yaml.Unmarshal([]byte(text), &root) == nil { // otherwise the decoder says what is wrong
-		o.size = o.measure(&root)
+		o.measure(&root)
 	}
 	return o
 }
 
 func (o *outline) measure(node *yaml.Node) int {
 	if node.Kind == yaml.AliasNode {
+		o.aliased += o.anchors[node.Alias]
 		return o.anchors[node.Alias]
 	}
-	size, keys := len(node.Value)+1, map[string]bool{}
+	size, keys := len(node.Value)+valueSize, map[string]bool{}
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode {
 			if keys[child.Value] && o.duplicateKey == "" {
@@ -37,7 +48,7 @@ func (o *outline) measure(node *yaml.Node) int {
 			}
 			keys[child.Value] = true
 		}
-		size = min(size+o.measure(child), maxManifestSize+1)
+		size = min(size+o.measure(child), maxAliased+1)
 	}
 	if node.Anchor != "" {
 		o.anchors[node] = size

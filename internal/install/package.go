@@ -62,11 +62,7 @@ func Open(ctx context.Context, fetcher *source.Fetcher, release spec.Release) (*
 	case p.IsChart():
 		return p, p.fetchDependencies(ctx, fetcher, p.Sources[0].Path)
 	case release.Kustomize != nil:
-		p.batches, p.broken = kustomize(p.Sources[0].Path)
-		if p.broken != nil && notFetched.MatchString(p.broken.Error()) {
-			return nil, p.broken
-		}
-		return p, nil
+		return p, p.build(ctx)
 	}
 	for i, local := range p.Sources {
 		url := ""

@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func open(t *testing.T, release spec.Release) *Package {
+func open(t testing.TB, release spec.Release) *Package {
 	t.Helper()
 	p, err := tryOpen(t, release)
 	if err != nil {

@@ -3,7 +3,6 @@ package install
 import (
 	stdjson "encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -36,8 +35,8 @@ var (
 func (p piece) decode() (documents []Document) {
 	outline := outlineOf(p.text)
 	at := evidence.Document{File: p.name, Line: p.lineAt(len(preamble.FindString(p.text))), DuplicateKey: outline.duplicateKey}
-	if outline.size > maxManifestSize {
-		at.Problem = fmt.Sprintf("is larger than the limit of %d MiB once its aliases are written out", maxManifestSize>>20)
+	if outline.aliased > maxAliased {
+		at.Problem = tooAliased
 		return []Document{{Document: at, oversized: true}}
 	}
 	next := utilyaml.NewYAMLToJSONDecoder(strings.NewReader(p.text)).Decode

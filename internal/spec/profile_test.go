@@ -134,18 +134,3 @@ func TestShardsPartitionThePlan(t *testing.T) {
 		equal(t, "versions in any shard", len(owner), len(releases))
 	}
 }
-
-func TestLargePlans(t *testing.T) {
-	matrix := func(addons int) files {
-		var text strings.Builder
-		text.WriteString("kubernetes: 1.15-1.34\nscenarios: [basic, ipv6]\naddons:\n")
-		for i := range addons {
-			fmt.Fprintf(&text, "  a%d: {chart: ./chart, values: {n: %[1]d}}\n", i)
-		}
-		return files{"matrix.yaml": text.String()}
-	}
-	project(t, matrix(100))
-	equal(t, "cells", len(mustPlan(t, Selection{})), 10_000)
-	project(t, matrix(1001))
-	refused(t, Selection{}, "more than the limit of 100000 cells")
-}

@@ -21,7 +21,7 @@ const (
 )
 
 // project moves the test into a new folder that holds some sources and the given files, and returns its path.
-func project(t *testing.T, more files) string {
+func project(t testing.TB, more files) string {
 	t.Helper()
 	dir := t.TempDir()
 	t.Chdir(dir)
