@@ -2,6 +2,7 @@ package install
 
 import (
 	"bytes"
+	"errors"
 	"log"
 	"slices"
 	"strings"
@@ -45,9 +46,9 @@ func TestSecretsOfARender(t *testing.T) {
 }
 
 func TestARenderThatFailsKnowsTheScenariosSecrets(t *testing.T) {
-	target := refusingServer(t, nil) // which tells no version
+	target := refusingServer(t, nil)
 	target.Values = map[string]any{"password": "canary"}
-	p := &Package{Release: spec.Release{Chart: &spec.Source{}}}
+	p := &Package{Release: spec.Release{Chart: &spec.Source{}}, broken: errors.New("unreadable")}
 	if render := p.Render(t.Context(), target, true); render.err == nil || !slices.Equal(render.Secrets(), []string{"canary"}) {
 		t.Errorf("the secrets are %q, with the error %v", render.Secrets(), render.err)
 	}

@@ -27,6 +27,9 @@ func refusingServer(t *testing.T, writes *atomic.Int32) Target {
 			"/openapi/v3/api/v1": `{"paths": {"/n": {"patch": {"parameters": [{"name": "fieldValidation", "in": "query"}],
 				"x-kubernetes-group-version-kind": {"group": "", "version": "v1", "kind": "Namespace"}}}}}`,
 			"/api/v1": `{"kind": "APIResourceList", "groupVersion": "v1", "resources": [{"name": "namespaces", "kind": "Namespace"}]}`,
+
+			"/version":                        `{"gitVersion": "v1.34.3"}`,
+			"/api/v1/namespaces/home/secrets": `{"kind": "SecretList", "apiVersion": "v1"}`,
 		}[r.URL.Path]
 		if r.Method != http.MethodGet {
 			writes.Add(1)

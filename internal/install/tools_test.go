@@ -24,9 +24,7 @@ import (
 //
 // Without DIR, a folder of charts, kustomizations and manifests, it compares only the variants.
 func TestAgainstTheTools(t *testing.T) {
-	if os.Getenv("SEATRIAL_TEST_HELM") == "" || os.Getenv("SEATRIAL_TEST_KUBECTL") == "" {
-		t.Skip("SEATRIAL_TEST_HELM and SEATRIAL_TEST_KUBECTL do not name the programs")
-	}
+	run := runner(t)
 	releases := releasesIn(t, os.Getenv("SEATRIAL_TEST_ADDONS"))
 	for name, v := range variants {
 		releases["manifest "+name], releases["template "+name] = v.releases(t)
@@ -43,7 +41,7 @@ func TestAgainstTheTools(t *testing.T) {
 					ours = append(ours, d.Object.Object)
 				}
 			}
-			theirs, toolErr := readByTools(t, p, documents)
+			theirs, toolErr := readByTools(run, p, documents)
 			if err != nil || toolErr != nil {
 				if t.Logf("Seatrial: %v\ntool: %.300v", err, toolErr); err == nil || toolErr == nil {
 					t.Error("only one of them refuses it")
@@ -82,9 +80,15 @@ func releasesIn(t *testing.T, root string) map[string]spec.Release {
 	return releases
 }
 
-func readByTools(t *testing.T, p *Package, documents []Document) (objects []any, err error) {
+// A tool runs the program that a variable names, in an empty home.
+type tool func(program string, input []byte, args ...string) ([]byte, error)
+
+func runner(t *testing.T) tool {
+	if os.Getenv("SEATRIAL_TEST_HELM") == "" || os.Getenv("SEATRIAL_TEST_KUBECTL") == "" {
+		t.Skip("SEATRIAL_TEST_HELM and SEATRIAL_TEST_KUBECTL do not name the programs")
+	}
 	home := tree(t, map[string]string{"config": ""})
-	run := func(program string, input []byte, args ...string) ([]byte, error) {
+	return func(program string, input []byte, args ...string) ([]byte, error) {
 		var stderr bytes.Buffer
 		command := exec.Command(os.Getenv(program), args...)
 		command.Env, command.Stdin, command.Stderr = []string{"HOME=" + home, "KUBECONFIG=" + home + "/config"}, bytes.NewReader(input), &stderr
@@ -94,6 +98,9 @@ func readByTools(t *testing.T, p *Package, documents []Document) (objects []any,
 		}
 		return output, nil
 	}
+}
+
+func readByTools(run tool, p *Package, documents []Document) (objects []any, err error) {
 	path, rendered := p.Sources[0].Path, []byte(nil)
 	if target := p.Target(nil); p.IsChart() {
 		crds := slices.DeleteFunc(slices.Clone(documents), func(d Document) bool { return strings.Contains(d.File, "templates/") })
