@@ -11,10 +11,11 @@ import (
 
 func cleanCommand(l lab) *cobra.Command {
 	return &cobra.Command{
-		Use:     "clean",
-		Short:   "Remove the clusters that Seatrial kept or left behind",
-		Example: "  seatrial clean",
-		Args:    cobra.NoArgs,
+		Use:               "clean",
+		Short:             "Remove the clusters that Seatrial kept or left behind",
+		Example:           "  seatrial clean",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			removed, err := l.clean(cmd.Context())
 			var b strings.Builder

@@ -21,7 +21,8 @@ node images, and gives the fix for each problem. It changes nothing.
 The exit status is 3 if no cluster can run. Warnings leave it at 0.`,
 		Example: `  seatrial doctor
   seatrial doctor --offline`,
-		Args: cobra.NoArgs,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := r.fill(cmd); err != nil {
 				return err

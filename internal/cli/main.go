@@ -96,7 +96,9 @@ func newRoot(l lab) *cobra.Command {
 		Use: "seatrial",
 		Long: `Seatrial checks that a Kubernetes add-on installs, survives and leaves cleanly on every
 Kubernetes version that it claims. Where it does not, Seatrial names the cause.`,
-		Example: `  seatrial run ./chart --k8s 1.34
+		Example: `  seatrial doctor
+  seatrial init
+  seatrial run ./chart --k8s 1.34
   seatrial plan --profile nightly
   seatrial explain crashloop`,
 		Version:       version(),
@@ -108,6 +110,7 @@ Kubernetes version that it claims. Where it does not, Seatrial names the cause.`
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(initCommand(), doctorCommand(), runCommand(l), planCommand(), prepareCommand(l), reportCommand(), explainCommand(), cleanCommand(l), versionCommand())
+	addCompletion(root)
 	return root
 }
 

@@ -22,6 +22,7 @@ with their evidence. Each DIR is the --out of a run. It refuses missing, doubled
 The exit status is that of a run with the same cells. With --baseline, only a new failure gives 1.`,
 		Example: `  seatrial report shards/* --out merged
   seatrial report tonight --baseline last-night --out compared`,
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			to := cmp.Or(out, defaultOut())
 			compare := cmd.Flags().Changed("baseline")

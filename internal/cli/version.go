@@ -11,11 +11,12 @@ const modulePath = "github.com/seatrial/seatrial"
 
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "version",
-		Short:   "Print Seatrial's version",
-		Example: "  seatrial version",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return show(cmd, "seatrial "+version()+"\n") },
+		Use:               "version",
+		Short:             "Print Seatrial's version",
+		Example:           "  seatrial version",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return show(cmd, "seatrial "+version()+"\n") },
 	}
 }
 

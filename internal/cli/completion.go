@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// addCompletion adds the completion command, and teaches the shell the values of each command's flags.
+func addCompletion(root *cobra.Command) {
+	folders := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	yamlFiles := cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
+	values := map[string]cobra.CompletionFunc{
+		"file": yamlFiles, "values": yamlFiles,
+		"images": folders, "mirror": folders, "out": folders, "baseline": folders, "api-binaries": folders,
+		"provider": cobra.FixedCompletions(providers, cobra.ShellCompDirectiveNoFileComp),
+		"format":   cobra.FixedCompletions([]string{"text", "json", "github"}, cobra.ShellCompDirectiveNoFileComp),
+		"profile":  oneOf(profileNames), "context": oneOf(contextNames),
+		"addon": listOf(addonNames), "k8s": listOf(versionNames), "scenario": listOf(scenarioNames),
+	}
+	for _, flag := range []string{"set", "namespace", "image", "shard", "node-image", "parallel", "repeat"} {
+		values[flag] = cobra.NoFileCompletions
+	}
+	for _, cmd := range root.Commands() {
+		for flag, complete := range values {
+			if cmd.Flag(flag) != nil {
+				_ = cmd.RegisterFlagCompletionFunc(flag, complete) // It fails only for a flag that is absent or has one.
+			}
+		}
+	}
+	root.InitDefaultCompletionCmd()
+	commands := root.Commands()
+	cmd := commands[slices.IndexFunc(commands, func(c *cobra.Command) bool { return c.Name() == "completion" })]
+	cmd.Use, cmd.Short = "completion SHELL", "Print the completion script for bash, zsh, fish or powershell"
+	cmd.Example = `  source <(seatrial completion bash)
+  seatrial completion fish > ~/.config/fish/completions/seatrial.fish`
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return errors.New("name the shell: bash, zsh, fish or powershell")
+	}
+}
+
+func oneOf(names func(*cobra.Command) []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+		return names(cmd), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// listOf completes the last item of a list with commas, or leaves it to the shell if that is a path.
+func listOf(names func(*cobra.Command) []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+		if strings.HasPrefix(typed, ".") || strings.HasPrefix(typed, "/") {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		before := typed[:strings.LastIndex(typed, ",")+1]
+		for _, name := range names(cmd) {
+			if strings.HasPrefix(before+name, typed) && !slices.Contains(strings.Split(before, ","), name) {
+				offers = append(offers, before+name)
+			}
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp
+	}
+}
