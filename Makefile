@@ -19,9 +19,12 @@ fixtures:
 # Needs no container engine. `make lint` runs vet.
 test:
 	go test -vet=off ./...
+	go -C examples test -vet=off ./ginkgo -ginkgo.dry-run -ginkgo.fail-on-empty
+	go -C examples test -vet=off ./features -args --dry-run
 
 lint:
 	go vet -tags e2e ./...
+	go -C examples vet ./...
 	hack/golangci-lint.sh run
 	hack/shellcheck.sh
 

@@ -21,9 +21,9 @@ type failedAssertion struct{ error }
 
 // check calls the user's check, and returns its failure as an error.
 func (o Options) check(ctx context.Context, cell spec.Cell, cluster run.Access) (err error) {
-	client, err := klient.New(cluster.Config)
+	config, err := configFor(cluster)
 	if err != nil {
-		return fmt.Errorf("making the check's client: %w", err)
+		return err
 	}
 	defer func() {
 		switch p := recover().(type) {
@@ -37,9 +37,18 @@ func (o Options) check(ctx context.Context, cell spec.Cell, cluster run.Access) 
 			err = fmt.Errorf("the check panicked: %v\n%s", p, debug.Stack())
 		}
 	}()
-	config := envconf.NewWithKubeConfig(cluster.Kubeconfig).WithClient(client).WithNamespace(cluster.Namespace)
-	o.Check(ctx, gomega.NewGomega(failCheck), Cell{cell.Addon, cell.Kubernetes.String(), cell.Scenario.Name}, config)
+	o.Check(ctx, gomega.NewGomega(failCheck), cellOf(cell), config)
 	return nil
+}
+
+func cellOf(c spec.Cell) Cell { return Cell{c.Addon, c.Kubernetes.String(), c.Scenario.Name} }
+
+func configFor(cluster run.Access) (*envconf.Config, error) {
+	client, err := klient.New(cluster.Config)
+	if err != nil {
+		return nil, fmt.Errorf("making the check's client: %w", err)
+	}
+	return envconf.NewWithKubeConfig(cluster.Kubeconfig).WithClient(client).WithNamespace(cluster.Namespace), nil
 }
 
 func failCheck(message string, callerSkip ...int) {

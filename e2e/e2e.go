@@ -2,15 +2,22 @@
 //
 //	var _ = e2e.Describe("install conformance", e2e.Options{Matrix: "../../matrix.yaml"})
 //
-// The cells run in parallel in the background, and each spec waits for its own.
+// or tests them as features of an e2e-framework environment:
+//
+//	e2e.Test(t, testenv, e2e.Options{Matrix: "../../matrix.yaml"}, nil)
+//
+// The cells run in parallel in the background, and each spec or feature waits for its own.
 package e2e
 
 import (
 	"cmp"
 	"context"
+	"testing"
 
 	"github.com/onsi/gomega"
+	"sigs.k8s.io/e2e-framework/pkg/env"
 	"sigs.k8s.io/e2e-framework/pkg/envconf"
+	"sigs.k8s.io/e2e-framework/pkg/features"
 
 	"github.com/seatrial/seatrial/internal/cli"
 	"github.com/seatrial/seatrial/internal/run"
@@ -56,6 +63,19 @@ type Cell struct {
 // the cells whose specs pass Ginkgo's filters are run.
 func Describe(text string, o Options) bool {
 	return describe(text, o, run.Cells)
+}
+
+// Test tests each cell as a feature of environment, and returns once the clusters are gone.
+//
+// A feature is named like "mine/default/1.34/install", and has the labels addon, variant, k8s and
+// scenario. Only the cells whose features pass -run and the environment's filters are run.
+//
+// If checks is not nil, it is called for each cell whose scenario has passed. The features that it
+// returns are tested against that cell's cluster, and one that fails also fails the cell, with the
+// cause check-failed. The checks of different cells run concurrently.
+func Test(t *testing.T, environment env.Environment, o Options, checks func(Cell) []features.Feature) {
+	t.Helper()
+	test(t, environment, o, checks, run.Cells)
 }
 
 func (o Options) runOptions() (run.Options, error) {

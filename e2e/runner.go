@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 
+	"github.com/seatrial/seatrial/internal/cli"
 	"github.com/seatrial/seatrial/internal/progress"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
@@ -14,9 +17,10 @@ import (
 
 type cellsFunc func(context.Context, []spec.Cell, run.Options) (report.Report, error)
 
-// A runner is one run in the background, which hands each result to the spec that waits for it.
+// A runner is one run in the background, which hands each result to the spec or feature that waits for it.
 type runner struct {
 	*progress.Printer
+	out     string
 	cancel  context.CancelFunc
 	results []report.Cell
 	// done has a channel for each cell, which is closed once its result is there.
@@ -33,7 +37,7 @@ func start(runCells cellsFunc, cells []spec.Cell, o run.Options) *runner {
 	r := &runner{
 		// Not GinkgoWriter, which holds its output back until a spec has failed.
 		Printer: progress.New(progress.Options{Steps: os.Stdout, Results: os.Stdout, Total: len(cells), Brief: true}),
-		cancel:  cancel, results: make([]report.Cell, len(cells)), ended: make(chan struct{}),
+		out:     o.Out, cancel: cancel, results: make([]report.Cell, len(cells)), ended: make(chan struct{}),
 	}
 	for range cells {
 		r.done = append(r.done, make(chan struct{}))
@@ -46,7 +50,7 @@ func start(runCells cellsFunc, cells []spec.Cell, o run.Options) *runner {
 	return r
 }
 
-// Done releases the cell's spec.
+// Done releases what waits for the cell.
 func (r *runner) Done(index int, result report.Cell) {
 	r.Printer.Done(index, result)
 	r.results[index] = result
@@ -64,14 +68,19 @@ func (r *runner) await(ctx context.Context, index int) (report.Cell, error) {
 	case <-r.done[index]:
 	case <-r.ended:
 	}
+	return r.result(index)
+}
+
+// result is for a cell that is done, or whose run has ended.
+func (r *runner) result(index int) (report.Cell, error) {
 	if !r.finished(index) {
 		return report.Cell{}, cmp.Or(r.err, errors.New("the run ended without this cell"))
 	}
 	return r.results[index], nil
 }
 
-// stop cancels the cells that no spec waited for, and returns once the clusters are gone.
-func (r *runner) stop() (report.Report, error) {
+// stop cancels the cells that nothing waited for, and prints the summary once the clusters are gone.
+func (r *runner) stop() error {
 	defer r.cancel()
 	for index := range r.done {
 		if !r.finished(index) {
@@ -79,7 +88,15 @@ func (r *runner) stop() (report.Report, error) {
 		}
 	}
 	<-r.ended
-	return r.report, errors.Join(r.err, r.Close())
+	err := errors.Join(r.err, r.Close())
+	if len(r.report.Cells) > 0 {
+		fmt.Print("\n" + r.report.Summary())
+		err = errors.Join(err, cli.Announce(r.report, os.Stdout))
+	}
+	if err == nil {
+		fmt.Println("Report: " + report.Plain(filepath.Join(r.out, "index.html")))
+	}
+	return err
 }
 
 func (r *runner) finished(index int) bool {

@@ -2,14 +2,10 @@ package e2e
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/seatrial/seatrial/internal/cli"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -105,13 +101,7 @@ func (c *container) finish(ginkgo.SpecContext, ginkgo.Report) {
 	if c.runner == nil {
 		return
 	}
-	result, err := c.runner.stop()
-	if len(result.Cells) > 0 {
-		fmt.Print("\n" + result.Summary())
-		err = errors.Join(err, cli.Announce(result, os.Stdout))
-	}
-	if err != nil {
+	if err := c.runner.stop(); err != nil {
 		ginkgo.Fail(err.Error())
 	}
-	fmt.Println("Report: " + report.Plain(filepath.Join(c.options.Out, "index.html")))
 }

@@ -1,0 +1,117 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"sigs.k8s.io/e2e-framework/pkg/env"
+	"sigs.k8s.io/e2e-framework/pkg/features"
+
+	"github.com/seatrial/seatrial/internal/run"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A table is the state behind one Test. All its features are open at once, each on its own goroutine:
+// a cell that held its cluster until its feature's turn could starve the cell whose turn it is.
+type table struct {
+	checks   func(Cell) []features.Feature
+	selected []spec.Cell
+	// visits takes a cell's cluster to its feature.
+	visits map[Cell]chan visit
+
+	// started is closed once runner is set.
+	started chan struct{}
+	runner  *runner
+	// leaving lets the environment's hooks run for one feature at a time.
+	leaving sync.Mutex
+	open    sync.WaitGroup
+}
+
+func test(t *testing.T, environment env.Environment, o Options, checks func(Cell) []features.Feature, runCells cellsFunc) {
+	t.Helper()
+	options, err := o.runOptions()
+	if err != nil {
+		t.Fatal(err)
+	}
+	planned, err := options.Plan()
+	if err != nil {
+		t.Fatal(err)
+	}
+	tb := &table{checks: checks, visits: map[Cell]chan visit{}, started: make(chan struct{})}
+	for _, cell := range planned {
+		tb.offer(t, environment, cell)
+	}
+	if len(tb.selected) == 0 {
+		return
+	}
+	if checks != nil {
+		options.Check = tb.after(options.Check)
+	}
+	ctx, stop := untilStopped(t)
+	defer stop()
+	tb.runner = start(runCells, tb.selected, options)
+	defer context.AfterFunc(ctx, tb.runner.cancel)()
+	close(tb.started)
+	tb.open.Wait()
+	if err := tb.runner.stop(); err != nil {
+		t.Error(err)
+	}
+	if ctx.Err() != nil {
+		t.Errorf("the run was cut short: %v", context.Cause(ctx))
+	}
+}
+
+// offer hands a cell's feature to the environment, and selects the cell if no filter keeps the feature from starting.
+func (tb *table) offer(t *testing.T, environment env.Environment, cell spec.Cell) {
+	index, visits, taken := len(tb.selected), make(chan visit), make(chan bool, 2)
+	tb.open.Go(func() {
+		leave := func() {}
+		defer func() { taken <- false; leave() }()
+		environment.Test(t, feature(cell, func(t *testing.T) {
+			defer func() { tb.leaving.Lock(); leave = tb.leaving.Unlock }()
+			taken <- true
+			<-tb.started
+			tb.await(t, index, visits)
+		}))
+	})
+	if <-taken {
+		tb.selected, tb.visits[cellOf(cell)] = append(tb.selected, cell), visits
+	}
+}
+
+// after returns a check that does first, if that is set, and then visits the cell's feature.
+func (tb *table) after(first func(context.Context, spec.Cell, run.Access) error) func(context.Context, spec.Cell, run.Access) error {
+	return func(ctx context.Context, cell spec.Cell, cluster run.Access) error {
+		if first != nil {
+			if err := first(ctx, cell, cluster); err != nil {
+				return err
+			}
+		}
+		outcome := make(chan error, 1)
+		tb.visits[cellOf(cell)] <- func(t *testing.T) {
+			err := errors.New("the function that lists the checks ended its test")
+			defer func() { outcome <- err }()
+			err = assess(ctx, t, cluster, tb.checks(cellOf(cell)))
+		}
+		return <-outcome
+	}
+}
+
+// untilStopped returns a context that ends on a signal, or in time to delete the clusters before go test's timeout.
+func untilStopped(t *testing.T) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process
+	deadline, ok := t.Deadline()
+	if !ok {
+		return ctx, stop
+	}
+	margin := min(time.Minute, time.Until(deadline)/2)
+	ctx, cancel := context.WithDeadlineCause(ctx, deadline.Add(-margin), errors.New("go test's -timeout is near; raise it"))
+	return ctx, func() { cancel(); stop() }
+}
