@@ -1,8 +1,10 @@
 package scaffold
 
 import (
+	"errors"
 	"flag"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -43,6 +45,12 @@ func TestProjects(t *testing.T) {
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			page, err := os.ReadFile("../../docs/getting-started.md")
+			_, example, _ := strings.Cut(string(page), "# matrix.yaml\n")
+			example, _, _ = strings.Cut(example, "```")
+			return errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, "manual.txt"), []byte(example), 0o644))
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"init": initialise},
 	})
 }
