@@ -27,6 +27,7 @@ lint:
 	go -C examples vet ./...
 	hack/golangci-lint.sh run
 	hack/shellcheck.sh
+	hack/actionlint.sh
 
 # All is compiled first, because the lab's sandbox has no route to download a module.
 e2e: build fixtures

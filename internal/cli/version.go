@@ -9,6 +9,9 @@ import (
 
 const modulePath = "github.com/seatrial/seatrial"
 
+// stamp is set with -ldflags by a build that has no git history to take the version from.
+var stamp string
+
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "version",
@@ -20,8 +23,11 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-// version is what the Go toolchain recorded for this module, be it the main one or a dependency.
+// version is the stamp, or else what the Go toolchain recorded for this module, be it the main one or a dependency.
 func version() string {
+	if stamp != "" {
+		return stamp
+	}
 	const unknown = "(devel)"
 	info, ok := debug.ReadBuildInfo()
 	if !ok {

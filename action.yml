@@ -1,0 +1,95 @@
+name: Seatrial
+description: Check that a Kubernetes add-on installs, survives and leaves cleanly on every version that it claims.
+branding: {icon: anchor, color: blue}
+
+inputs:
+  command:
+    description: The command, such as run, plan or report. If it is empty, seatrial is only put on PATH.
+    default: run
+  args:
+    description: Its arguments. They are split at white space and may be patterns, and quotes have no meaning.
+    default: ""
+  working-directory:
+    description: Where the command runs.
+    default: .
+  cache:
+    description: Whether to keep the sources and images that run and prepare download, from one job to the next.
+    default: "true"
+
+outputs:
+  matrix:
+    description: After plan, a job matrix whose jobs have k8s and shard.
+    value: ${{ steps.command.outputs.matrix }}
+
+runs:
+  using: composite
+  steps:
+    # hashFiles reads only the workspace, and an action is unpacked outside it.
+    - id: keys
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      env:
+        REF: ${{ github.action_ref }}
+        WORK: ${{ github.workflow }} ${{ github.job }} ${{ inputs.working-directory }} ${{ inputs.args }}
+      run: |
+        source=$(find go.mod go.sum cmd internal addons scenarios docs -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        {
+          echo "version=${REF:-devel}+${source:0:12}"
+          echo "work=$(git hash-object --stdin <<<"$WORK")"
+          echo "week=$(date +%G-%V)"
+        } >>"$GITHUB_OUTPUT"
+
+    - id: program
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ runner.temp }}/seatrial-bin
+        key: seatrial-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.version }}
+
+    # The runner's Go fetches the toolchain that go.mod asks for, so the job's own Go stays as it is.
+    - if: steps.program.outputs.cache-hit != 'true'
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      env:
+        VERSION: ${{ steps.keys.outputs.version }}
+      run: |
+        CGO_ENABLED=0 GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go build -trimpath -buildvcs=false \
+          -ldflags="-s -w -X github.com/seatrial/seatrial/internal/cli.stamp=$VERSION" -o "$RUNNER_TEMP/seatrial-bin/seatrial" ./cmd/seatrial
+
+    - if: steps.program.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ runner.temp }}/seatrial-bin
+        key: ${{ steps.program.outputs.cache-primary-key }}
+
+    - id: downloads
+      if: inputs.cache == 'true' && (inputs.command == 'run' || inputs.command == 'prepare')
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ runner.temp }}/seatrial-cache
+        key: seatrial-downloads-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.work }}-${{ steps.keys.outputs.week }}
+
+    - id: command
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        COMMAND: ${{ inputs.command }}
+        ARGS: ${{ inputs.args }}
+      run: |
+        export PATH=$RUNNER_TEMP/seatrial-bin:$PATH SEATRIAL_CACHE=${SEATRIAL_CACHE:-$RUNNER_TEMP/seatrial-cache}
+        echo "$RUNNER_TEMP/seatrial-bin" >>"$GITHUB_PATH"
+        echo "SEATRIAL_CACHE=$SEATRIAL_CACHE" >>"$GITHUB_ENV"
+        # shellcheck disable=SC2086 # The arguments are meant to be split and matched, and never evaluated.
+        set -- $ARGS
+        if [[ $COMMAND == plan ]]; then
+          matrix=$(seatrial plan --format github "$@")
+          echo "matrix=$matrix" | tee -a "$GITHUB_OUTPUT"
+        elif [[ $COMMAND ]]; then
+          exec seatrial "$COMMAND" "$@"
+        fi
+
+    # Also after a failed cell, which is when the job runs again.
+    - if: ${{ !cancelled() && steps.downloads.outcome == 'success' && steps.downloads.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ runner.temp }}/seatrial-cache
+        key: ${{ steps.downloads.outputs.cache-primary-key }}
