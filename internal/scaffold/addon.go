@@ -36,6 +36,8 @@ type addon struct {
 	// documents are the objects on the newest version that it claims, and err is why there are none.
 	documents []install.Document
 	err       error
+	// invalid is the first document that is no object.
+	invalid *install.Document
 }
 
 // open reads a package, as it is on the newest of the releases.
@@ -62,6 +64,9 @@ func (a *addon) render(r versions.Release) ([]install.Document, error) {
 		return a.documents, nil
 	}
 	documents, err := a.pkg.Documents(r.Version)
+	if i := slices.IndexFunc(documents, func(d install.Document) bool { return d.Object == nil }); i >= 0 {
+		a.invalid = cmp.Or(a.invalid, new(documents[i]))
+	}
 	return slices.DeleteFunc(documents, func(d install.Document) bool { return d.Object == nil || d.Test() }), err
 }
 

@@ -67,6 +67,7 @@ func (s *search) join(dir string, files []*addon) *addon {
 	a := &addon{Key: "manifests", Claim: versions.All(), home: dir}
 	for _, file := range taken {
 		a.Paths, a.documents = append(a.Paths, file.home), append(a.documents, file.documents...)
+		a.invalid = cmp.Or(a.invalid, file.invalid)
 	}
 	var left []string
 	for _, path := range s.files[dir] {

@@ -3,6 +3,7 @@ package scaffold
 import (
 	_ "embed"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,6 +31,8 @@ func (s *search) matrix(found []*addon) (string, error) {
 		if a.err != nil {
 			reason, _, _ := strings.Cut(a.err.Error(), "\n")
 			a.Notes = append(a.Notes, "Its documents could not be read, so nothing is inferred from them: "+reason)
+		} else if d := a.invalid; d != nil {
+			a.Notes = append(a.Notes, fmt.Sprintf("Nothing is inferred from the document at %s:%d, which %s", filepath.Base(d.File), d.Line, d.Problem))
 		}
 	}
 	found = slices.DeleteFunc(found, func(a *addon) bool { return slices.Contains(required, s.relative(a.home)) })
