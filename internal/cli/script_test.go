@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/seatrial/seatrial/internal/report"
@@ -58,7 +59,7 @@ func sameCells(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	second, err := report.Read(ts.MkAbs(args[1]))
 	ts.Check(err)
-	if diff := cmp.Diff(first.Cells, second.Cells) + cmp.Diff(first.Plan, second.Plan); diff != "" {
+	if diff := cmp.Diff(first.Cells, second.Cells, cmpopts.IgnoreFields(report.Cell{}, "Seconds")) + cmp.Diff(first.Plan, second.Plan); diff != "" {
 		ts.Fatalf("(-%s +%s):\n%s", args[0], args[1], diff)
 	}
 }
