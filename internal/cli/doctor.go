@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/internal/doctor"
+	"github.com/seatrial/seatrial/internal/run"
 )
 
 func doctorCommand() *cobra.Command {
@@ -27,7 +24,7 @@ The exit status is 3 if no cluster can run. Warnings leave it at 0.`,
 			if err := r.fill(cmd); err != nil {
 				return err
 			}
-			cache, err := cacheDir()
+			cache, err := run.CacheDir()
 			if err != nil {
 				return err
 			}
@@ -41,15 +38,4 @@ The exit status is 3 if no cluster can run. Warnings leave it at 0.`,
 	r.addNodeImageFlag(cmd)
 	r.addOfflineFlag(cmd)
 	return cmd
-}
-
-func cacheDir() (string, error) {
-	if dir := os.Getenv("SEATRIAL_CACHE"); dir != "" {
-		return dir, nil
-	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("%w; set SEATRIAL_CACHE", err)
-	}
-	return filepath.Join(dir, "seatrial"), nil
 }

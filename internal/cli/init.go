@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/scaffold"
 	"github.com/seatrial/seatrial/internal/source"
 )
@@ -30,7 +31,7 @@ another, give that as PATH. It downloads only what the package itself refers to.
 			if err := r.fill(cmd); err != nil {
 				return err
 			}
-			cache, err := cacheDir()
+			cache, err := run.CacheDir()
 			if err != nil {
 				return err
 			}

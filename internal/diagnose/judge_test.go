@@ -125,9 +125,12 @@ func TestTheLabIsNotBlamedOnTheAddon(t *testing.T) {
 		"probes that time out on a starved host": {"crashes", stalled("context deadline exceeded", time.Second), "too slow"},
 		"long after the host stalled":            {"crashes", stalled("context deadline exceeded", time.Hour), ""},
 		"probes that are refused on one":         {"crashes", stalled("connection refused", time.Second), ""},
-		"a registry that is down":                {"healthy", func(e *evidence.Evidence) { e.Images[0].Unreachable = "429" }, "429"},
-		"a kill with no limit":                   {"low-limit", func(e *evidence.Evidence) { history(0, 0, 0, 0, 0, 0)(e); scheduler(e).MemoryLimit = "" }, "ran out of memory"},
-		"a fault that does not hold":             {"pod-webhook", func(e *evidence.Evidence) { e.Faults[0].Targets = append(e.Faults[0].Targets, e.Workloads[1].Ref) }, "did not hold"},
+		"a schema that cannot be fetched": {"kustomization", func(e *evidence.Evidence) {
+			e.Operations[0].Errors = []string{"HTTP request failed for https://example.com/schema.json: no such host"}
+		}, "no such host"},
+		"a registry that is down":    {"healthy", func(e *evidence.Evidence) { e.Images[0].Unreachable = "429" }, "429"},
+		"a kill with no limit":       {"low-limit", func(e *evidence.Evidence) { history(0, 0, 0, 0, 0, 0)(e); scheduler(e).MemoryLimit = "" }, "ran out of memory"},
+		"a fault that does not hold": {"pod-webhook", func(e *evidence.Evidence) { e.Faults[0].Targets = append(e.Faults[0].Targets, e.Workloads[1].Ref) }, "did not hold"},
 	} {
 		e := recorded(t, c.recording)
 		c.change(e)

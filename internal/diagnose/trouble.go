@@ -17,6 +17,12 @@ func trouble(j *judgement) string {
 			return fmt.Sprintf("image %s: %s", image.Name, image.Unreachable)
 		}
 	}
+	for _, message := range j.Latest().Errors {
+		// Helm itself fetches what a values.schema.json refers to.
+		if strings.Contains(message, "HTTP request failed for") {
+			return message
+		}
+	}
 	for _, fault := range j.Faults {
 		if fault.Kind != spec.AdmissionDown || !fault.End.IsZero() || j.Check.Start.Before(fault.Start) {
 			continue

@@ -3,6 +3,7 @@ package install
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -13,7 +14,12 @@ func (p *Package) chart() (*chart.Chart, error) {
 	if p.broken != nil {
 		return nil, p.broken
 	}
-	return p.load(p.Sources[0].Path, nil)
+	c, err := p.load(p.Sources[0].Path, nil)
+	// Helm would store the run's own evidence in the release, until that is too large.
+	if out := p.Sources[0].Out; err == nil && out != "" {
+		c.Files = slices.DeleteFunc(c.Files, func(f *chart.File) bool { return strings.HasPrefix(f.Name, out) })
+	}
+	return c, err
 }
 
 func (p *Package) load(path string, parents []string) (*chart.Chart, error) {

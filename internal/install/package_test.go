@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -104,5 +105,27 @@ func TestFixturesRender(t *testing.T) {
 				t.Errorf("%s on %s: broken = %t, want %t (%v)", cell.Addon, cell.Kubernetes, broken, meant, err)
 			}
 		}
+	}
+}
+
+func TestTheRunsOwnReportsAreNoPartOfAChart(t *testing.T) {
+	opened := func(report string) *Package {
+		dir := tree(t, map[string]string{"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0}", "outline.txt": "kept", "out/report.json": report})
+		fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Out: filepath.Join(dir, "out")})
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := Open(t.Context(), fetcher, spec.Release{Chart: &spec.Source{Path: dir}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	first, second := opened("one"), opened("two")
+	if c, err := first.chart(); err != nil || len(c.Files) != 1 || c.Files[0].Name != "outline.txt" {
+		t.Errorf("the chart is %+v: %v", c, err)
+	}
+	if first.Sources[0].Digest != second.Sources[0].Digest {
+		t.Error("a report changes the chart's digest")
 	}
 }

@@ -40,12 +40,12 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 			return nil, fmt.Errorf("%w: an existing cluster pulls for itself, so --image and `images` cannot reach it: push the build, and name it in the values", ErrUsage)
 		}
 	}
-	cache, err := cacheDir()
+	cache, err := CacheDir()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w; set SEATRIAL_CACHE", ErrUsage, err)
+		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	l := &lab{options: o}
-	if l.sources, err = source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline}); err != nil {
+	if l.sources, err = source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline, Out: o.Out}); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	imageOptions := images.Options{Dirs: o.ImageDirs, CacheDir: cache, Offline: o.Offline}
@@ -112,12 +112,16 @@ func (l *lab) fetch(ctx context.Context, cell spec.Cell) (p packages, err error)
 	return p, nil
 }
 
-func cacheDir() (string, error) {
+// CacheDir is where downloads are kept.
+func CacheDir() (string, error) {
 	if dir := os.Getenv("SEATRIAL_CACHE"); dir != "" {
 		return dir, nil
 	}
 	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "seatrial"), err
+	if err != nil {
+		return "", fmt.Errorf("%w; set SEATRIAL_CACHE", err)
+	}
+	return filepath.Join(dir, "seatrial"), nil
 }
 
 // Clean deletes the clusters that earlier runs left or kept.

@@ -18,11 +18,15 @@ const maxTreeEntries = 200_000
 // digestOf hashes a file, or the names and contents of the files in a folder. Like Helm it follows
 // links, so a link and a copy of its target give the same digest. If root is set, no link may leave it.
 func digestOf(ctx context.Context, path, root string) (string, error) {
+	return new(tree).digest(ctx, path, root)
+}
+
+func (t *tree) digest(ctx context.Context, path, root string) (string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", err
 	}
-	t := &tree{sum: sha256.New()}
+	t.sum = sha256.New()
 	if root != "" {
 		if t.root, err = filepath.EvalSymlinks(root); err != nil {
 			return "", err
@@ -57,6 +61,9 @@ type tree struct {
 	root    string
 	sum     hash.Hash
 	entries int
+	// out is a folder to pass over, and outName where it was met.
+	out     fs.FileInfo
+	outName string
 }
 
 // walk passes over broken links, loops and special files: what they mean is for the installer to say.
@@ -83,6 +90,8 @@ func (t *tree) walk(ctx context.Context, dir, prefix string, ancestors []fs.File
 			}
 		}
 		switch {
+		case os.SameFile(info, t.out):
+			t.outName = name + "/"
 		case info.Mode().IsRegular():
 			err = t.add(path, name)
 		case info.IsDir() && !slices.ContainsFunc(ancestors, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):

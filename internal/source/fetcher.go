@@ -18,10 +18,12 @@ import (
 type Options struct {
 	// Mirror is a folder of local copies, listed in its index.yaml. Empty means none.
 	Mirror string
-	// CacheDir is Seatrial's cache. The default is "seatrial" in the user's cache folder.
+	// CacheDir is Seatrial's cache.
 	CacheDir string
 	// Offline forbids all use of the network.
 	Offline bool
+	// Out is the folder of the run's reports, which is no part of a local source that holds it.
+	Out string
 }
 
 // Local is a source on this machine. Callers must not change what is at Path.
@@ -34,6 +36,8 @@ type Local struct {
 	Digest string
 	// Mirror is the mirror's copy, if that was used.
 	Mirror string
+	// Out is how the names of the run's own reports start, such as "seatrial-out/", if they are in the folder.
+	Out string
 }
 
 // A Fetcher gets each source once. It is safe for concurrent use.
@@ -41,6 +45,7 @@ type Fetcher struct {
 	mirror  mirror
 	cache   cache
 	offline bool
+	out     string
 	client  *http.Client
 	limits  limits
 
@@ -50,18 +55,11 @@ type Fetcher struct {
 
 // Open reads the mirror's index, if there is a mirror. It dials nothing.
 func Open(o Options) (*Fetcher, error) {
-	if o.CacheDir == "" {
-		dir, err := os.UserCacheDir()
-		if err != nil {
-			return nil, fmt.Errorf("finding the source cache: %w", err)
-		}
-		o.CacheDir = filepath.Join(dir, "seatrial")
-	}
 	dir, err := filepath.Abs(filepath.Join(o.CacheDir, "sources"))
 	if err != nil {
 		return nil, fmt.Errorf("finding the source cache: %w", err)
 	}
-	f := &Fetcher{cache: cache(dir), offline: o.Offline, client: newClient(), limits: defaultLimits, slots: map[string]chan *Local{}}
+	f := &Fetcher{cache: cache(dir), offline: o.Offline, out: o.Out, client: newClient(), limits: defaultLimits, slots: map[string]chan *Local{}}
 	if o.Mirror != "" {
 		if f.mirror, err = readMirror(o.Mirror); err != nil {
 			return nil, fmt.Errorf("--mirror: %w", err)
@@ -114,8 +112,10 @@ func (f *Fetcher) fetch(ctx context.Context, s spec.Source) (Local, error) {
 		if s.Path == "" {
 			return Local{}, errors.New("the source is empty")
 		}
-		digest, err := digestOf(ctx, s.Path, "")
-		return Local{Path: s.Path, Name: s.Path, Digest: digest}, err
+		t := new(tree)
+		t.out, _ = os.Stat(f.out) // one that is not there is in no source
+		digest, err := t.digest(ctx, s.Path, "")
+		return Local{Path: s.Path, Name: s.Path, Digest: digest, Out: t.outName}, err
 	}
 	if s.Git != "" {
 		if err := checkGit(s); err != nil {

@@ -137,10 +137,7 @@ func (a *Actor) place(ctx context.Context, documents []install.Document) []evide
 	for _, d := range documents {
 		served = append(served, d.Defines...)
 	}
-	namespace := a.target.Namespace
-	if !a.subject.Current.IsChart() && a.subject.Current.Release.Namespace == "" {
-		namespace = "default"
-	}
+	namespace := a.subject.Current.DefaultNamespace(a.target.Namespace)
 	var placed []evidence.Document
 	for _, d := range documents {
 		if versions := served.Versions(d.Group, d.Kind); len(versions) > 0 && versions[0].Namespaced {
