@@ -165,3 +165,15 @@ func TestAnAllowedCauseHidesNoOther(t *testing.T) {
 		t.Errorf("with allow: %q", got)
 	}
 }
+
+func TestOneFinalizerIsOneDefect(t *testing.T) {
+	e := recorded(t, "finalizer")
+	held := e.Check.Remains[slices.IndexFunc(e.Check.Remains, func(r evidence.Remain) bool { return r.Kind == "Queue" })]
+	for name, finalizers := range map[string][]string{"same": held.Finalizers, "other": {"example.com/other"}} {
+		held.Name, held.Finalizers = name, finalizers
+		e.Check.Remains = append(e.Check.Remains, held)
+	}
+	if got := Judge(e, nil).Findings; len(got) != 2 {
+		t.Errorf("three objects with two finalizers give %q", outline(got))
+	}
+}

@@ -40,7 +40,8 @@ func (j *judgement) complaints(word string) []string {
 	for _, p := range j.Pods {
 		for _, c := range p.Containers {
 			for _, line := range c.Log {
-				if p.Role == evidence.RoleAddon && p.Live() && strings.Contains(strings.ToLower(line), strings.ToLower(word)) {
+				// What the add-on says of a check's dry runs is beside the point.
+				if p.Role == evidence.RoleAddon && p.Live() && !strings.Contains(line, evidence.DryRunSuffix) && strings.Contains(strings.ToLower(line), strings.ToLower(word)) {
 					lines = append(lines, "log: "+p.Name+": "+line)
 				}
 			}

@@ -75,7 +75,12 @@ func (j *judgement) terminating(r evidence.Remain) {
 	own := slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == "customresourcecleanup.apiextensions.k8s.io" })
 	if len(own) > 0 {
 		f.Message = fmt.Sprintf("Its deletion waits for the finalizer %s, and nothing is left to clear it.", some(own))
-		f.Evidence, f.about = []string{"finalizers: " + some(r.Finalizers)}, []evidence.Ref{anyFinalizer}
+		same := evidence.Ref{Kind: anyFinalizer.Kind, Name: some(own)}
+		f.Evidence, f.about = []string{"finalizers: " + some(r.Finalizers)}, []evidence.Ref{anyFinalizer, same}
+		// One finalizer is one defect, however many objects it holds.
+		if slices.ContainsFunc(j.Findings, func(g Finding) bool { return slices.Contains(g.about, same) }) {
+			f.needs = []evidence.Ref{same}
+		}
 	} else {
 		// A CRD or a namespace waits for what is in it, and a namespace for discovery too.
 		f.patience, f.needs = forever, []evidence.Ref{anyFinalizer}

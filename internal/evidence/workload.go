@@ -21,6 +21,9 @@ const (
 // ProbePrefix starts the name of each object that a check creates.
 const ProbePrefix = "seatrial-probe"
 
+// DryRunSuffix ends the name of each object that is sent only to make a webhook answer.
+const DryRunSuffix = "-dry-run"
+
 // A Workload is one of the add-on's Deployments, StatefulSets, DaemonSets, Jobs or bare pods.
 type Workload struct {
 	Ref
@@ -44,6 +47,8 @@ type Pod struct {
 	// Owner is the workload that it belongs to, or the pod itself.
 	Owner  Ref               `json:"owner"`
 	Labels map[string]string `json:"labels,omitempty"`
+	// Controlled is set for a pod that the garbage collector deletes with its controller, of whatever kind.
+	Controlled bool `json:"controlled,omitempty"`
 	// RunsOnce is set for a pod that is meant to end, such as a Job's.
 	RunsOnce  bool   `json:"runsOnce,omitempty"`
 	Scheduler string `json:"scheduler,omitempty"`

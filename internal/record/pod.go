@@ -22,7 +22,7 @@ func (r *Recorder) readPod(o *object, u *unstructured.Unstructured) (string, err
 	}
 	was := cmp.Or(o.pod, &evidence.Pod{Preassigned: pod.Spec.NodeName != ""})
 	is := &evidence.Pod{
-		Ref: o.ref, Labels: pod.Labels, RunsOnce: pod.Spec.RestartPolicy != corev1.RestartPolicyAlways,
+		Ref: o.ref, Labels: pod.Labels, Controlled: o.owner != "", RunsOnce: pod.Spec.RestartPolicy != corev1.RestartPolicyAlways,
 		Scheduler: pod.Spec.SchedulerName, Preassigned: was.Preassigned, Node: pod.Spec.NodeName, IP: pod.Status.PodIP,
 		Phase: string(pod.Status.Phase), Message: pod.Status.Message, Created: o.seen, Deleted: was.Deleted,
 	}

@@ -44,7 +44,7 @@ func (c *Checker) dryRuns(ctx context.Context, e *evidence.Evidence, w evidence.
 		if operation == admissionv1.Create {
 			o.Unstructured = o.DeepCopy()
 			own := o.GetLabels()
-			o.Object["metadata"] = map[string]any{"name": c.name + "-dry-run"}
+			o.Object["metadata"] = map[string]any{"name": c.name + evidence.DryRunSuffix}
 			delete(o.Object, "status")
 			o.SetLabels(labels.Merge(own, satisfy(w.ObjectSelector)))
 			if o.resource.Namespaced {

@@ -37,7 +37,12 @@ func (c *Checker) runSmoke(ctx context.Context, e *evidence.Evidence) {
 	}
 	c.smoking.begun = true
 	if c.smoking.since.IsZero() {
-		if stuck, obstacle := c.clearSmoke(ctx); obstacle != "" {
+		stuck, obstacle := c.clearSmoke(ctx)
+		if obstacle == "" {
+			// A controller that knows its objects by name would take the old pods for the new workload's.
+			stuck, obstacle = lingering(e, func(p evidence.Pod) bool { return p.Controlled })
+		}
+		if obstacle != "" {
 			c.check.Lookups = append(c.check.Lookups, evidence.Lookup{Object: stuck, Absent: true, Smoke: true, Found: true, Holds: true, State: obstacle})
 			return
 		}
@@ -81,13 +86,23 @@ func (a *Actor) clearSmoke(ctx context.Context) (stuck evidence.Ref, obstacle st
 	return evidence.Ref{}, ""
 }
 
+// lingering finds a pod of the smoke workload that is not gone yet, among those that count.
+func lingering(e *evidence.Evidence, counts func(evidence.Pod) bool) (stuck evidence.Ref, obstacle string) {
+	for _, p := range e.Pods {
+		if p.Role == evidence.RoleSmoke && !p.Gone && counts(p) {
+			return p.Ref, "it has outlived its workload"
+		}
+	}
+	return evidence.Ref{}, ""
+}
+
 // deleteSmoke waits until the smoke workload and its pods are gone. It returns what would not go.
 func (a *Actor) deleteSmoke(ctx context.Context) (problem string) {
 	// What has not gone when the wait ends is in problem, whatever ended it.
 	_, _ = a.await(ctx, func(e *evidence.Evidence) bool {
 		stuck, obstacle := a.clearSmoke(ctx)
-		if i := slices.IndexFunc(e.Pods, func(p evidence.Pod) bool { return p.Role == evidence.RoleSmoke && !p.Gone }); obstacle == "" && i >= 0 {
-			stuck, obstacle = e.Pods[i].Ref, "it has outlived its workload"
+		if obstacle == "" {
+			stuck, obstacle = lingering(e, func(evidence.Pod) bool { return true })
 		}
 		if problem = ""; obstacle != "" {
 			problem = fmt.Sprintf("the smoke workload's %s cannot be deleted: %s", stuck, obstacle)
