@@ -33,7 +33,7 @@ func encoded(value string) []needle {
 		}
 	}
 	start = start[:min(len(start), 24)]
-	decimal := strings.Trim(fmt.Sprint(start), "[]")
+	decimal := strings.Trim(fmt.Sprintf("%d", start), "[]")
 	for _, text := range []string{
 		hex.EncodeToString(start), fmt.Sprintf("%X", start), decimal, strings.ReplaceAll(decimal, " ", ", "),
 		strings.TrimSuffix(strings.TrimPrefix(fmt.Sprintf("%#v", start), "[]byte{"), "}"),

@@ -103,7 +103,7 @@ func echoes(value string) map[string]string {
 		"query": url.QueryEscape(value), "path": url.PathEscape(value), "HTML": html.EscapeString(value),
 		"JSON": string(inJSON[1 : len(inJSON)-1]), "YAML": strings.ReplaceAll(value, "'", "''"),
 	}
-	if !strings.ContainsAny(value, "\n\xff") {
+	if !strings.Contains(value, "\n") && !strings.Contains(value, "\xff") {
 		forms["XML"] = inXML.String()
 	}
 	for _, verb := range []string{"%s", "%q", "%+q", "%x", "%X", "%v", "%#v"} {

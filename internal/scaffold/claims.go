@@ -50,10 +50,13 @@ func (a *addon) claim() {
 				a.documents = documents
 			}
 			claimed = append(claimed, r)
-		} else if claimed != nil {
+			continue
+		}
+		if claimed != nil {
 			floor = since
 			break
-		} else if r.Minor >= served.removed {
+		}
+		if r.Minor >= served.removed {
 			ceiling = until
 		}
 	}
