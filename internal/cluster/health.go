@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -79,7 +80,7 @@ func (c *Cluster) provePod(ctx context.Context, node string) error {
 		return err
 	}
 	if err := until(ctx, func(ctx context.Context) error {
-		if err := c.approveKubelets(ctx); err != nil {
+		if err := errors.Join(c.approveKubelets(ctx), c.untaint(ctx, node)); err != nil {
 			return err
 		}
 		pod, err := pods.Get(ctx, name, metav1.GetOptions{})
