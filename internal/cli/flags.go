@@ -35,6 +35,7 @@ func (r *request) addFlags(cmd *cobra.Command) {
 	f.StringVar(&r.Context, "context", "", "the kubeconfig context `NAME` of --provider existing")
 	f.StringVar(&r.APIBinaries, "api-binaries", "", "folder `TEMPLATE` of kube-apiserver and etcd, such as bin/{minor} ($SEATRIAL_API_BINARIES)")
 	r.addNodeImageFlag(cmd)
+	f.BoolVar(&r.NewerKubelet, "newer-kubelet", false, "run versions before 1.19 with the kubelet of 1.20, as a cgroup v2 host needs")
 	f.StringArrayVar(&r.ImageDirs, "images", nil, "serve the image archives in `DIR` (repeatable)")
 	r.addMirrorFlag(cmd)
 	r.addOfflineFlag(cmd)

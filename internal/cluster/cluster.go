@@ -36,6 +36,8 @@ type Cluster struct {
 	// Version is what the API server reports, and Minor the minor in it.
 	Version string
 	Minor   int
+	// Kubelet is the kubelet's version, where that is another release's.
+	Kubelet string
 	// Served is what the cluster serves with nothing installed.
 	Served evidence.Served
 
@@ -56,6 +58,8 @@ type Cluster struct {
 	spoiled  atomic.Bool
 
 	engine *engine
+	// donorID is the image that gives the nodes their kubelet, if that is not their own.
+	donorID string
 	// nodes has the control plane first.
 	nodes    []nodes.Node
 	registry *http.Server

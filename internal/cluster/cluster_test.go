@@ -65,6 +65,10 @@ func TestPodmanIsUsedWhereDockerDoesNotAnswer(t *testing.T) {
 	if err := pool.Pull(t.Context(), versions.Release{Minor: 18, NeedsCgroupV1: true}); !errors.Is(err, ErrUnsupported) {
 		t.Errorf("1.18 on cgroup v2 gives %v", err)
 	}
+	newer, _ := NewPool(t.Context(), Options{NewerKubelet: true})
+	if err := newer.Supports(versions.Release{Minor: 18, NeedsCgroupV1: true}); err != nil {
+		t.Errorf("1.18 with a newer kubelet gives %v", err)
+	}
 	if err := pool.Pull(t.Context(), versions.Release{Minor: 34}); err == nil || !strings.Contains(err.Error(), "example.com/node:1.34, and the run is offline") {
 		t.Errorf("an absent image gives %v", err)
 	}

@@ -65,5 +65,8 @@ func (c *Cluster) furnish(ctx context.Context, oldImage bool) (err error) {
 			}
 		}
 	}
+	if c.donorID != "" {
+		return c.transplant(ctx, c.donorID)
+	}
 	return nil
 }

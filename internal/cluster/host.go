@@ -73,7 +73,7 @@ func (h *Host) describe(text string) error {
 func (h Host) Supports(release versions.Release) error {
 	switch {
 	case release.NeedsCgroupV1 && h.CgroupV2:
-		return fmt.Errorf("%w: the kubelet of %s needs cgroup v1, and %s has cgroup v2; use --provider api, or a virtual machine booted with systemd.unified_cgroup_hierarchy=0",
+		return fmt.Errorf("%w: the kubelet of %s needs cgroup v1, and %s has cgroup v2; use --newer-kubelet, --provider api, or a virtual machine booted with systemd.unified_cgroup_hierarchy=0",
 			ErrUnsupported, release, h.Program)
 	case h.Rootless && !h.CgroupV2:
 		return fmt.Errorf("%w: a rootless engine needs cgroup v2; use --provider api, or run %s as root", ErrUnsupported, h.Program)

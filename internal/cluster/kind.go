@@ -35,10 +35,15 @@ func (p kindProvider) room() (cells, boots int) {
 	return p.engine.room(), max(2, p.engine.CPUs/2)
 }
 
-func (p kindProvider) supports(release versions.Release) error { return p.engine.Supports(release) }
+func (p kindProvider) supports(release versions.Release) error {
+	return p.engine.Supports(p.kubeletFor(release))
+}
 
 func (p kindProvider) pull(ctx context.Context, release versions.Release) error {
 	_, err := p.engine.pull(ctx, p.image(release), p.Offline)
+	if donor := p.kubeletFor(release); err == nil && donor != release {
+		return p.pull(ctx, donor)
+	}
 	return err
 }
 
@@ -46,6 +51,12 @@ func (p kindProvider) boot(ctx context.Context, c *Cluster, release versions.Rel
 	c.engine, c.Image, c.Mirror, c.reset = p.engine, p.image(release), p.Images.Mirror(), c.resetNodes
 	if c.ImageID, err = p.engine.pull(ctx, c.Image, true); err != nil {
 		return err
+	}
+	if donor := p.kubeletFor(release); donor != release {
+		release.KubeletPatch = donorPatch
+		if c.donorID, err = p.engine.pull(ctx, p.image(donor), true); err != nil {
+			return err
+		}
 	}
 	address, err := newMirrorAddress(ctx)
 	if err != nil {

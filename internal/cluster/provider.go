@@ -29,6 +29,8 @@ type Options struct {
 	// Context is the kubeconfig's name for the existing cluster.
 	Context string
 	Offline bool
+	// NewerKubelet gives the releases that need cgroup v1 a kubelet that does not.
+	NewerKubelet bool
 	// Fresh gives each cell a new cluster.
 	Fresh  bool
 	Images *images.Store

@@ -77,6 +77,8 @@ type Cell struct {
 	Timeline   []Span   `json:"timeline,omitempty"`
 	// NodeImageID is the digest of the node image that ran.
 	NodeImageID string `json:"nodeImageID,omitempty"`
+	// Kubelet is the version of the kubelet, where it is not that of the control plane.
+	Kubelet string `json:"kubelet,omitempty"`
 	// Values are the chart values that were given, redacted.
 	Values json.RawMessage `json:"values,omitempty"`
 	// Runs has the verdict of each run under --repeat, and Flaky is set where they differ.

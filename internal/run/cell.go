@@ -97,6 +97,9 @@ func (r *cellRun) onCluster(ctx context.Context, dir string, withheld int) (err 
 		return err
 	}
 	r.result.Kubernetes, r.result.NodeImage, r.result.NodeImageID = c.Version, c.Image, c.ImageID
+	if r.result.Kubelet = c.Kubelet; c.Kubelet != "" {
+		r.notExercised(fmt.Sprintf("the kubelet of %s: that of %s ran in its place", c.Version, c.Kubelet))
+	}
 	subject := step.Subject{Cell: r.cell, Current: r.packages.current, Previous: r.packages.previous}
 	if r.options.Selection.Release() {
 		subject.Public = r.images.Public

@@ -59,7 +59,8 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 	}
 	if needed {
 		l.pool, l.noPool = cluster.NewPool(ctx, cluster.Options{
-			Provider: o.Provider, NodeImage: o.NodeImage, APIBinaries: o.APIBinaries, Context: o.Context, Offline: o.Offline, Fresh: o.Fresh, Images: l.images,
+			Provider: o.Provider, NodeImage: o.NodeImage, APIBinaries: o.APIBinaries, Context: o.Context,
+			Offline: o.Offline, NewerKubelet: o.NewerKubelet, Fresh: o.Fresh, Images: l.images,
 		})
 	}
 	return l, nil

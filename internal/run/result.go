@@ -87,6 +87,9 @@ func (r *cellRun) again() string {
 			args = append(args, flag...)
 		}
 	}
+	if o.NewerKubelet {
+		args = append(args, "--newer-kubelet")
+	}
 	if o.Offline {
 		args = append(args, "--offline")
 	}

@@ -26,12 +26,12 @@ type Options struct {
 	// Provider is "kind", "api" or "existing". Empty means kind.
 	Provider string
 	// Context names the cluster of the existing provider, and APIBinaries the folder of the api provider's programs.
-	Context, APIBinaries string
-	NodeImage            string
-	ImageDirs            []string
-	Mirror               string
-	Offline              bool
-	Out                  string
+	Context, APIBinaries  string
+	NodeImage             string
+	ImageDirs             []string
+	Mirror                string
+	Offline, NewerKubelet bool
+	Out                   string
 	// Parallel is the number of cells at once. 0 sizes it to the host.
 	Parallel int
 	// Repeat is how often each cell runs. 0 means once.
