@@ -49,8 +49,8 @@ func TestNoSecretLeaksAndTheUsersFilesAreLeftAlone(t *testing.T) {
 	if now := filesIn(t, home); len(now) != 1 || now[filepath.Join(home, ".kube", "config")] != kubeconfig {
 		t.Errorf("the home folder now holds %v", now)
 	}
-	if !strings.Contains(p.printed.String(), `has no behaviour "[redacted]"`) {
-		t.Error("the line that echoes a canary was not reported")
+	if strings.Count(p.printed.String(), `has no behaviour \"[redacted]\"`) != len(canaries) {
+		t.Error("the lines that echo the canaries were not both reported")
 	}
 	written := filesIn(t, p.out)
 	written["the terminal"] = p.printed.String()

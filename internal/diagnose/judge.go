@@ -82,7 +82,8 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 	}
 	if j.Failed() && (op.Failed() && !j.withheld() || !j.Check.Hold.IsZero()) {
 		// What is still starting in half an install says nothing about the add-on, and what has to hold throughout has failed now.
-		j.Findings, j.Waiting = slices.DeleteFunc(j.Findings, func(f Finding) bool { return !f.Final }), nil
+		// But where only the wait was cut short, a container that keeps exiting may be a second defect, and is watched to the end.
+		j.Findings, j.Waiting = slices.DeleteFunc(j.Findings, func(f Finding) bool { return !f.Final && (!op.Cut || f.Cause != cause.Crashloop) }), nil
 	}
 	j.Serving = !j.untried && !op.Failed() && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && f.unfit })
 	j.Findings = link(j.Findings)

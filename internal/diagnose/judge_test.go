@@ -177,3 +177,15 @@ func TestOneFinalizerIsOneDefect(t *testing.T) {
 		t.Errorf("three objects with two finalizers give %q", outline(got))
 	}
 }
+
+func TestACutInstallStillShowsASecondCrashloop(t *testing.T) {
+	for exits, want := range map[int]string{1: "crashloop", 4: "crashloop? crashloop", 5: "crashloop crashloop"} {
+		e := recorded(t, "crashes")
+		e.Operations[0].Cut = true
+		i := slices.IndexFunc(e.Pods, func(p evidence.Pod) bool { return strings.HasSuffix(p.Owner.Name, "-admission") })
+		e.Pods[i].Containers[0].Running, e.Pods[i].Containers[0].Exits = time.Time{}, scheduler(e).Exits[:exits]
+		if got := outline(Judge(e, nil).Findings); got != want {
+			t.Errorf("%d exits give %q, want %q", exits, got, want)
+		}
+	}
+}
