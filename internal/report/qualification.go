@@ -83,7 +83,7 @@ func (q *qualification) addGaps(v coverage) {
 	}
 	claim := "claims " + versionRange(v.claimed, nil)
 	if v.claimsAll {
-		claim = "names no kubernetes versions and so claims all"
+		claim = "claims every version"
 	}
 	q.Obstacles = append(q.Obstacles, fmt.Sprintf("%s %s, but no cell was judged on %s", v.addon, claim, versionRange(gaps, nil)))
 }

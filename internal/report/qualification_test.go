@@ -31,7 +31,7 @@ func TestQualification(t *testing.T) {
 		{release(old, newer, as(Error, extra)), "mine has the verdict error on 1.31 in restart", 3},
 		{release(old), "mine claims 1.30–1.31, but no cell was judged on 1.31", 0},
 		{release(old, as(NotApplicable, newer)), "mine claims 1.30–1.31, but no cell was judged on 1.31", 0},
-		{Report{Release: true, Cells: []Cell{old}}, "mine names no kubernetes versions and so claims all, but no cell was judged on 1.15–1.29, 1.31", 0},
+		{Report{Release: true, Cells: []Cell{old}}, "mine claims every version, but no cell was judged on 1.15–1.29, 1.31", 0},
 		{shard, "this is only shard 1 of 2", 0},
 		{release(), "no cell was judged", 3},
 	} {
