@@ -42,8 +42,15 @@ umount /sys/fs/cgroup/*/kubelet* 2>/dev/null
 for hierarchy in /sys/fs/cgroup/*/; do mkdir -p "${hierarchy}kubelet"; done
 cd /sys/fs/cgroup/cpuset && cat cpuset.cpus >kubelet/cpuset.cpus && cat cpuset.mems >kubelet/cpuset.mems
 END
-printf '[Service]\nExecStartPre=-/bin/sh /kind/kubelet-cgroup.sh\n' >/etc/systemd/system/kubelet.service.d/12-seatrial.conf
-systemctl daemon-reload`
+printf '[Service]\nExecStartPre=-/bin/sh /kind/kubelet-cgroup.sh\n' >/etc/systemd/system/kubelet.service.d/12-seatrial.conf`
+
+// reloadUnits waits for systemd: on cgroup v1, kind goes on as soon as a node's entry point has begun.
+func (c *Cluster) reloadUnits(ctx context.Context, node nodes.Node) error {
+	return until(ctx, func(ctx context.Context) error {
+		_, err := c.run(ctx, node, "systemctl", "daemon-reload")
+		return err
+	})
+}
 
 // furnish gives the nodes what has to be there before kubeadm starts.
 func (c *Cluster) furnish(ctx context.Context, oldImage bool) (err error) {
@@ -61,6 +68,9 @@ func (c *Cluster) furnish(ctx context.Context, oldImage bool) (err error) {
 	for _, node := range c.nodes {
 		if oldImage && !c.engine.CgroupV2 {
 			if _, err := c.run(ctx, node, "bash", "-ec", kubeletCgroup); err != nil {
+				return err
+			}
+			if err := c.reloadUnits(ctx, node); err != nil {
 				return err
 			}
 		}
