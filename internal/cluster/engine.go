@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type engine struct {
 	Host
 	option kind.ProviderOption
 	kind   *kind.Provider
+	// patience is how long a cluster's removal may take.
+	patience time.Duration
 }
 
 // findEngine returns the first engine that answers. KIND_EXPERIMENTAL_PROVIDER picks one, as it does for kind.
@@ -33,7 +36,7 @@ func findEngine(ctx context.Context) (*engine, error) {
 		if chosen := os.Getenv("KIND_EXPERIMENTAL_PROVIDER"); chosen != "" && chosen != candidate.program {
 			continue
 		}
-		e := &engine{Host: Host{Program: candidate.program}, option: candidate.provider, kind: kind.NewProvider(candidate.provider)}
+		e := &engine{Host: Host{Program: candidate.program}, option: candidate.provider, kind: kind.NewProvider(candidate.provider), patience: removeTimeout}
 		info, err := e.run(ctx, "info", "--format", "{{json .}}")
 		if err == nil {
 			err = e.describe(info)
@@ -52,7 +55,8 @@ func (e *engine) run(ctx context.Context, args ...string) (string, error) {
 	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %w", e.Program, args[0], errors.Join(err, errors.New(lastLines(stderr.String()))))
+		// A client that was cut off says only "signal: killed".
+		return "", fmt.Errorf("%s %s: %w", e.Program, args[0], errors.Join(cmp.Or(context.Cause(ctx), err), errors.New(lastLines(stderr.String()))))
 	}
 	return strings.TrimSpace(string(out)), nil
 }
@@ -84,7 +88,7 @@ const clusterLabel = "io.x-k8s.kind.cluster"
 
 // removeNodes deletes a cluster's containers. Unlike kind's Delete it has a deadline, and locks no kubeconfig.
 func (e *engine) removeNodes(cluster string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), removeTimeout)
+	ctx, cancel := context.WithTimeoutCause(context.Background(), e.patience, fmt.Errorf("no answer within %s", e.patience))
 	defer cancel()
 	nodes, err := e.run(ctx, "ps", "--all", "--filter", "label="+clusterLabel+"="+cluster, "--format", "{{.Names}}")
 	if err != nil || nodes == "" {

@@ -38,11 +38,11 @@ func (a mirrorAddress) url() string {
 // A route is an address to listen on, and the address under which a node reaches it.
 type route struct{ listen, dial string }
 
-// routes lists the ways from a node to this process, the most private first.
-func (c *Cluster) routes(ctx context.Context) []route {
+// routes lists the ways from a node to this process, the most private first. local are this host's addresses.
+func (c *Cluster) routes(ctx context.Context, local []string) []route {
 	var routes []route
 	// A rootful Linux engine puts the host on the nodes' bridge.
-	if fields := strings.Fields(c.try(ctx, "ip -4 route show default")); len(fields) > 2 && slices.Contains(localAddresses(), fields[2]) {
+	if fields := strings.Fields(c.try(ctx, "ip -4 route show default")); len(fields) > 2 && slices.Contains(local, fields[2]) {
 		if routes = []route{{fields[2], fields[2]}}; !c.engine.Rootless {
 			return routes
 		}
@@ -50,13 +50,13 @@ func (c *Cluster) routes(ctx context.Context) []route {
 	// An engine in a virtual machine forwards a name of its own to the host's loopback, and pasta to the host's address.
 	for _, name := range []string{"host.docker.internal", "host.containers.internal"} {
 		if fields := strings.Fields(c.try(ctx, "getent ahostsv4 "+name)); len(fields) > 0 {
-			for _, ip := range append([]string{"127.0.0.1"}, localAddresses()...) {
+			for _, ip := range append([]string{"127.0.0.1"}, local...) {
 				routes = append(routes, route{ip, fields[0]})
 			}
 		}
 	}
 	// Any other rootless engine reaches the host only as another machine would.
-	for _, ip := range localAddresses() {
+	for _, ip := range local {
 		routes = append(routes, route{ip, ip})
 	}
 	return routes
@@ -83,7 +83,7 @@ func (c *Cluster) serveMirror(ctx context.Context, address mirrorAddress) error 
 	c.registry = &http.Server{Handler: http.StripPrefix("/"+address.secret, c.Mirror), ReadHeaderTimeout: time.Minute}
 	port := strconv.Itoa(address.port)
 	errs := []error{errors.New("no node can reach this host; a firewall may refuse the engine's network, and rootless podman 5.0 to 5.2 has no way to it")}
-	for _, route := range c.routes(ctx) {
+	for _, route := range c.routes(ctx, localAddresses()) {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(route.listen, port))
 		if err != nil {
 			errs = append(errs, err)
