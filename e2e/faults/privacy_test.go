@@ -17,22 +17,23 @@ import (
 )
 
 // One canary goes into a Secret as it is and one only as a part of it, and each component dies with one in its log.
+// Neither the key nor the form of the second gives it away: only the rendered chart shows where it went.
 const leaky = `image: seatrial.local/defective:1
-password: canary-from-a-file-7Hq2
+motto: canary-from-a-file
 scheduler: {env: {BEHAVIOUR: "{{ .Values.token }}"}}
-admission: {env: {BEHAVIOUR: "{{ .Values.password }}"}}
+admission: {env: {BEHAVIOUR: "{{ .Values.motto }}"}}
 extraObjects:
   - |
     apiVersion: v1
     kind: Secret
     metadata: {name: leaky}
     data: {token: {{ .Values.token | b64enc }}}
-    stringData: {settings: "user admin with {{ .Values.password }} on port 80"}
+    stringData: {settings: "user admin with {{ .Values.motto }} on port 80"}
 `
 
 func TestNoSecretLeaksAndTheUsersFilesAreLeftAlone(t *testing.T) {
 	t.Parallel()
-	canaries := []string{"canary-from-a-flag-3Zx9", "canary-from-a-file-7Hq2"}
+	canaries := []string{"canary-from-a-flag-3Zx9", "canary-from-a-file"}
 	values := filepath.Join(t.TempDir(), "values.yaml")
 	must(t, os.WriteFile(values, []byte(leaky), 0o600))
 	p := sample(t, "--scenario", "install", "--values", values, "--set", "token="+canaries[0])
