@@ -39,11 +39,11 @@ func put(t *testing.T, path, text string) {
 
 func TestEngine(t *testing.T) {
 	for pattern, host := range map[string]cluster.Host{
-		`ok cgroups v1.*\nok versions 1\.15-[\d.]+ can run.*\nok memory`:                                                 {Memory: 8 * gib},
+		`ok cgroups v1.*\nok versions 1\.15-[\d.]+ can run.*\nok memory`:                                                                  {Memory: 8 * gib},
 		`ok versions 1\.19-.*\nwarn versions 1\.15-1\.18 cannot run: .*cgroup v1.* \| use --newer-kubelet, --provider api.*\nwarn memory`: {CgroupV2: true, Memory: gib},
-		`rootless(?s:.*)ok versions 1\.22-(?s:.*)warn versions 1\.19-1\.21 cannot run`:                                   {CgroupV2: true, Rootless: true},
-		`cgroups v1.*\nFAIL versions 1\.15-[\d.]+ cannot run: a rootless engine`:                                         {Rootless: true},
-		`-- disk the engine uses /absent`:                                                                                {Root: "/absent"},
+		`rootless(?s:.*)ok versions 1\.22-(?s:.*)warn versions 1\.19-1\.21 cannot run`:                                                    {CgroupV2: true, Rootless: true},
+		`cgroups v1.*\nFAIL versions 1\.15-[\d.]+ cannot run: a rootless engine`:                                                          {Rootless: true},
+		`-- disk the engine uses /absent`: {Root: "/absent"},
 	} {
 		expect(t, pattern, engine(host, nil)...)
 	}
