@@ -14,17 +14,15 @@ import (
 	"github.com/seatrial/seatrial/internal/images"
 )
 
-// A cannedNode answers each command that holds a key with its value, and any other with nothing.
+// A cannedNode answers the command that holds its question, and any other with nothing.
 type cannedNode struct {
 	nodes.Node
-	answers map[string]string
+	question, answer string
 }
 
 func (n cannedNode) CommandContext(ctx context.Context, _ string, args ...string) kindexec.Cmd {
-	for key, answer := range n.answers {
-		if strings.Contains(strings.Join(args, " "), key) {
-			return kindexec.CommandContext(ctx, "echo", answer)
-		}
+	if strings.Contains(strings.Join(args, " "), n.question) {
+		return kindexec.CommandContext(ctx, "echo", n.answer)
 	}
 	return kindexec.CommandContext(ctx, "true")
 }
@@ -43,7 +41,7 @@ func TestTheMirrorAnswersOnlyThoseWhoKnowItsPath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &Cluster{engine: &engine{}, Mirror: store.Mirror(), nodes: []nodes.Node{cannedNode{answers: map[string]string{"host.docker.internal": "192.0.2.2"}}}}
+	c := &Cluster{engine: &engine{}, Mirror: store.Mirror(), nodes: []nodes.Node{cannedNode{question: "host.docker.internal", answer: "192.0.2.2"}}}
 	if err := c.serveMirror(t.Context(), address); err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +60,7 @@ func TestTheMirrorAnswersOnlyThoseWhoKnowItsPath(t *testing.T) {
 
 func TestTheMirrorListensOnlyOnTheBridgeIfThereIsOne(t *testing.T) {
 	addresses := []string{"198.51.100.7", "192.0.2.1"}
-	c := &Cluster{engine: &engine{}, nodes: []nodes.Node{cannedNode{answers: map[string]string{"route show": "default via 192.0.2.1 dev eth0"}}}}
+	c := &Cluster{engine: &engine{}, nodes: []nodes.Node{cannedNode{question: "route show", answer: "default via 192.0.2.1 dev eth0"}}}
 	if got := c.routes(t.Context(), addresses); !slices.Equal(got, []route{{"192.0.2.1", "192.0.2.1"}}) {
 		t.Errorf("the routes are %v", got)
 	}

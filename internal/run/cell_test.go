@@ -13,7 +13,7 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// unstarted returns the run of a cell with one --set argument, in a lab that has failed for a reason.
+// unstarted returns a lab that has no pool, for that reason, and a cell with one --set argument.
 func unstarted(t *testing.T, set, reason string) (*lab, spec.Cell) {
 	o := Options{Selection: spec.Selection{Sources: []string{"../../fixtures/sample/chart"}, Kubernetes: "1.34", Set: []string{set}}}
 	cells, err := o.Plan()
