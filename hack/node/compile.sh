@@ -18,5 +18,7 @@ stamp='-s -w'
 for package in k8s.io/{component-base,client-go/pkg}/version; do
   stamp+=" -X $package.gitVersion=v$release -X $package.gitMajor=1 -X $package.gitMinor=$(cut -d. -f2 <<<"$release")"
 done
-go build -ldflags "$stamp" -o ../bin/ k8s.io/kubernetes/cmd/{kube-{apiserver,controller-manager,scheduler,proxy},kubelet,kubeadm,kubectl}
+# The linker drops the debug data, so the compiler need not make it.
+GOGC=400 go build -gcflags=all=-dwarf=false -ldflags "$stamp" -o ../bin/ \
+  k8s.io/kubernetes/cmd/{kube-{apiserver,controller-manager,scheduler,proxy},kubelet,kubeadm,kubectl}
 cd .. && rm -r module
