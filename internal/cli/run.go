@@ -53,6 +53,7 @@ cell could not be judged.`,
 	f := cmd.Flags()
 	f.IntVar(&r.Parallel, "parallel", 0, "run `N` cells at once (default: what fits the host)")
 	f.IntVar(&r.Repeat, "repeat", 1, "run each cell `N` times, and mark it flaky if its verdict varies")
+	f.Uint64Var(&r.Shuffle, "shuffle", 0, "run the cells in the random order that the number `SEED` gives")
 	f.BoolVar(&r.Fresh, "fresh", false, "give each cell a new cluster")
 	f.BoolVar(&r.KeepFailed, "keep-failed", false, "keep the cluster of a failed cell, until 'seatrial clean'")
 	return cmd

@@ -18,8 +18,8 @@ import (
 
 // scriptedCells prints its options, gives the cells the verdicts in $VERDICTS, and ends as $END says.
 func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (report.Report, error) {
-	fmt.Printf("out=%s node=%s offline=%t images=%q mirror=%s parallel=%d fresh=%t keep=%t\n",
-		o.Out, o.NodeImage, o.Offline, o.ImageDirs, o.Mirror, o.Parallel, o.Fresh, o.KeepFailed)
+	fmt.Printf("out=%s node=%s offline=%t images=%q mirror=%s parallel=%d shuffle=%d fresh=%t keep=%t\n",
+		o.Out, o.NodeImage, o.Offline, o.ImageDirs, o.Mirror, o.Parallel, o.Shuffle, o.Fresh, o.KeepFailed)
 	fmt.Printf("set=%q image=%q namespace=%s\n", o.Selection.Set, o.Selection.Images, o.Selection.Namespace)
 	fmt.Printf("provider=%s context=%s binaries=%s repeat=%d\n", o.Provider, o.Context, o.APIBinaries, o.Repeat)
 	part, err := o.Selection.Part()

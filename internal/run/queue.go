@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -19,8 +20,11 @@ type queue struct {
 	working map[string]int
 }
 
-// newQueue holds the cells with these indexes.
-func newQueue(cells []spec.Cell, waiting []int) *queue {
+// newQueue holds the cells with these indexes. A seed other than 0 shuffles them, and so changes which follows which on a cluster.
+func newQueue(cells []spec.Cell, waiting []int, seed uint64) *queue {
+	if seed != 0 {
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(waiting), func(a, b int) { waiting[a], waiting[b] = waiting[b], waiting[a] })
+	}
 	q := &queue{cells: cells, waiting: waiting, working: map[string]int{}}
 	for _, cell := range cells {
 		q.keys = append(q.keys, cell.Kubernetes.String()+" "+cell.Shape.Key())

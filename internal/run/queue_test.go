@@ -17,7 +17,7 @@ func TestWorkersKeepTheirClusters(t *testing.T) {
 	for i := range cells {
 		all = append(all, i)
 	}
-	q := newQueue(cells, all)
+	q := newQueue(cells, all, 0)
 	last, got := []int{-1, -1}, make([][]int, 2)
 	for range 3 {
 		for worker := range last {
@@ -31,5 +31,22 @@ func TestWorkersKeepTheirClusters(t *testing.T) {
 	}
 	if i, ok := q.next(last[0]); ok {
 		t.Errorf("cell %d was handed out twice", i)
+	}
+}
+
+func TestASeedShufflesTheCells(t *testing.T) {
+	order := func(seed uint64) (got []int) {
+		q := newQueue(make([]spec.Cell, 8), []int{0, 1, 2, 3, 4, 5, 6, 7}, seed)
+		for i, ok := q.next(-1); ok; i, ok = q.next(i) {
+			got = append(got, i)
+		}
+		return got
+	}
+	planned, one, two := order(0), order(1), order(2)
+	if !slices.IsSorted(planned) || slices.Equal(one, planned) || slices.Equal(one, two) || !slices.Equal(one, order(1)) {
+		t.Errorf("no seed gives %v, seed 1 %v and then %v, seed 2 %v", planned, one, order(1), two)
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(one)), planned) {
+		t.Errorf("%v does not hold each cell once", one)
 	}
 }

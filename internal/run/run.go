@@ -35,7 +35,9 @@ type Options struct {
 	// Parallel is the number of cells at once. 0 sizes it to the host.
 	Parallel int
 	// Repeat is how often each cell runs. 0 means once.
-	Repeat            int
+	Repeat int
+	// Shuffle seeds a random order of the cells. 0 keeps the plan's.
+	Shuffle           uint64
 	Fresh, KeepFailed bool
 	Version           string
 	Observer          Observer
@@ -87,7 +89,7 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 		}
 	}
 	if len(runnable) > 0 {
-		lab.work(ctx, newQueue(cells, runnable), min(len(runnable), cmp.Or(o.Parallel, lab.pool.Room())), do)
+		lab.work(ctx, newQueue(cells, runnable, o.Shuffle), min(len(runnable), cmp.Or(o.Parallel, lab.pool.Room())), do)
 	}
 	r.Seconds = seconds(time.Since(r.Started))
 	return r, errors.Join(report.Write(o.Out, r), lab.close())
