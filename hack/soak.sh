@@ -1,6 +1,6 @@
 #!/bin/bash
 # soak.sh: runs the healthy sample in every scenario, once as usual and once on half the lab's CPU, and then the
-# defects profile twice. It fails on any false alarm, on over 1% of errors, or on a defect that was misjudged.
+# defects profile in two random orders. It fails on any false alarm, on over 1% of errors, or on a defect that was misjudged.
 # K8S, SCENARIO and REPEAT set the size: by default 4 versions × 15 scenarios × 2 × 2.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -16,7 +16,7 @@ run() {
 healthy=("$k8s" --addon sample/default --k8s "$k8s" --scenario "${SCENARIO:-all}" --repeat "${REPEAT:-2}")
 run usual "${healthy[@]}"
 LAB_HALF_CPU=1 run starved "${healthy[@]}"
-for name in defects-1 defects-2; do run $name 1.23,1.34 --profile defects; done
+for seed in 1 2; do run defects-$seed 1.23,1.34 --profile defects --shuffle $seed; done
 
 tally='[.cells[] | (.runs // [.verdict])[] | select(. != "not-applicable")]'
 for name in usual starved defects-1 defects-2; do

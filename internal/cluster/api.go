@@ -18,7 +18,7 @@ import (
 type apiProvider struct{ Options }
 
 // room keeps the cores busy: such a cell hardly waits.
-func (apiProvider) room() (cells, boots int) {
+func (apiProvider) room(context.Context, versions.Release) (cells, boots int) {
 	n := min(runtime.NumCPU()+1, 8)
 	return n, n
 }

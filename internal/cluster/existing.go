@@ -65,9 +65,9 @@ func MinorOf(name string) (int, error) {
 	return c.Minor, err
 }
 
-func (existingProvider) room() (cells, boots int)                     { return 1, 1 }
-func (existingProvider) supports(versions.Release) error              { return nil }
-func (existingProvider) pull(context.Context, versions.Release) error { return nil }
+func (existingProvider) room(context.Context, versions.Release) (cells, boots int) { return 1, 1 }
+func (existingProvider) supports(versions.Release) error                           { return nil }
+func (existingProvider) pull(context.Context, versions.Release) error              { return nil }
 
 func (p existingProvider) boot(ctx context.Context, c *Cluster, release versions.Release, _ spec.Shape, progress func(string)) (err error) {
 	c.Borrowed, c.Mirror, c.ledger = true, p.Images.Mirror(), new(ledger)

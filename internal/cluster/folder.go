@@ -66,6 +66,14 @@ func (f folder) remove() error {
 	return os.RemoveAll(f.path)
 }
 
+// removeCluster deletes a cluster's containers, and then its folder. If they stay so does the folder, as an orphan's.
+func (e *engine) removeCluster(f folder) error {
+	if err := e.removeNodes(f.name()); err != nil {
+		return errors.Join(fmt.Errorf("delete cluster %s, for which `seatrial clean` tries again: %w", f.name(), err), f.lock.Close())
+	}
+	return f.remove()
+}
+
 // Clean deletes the clusters that Seatrial made and that no running Seatrial owns, kept ones too.
 func Clean(ctx context.Context) ([]string, error) {
 	e, err := findEngine(ctx)
@@ -102,10 +110,7 @@ func (e *engine) removeOrphans(keptToo bool) (removed []string, err error) {
 			_ = f.lock.Close() // nothing was written
 			continue
 		}
-		if err := e.removeNodes(f.name()); err != nil {
-			return removed, errors.Join(err, f.lock.Close())
-		}
-		if err := f.remove(); err != nil {
+		if err := e.removeCluster(f); err != nil {
 			return removed, err
 		}
 		removed = append(removed, f.name())

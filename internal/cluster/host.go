@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/versions"
@@ -81,16 +79,4 @@ func (h Host) Supports(release versions.Release) error {
 		return fmt.Errorf("%w: the kubelet of %s does not run on a rootless engine; use --provider api, or run %s as root", ErrUnsupported, release, h.Program)
 	}
 	return nil
-}
-
-// room is how many clusters the host can work with at once: three for two cores, because a cell mostly waits,
-// and one for each 2 GiB beyond the first.
-func (h Host) room() int {
-	n := min(h.CPUs*3/2, int(h.Memory>>30-1)/2, 12)
-	// A node takes some 40 inotify instances, and Linux's default limit is 128.
-	if text, err := os.ReadFile("/proc/sys/fs/inotify/max_user_instances"); err == nil {
-		limit, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-		n = min(n, limit/50)
-	}
-	return max(n, 1)
 }

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -25,14 +24,6 @@ func openKind(ctx context.Context, o Options) (provider, error) {
 	// What a killed run left would take the room of this one's. What cannot be removed is for `seatrial clean` to report.
 	_, _ = e.removeOrphans(false)
 	return kindProvider{o, e}, nil
-}
-
-// room keeps boots few, because kind gives a node a fixed 30 s to start.
-func (p kindProvider) room() (cells, boots int) {
-	if p.engine.Program == "podman" {
-		return p.engine.room(), 1 // it does not survive two clusters creating kind's network at once
-	}
-	return p.engine.room(), max(2, p.engine.CPUs/2)
 }
 
 func (p kindProvider) supports(release versions.Release) error {
@@ -65,12 +56,7 @@ func (p kindProvider) boot(ctx context.Context, c *Cluster, release versions.Rel
 	if c.folder, err = newFolder(); err != nil {
 		return err
 	}
-	c.remove = func() error {
-		if err := p.engine.removeNodes(c.folder.name()); err != nil {
-			return errors.Join(fmt.Errorf("delete cluster %s, for which `seatrial clean` tries again: %w", c.folder.name(), err), c.folder.lock.Close())
-		}
-		return c.folder.remove()
-	}
+	c.remove = func() error { return p.engine.removeCluster(c.folder) }
 	err = runStages(ctx,
 		stage{"create the cluster", func(ctx context.Context) error { return c.create(ctx, release, shape, address) }},
 		stage{"read the cluster's version", func(ctx context.Context) error { return c.discover(ctx, release) }},

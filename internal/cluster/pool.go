@@ -40,13 +40,14 @@ func NewPool(ctx context.Context, o Options) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, boots := provider.room()
-	return &Pool{provider: provider, fresh: o.Fresh, booting: make(chan struct{}, boots)}, nil
+	return &Pool{provider: provider, fresh: o.Fresh, booting: make(chan struct{}, 1)}, nil
 }
 
-// Room is how many cells the provider can take at once.
-func (p *Pool) Room() int {
-	cells, _ := p.provider.room()
+// Fit sizes the pool to the host before its first loan, and returns how many cells the host can take at once.
+// It may fetch the node image of release, to measure the host with.
+func (p *Pool) Fit(ctx context.Context, release versions.Release) int {
+	cells, boots := p.provider.room(ctx, release)
+	p.booting = make(chan struct{}, boots)
 	return cells
 }
 

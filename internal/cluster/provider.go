@@ -39,7 +39,7 @@ type Options struct {
 // A provider is where a pool gets its clusters.
 type provider interface {
 	// room is how many cells, and how many boots, the host can take at once.
-	room() (cells, boots int)
+	room(context.Context, versions.Release) (cells, boots int)
 	supports(versions.Release) error
 	pull(context.Context, versions.Release) error
 	// boot fills in c. It sets c.remove as soon as there is something to remove, and calls progress once the heavy part is over.

@@ -55,15 +55,19 @@ func (q *queue) next(last int) (int, bool) {
 		return 0, false
 	}
 	if at < 0 {
-		// A new cluster is best spent where most cells wait for each worker.
-		left := map[string]float64{}
-		for _, i := range q.waiting {
-			left[q.keys[i]] += 1 / (float64(q.working[q.keys[i]]) + 0.5)
-		}
-		at = slices.Index(q.waiting, slices.MaxFunc(q.waiting, func(a, b int) int { return cmp.Compare(left[q.keys[a]], left[q.keys[b]]) }))
+		at = q.neediest()
 	}
 	cell := q.waiting[at]
 	q.waiting = slices.Delete(q.waiting, at, at+1)
 	q.working[q.keys[cell]]++
 	return cell, true
+}
+
+// neediest is the place of the waiting cell that a new cluster is best spent on: where most cells wait for each worker.
+func (q *queue) neediest() int {
+	left := map[string]float64{}
+	for _, i := range q.waiting {
+		left[q.keys[i]] += 1 / (float64(q.working[q.keys[i]]) + 0.5)
+	}
+	return slices.Index(q.waiting, slices.MaxFunc(q.waiting, func(a, b int) int { return cmp.Compare(left[q.keys[a]], left[q.keys[b]]) }))
 }

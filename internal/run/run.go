@@ -89,7 +89,13 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 		}
 	}
 	if len(runnable) > 0 {
-		lab.work(ctx, newQueue(cells, runnable, o.Shuffle), min(len(runnable), cmp.Or(o.Parallel, lab.pool.Room())), do)
+		q, workers := newQueue(cells, runnable, o.Shuffle), 1
+		if len(runnable) > 1 && o.Parallel != 1 {
+			first := q.waiting[q.neediest()]
+			o.Observer.Step(first, cells[first], "measure the host")
+			workers = min(len(runnable), cmp.Or(o.Parallel, lab.pool.Fit(ctx, cells[first].Kubernetes)))
+		}
+		lab.work(ctx, q, workers, do)
 	}
 	r.Seconds = seconds(time.Since(r.Started))
 	return r, errors.Join(report.Write(o.Out, r), lab.close())
