@@ -17,6 +17,10 @@ import (
 func (c *Cluster) run(ctx context.Context, node nodes.Node, command string, args ...string) (string, error) {
 	var out strings.Builder
 	if err := node.CommandContext(ctx, command, args...).SetStdout(&out).Run(); err != nil {
+		if cause := context.Cause(ctx); cause != nil {
+			// A command that was cut off says only "signal: killed".
+			return "", fmt.Errorf("%w: %w", cause, withOutput(err))
+		}
 		return "", withOutput(err)
 	}
 	return out.String(), nil
