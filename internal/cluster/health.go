@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -106,16 +107,28 @@ func (c *Cluster) podsReady(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var errs []error
 	for i := range pods.Items {
 		// The control plane's pods are proved by their work, long before their probes say so.
 		if pods.Items[i].Annotations[corev1.MirrorPodAnnotationKey] != "" {
 			continue
 		}
 		if err := podReady(&pods.Items[i]); err != nil {
-			return err
+			errs = append(errs, err, c.probeAgain(ctx, &pods.Items[i]))
 		}
 	}
-	return nil
+	return errors.Join(errs...)
+}
+
+// probeAgain has the kubelet repeat a running pod's readiness probe at once, as it does from 1.21 on whenever the pod changes.
+// CoreDNS often starts just before kube-proxy has its rules, and its next probe would come 10 s later.
+func (c *Cluster) probeAgain(ctx context.Context, pod *corev1.Pod) error {
+	if pod.Status.Phase != corev1.PodRunning {
+		return nil
+	}
+	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"seatrial.dev/probed": %q}}}`, pod.ResourceVersion)
+	_, err := c.Client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+	return err
 }
 
 func podReady(pod *corev1.Pod) error {
