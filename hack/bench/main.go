@@ -34,7 +34,7 @@ func bench(ctx context.Context, k8s, scenarios string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	selection := []string{"--k8s", k8s, "--scenario", "install," + scenarios}
+	selection := []string{"--k8s", k8s, "--scenario", scenarios}
 	pooled, err := seatrial(ctx, "default", selection...)
 	if err != nil {
 		return "", err
@@ -51,12 +51,11 @@ func bench(ctx context.Context, k8s, scenarios string) (string, error) {
 	fmt.Fprintf(&b, "ratio                 %6.2f\n", fresh.wall.Seconds()/pooled.wall.Seconds())
 	fmt.Fprintf(&b, "floor                 %6.0f s in all, %.0f s for the longest cell\n", floor.total, floor.longest)
 	for _, release := range releases {
-		script, err := plainScript(ctx, release)
+		cell, script, err := coldCell(ctx, release)
 		if err != nil {
 			return "", err
 		}
-		cell := fresh.install(release)
-		fmt.Fprintf(&b, "install on %s       %6.0f s cold, %.0f s by the plain script: ratio %.2f\n", release, cell, script.Seconds(), script.Seconds()/cell)
+		fmt.Fprintf(&b, "install on %s       %s cold, %s by the plain script: ratio %.2f\n", release, cell, script, script.median()/cell.median())
 	}
 	return b.String(), nil
 }
@@ -75,16 +74,6 @@ func (r run) judged() (n int) {
 		}
 	}
 	return n
-}
-
-// install is the time of a cell from nothing to a deleted cluster, where each has its own.
-func (r run) install(release versions.Release) float64 {
-	for _, c := range r.Cells {
-		if c.Scenario == "install" && strings.HasPrefix(c.Kubernetes, "v"+release.String()+".") {
-			return c.Seconds
-		}
-	}
-	return 0
 }
 
 // floor is the time in the scenarios' own steps: the add-on's start-up and the required watches.
