@@ -1,6 +1,6 @@
 #!/bin/bash
 # compile.sh FOLDER RELEASE: builds the Kubernetes programs from their Go module into FOLDER/bin, for a release that
-# conda-forge lacks. That takes some 20 minutes on two cores.
+# conda-forge lacks.
 set -euo pipefail
 folder=$1 release=$2
 mkdir -p "$folder/module" && cd "$folder/module"
