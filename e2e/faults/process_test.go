@@ -114,10 +114,14 @@ func (p *process) nodes() []string {
 // untilItHasANode returns while kind is at work.
 func (p *process) untilItHasANode() *process {
 	p.t.Helper()
-	p.until("create a cluster")
+	return p.until("create a cluster").untilItHasAContainer()
+}
+
+func (p *process) untilItHasAContainer() *process {
+	p.t.Helper()
 	for deadline := time.Now().Add(time.Minute); len(p.nodes()) == 0; time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			p.t.Fatal("no node appeared")
+			p.t.Fatal("no container appeared")
 		}
 	}
 	return p

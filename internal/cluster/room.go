@@ -51,8 +51,8 @@ func (p kindProvider) cores(ctx context.Context, release versions.Release) (floa
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	out, err := p.engine.run(ctx, "run", "--label", clusterLabel+"="+f.name(), "--network", "none", "--entrypoint", "bash", image,
-		"-c", spin, "spin", strconv.Itoa(min(p.engine.CPUs, mostCells/cellsPerCore)))
+	out, err := p.engine.run(ctx, "run", "--label", clusterLabel+"="+f.name(), "--name", f.name()+"-measure", "--network", "none",
+		"--entrypoint", "bash", image, "-c", spin, "spin", strconv.Itoa(min(p.engine.CPUs, mostCells/cellsPerCore)))
 	if err := errors.Join(err, p.engine.removeCluster(f)); err != nil {
 		return 0, err
 	}
