@@ -93,7 +93,8 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 		if len(runnable) > 1 && o.Parallel != 1 {
 			first := q.waiting[q.neediest()]
 			o.Observer.Step(first, cells[first], "measure the host")
-			workers = min(len(runnable), cmp.Or(o.Parallel, lab.pool.Fit(ctx, cells[first].Kubernetes)))
+			room := lab.pool.Fit(ctx, cells[first].Kubernetes) // it sizes the boots too, so it is needed with Parallel set
+			workers = min(len(runnable), cmp.Or(o.Parallel, room))
 		}
 		lab.work(ctx, q, workers, do)
 	}
