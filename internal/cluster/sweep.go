@@ -109,8 +109,12 @@ func (c *Cluster) destroy(ctx context.Context, item Item, occupied map[string]bo
 			grace = 0
 		}
 		return objects.Delete(ctx, item.Name, metav1.DeleteOptions{GracePeriodSeconds: &grace})
-	case item.Kind == "Namespace" && item.DeletionTimestamp != nil && !occupied[item.Name]:
-		// The namespace controller would come to the same conclusion, 5 s later.
+	case item.Kind == "Namespace" && item.DeletionTimestamp != nil:
+		// Where there is a namespace controller, the last step is its own. It empties a namespace by name, so if
+		// it were overtaken it would go on in the next cell's namespace of that name.
+		if !c.Podless || occupied[item.Name] {
+			return nil
+		}
 		_, err := c.Client.CoreV1().Namespaces().Finalize(ctx, &corev1.Namespace{ObjectMeta: item.ObjectMeta}, metav1.UpdateOptions{})
 		return err
 	}
