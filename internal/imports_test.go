@@ -15,7 +15,11 @@ import (
 const own = "github.com/seatrial/seatrial/internal/"
 
 // layers has the packages in the order of the data's flow. Each may import only those before it.
-var layers = []string{"versions", "cause", "spec", "evidence", "diagnose", "report", "source", "images", "install", "cluster", "record", "step", "run", "progress", "scaffold", "doctor", "cli"}
+var layers = []string{
+	"versions", "cause", "spec", "evidence", "redact", "diagnose", "report",
+	"cache", "engine", "source", "images", "install", "cluster", "record",
+	"step", "fault", "probe", "scenario", "run", "progress", "scaffold", "doctor", "cli",
+}
 
 func eachFile(t *testing.T, visit func(pkg, path string)) {
 	t.Helper()
@@ -30,7 +34,7 @@ func eachFile(t *testing.T, visit func(pkg, path string)) {
 }
 
 func TestImportRules(t *testing.T) {
-	pure := layers[:slices.Index(layers, "source")]
+	pure := layers[:slices.Index(layers, "cache")]
 	eachFile(t, func(pkg, path string) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
 		if err != nil {
@@ -39,6 +43,7 @@ func TestImportRules(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			sibling, isOwn := strings.CutPrefix(imported, own)
+			sibling, _, _ = strings.Cut(sibling, "/")
 			switch {
 			case !slices.Contains(layers, pkg):
 				t.Fatalf("%s is in no layer", pkg)

@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -57,6 +58,7 @@ func (p apiProvider) boot(ctx context.Context, c *Cluster, release versions.Rele
 	if c.folder, err = newFolder(); err != nil {
 		return err
 	}
+	c.Capabilities = evidence.Capabilities{evidence.Disposable}
 	c.Podless, c.Mirror, c.plane = true, p.Images.Mirror(), newPlane(c.folder, programs, shape)
 	c.Kubeconfig = c.folder.file("kubeconfig")
 	c.reset = func(ctx context.Context) error { return errors.Join(c.CallWebhooks(ctx, false), until(ctx, c.sweep)) }

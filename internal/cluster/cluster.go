@@ -28,6 +28,7 @@ const StorageNamespace = "local-path-storage"
 
 // A Cluster is a running cluster of any provider. Only kind's have nodes to reach into and an audit log.
 type Cluster struct {
+	evidence.Capabilities
 	// Podless is set where there is only an API server, and Borrowed where the cluster is the user's.
 	Podless, Borrowed bool
 	Kubeconfig        string

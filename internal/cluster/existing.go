@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -70,6 +71,7 @@ func (existingProvider) supports(versions.Release) error                        
 func (existingProvider) pull(context.Context, versions.Release) error              { return nil }
 
 func (p existingProvider) boot(ctx context.Context, c *Cluster, release versions.Release, _ spec.Shape, progress func(string)) (err error) {
+	c.Capabilities = evidence.Capabilities{evidence.RunsPods}
 	c.Borrowed, c.Mirror, c.ledger = true, p.Images.Mirror(), new(ledger)
 	if c.folder, err = newFolder(); err != nil {
 		return err

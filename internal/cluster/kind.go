@@ -7,6 +7,7 @@ import (
 
 	kind "sigs.k8s.io/kind/pkg/cluster"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -39,6 +40,7 @@ func (p kindProvider) pull(ctx context.Context, release versions.Release) error 
 }
 
 func (p kindProvider) boot(ctx context.Context, c *Cluster, release versions.Release, shape spec.Shape, progress func(string)) (err error) {
+	c.Capabilities = evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.PullsFromMirror, evidence.Disposable}
 	c.engine, c.Image, c.Mirror, c.reset = p.engine, p.image(release), p.Images.Mirror(), c.resetNodes
 	if c.ImageID, err = p.engine.pull(ctx, c.Image, true); err != nil {
 		return err

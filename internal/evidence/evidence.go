@@ -15,6 +15,8 @@ type Evidence struct {
 	// Minor is 34 on Kubernetes 1.34.
 	Minor int   `json:"minor"`
 	Addon Addon `json:"addon"`
+	// Capabilities say what the cluster can do, and so what could be seen.
+	Capabilities `json:"capabilities"`
 	// Podless is set where there is only an API server, and Borrowed where the cluster is the user's.
 	Podless  bool `json:"podless,omitempty"`
 	Borrowed bool `json:"borrowed,omitempty"`

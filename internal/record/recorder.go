@@ -84,6 +84,7 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 		r.progress = time.Now()
 	}
 	e.Now, e.Minor, e.Progress = time.Now(), r.cluster.Minor, r.progress
+	e.Capabilities = r.cluster.Capabilities
 	e.Podless, e.Borrowed, e.Served = r.cluster.Podless, r.cluster.Borrowed, slices.Clone(r.cluster.Served)
 	for _, o := range r.sorted() {
 		r.add(e, o)
