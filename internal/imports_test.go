@@ -16,9 +16,9 @@ const own = "github.com/seatrial/seatrial/internal/"
 
 // layers has the packages in the order of the data's flow. Each may import only those before it.
 var layers = []string{
-	"versions", "cause", "spec", "evidence", "redact", "diagnose", "report",
+	"rescue", "versions", "cause", "spec", "evidence", "redact", "diagnose", "report",
 	"cache", "engine", "source", "images", "install", "cluster", "record",
-	"step", "fault", "probe", "scenario", "run", "progress", "scaffold", "doctor", "cli",
+	"step", "trial", "fault", "probe", "scenario", "run", "progress", "scaffold", "doctor", "cli",
 }
 
 func eachFile(t *testing.T, visit func(pkg, path string)) {
