@@ -21,28 +21,53 @@ type Cell struct {
 	// NotApplicable, when set, says why the cell needs no cluster and what would make it apply.
 	NotApplicable string
 
-	// Release is what is under test, with the values for this scenario merged in.
-	Release Release
-	// Previous is the upgradeFrom release, if there is one.
-	Previous *Release
+	// Releases lists the add-on's releases, oldest first, with the values for this scenario merged in.
+	// The last is under test.
+	Releases []Release
+	// From names the older release, where upgradeFrom lists several.
+	From string
 	// Requires lists the prerequisites in the order that they go in.
 	Requires []Release
 	// Images maps an image name, without a tag, to what is served in its place.
 	Images     map[string]string
-	Smoke      *Smoke
 	Intercepts []string
 	// Allow and Known hold only the entries that apply to this version and scenario.
 	Allow, Known []Exception
 	// Claimed lists the minors that the add-on claims, such as "1.23". Empty means all.
 	Claimed []string
 
-	// PreviousSmoke is the smoke workload as Previous serves it, which may be in an older API version.
-	PreviousSmoke *Smoke
 	// PrerequisiteImages is like Images, for the prerequisites, which are not under test.
 	PrerequisiteImages map[string]string
 	// Selector is what --addon takes to pick this add-on or variant and no other.
 	Selector string
+
+	// Release, Previous, Smoke and PreviousSmoke repeat Releases. Use Current and Older instead.
+	Release              Release
+	Previous             *Release
+	Smoke, PreviousSmoke *Smoke
 }
+
+// Current returns the release under test.
+func (c Cell) Current() Release {
+	if len(c.Releases) == 0 {
+		return Release{}
+	}
+	return c.Releases[len(c.Releases)-1]
+}
+
+// Older returns the release that an upgrade starts from, or nil if there is none.
+func (c Cell) Older() *Release {
+	if len(c.Releases) < 2 {
+		return nil
+	}
+	return &c.Releases[0]
+}
+
+// The installers that a matrix can name.
+const (
+	Helm3 = "helm3"
+	Helm4 = "helm4"
+)
 
 // A Release is one thing to install. Exactly one of Chart, Manifests and Kustomize is set.
 type Release struct {
@@ -62,6 +87,15 @@ type Release struct {
 	ServerSide bool
 	Timeout    time.Duration
 	Expect     []Expectation
+	// Smoke is the workload that shows that this release does its job.
+	Smoke *Smoke
+
+	// Installer is Helm3 or Helm4. It is empty where the user named none, and where Helm does not install the release.
+	Installer string
+	// ApplyCRDs applies a chart's crds/ folder before an upgrade, which Helm does not do.
+	ApplyCRDs bool
+	// SkipHelmTest leaves out the helm test that follows an install or an upgrade.
+	SkipHelmTest bool
 }
 
 // DefaultTimeout is how long an add-on has to come up when it names no timeout.

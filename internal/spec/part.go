@@ -45,12 +45,8 @@ func (c Cell) portable() Cell {
 			scenario.Steps[i].Apply = &Manifest{Objects: step.Apply.Objects}
 		}
 	}
-	c.Scenario, c.Release, c.Previous = &scenario, *c.Release.portable(), c.Previous.portable()
-	c.Requires = slices.Clone(c.Requires)
-	for i, release := range c.Requires {
-		c.Requires[i] = *release.portable()
-	}
-	c.Smoke, c.PreviousSmoke = c.Smoke.portable(), c.PreviousSmoke.portable()
+	c.Scenario, c.Releases, c.Requires = &scenario, portableReleases(c.Releases), portableReleases(c.Requires)
+	c.Release, c.Previous, c.Smoke, c.PreviousSmoke = Release{}, nil, nil, nil
 	c.Images, c.PrerequisiteImages = overlay(c.Images, nil), overlay(c.PrerequisiteImages, nil)
 	for _, images := range []map[string]string{c.Images, c.PrerequisiteImages} {
 		for image, ref := range images {
@@ -69,16 +65,16 @@ func (s *Smoke) portable() *Smoke {
 	return &copied
 }
 
-func (r *Release) portable() *Release {
-	if r == nil {
-		return nil
+func portableReleases(releases []Release) (copies []Release) {
+	for _, r := range releases {
+		r.Chart, r.Kustomize, r.Smoke = r.Chart.portable(), r.Kustomize.portable(), r.Smoke.portable()
+		r.Manifests = slices.Clone(r.Manifests)
+		for i, manifest := range r.Manifests {
+			r.Manifests[i] = *manifest.portable()
+		}
+		copies = append(copies, r)
 	}
-	copied := *r
-	copied.Chart, copied.Kustomize, copied.Manifests = r.Chart.portable(), r.Kustomize.portable(), nil
-	for _, manifest := range r.Manifests {
-		copied.Manifests = append(copied.Manifests, *manifest.portable())
-	}
-	return &copied
+	return copies
 }
 
 func (s *Source) portable() *Source {

@@ -113,7 +113,7 @@ func (l *library) cells(r row, f flags) ([]Cell, error) {
 		c := Cell{
 			Addon: r.String(), Selector: l.selector(r.target), Kubernetes: r.kubernetes, Scenario: scenario,
 			Shape:  l.matrix.Clusters[name(current.Cluster.text)].with(scenario.Cluster),
-			Images: images, PrerequisiteImages: needed.images, Smoke: current.smoke, Intercepts: current.Intercepts,
+			Images: images, PrerequisiteImages: needed.images, Smoke: current.release.Smoke, Intercepts: current.Intercepts,
 			Allow:   exceptionsFor(current.Allow, r.kubernetes, scenario.Name),
 			Known:   exceptionsFor(current.Known, r.kubernetes, scenario.Name),
 			Claimed: claimOf(claimed),
@@ -124,8 +124,10 @@ func (l *library) cells(r row, f flags) ([]Cell, error) {
 		}
 		if before != nil {
 			release, _ := before.in(scenario.Name)
-			c.Previous, c.PreviousSmoke = &release, before.smoke
+			c.Previous, c.PreviousSmoke = &release, release.Smoke
+			c.Releases = append(c.Releases, release)
 		}
+		c.Releases = append(c.Releases, c.Release)
 		for _, release := range needed.releases {
 			if release.Chart != nil {
 				release.Values = MergeValues(release.Values, nil)

@@ -43,16 +43,20 @@ addons:
 	cells := mustPlan(t, s)
 	common := values{"a": values{"file": 1.0, "both": "inline"}, "gone": nil, "tag": "v2.0.0/2.0.0", "domain": "seatrial.test"}
 	smoke := &Smoke{Pods: 1, Manifest: Manifest{dir + "/pod.yaml", []Object{{"apiVersion": "v1", "kind": "Pod", "metadata": values{"name": "a"}}}}}
+	current := Release{
+		Name: "mine", Chart: &Source{Path: dir + "/chart"}, ReleaseName: "own", Namespace: "moved", Timeout: 90 * time.Second,
+		Values: MergeValues(common, values{"flag": true}), Set: list("k=v"), Smoke: smoke,
+	}
+	older := Release{
+		Name: "mine", Chart: &Source{Path: dir + "/old"}, ReleaseName: "own", Namespace: "moved", Timeout: 90 * time.Second,
+		Values: common, Smoke: smoke,
+	}
 	equal(t, "cells", cells, []Cell{{
 		Addon: "mine/x", Selector: "mine/x", Kubernetes: cells[0].Kubernetes, Scenario: cells[0].Scenario,
-		Shape: Shape{Nodes: 3, Domain: "seatrial.test", FeatureGates: map[string]bool{"A": true}},
-		Release: Release{
-			Name: "mine", Chart: &Source{Path: dir + "/chart"}, ReleaseName: "own", Namespace: "moved", Timeout: 90 * time.Second,
-			Values: MergeValues(common, values{"flag": true}), Set: list("k=v"),
-		},
-		Previous: &Release{Name: "mine", Chart: &Source{Path: dir + "/old"}, ReleaseName: "own", Namespace: "moved", Timeout: 90 * time.Second, Values: common},
-		Images:   map[string]string{"example.com:5000/mine": "mine:dev", "other": dir + "/ci dir/mine.tar", "third": "third:dev"},
-		Smoke:    smoke, PreviousSmoke: smoke, Intercepts: list("Pod"), Claimed: list("1.29 1.30"),
+		Shape:    Shape{Nodes: 3, Domain: "seatrial.test", FeatureGates: map[string]bool{"A": true}},
+		Releases: []Release{older, current}, Release: current, Previous: &older,
+		Images: map[string]string{"example.com:5000/mine": "mine:dev", "other": dir + "/ci dir/mine.tar", "third": "third:dev"},
+		Smoke:  smoke, PreviousSmoke: smoke, Intercepts: list("Pod"), Claimed: list("1.29 1.30"),
 		Allow: []Exception{{Causes: list("restarted"), Why: "d"}},
 		Known: []Exception{{Causes: list("crashloop"), Why: "a"}},
 	}})

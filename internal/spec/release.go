@@ -14,7 +14,6 @@ type resolved struct {
 	active  layers
 	version string
 	release Release
-	smoke   *Smoke
 }
 
 // resolve works out the current release of an add-on.
@@ -53,8 +52,8 @@ func (l *library) build(addon string, active layers, version string) (resolved, 
 	if s := r.Smoke; s != nil && (s.Apply != "" || len(s.Objects) > 0) {
 		manifest, err := s.read(s.position)
 		errs.add(err)
-		r.smoke = new(s.Smoke)
-		r.smoke.Manifest = manifest
+		r.release.Smoke = new(s.Smoke)
+		r.release.Smoke.Manifest = manifest
 	}
 	return r, errs.err()
 }

@@ -30,6 +30,10 @@ type Selection struct {
 	// Namespace moves the release under test, and the one that it is upgraded from.
 	Namespace   string
 	UpgradeFrom string
+	// Installers holds --installer. It replaces the installers of every chart that is selected.
+	Installers []string
+	// ChangedSince is a git revision. It keeps the add-ons whose files differ from it, and those that depend on them.
+	ChangedSince string
 	// Shard is "I/N", from 1.
 	Shard string
 }

@@ -38,7 +38,7 @@ func inUTF16(order unicode.Endianness, bom unicode.BOMPolicy) files {
 // placeless plans one cell, and drops its paths.
 func placeless(t *testing.T, s Selection) Cell {
 	c := mustPlan(t, s)[0]
-	c.Release.Chart, c.Smoke.Apply, c.Scenario.Path = nil, "", ""
+	c.Release.Chart, c.Releases[0].Chart, c.Smoke.Apply, c.Scenario.Path = nil, nil, "", ""
 	return c
 }
 
