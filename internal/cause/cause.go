@@ -1,4 +1,4 @@
-// Package cause names the causes that a finding can have, and explains each.
+// Package cause names the causes that a finding can have, ranks them, and explains each.
 package cause
 
 // The package is at fault.
@@ -50,15 +50,3 @@ const (
 	UpgradeDataLost = "upgrade-data-lost"
 	CRDNotUpgraded  = "crd-not-upgraded"
 )
-
-// IDs returns every cause, in the order of the manual.
-func IDs() []string {
-	return []string{
-		InvalidDocument, ManifestAPIUnserved, FieldRejected, VersionConstraint, MissingPrerequisite, TooLarge,
-		ImageMissing, RenderUnstable, HardcodedName, InstallFailed,
-		Crashloop, Restarted, OutOfMemory, NotReady, ReadyTooEarly, Unschedulable,
-		ExpectationUnmet, RuntimeAPIUnserved, APIDeprecated, RBACDenied, PolicyRejected, CheckFailed,
-		WebhookBlocksUnrelated, WebhookBlocksItself, WebhookUnreachable, WebhookCertificate, APIServiceUnavailable, DanglingService,
-		StaleConfig, Leftover, UninstallStuck, UpgradeRejected, UpgradeDataLost, CRDNotUpgraded,
-	}
-}

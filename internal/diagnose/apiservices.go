@@ -11,9 +11,6 @@ import (
 // apiServices finds aggregated APIs that nothing serves, while the add-on is installed or after it is gone.
 func apiServices(j *judgement) {
 	removed := j.Check.Has(spec.CheckRemoved)
-	if !j.Check.Has(spec.CheckAPIServices) && !removed {
-		return
-	}
 	for _, s := range j.APIServices {
 		answer, tried := j.answer(s.String(), s.Service)
 		if !tried || s.Available && answer.OK() {

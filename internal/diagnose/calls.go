@@ -19,9 +19,12 @@ const (
 	longestRetry = 15 * time.Second
 )
 
+// callPatience is how long a missing API or role binding has to turn up.
+const callPatience = 20 * time.Second
+
 // calls reads the audit log for APIs that the add-on calls and the cluster does not serve, allow or mean to keep.
 func calls(j *judgement) {
-	// On the way out, rights and APIs vanish in any order.
+	// An uninstall removes roles and APIs in any order, so calls may fail during it.
 	if j.withheld() || j.Latest().Action == evidence.Uninstall {
 		return
 	}
@@ -50,10 +53,12 @@ func calls(j *judgement) {
 
 // counts reports whether a failed call is a write or persists, and waits to see where that is not clear yet.
 func (j *judgement) counts(workload evidence.Ref, call evidence.Call) bool {
-	if call.Write() || call.Count >= persistentCount && call.Last.Sub(call.First) >= persistentSpan {
+	persists := call.Count >= persistentCount && call.Last.Sub(call.First) >= persistentSpan
+	if call.Write() || persists {
 		return true
 	}
-	if call.Count > 1 && j.Now.Sub(call.Last) < longestRetry && !j.expired() {
+	retrying := call.Count > 1 && j.Now.Sub(call.Last) < longestRetry
+	if retrying && !j.expired() {
 		j.wait(fmt.Sprintf("%s may give up on %s %s", workload, call.Verb, call.Resource))
 	}
 	return false
@@ -70,21 +75,22 @@ func auditLine(call evidence.Call) string {
 func (j *judgement) unservedCall(workload evidence.Ref, call evidence.Call, resource string) Finding {
 	why, hint := j.whyUnserved(call.APIVersion, resource)
 	f := Finding{
-		Cause: cause.RuntimeAPIUnserved, Object: workload, about: []evidence.Ref{workload}, patience: 20 * time.Second, since: call.First,
+		Cause: cause.RuntimeAPIUnserved, Object: workload, about: []evidence.Ref{workload}, patience: callPatience, since: call.First,
 		Message: fmt.Sprintf("It calls %s, %s", call.APIVersion, why), Evidence: []string{auditLine(call)}, Hint: hint,
 	}
 	if strings.HasSuffix(resource, "webhookconfigurations") && call.Write() {
 		f.Message += ", so its webhooks were never registered"
 	}
 	f.Message += "."
-	if slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == workload && w.Ready && w.Kind != "Job" }) {
+	ready := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == workload && w.Ready })
+	if ready && workload.Kind != "Job" {
 		f.Message += " Its pods are Ready all the same."
 	}
 	return f
 }
 
 func (j *judgement) deniedCalls(workload evidence.Ref, denied []evidence.Call) Finding {
-	f := Finding{Cause: cause.RBACDenied, Object: workload, about: []evidence.Ref{workload}, patience: 20 * time.Second, since: denied[0].First}
+	f := Finding{Cause: cause.RBACDenied, Object: workload, about: []evidence.Ref{workload}, patience: callPatience, since: denied[0].First}
 	var rights []string
 	for _, call := range denied {
 		right := call.Verb + " " + call.Resource

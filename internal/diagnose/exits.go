@@ -77,7 +77,7 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 		j.add(f)
 	case settled:
 	case len(ended) >= 2:
-		f.Cause, f.unfit, f.needs = cause.Crashloop, true, j.neededBy(p.Owner, f.text())
+		f.Cause, f.unfit, f.needs = cause.Crashloop, true, j.neededBy(p.Owner)
 		f.Message = fmt.Sprintf("Its container %s has exited %s and does not settle.", c.Name, times(len(ended)))
 		if p.Ready {
 			f.Message += " Its pod reads Ready all the same."

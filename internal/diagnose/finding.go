@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -38,15 +39,17 @@ type Finding struct {
 
 	// about lists the workloads and Services that it concerns, and needs those whose failure would explain it.
 	about, needs []evidence.Ref
-	// blocks is set where the package did not go in or come out whole, and wide where it would explain any symptom.
-	blocks, wide bool
-	// vague is set for a symptom that any broken part of the add-on would explain.
-	vague bool
+	// blocks is set where the package did not go in or come out whole, and explainsAll where it would explain any symptom.
+	blocks, explainsAll bool
+	// nonspecific is set for a symptom that any broken part of the add-on would explain.
+	nonspecific bool
 	// unfit is set where the add-on should be given no work.
 	unfit bool
 	// stops is set on a root cause that keeps the add-on from working, itself or through a consequence.
 	stops bool
 }
+
+func (f Finding) is(trait cause.Trait) bool { return cause.Is(f.Cause, trait) }
 
 // text is all that the finding says.
 func (f Finding) text() string { return f.Message + "\n" + strings.Join(f.Evidence, "\n") }
@@ -84,14 +87,24 @@ func (j *judgement) backends(service evidence.Ref) []evidence.Ref {
 	return refs
 }
 
-// events gives the last warnings about a workload and its pods, one for each reason.
-func (j *judgement) events(owner evidence.Ref) []string {
-	var lines, reasons []string
+// warnings gives the last warning events of a workload and its pods, one for each reason.
+func (j *judgement) warnings(owner evidence.Ref) []evidence.Event {
+	const most = 3
+	var last []evidence.Event
 	for _, e := range slices.Backward(j.Events) {
-		if e.Warning && e.Owner == owner && !slices.Contains(reasons, e.Reason) && len(lines) < 3 {
-			reasons = append(reasons, e.Reason)
-			lines = append(lines, fmt.Sprintf("event: %s: %s: %s", e.Object, e.Reason, e.Message))
+		repeated := slices.ContainsFunc(last, func(later evidence.Event) bool { return later.Reason == e.Reason })
+		if e.Warning && e.Owner == owner && !repeated && len(last) < most {
+			last = append(last, e)
 		}
+	}
+	return last
+}
+
+// events gives a workload's last warnings as lines of evidence.
+func (j *judgement) events(owner evidence.Ref) []string {
+	var lines []string
+	for _, e := range j.warnings(owner) {
+		lines = append(lines, fmt.Sprintf("event: %s: %s: %s", e.Object, e.Reason, e.Message))
 	}
 	return lines
 }
@@ -118,15 +131,11 @@ func state(p evidence.Pod) []string {
 // lastRun gives a container's last exit and the log of the run that it ended.
 func lastRun(c evidence.Container) []string {
 	var lines []string
-	log := c.Log
 	if n := len(c.Exits); n > 0 {
 		exit := c.Exits[n-1]
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("exit: container %s, code %d (%s) after %s %s", c.Name, exit.Code, exit.Reason, lifetime(exit), exit.Message)))
-		if len(c.PreviousLog) > 0 && (!c.Running.IsZero() || len(log) == 0) {
-			log = c.PreviousLog
-		}
 	}
-	for _, line := range log {
+	for _, line := range lastLog(c) {
 		lines = append(lines, "log: "+line)
 	}
 	return lines

@@ -58,7 +58,7 @@ var refusedPull = regexp.MustCompile(`(?i)not found|manifest unknown|denied|unau
 
 // pullFailure is why a borrowed cluster's node, which pulls for itself, has not got a container's image.
 func (j *judgement) pullFailure(p evidence.Pod, c evidence.Container) string {
-	if !j.Borrowed || !p.Live() || p.Role == evidence.RoleCluster || !strings.HasPrefix(c.Waiting, "ErrImagePull") && !strings.HasPrefix(c.Waiting, "ImagePullBackOff") {
+	if j.Can(evidence.PullsFromMirror) || !p.Live() || p.Role == evidence.RoleCluster || !strings.HasPrefix(c.Waiting, "ErrImagePull") && !strings.HasPrefix(c.Waiting, "ImagePullBackOff") {
 		return ""
 	}
 	for _, e := range slices.Backward(j.Events) {

@@ -48,19 +48,13 @@ type judgement struct {
 	untried bool
 }
 
-var rules = []func(*judgement){
-	documents, unservedKinds, operation, operationWarnings, missingImages,
-	readiness, exits, services, webhooks, apiServices, calls,
-	lookups, requests, runs, faults, upgraded, remains, withoutPods,
-	// These two look at what the others have found.
-	unstableRender, renamed,
-}
-
 // Judge turns evidence into findings. A finding that allow matches becomes a warning.
 func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 	j := &judgement{Evidence: e}
-	for _, rule := range rules {
-		rule(j)
+	for _, r := range schedule {
+		if r.applies(e) {
+			r.run(j)
+		}
 	}
 	if j.Now.Before(j.Check.Hold) {
 		j.wait("all has to hold for " + j.Check.Hold.Sub(j.Check.Start).Round(time.Second).String())
@@ -97,8 +91,7 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 
 // harmless reports whether a finding leaves the add-on working.
 func (f Finding) harmless() bool {
-	return f.Warning || !f.stops && !f.blocks &&
-		slices.Contains([]string{cause.RuntimeAPIUnserved, cause.RBACDenied, cause.DanglingService, cause.ImageMissing}, f.Cause)
+	return f.Warning || !f.stops && !f.blocks && cause.Is(f.Cause, cause.HarmlessInPrerequisite)
 }
 
 func (j *judgement) holdsUp(f Finding) bool {
@@ -138,7 +131,7 @@ func (j *judgement) withheld() bool { return j.Latest().Withheld != "" }
 
 // judgesWorkloads reports whether the add-on's pods are expected to come up at this moment.
 func (j *judgement) judgesWorkloads() bool {
-	return !j.Podless && !j.withheld() && (j.Check.Has(spec.CheckReady) || j.Latest().Running() || j.Latest().Failed())
+	return !j.withheld() && (j.Check.Has(spec.CheckReady) || j.Latest().Running() || j.Latest().Failed())
 }
 
 func (j *judgement) add(f Finding)    { j.Findings = append(j.Findings, f) }

@@ -8,28 +8,15 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// depth orders the causes from those nearest the root to mere symptoms.
-var depth = []string{
-	cause.InvalidDocument, cause.VersionConstraint, cause.ManifestAPIUnserved, cause.HardcodedName, cause.MissingPrerequisite,
-	cause.TooLarge, cause.FieldRejected, cause.UpgradeRejected, cause.UpgradeDataLost, cause.CRDNotUpgraded, cause.RenderUnstable,
-	cause.ImageMissing, cause.PolicyRejected, cause.StaleConfig, cause.WebhookBlocksUnrelated, cause.WebhookBlocksItself,
-	cause.OutOfMemory, cause.RuntimeAPIUnserved, cause.RBACDenied, cause.UninstallStuck, cause.DanglingService,
-	cause.Crashloop, cause.Unschedulable, cause.NotReady, cause.WebhookCertificate, cause.WebhookUnreachable,
-	cause.APIServiceUnavailable, cause.Leftover, cause.ExpectationUnmet, cause.InstallFailed,
-	cause.Restarted, cause.ReadyTooEarly, cause.APIDeprecated,
-}
-
-// symptoms are the causes that can be the consequence of another.
-var symptoms = []string{
-	cause.Crashloop, cause.Unschedulable, cause.NotReady, cause.WebhookCertificate, cause.WebhookUnreachable,
-	cause.APIServiceUnavailable, cause.ExpectationUnmet, cause.InstallFailed, cause.UninstallStuck,
-}
-
-func (f Finding) depth() int {
-	if f.Warning {
-		return len(depth) + slices.Index(depth, f.Cause)
+// byRank puts errors before warnings, and root causes before their symptoms.
+func byRank(a, b Finding) int {
+	switch {
+	case a.Warning == b.Warning:
+		return cmp.Compare(cause.Rank(a.Cause), cause.Rank(b.Cause))
+	case a.Warning:
+		return 1
 	}
-	return slices.Index(depth, f.Cause)
+	return -1
 }
 
 func overlap(a, b []evidence.Ref) bool {
@@ -43,26 +30,26 @@ func explains(root, f Finding) bool {
 		return false
 	case overlap(root.about, f.needs):
 		return true
-	case root.Cause == cause.HardcodedName && root.wide:
-		return followsRename(f)
+	case root.Cause == cause.HardcodedName && root.explainsAll:
+		return f.is(cause.FollowsRename)
 	case root.Cause == cause.RenderUnstable:
-		return followsRender(f)
-	case root.depth() >= f.depth():
+		return f.is(cause.FollowsRender)
+	case byRank(root, f) >= 0:
 		return false
-	case !slices.Contains(symptoms, f.Cause):
+	case !f.is(cause.Symptom):
 		return false
 	}
-	return root.blocks && root.Cause != cause.UninstallStuck && f.Cause != cause.UninstallStuck || root.wide || overlap(root.about, f.about) || f.vague && impairs(root)
+	return root.blocks && root.Cause != cause.UninstallStuck && f.Cause != cause.UninstallStuck || root.explainsAll || overlap(root.about, f.about) || f.nonspecific && impairs(root)
 }
 
 // impairs reports whether a finding means that some part of the running add-on does not do its work.
 func impairs(f Finding) bool {
-	return f.unfit || f.Cause == cause.RuntimeAPIUnserved || f.Cause == cause.RBACDenied
+	return f.unfit || f.is(cause.FailedCall)
 }
 
 // link hangs each finding under its root cause, and merges those with the same cause and object.
 func link(all []Finding) []Finding {
-	slices.SortStableFunc(all, func(a, b Finding) int { return cmp.Compare(a.depth(), b.depth()) })
+	slices.SortStableFunc(all, byRank)
 	all = merge(all)
 	parent := map[int]int{}
 	rootOf := func(i int) int {
@@ -90,7 +77,7 @@ func link(all []Finding) []Finding {
 				f.Context = ""
 				root.Consequences = append(root.Consequences, f)
 			}
-			root.stops = root.stops || rootOf(k) == i && (f.unfit || f.vague)
+			root.stops = root.stops || rootOf(k) == i && (f.unfit || f.nonspecific)
 			root.blocks = root.blocks || rootOf(k) == i && f.blocks
 		}
 		roots = append(roots, root)

@@ -13,7 +13,7 @@ import (
 func lookups(j *judgement) {
 	for _, l := range j.Check.Lookups {
 		f := Finding{
-			Cause: cause.ExpectationUnmet, Object: l.Object, patience: forever, vague: true, unfit: !l.Smoke,
+			Cause: cause.ExpectationUnmet, Object: l.Object, patience: forever, nonspecific: true, unfit: !l.Smoke,
 			Hint: "find in the add-on's logs why it did not get there, or correct the expectation",
 		}
 		switch {
@@ -29,19 +29,22 @@ func lookups(j *judgement) {
 		if l.State != "" {
 			f.Evidence = []string{"state: " + l.State}
 		}
-		f.Evidence = slices.Concat(f.Evidence, j.complaints(l.Object.Kind))
+		f.Evidence = slices.Concat(f.Evidence, j.logsMentioning(l.Object.Kind))
 		j.add(f)
 	}
 }
 
-// complaints gives the last lines in the add-on's logs that speak of something.
-func (j *judgement) complaints(word string) []string {
+// logsMentioning gives the last lines of the add-on's logs that hold a word.
+func (j *judgement) logsMentioning(word string) []string {
 	var lines []string
 	for _, p := range j.Pods {
+		if p.Role != evidence.RoleAddon || !p.Live() {
+			continue
+		}
 		for _, c := range p.Containers {
 			for _, line := range c.Log {
-				// What the add-on says of a check's dry runs is beside the point.
-				if p.Role == evidence.RoleAddon && p.Live() && !strings.Contains(line, evidence.DryRunSuffix) && strings.Contains(strings.ToLower(line), strings.ToLower(word)) {
+				aboutDryRun := strings.Contains(line, evidence.DryRunSuffix)
+				if !aboutDryRun && strings.Contains(strings.ToLower(line), strings.ToLower(word)) {
 					lines = append(lines, "log: "+p.Name+": "+line)
 				}
 			}

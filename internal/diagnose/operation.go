@@ -49,7 +49,7 @@ func (j *judgement) refusedOperation(object evidence.Ref, message string) {
 	f, known := j.refused(object, message)
 	f.blocks = true
 	if !known {
-		f.Cause, f.vague = cause.InstallFailed, true
+		f.Cause, f.nonspecific = cause.InstallFailed, true
 		f.Message, f.Hint = fmt.Sprintf("The %s ended with an error.", j.Latest().Action), "read the error, and the logs in the cell's evidence"
 		f.Evidence = append(f.Evidence, j.failedHooks()...)
 	}

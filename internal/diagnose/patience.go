@@ -13,9 +13,9 @@ func (j *judgement) final(f Finding) bool {
 	switch {
 	case f.undecided:
 		return false
-	case f.patience == 0 || j.Podless || j.expired():
+	case f.patience == 0 || !j.Can(evidence.RunsPods) || j.expired():
 		return true
-	case !j.Check.Hold.IsZero() && f.Cause != cause.RBACDenied && f.Cause != cause.RuntimeAPIUnserved:
+	case !j.Check.Hold.IsZero() && !f.is(cause.FailedCall):
 		return true // what has to hold throughout may not fail once
 	}
 	return f.patience != forever && j.quietFor(f.patience, f.since)

@@ -7,18 +7,15 @@ import (
 
 // withoutPods finds, where there is only an API server, what the other rules would learn from pods and calls to them.
 func withoutPods(j *judgement) {
-	if !j.Podless || j.Latest().Running() || j.Latest().Failed() {
+	if j.Can(evidence.RunsPods) || j.Latest().Running() || j.Latest().Failed() {
 		return
 	}
 	for _, r := range j.Check.Requests {
-		if f, known := j.refused(r.Object, r.Error); r.Purpose == evidence.ForOwnPod && known {
-			if f.Object == r.Object {
-				f.Message = "Its pods cannot be created. " + f.Message
-			}
+		if f, known := j.podsRefused(r.Object, r.Error); r.Purpose == evidence.ForOwnPod && known {
 			j.add(f)
 		}
 	}
-	// A Service that is absent may be a program's to make. One that is in another namespace is not.
+	// A program may create an absent Service later, so only a Service in the wrong namespace is reported.
 	stray := func(object, service evidence.Ref) {
 		if f := j.misdirected(Finding{Object: object}.in(j.document(object)), service, j.Now); f.Cause == cause.HardcodedName {
 			j.add(f)

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cause"
@@ -19,12 +18,10 @@ func readiness(j *judgement) {
 		if w.Ready {
 			continue
 		}
-		if f, known := j.refused(w.Ref, w.Refusal); known {
-			if f.Object == w.Ref {
-				f.Message = "Its pods cannot be created. " + f.Message
-			}
+		if f, known := j.podsRefused(w.Ref, w.Refusal); known {
 			// The object that it lacks, or the webhook in its way, may be a moment behind.
-			if f.patience = 30 * time.Second; f.Cause == cause.PolicyRejected {
+			f.patience = 30 * time.Second
+			if f.Cause == cause.PolicyRejected {
 				f.patience = 5 * time.Second
 			}
 			j.add(f)
@@ -34,10 +31,20 @@ func readiness(j *judgement) {
 	}
 }
 
+// podsRefused explains why a workload's pods were not admitted. It reports false for a refusal that it does not know.
+func (j *judgement) podsRefused(workload evidence.Ref, refusal string) (Finding, bool) {
+	f, known := j.refused(workload, refusal)
+	if f.Object == workload {
+		f.Message = "Its pods cannot be created. " + f.Message
+	}
+	return f, known
+}
+
 func (j *judgement) notReady(w evidence.Workload) Finding {
 	f := Finding{
 		Cause: cause.NotReady, Object: w.Ref, about: []evidence.Ref{w.Ref}, unfit: true, patience: forever,
-		Message: fmt.Sprintf("It does not become ready (%s).", w.Status), Hint: "mend what the evidence shows, or raise `timeout` if it only needs longer",
+		Message: fmt.Sprintf("It does not become ready (%s).", w.Status),
+		Hint:    "mend what the evidence shows, or raise `timeout` if it only needs longer",
 	}.in(j.document(w.Ref))
 	if w.Kind == "Job" {
 		f.Message = fmt.Sprintf("It does not succeed (%s).", w.Status)
@@ -57,7 +64,7 @@ func (j *judgement) notReady(w evidence.Workload) Finding {
 		f.Evidence = j.failedHooks()
 	}
 	f.Evidence = append(f.Evidence, j.events(w.Ref)...)
-	f.needs = j.neededBy(w.Ref, f.text())
+	f.needs = j.neededBy(w.Ref)
 	return f
 }
 
@@ -73,15 +80,16 @@ func unbound(f Finding, p evidence.Pod) Finding {
 	return f
 }
 
-// neededBy lists the parts of the add-on that a workload's own complaints show it to be waiting for.
-func (j *judgement) neededBy(workload evidence.Ref, complaints string) []evidence.Ref {
+// neededBy lists the parts of the add-on that a workload's logs and events show it to be waiting for.
+func (j *judgement) neededBy(workload evidence.Ref) []evidence.Ref {
 	var needs []evidence.Ref
-	if w, ok := j.webhookIn(complaints); ok {
+	if w, ok := j.webhookQuoted(j.quotes(workload)); ok {
 		needs = j.backends(w.Service)
 	}
+	// A Secret that cannot be mounted is usually created by a Job.
+	cannotMount := slices.ContainsFunc(j.warnings(workload), func(e evidence.Event) bool { return e.Reason == "FailedMount" })
 	for _, w := range j.Workloads {
-		// A Secret that cannot be mounted is usually a Job's to make.
-		if w.Kind == "Job" && !w.Ready && strings.Contains(complaints, "FailedMount") {
+		if cannotMount && w.Kind == "Job" && !w.Ready {
 			needs = append(needs, w.Ref)
 		}
 	}

@@ -16,10 +16,10 @@ func renamed(j *judgement) {
 	if len(j.Addon.FormerNames) == 0 {
 		return
 	}
-	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !followsRename(f) && f.Cause != cause.HardcodedName })
+	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !f.is(cause.FollowsRename) && f.Cause != cause.HardcodedName })
 	add := func(object evidence.Ref, name, line string) {
 		f := Finding{
-			Cause: cause.HardcodedName, Object: object, Warning: len(broken) == 0, wide: true, Evidence: []string{line},
+			Cause: cause.HardcodedName, Object: object, Warning: len(broken) == 0, explainsAll: true, Evidence: []string{line},
 			Message: fmt.Sprintf("It still refers to %q, which has that name only under the usual release name and namespace.", name),
 			Hint:    "build the reference from the release's name and namespace, as the object's own name is, and pass it to the program",
 		}.in(j.document(object))
@@ -55,12 +55,6 @@ func renamed(j *judgement) {
 			return
 		}
 	}
-}
-
-// A certificate for the wrong name is a cause in its own right, and so is a missing image or a full object.
-func followsRename(f Finding) bool {
-	return f.Cause != cause.WebhookCertificate && (slices.Contains(symptoms, f.Cause) ||
-		slices.Contains([]string{cause.RBACDenied, cause.MissingPrerequisite, cause.DanglingService, cause.WebhookBlocksItself}, f.Cause))
 }
 
 var word = regexp.MustCompile(`[a-z0-9][a-z0-9-]*(?:\.[a-z0-9-]+)*`)

@@ -12,9 +12,9 @@ func unstableRender(j *judgement) {
 	if len(unstable) == 0 {
 		return
 	}
-	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !followsRender(f) })
+	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !f.is(cause.FollowsRender) })
 	f := Finding{
-		Cause: cause.RenderUnstable, Object: unstable[0].Object, Warning: len(broken) == 0, wide: true,
+		Cause: cause.RenderUnstable, Object: unstable[0].Object, Warning: len(broken) == 0, explainsAll: true,
 		Message: "It differs from one render to the next, so a GitOps tool never sees it in sync and keeps replacing it.",
 		Hint:    "render no random or generated value: lookup finds nothing where there is no cluster",
 	}.in(j.document(unstable[0].Object))
@@ -26,8 +26,4 @@ func unstableRender(j *judgement) {
 		f.undecided = !slices.ContainsFunc(broken, j.final)
 	}
 	j.add(f)
-}
-
-func followsRender(f Finding) bool {
-	return slices.Contains(symptoms, f.Cause) || f.Cause == cause.UpgradeRejected
 }

@@ -18,7 +18,7 @@ func requests(j *judgement) {
 	var blocked []evidence.Request
 	for _, r := range j.Check.Requests {
 		f := Finding{
-			Cause: cause.ExpectationUnmet, Object: r.Object, patience: requestPatience, since: r.Since, vague: true,
+			Cause: cause.ExpectationUnmet, Object: r.Object, patience: requestPatience, since: r.Since, nonspecific: true,
 			Message: "The API server should accept it, and refuses it.", Evidence: []string{"error: " + r.Error},
 			Hint: "read the refusal, and mend the add-on or the object",
 		}
@@ -101,4 +101,18 @@ func (j *judgement) blockedRequests(blocked []evidence.Request) {
 		f.needs = j.backends(first.Service)
 	}
 	j.add(f)
+}
+
+// heldByWebhook reports whether an unrelated workload has no pods because a webhook refuses them.
+// That is either declared under `intercepts`, or reported for the request of a plain pod.
+func (j *judgement) heldByWebhook(run evidence.Run, pending []evidence.Pod) bool {
+	if run.Purpose != evidence.ForEveryday || len(pending) > 0 {
+		return false
+	}
+	w, down := j.webhookQuoted(j.quotes(run.Object))
+	reported := down && slices.ContainsFunc(j.Check.Requests, func(r evidence.Request) bool {
+		refuser, ok := j.webhookIn(r.Error)
+		return ok && refuser.Key() == w.Key()
+	})
+	return reported || j.intercepted(evidence.Ref{Kind: "Pod", Namespace: run.Object.Namespace})
 }

@@ -17,7 +17,7 @@ func upgraded(j *judgement) {
 	lost := slices.DeleteFunc(slices.Clone(j.Check.Survivors), func(s evidence.Survivor) bool { return s.Loss == "" })
 	for _, s := range lost {
 		f := Finding{
-			Cause: cause.UpgradeDataLost, Object: s.Object, wide: true, unfit: true,
+			Cause: cause.UpgradeDataLost, Object: s.Object, explainsAll: true, unfit: true,
 			Message: "It was there before the upgrade, and " + s.Loss + ".",
 			Hint:    "keep each CRD and its stored versions from release to release; mark one that leaves the templates with helm.sh/resource-policy: keep",
 		}
@@ -39,8 +39,8 @@ func upgraded(j *judgement) {
 		}
 		j.add(Finding{
 			// A Job that has not run may be there to apply it.
-			Warning: j.Podless && slices.ContainsFunc(j.Latest().Documents, func(d evidence.Document) bool { return d.Kind == "Job" && !d.Test() }),
-			Cause:   cause.CRDNotUpgraded, Object: d.Object, wide: true, unfit: true, patience: 20 * time.Second,
+			Warning: !j.Can(evidence.RunsPods) && slices.ContainsFunc(j.Latest().Documents, func(d evidence.Document) bool { return d.Kind == "Job" && !d.Test() }),
+			Cause:   cause.CRDNotUpgraded, Object: d.Object, explainsAll: true, unfit: true, patience: 20 * time.Second,
 			Message:  "The cluster lacks part of its new schema, so the new fields are dropped or refused.",
 			Evidence: []string{"missing: " + some(d.Paths)},
 			Hint:     "Helm never upgrades what is in crds/: template the CRD, or apply it from a pre-upgrade hook",

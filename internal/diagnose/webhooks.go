@@ -11,7 +11,6 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/spec"
 )
 
 const (
@@ -22,9 +21,6 @@ const (
 
 // webhooks finds webhooks that do not answer.
 func webhooks(j *judgement) {
-	if !j.Check.Has(spec.CheckWebhooks) {
-		return
-	}
 	var uncalled []string
 	for _, w := range j.Webhooks {
 		answer, tried := j.answer(w.Key(), w.Service)
@@ -48,7 +44,7 @@ func webhooks(j *judgement) {
 			})
 		}
 	}
-	if len(uncalled) > 0 && j.Borrowed {
+	if len(uncalled) > 0 && !j.Can(evidence.NodeAccess) {
 		j.skip("webhooks that were not seen to answer a dry run: " + strings.Join(uncalled, ", "))
 	} else if len(uncalled) > 0 {
 		j.skip("webhooks for which no matching object could be made, so that only their certificate was checked: " + strings.Join(uncalled, ", "))

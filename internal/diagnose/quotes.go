@@ -1,0 +1,56 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// A quote is what a program or Kubernetes said, word for word. Rules search quotes, and never a finding's own wording.
+type quote struct{ source, text string }
+
+// String gives the quote as a line of evidence.
+func (q quote) String() string { return q.source + ": " + q.text }
+
+// quotes lists what a workload's pods have logged, and what Kubernetes has said of them.
+func (j *judgement) quotes(owner evidence.Ref) []quote {
+	var all []quote
+	for _, p := range j.PodsOf(owner) {
+		all = append(all, quote{"pod", p.Message})
+		for _, c := range p.Containers {
+			if c.Done {
+				continue
+			}
+			all = append(all, quote{"state", c.Waiting})
+			if n := len(c.Exits); n > 0 {
+				all = append(all, quote{"exit", c.Exits[n-1].Message})
+			}
+			for _, line := range lastLog(c) {
+				all = append(all, quote{"log", line})
+			}
+		}
+	}
+	for _, e := range j.warnings(owner) {
+		all = append(all, quote{"event", e.Message})
+	}
+	return slices.DeleteFunc(all, func(q quote) bool { return q.text == "" })
+}
+
+// lastLog gives the log of a container's last run that ended, or else of its first run.
+func lastLog(c evidence.Container) []string {
+	restarted := !c.Running.IsZero() || len(c.Log) == 0
+	if len(c.Exits) > 0 && len(c.PreviousLog) > 0 && restarted {
+		return c.PreviousLog
+	}
+	return c.Log
+}
+
+// webhookQuoted finds the add-on's webhook that one of the quotes says could not be called.
+func (j *judgement) webhookQuoted(quotes []quote) (evidence.Webhook, bool) {
+	for _, q := range quotes {
+		if w, ok := j.webhookIn(q.text); ok {
+			return w, true
+		}
+	}
+	return evidence.Webhook{}, false
+}

@@ -1,0 +1,118 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A rule looks at the evidence for one sort of defect.
+type rule struct {
+	name string
+	run  func(*judgement)
+	// gives lists the causes that its findings can have.
+	gives []string
+	// follows names the rules whose findings it reads.
+	follows []string
+	// explains makes it follow every rule that can give a cause with this trait, too.
+	explains cause.Trait
+	// checks limits it to the steps that ask for one of these.
+	checks []spec.Check
+	// needs limits it to the clusters that have all of these.
+	needs evidence.Capabilities
+}
+
+// refusalCauses are what judgement.refused can make of a refusal.
+var refusalCauses = []string{
+	cause.InvalidDocument, cause.FieldRejected, cause.VersionConstraint, cause.MissingPrerequisite, cause.TooLarge,
+	cause.HardcodedName, cause.PolicyRejected, cause.StaleConfig, cause.UpgradeRejected,
+	cause.WebhookBlocksItself, cause.WebhookCertificate,
+}
+
+func refusalsAnd(others ...string) []string { return slices.Concat(refusalCauses, others) }
+
+// rules run in this order, except that each waits for those that it follows.
+var rules = []rule{
+	{name: "documents", run: documents, gives: []string{cause.InvalidDocument}},
+	{name: "unserved-kinds", run: unservedKinds, gives: []string{cause.ManifestAPIUnserved, cause.MissingPrerequisite}},
+	{
+		name: "operation", run: operation, follows: []string{"documents", "unserved-kinds"},
+		gives: refusalsAnd(cause.InstallFailed, cause.UninstallStuck),
+	},
+	{
+		name: "operation-warnings", run: operationWarnings,
+		gives: []string{cause.FieldRejected, cause.APIDeprecated, cause.VersionConstraint},
+	},
+	{name: "images", run: missingImages, gives: []string{cause.ImageMissing}},
+	{
+		name: "readiness", run: readiness, needs: evidence.Capabilities{evidence.RunsPods},
+		gives: refusalsAnd(cause.NotReady, cause.Unschedulable),
+	},
+	{
+		name: "exits", run: exits, needs: evidence.Capabilities{evidence.RunsPods},
+		gives: []string{cause.Crashloop, cause.Restarted, cause.OutOfMemory},
+	},
+	{name: "services", run: services, checks: []spec.Check{spec.CheckServices}, gives: []string{cause.DanglingService}},
+	{
+		name: "webhooks", run: webhooks, checks: []spec.Check{spec.CheckWebhooks},
+		gives: []string{cause.WebhookUnreachable, cause.WebhookCertificate, cause.ReadyTooEarly, cause.StaleConfig, cause.HardcodedName},
+	},
+	{
+		name: "apiservices", run: apiServices, checks: []spec.Check{spec.CheckAPIServices, spec.CheckRemoved},
+		gives: []string{cause.APIServiceUnavailable, cause.StaleConfig, cause.HardcodedName},
+	},
+	{
+		name: "calls", run: calls, needs: evidence.Capabilities{evidence.AuditLog},
+		gives: []string{cause.RuntimeAPIUnserved, cause.RBACDenied, cause.APIDeprecated},
+	},
+	{name: "lookups", run: lookups, gives: []string{cause.ExpectationUnmet}},
+	{
+		name: "requests", run: requests,
+		gives: []string{cause.ExpectationUnmet, cause.PolicyRejected, cause.WebhookBlocksUnrelated, cause.WebhookBlocksItself, cause.StaleConfig},
+	},
+	{name: "runs", run: runs, gives: []string{cause.ExpectationUnmet, cause.NotReady, cause.Unschedulable}},
+	{name: "faults", run: faults, gives: refusalsAnd(cause.ExpectationUnmet)},
+	{name: "upgraded", run: upgraded, gives: []string{cause.UpgradeDataLost, cause.CRDNotUpgraded}},
+	{name: "remains", run: remains, gives: []string{cause.Leftover, cause.UninstallStuck}},
+	{name: "without-pods", run: withoutPods, gives: refusalCauses},
+	{name: "unstable-render", run: unstableRender, explains: cause.FollowsRender, gives: []string{cause.RenderUnstable}},
+	{name: "renamed", run: renamed, explains: cause.FollowsRename, gives: []string{cause.HardcodedName}},
+}
+
+// applies reports whether the rule has anything to judge in this step and on this cluster.
+func (r rule) applies(e *evidence.Evidence) bool {
+	asked := len(r.checks) == 0 || slices.ContainsFunc(r.checks, e.Check.Has)
+	return asked && e.Can(r.needs...)
+}
+
+// waitsFor reports whether the rule reads what another one finds.
+func (r rule) waitsFor(other rule) bool {
+	explained := slices.ContainsFunc(other.gives, func(id string) bool { return cause.Is(id, r.explains) })
+	return slices.Contains(r.follows, other.name) || explained
+}
+
+// schedule has the rules in the order in which they run.
+var schedule = func() []rule {
+	ordered, err := inOrder(rules)
+	if err != nil {
+		panic(err)
+	}
+	return ordered
+}()
+
+// inOrder puts each rule after those that it follows, and otherwise keeps the order.
+func inOrder(table []rule) ([]rule, error) {
+	var ordered []rule
+	for pending := slices.Clone(table); len(pending) > 0; {
+		next := slices.IndexFunc(pending, func(r rule) bool { return !slices.ContainsFunc(pending, r.waitsFor) })
+		if next < 0 {
+			return nil, fmt.Errorf("the rule %s follows a cycle of rules", pending[0].name)
+		}
+		ordered = append(ordered, pending[next])
+		pending = slices.Delete(pending, next, next+1)
+	}
+	return ordered, nil
+}
