@@ -34,11 +34,6 @@ func (c *Cluster) recordBaseline(ctx context.Context) (err error) {
 	return err
 }
 
-// HasImage reports whether the nodes came with an image, given by its full name.
-func (c *Cluster) HasImage(name string) bool {
-	return len(c.nodes) > 0 && slices.Contains(c.baseline.images[c.nodes[0].String()], name)
-}
-
 // HasAccount reports whether a service account is one of the cluster's own controllers.
 func (c *Cluster) HasAccount(account evidence.Ref) bool { return c.baseline.accounts[account] }
 

@@ -5,6 +5,7 @@ package cluster
 import (
 	"context"
 	"net/http"
+	"sync"
 	"sync/atomic"
 
 	"k8s.io/client-go/dynamic"
@@ -65,6 +66,8 @@ type Cluster struct {
 	nodes    []nodes.Node
 	registry *http.Server
 	audit    auditLog
+	// forgotten has the names that ForgetImage took from the baseline.
+	forgotten sync.Map
 
 	plane *plane
 
