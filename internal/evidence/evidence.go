@@ -1,4 +1,4 @@
-// Package evidence describes what was recorded while a cell ran, and writes it with its secrets removed.
+// Package evidence describes what was recorded while a cell ran.
 // It holds facts only: package diagnose draws the conclusions.
 package evidence
 

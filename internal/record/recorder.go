@@ -12,12 +12,13 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/redact"
 )
 
 // A Recorder records one add-on in one cluster. All that was there when it started is taken for the cluster's.
 type Recorder struct {
 	cluster  *cluster.Cluster
-	redactor *evidence.Redactor
+	redactor *redact.Redactor
 	ctx      context.Context //nolint:containedctx // the life of its watches
 	stop     func()
 	changed  chan struct{}
@@ -36,7 +37,7 @@ type Recorder struct {
 }
 
 // Start begins to record. claim says whose each new object is, unless it has an owner, whose role it shares.
-func Start(ctx context.Context, c *cluster.Cluster, redactor *evidence.Redactor, claim func(evidence.Ref) evidence.Role) (*Recorder, error) {
+func Start(ctx context.Context, c *cluster.Cluster, redactor *redact.Redactor, claim func(evidence.Ref) evidence.Role) (*Recorder, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &Recorder{
 		cluster: c, redactor: redactor, ctx: ctx, changed: make(chan struct{}, 1), started: time.Now(),

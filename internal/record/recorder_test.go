@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
+	"github.com/seatrial/seatrial/internal/redact"
 )
 
 // offline is a recorder that is fed by the test and not by watches.
@@ -27,7 +28,7 @@ func newOffline(t *testing.T) offline {
 		t.Fatal(err)
 	}
 	return offline{t: t, Recorder: &Recorder{
-		cluster: &cluster.Cluster{Mirror: store.Mirror()}, redactor: &evidence.Redactor{},
+		cluster: &cluster.Cluster{Mirror: store.Mirror()}, redactor: &redact.Redactor{},
 		claim:   func(evidence.Ref) evidence.Role { return evidence.RoleAddon },
 		objects: map[types.UID]*object{}, events: map[types.UID]event{},
 		audit: audit{calls: map[callKey]*evidence.Call{}, creators: map[creation]evidence.Ref{}},

@@ -14,7 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/step"
@@ -25,7 +25,7 @@ type cellRun struct {
 	*lab
 	cell     spec.Cell
 	packages packages
-	redactor evidence.Redactor
+	redactor redact.Redactor
 	progress func(string)
 	start    time.Time
 

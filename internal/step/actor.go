@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/record"
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -35,7 +36,7 @@ type Actor struct {
 	*record.Recorder
 	cluster  *cluster.Cluster
 	subject  Subject
-	redactor *evidence.Redactor
+	redactor *redact.Redactor
 	claims   claims
 
 	// What is installed, where, and the render that went in.
@@ -64,7 +65,7 @@ type Actor struct {
 }
 
 // Start begins to record on a cluster.
-func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *evidence.Redactor) (*Actor, error) {
+func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *redact.Redactor) (*Actor, error) {
 	a := &Actor{
 		cluster: c, subject: subject, redactor: redactor, installed: subject.Current, target: subject.Current.Target(c.Config),
 		healer: map[spec.Fault]func(context.Context) (string, error){},

@@ -1,4 +1,4 @@
-package evidence
+package redact
 
 import (
 	"crypto/sha512"
@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/seatrial/seatrial/internal/evidence"
 )
 
 func TestText(t *testing.T) {
@@ -58,9 +60,9 @@ func TestWriteLeavesNoSecretAndValidJSON(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	if err := r.Write(dir, Record{
-		Evidence: &Evidence{Minor: 34, Events: []Event{{Reason: "Failed", Message: "bad " + canary}}},
-		Changes:  []Change{{Object: "Pod a/b", State: canary}},
+	if err := r.Write(dir, evidence.Record{
+		Evidence: &evidence.Evidence{Minor: 34, Events: []evidence.Event{{Reason: "Failed", Message: "bad " + canary}}},
+		Changes:  []evidence.Change{{Object: "Pod a/b", State: canary}},
 		Audit:    audit,
 		Logs:     map[string]string{"../../escape.log": "using " + canary},
 	}); err != nil {
@@ -86,7 +88,7 @@ func TestWriteLeavesNoSecretAndValidJSON(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var e Evidence
+	var e evidence.Evidence
 	if err := json.Unmarshal(text, &e); err != nil || e.Events[0].Message != "bad [redacted]" {
 		t.Errorf("read back %+v, %v", e.Events, err)
 	}

@@ -1,4 +1,5 @@
-package evidence
+// Package redact removes secrets from text, and writes the evidence of a cell without them.
+package redact
 
 import (
 	"bytes"
