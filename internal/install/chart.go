@@ -3,7 +3,6 @@ package install
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -15,9 +14,9 @@ func (p *Package) chart() (*chart.Chart, error) {
 		return nil, p.broken
 	}
 	c, err := p.load(p.Sources[0].Path, nil)
-	// Helm would store the run's own evidence in the release, until that is too large.
-	if out := p.Sources[0].Out; err == nil && out != "" {
-		c.Files = slices.DeleteFunc(c.Files, func(f *chart.File) bool { return strings.HasPrefix(f.Name, out) })
+	// Helm would store the evidence of runs in the release, until that is too large.
+	if err == nil {
+		c.Files = slices.DeleteFunc(c.Files, func(f *chart.File) bool { return p.Sources[0].InReport(f.Name) })
 	}
 	return c, err
 }

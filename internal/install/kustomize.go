@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,6 +31,10 @@ func (p *Package) build(ctx context.Context) error {
 	}
 	if p.broken != nil && notFetched.MatchString(p.broken.Error()) {
 		return p.broken
+	}
+	if p.broken == nil {
+		// The output covers the bases too, which may lie outside the folder or be remote.
+		p.Sources[0].Digest = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(p.batches[0][0].text)))
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func (t *tree) digest(ctx context.Context, path, root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	t.sum = sha256.New()
+	t.sum, t.top = sha256.New(), path
 	if root != "" {
 		if t.root, err = filepath.EvalSymlinks(root); err != nil {
 			return "", err
@@ -57,16 +57,19 @@ func fileDigest(path string) (string, error) {
 	return fmt.Sprintf("sha256:%x", sum.Sum(nil)), errors.Join(err, f.Close())
 }
 
+// A tree is the state of one folder's digest.
 type tree struct {
+	// top is the folder that is hashed. root, if set, is the folder that no link may leave.
+	top     string
 	root    string
 	sum     hash.Hash
 	entries int
-	// out is a folder to pass over, and outName where it was met.
+	// out is this run's --out folder, and outName its name below top if it was met there.
 	out     fs.FileInfo
 	outName string
 }
 
-// walk passes over broken links, loops and special files: what they mean is for the installer to say.
+// walk skips the reports of runs. It also skips broken links, loops and special files, which the installer judges.
 func (t *tree) walk(ctx context.Context, dir, prefix string, ancestors []fs.FileInfo) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -92,6 +95,7 @@ func (t *tree) walk(ctx context.Context, dir, prefix string, ancestors []fs.File
 		switch {
 		case os.SameFile(info, t.out):
 			t.outName = name + "/"
+		case isReport(t.top, name):
 		case info.Mode().IsRegular():
 			err = t.add(path, name)
 		case info.IsDir() && !slices.ContainsFunc(ancestors, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
