@@ -18,6 +18,9 @@ type annotation struct {
 // annotations has the errors first, since GitHub shows only the first few.
 func annotations(r Report) []annotation {
 	all := slices.Concat(defectAnnotations(r), cellAnnotations(r))
+	for _, notice := range r.notices() {
+		all = slices.Insert(all, 0, annotation{level: "warning", title: "Seatrial", text: notice})
+	}
 	if q := r.qualification(); q != nil {
 		a := annotation{level: "warning", title: "The release is " + q.Word(), text: strings.Join(q.lines(), "\n")}
 		if q.Qualified {
@@ -43,8 +46,9 @@ func defectAnnotations(r Report) []annotation {
 			continue
 		}
 		for _, f := range c.Findings {
-			d := g.add(c.key(), i, f)
-			if f.Severity == SeverityError && failing(c) && (r.Baseline == nil || news[c.failure(f.Cause, f.Object)]) {
+			d := g.add(c.Key(), i, f)
+			isNew := r.Baseline == nil || news[c.failure(f)]
+			if f.Severity == SeverityError && failing(c) && isNew {
 				fails[d] = true
 			}
 		}
@@ -68,7 +72,7 @@ func defectAnnotations(r Report) []annotation {
 	return all
 }
 
-// cellAnnotations tell what no finding does, once for all the cells that share it.
+// cellAnnotations report the trouble that has no finding. Cells with the same trouble share one annotation.
 func cellAnnotations(r Report) []annotation {
 	var all []annotation
 	cells := map[annotation][]string{}
@@ -83,7 +87,7 @@ func cellAnnotations(r Report) []annotation {
 		switch {
 		case c.Verdict == Fail && c.Reason != "" && failing(c):
 			note(c, "error", c.Addon+": fail", c.Reason)
-		case c.Verdict != Fail && !c.Verdict.OK():
+		case c.Verdict.undecided():
 			note(c, "error", "Not judged: "+string(c.Verdict), c.why())
 		}
 		if c.Flaky {

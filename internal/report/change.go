@@ -17,15 +17,15 @@ func (r Report) changes() []change {
 	if r.Baseline == nil {
 		return nil
 	}
-	index := map[cellKey]int{}
+	index := map[Key]int{}
 	for i, c := range r.Cells {
-		index[c.key()] = i
+		index[c.Key()] = i
 	}
 	list := func(kind string, failures []Failure) change {
 		var g grouping
 		for _, f := range failures {
 			cause := cmp.Or(f.Cause, "no longer fails")
-			g.add(f.cell(), index[f.cell()], Finding{Severity: SeverityError, Cause: cause, Object: f.Object})
+			g.add(f.Key, index[f.Key], Finding{Severity: SeverityError, Cause: cause, Object: f.Object})
 		}
 		return change{kind, g.defects(r)}
 	}
@@ -46,9 +46,9 @@ func (r Report) failing() func(Cell) bool {
 	if r.Baseline == nil {
 		return func(c Cell) bool { return c.Verdict == Fail }
 	}
-	news := map[cellKey]bool{}
+	news := map[Key]bool{}
 	for _, f := range r.Baseline.New {
-		news[f.cell()] = true
+		news[f.Key] = true
 	}
-	return func(c Cell) bool { return c.Verdict == Fail && news[c.key()] }
+	return func(c Cell) bool { return c.Verdict == Fail && news[c.Key()] }
 }

@@ -37,7 +37,7 @@ func compatibilities(r Report) []compatibility {
 	return all
 }
 
-// result words what the worst of a version's cells shows.
+// result describes a version by the worst of its cells.
 func (v coverage) result(minor int) string {
 	worst := NotApplicable
 	for _, c := range v.cells[minor] {
@@ -48,7 +48,7 @@ func (v coverage) result(minor int) string {
 	var where []string
 	for _, c := range v.cells[minor] {
 		if c.Verdict == worst {
-			where = append(where, c.Scenario)
+			where = append(where, c.Key().Column())
 		}
 	}
 	switch worst {
@@ -81,6 +81,9 @@ func writeCompatibility(w io.Writer, r Report) error {
 		b.WriteString(" on " + r.Started.UTC().Format("2006-01-02"))
 	}
 	b.WriteString(".\n")
+	for _, notice := range r.notices() {
+		b.WriteString(markdownText(notice) + "\n")
+	}
 	if q := r.qualification(); q != nil {
 		b.WriteString("The release is " + q.Word() + ".\n")
 	}
@@ -91,6 +94,7 @@ func writeCompatibility(w io.Writer, r Report) error {
 func writeCompatibilityTable(b *strings.Builder, r Report) {
 	writeTableHead(b, "add-on", "Kubernetes claimed", "proved", "not proved", "scenarios run")
 	for _, c := range compatibilities(r) {
-		writeTableRow(b, c.Addon, c.Claimed, c.Proved, cmp.Or(strings.Join(c.Unproved, "; "), "none"), strings.Join(c.Scenarios, ", "))
+		unproved := cmp.Or(strings.Join(c.Unproved, "; "), "none")
+		writeTableRow(b, c.Addon, c.Claimed, c.Proved, unproved, strings.Join(c.Scenarios, ", "))
 	}
 }

@@ -27,7 +27,9 @@ func coverages(r Report) []coverage {
 			c := &r.Cells[i]
 			cover.cells[minor(c.Kubernetes)] = append(cover.cells[minor(c.Kubernetes)], c)
 			cover.claimsAll = cover.claimsAll || len(c.Claimed) == 0
-			judged[c.Scenario] = judged[c.Scenario] || c.Verdict.judged()
+			if c.Verdict.judged() {
+				judged[c.Key().Column()] = true
+			}
 			for _, version := range c.Claimed {
 				claimed[minor(version)] = true
 			}
@@ -38,7 +40,7 @@ func coverages(r Report) []coverage {
 			}
 		}
 		cover.claimed = slices.Sorted(maps.Keys(claimed))
-		cover.scenarios = slices.DeleteFunc(g.Scenarios, func(s string) bool { return !judged[s] })
+		cover.scenarios = slices.DeleteFunc(g.Columns, func(s string) bool { return !judged[s] })
 		all = append(all, cover)
 	}
 	return all
@@ -52,6 +54,19 @@ func (v coverage) minors() []int {
 // has reports whether a cell on the version has a verdict that passes the test.
 func (v coverage) has(minor int, test func(Verdict) bool) bool {
 	return slices.ContainsFunc(v.cells[minor], func(c *Cell) bool { return test(c.Verdict) })
+}
+
+// where groups the versions by what describe says of their cells. It says nothing of a cell to leave it out.
+func (v coverage) where(describe func(*Cell) string) []row {
+	return v.byWords(func(minor int) string {
+		var words []string
+		for _, c := range v.cells[minor] {
+			if text := describe(c); text != "" {
+				words = append(words, text)
+			}
+		}
+		return some(words)
+	})
 }
 
 // byWords groups the versions by what describe says of each, and drops those of which it says nothing.

@@ -27,7 +27,7 @@ func defects(r Report) []*defect {
 	var g grouping
 	for i, c := range r.Cells {
 		for _, f := range c.Findings {
-			g.add(c.key(), i, f)
+			g.add(c.Key(), i, f)
 		}
 	}
 	return g.defects(r)
@@ -39,8 +39,8 @@ type grouping struct {
 	byKey map[defectKey]*defect
 }
 
-func (g *grouping) add(cell cellKey, index int, f Finding) *defect {
-	key := defectKey{f.Severity, f.Cause, cell.addon, stem(f.Object)}
+func (g *grouping) add(cell Key, index int, f Finding) *defect {
+	key := defectKey{f.Severity, f.Cause, cell.Addon, stem(f.Object)}
 	d := g.byKey[key]
 	if d == nil {
 		if g.byKey == nil {
@@ -52,9 +52,9 @@ func (g *grouping) add(cell cellKey, index int, f Finding) *defect {
 	if d.Object != f.Object {
 		d.Object = key.Object
 	}
-	d.found[cell.minor] = true
-	if !slices.Contains(d.Scenarios, cell.scenario) {
-		d.Scenarios = append(d.Scenarios, cell.scenario)
+	d.found[minor(cell.Kubernetes)] = true
+	if !slices.Contains(d.Scenarios, cell.Column()) {
+		d.Scenarios = append(d.Scenarios, cell.Column())
 	}
 	return d
 }
@@ -63,7 +63,7 @@ func (g *grouping) add(cell cellKey, index int, f Finding) *defect {
 func (g *grouping) defects(r Report) []*defect {
 	tried := map[[2]string][]int{}
 	for _, c := range r.Cells {
-		if key := [2]string{c.Addon, c.Scenario}; c.Verdict.judged() {
+		if key := [2]string{c.Addon, c.Key().Column()}; c.Verdict.judged() {
 			tried[key] = append(tried[key], minor(c.Kubernetes))
 		}
 	}

@@ -12,6 +12,14 @@ type row struct{ Label, Text string }
 
 var evidenceLabel = regexp.MustCompile(`(?s)^([a-z][a-z -]{0,15}):(?: |\n)(.*)$`)
 
+// evidenceRow splits a line of Finding.Evidence at its label.
+func evidenceRow(line string) row {
+	if m := evidenceLabel.FindStringSubmatch(line); m != nil {
+		return row{m[1], m[2]}
+	}
+	return row{"", line}
+}
+
 func (f Finding) rows() []row {
 	var rows []row
 	if f.File != "" && f.Line > 0 {
@@ -23,10 +31,7 @@ func (f Finding) rows() []row {
 		rows = append(rows, row{"context", f.Context})
 	}
 	for _, e := range f.Evidence {
-		next := row{"", e}
-		if m := evidenceLabel.FindStringSubmatch(e); m != nil {
-			next = row{m[1], m[2]}
-		}
+		next := evidenceRow(e)
 		// The file is evidence too, and is shown already.
 		if next.Label != "file" || !slices.Contains(rows, next) {
 			rows = append(rows, next)

@@ -2,21 +2,24 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A grid lays out one add-on's cells by version and scenario.
 type grid struct {
-	Addon     string
-	Scenarios []string
-	Rows      []gridRow
-	cells     []int
+	Addon   string
+	Columns []string
+	Rows    []gridRow
+	cells   []int
 }
 
 type gridRow struct {
 	Kubernetes string
-	// Slots has an entry for each scenario, which is nil where no cell was planned.
+	// Slots has an entry for each column, which is nil where no cell was planned.
 	Slots []*slot
 }
 
@@ -37,9 +40,6 @@ func grids(r Report) []grid {
 		}
 		g := &all[place[c.Addon]]
 		g.cells = append(g.cells, i)
-		if !slices.Contains(g.Scenarios, c.Scenario) {
-			g.Scenarios = append(g.Scenarios, c.Scenario)
-		}
 	}
 	for i := range all {
 		all[i].fill(r.Cells)
@@ -47,19 +47,38 @@ func grids(r Report) []grid {
 	return all
 }
 
+// compareColumns is the one order of every grid: the built-in scenarios as the manual lists them, then others by name.
+func compareColumns(a, b Key) int {
+	builtin := spec.Builtin()
+	rank := func(k Key) int {
+		if i := slices.IndexFunc(builtin, func(s *spec.Scenario) bool { return s.Name == k.Scenario }); i >= 0 {
+			return i
+		}
+		return len(builtin)
+	}
+	return cmp.Or(rank(a)-rank(b), strings.Compare(a.Scenario, b.Scenario), strings.Compare(a.Column(), b.Column()))
+}
+
 func (g *grid) fill(cells []Cell) {
+	keys := map[string]Key{}
+	for _, i := range g.cells {
+		keys[cells[i].Key().Column()] = cells[i].Key()
+	}
+	for _, k := range slices.SortedFunc(maps.Values(keys), compareColumns) {
+		g.Columns = append(g.Columns, k.Column())
+	}
 	for _, i := range g.cells {
 		c := &cells[i]
 		at := slices.IndexFunc(g.Rows, func(r gridRow) bool { return minor(r.Kubernetes) == minor(c.Kubernetes) })
 		if at < 0 {
 			at = len(g.Rows)
-			g.Rows = append(g.Rows, gridRow{c.Kubernetes, make([]*slot, len(g.Scenarios))})
+			g.Rows = append(g.Rows, gridRow{c.Kubernetes, make([]*slot, len(g.Columns))})
 		}
 		// A cell that got no cluster has the planned patch version, which may not be the one that ran.
 		if c.Verdict.judged() {
 			g.Rows[at].Kubernetes = c.Kubernetes
 		}
-		g.Rows[at].Slots[slices.Index(g.Scenarios, c.Scenario)] = &slot{i, c}
+		g.Rows[at].Slots[slices.Index(g.Columns, c.Key().Column())] = &slot{i, c}
 	}
 	slices.SortStableFunc(g.Rows, func(a, b gridRow) int { return cmp.Compare(minor(a.Kubernetes), minor(b.Kubernetes)) })
 }

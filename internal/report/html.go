@@ -25,6 +25,8 @@ var (
 type page struct {
 	Report
 	Outcome, Tally string
+	Untested       bool
+	Notices        []string
 	Style          template.CSS
 	Qualification  *qualification
 	ChangeTally    string
@@ -66,14 +68,15 @@ func writeHTML(w io.Writer, r Report) error {
 		return err
 	}
 	p := page{
-		Report: r, Outcome: r.outcome(), Tally: r.tally(),
+		Report: r, Outcome: r.outcome(), Tally: r.tally(), Untested: r.untested(), Notices: r.notices(),
 		Style: template.CSS(pageCSS), Defects: defects(r), Grids: grids(r),
 		Qualification: r.qualification(), Changes: r.changes(), Compatibility: compatibilities(r),
 	}
 	p.ChangeTally = changeTally(p.Changes)
 	failing, open := r.failing(), 0
 	for i, c := range r.Cells {
-		e := entry{slot{i, &r.Cells[i]}, open < mostOpen && (failing(c) || c.Verdict != Fail && !c.Verdict.OK())}
+		needsAttention := failing(c) || c.Verdict.undecided()
+		e := entry{slot{i, &r.Cells[i]}, needsAttention && open < mostOpen}
 		if p.Entries = append(p.Entries, e); e.Open {
 			open++
 		}

@@ -14,9 +14,10 @@ import (
 // maxJSON leaves 25 KiB for each of 10,000 cells.
 const maxJSON = 256 << 20
 
-// A document is report.json: the report, and what follows from it for a reader that is no Go program.
+// A document is report.json: the report, and the conclusions that a script would otherwise have to draw.
 type document struct {
 	Report
+	Outcome string `json:"outcome"`
 	*qualification
 }
 
@@ -31,7 +32,7 @@ func Read(dir string) (Report, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > maxJSON {
 		return Report{}, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxJSON>>20)
 	}
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxJSON), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	data, err := io.ReadAll(decoded(io.LimitReader(file, maxJSON)))
 	if err != nil {
 		return Report{}, fmt.Errorf("reading the report: %w", err)
 	}
@@ -49,6 +50,11 @@ func Read(dir string) (Report, error) {
 	return r, nil
 }
 
+// decoded reads UTF-8, or UTF-16 where a byte order mark says so.
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
 func writeJSON(w io.Writer, r Report) error {
 	r.SchemaVersion = SchemaVersion
 	r.Cells = append([]Cell{}, r.Cells...)
@@ -58,7 +64,7 @@ func writeJSON(w io.Writer, r Report) error {
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false)
-	return enc.Encode(document{r, r.qualification()})
+	return enc.Encode(document{r, r.outcome(), r.qualification()})
 }
 
 // withoutNulls copies findings so that each list is encoded as [] and never as null.

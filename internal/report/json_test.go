@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,20 +72,41 @@ func TestReadTakesFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-// Users keep reports as baselines, so testdata/v1 is never to be changed.
+// Users keep reports as baselines, so these files are never to be changed. testdata/v1 has every field,
+// and testdata/13ebd2d was written by the program of that commit.
 func TestSchemaVersion1OpensWhole(t *testing.T) {
-	r, err := Read("testdata/v1")
+	for _, dir := range []string{"testdata/v1", "testdata/13ebd2d/shard-1", "testdata/13ebd2d/shard-2"} {
+		t.Run(dir, func(t *testing.T) { opensWhole(t, dir) })
+	}
+}
+
+func TestReleasedReportsMergeAndServeAsABaseline(t *testing.T) {
+	older, err := Merge(t.TempDir(), []string{"testdata/13ebd2d/shard-2", "testdata/13ebd2d/shard-1"})
+	if err != nil || older.tally() != "8 cells: 4 fail, 4 partial" || len(older.Differences) > 0 {
+		t.Fatalf("%v; %s; %q", err, older.tally(), older.Differences)
+	}
+	now := of(slices.Clone(older.Cells)...)
+	for i := range now.Cells {
+		now.Cells[i].Installer, now.Cells[i].InstallerVersion = "helm3", "v3.22.1"
+	}
+	if r := now.Against(older); len(r.Baseline.Standing) != 4 || r.ExitCode() != 0 {
+		t.Errorf("got %+v", r.Baseline)
+	}
+}
+
+func opensWhole(t *testing.T, dir string) {
+	r, err := Read(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var kept, written map[string]any
-	keptErr := json.Unmarshal([]byte(contents(t, "testdata/v1")["report.json"]), &kept)
+	keptErr := json.Unmarshal([]byte(contents(t, dir)["report.json"]), &kept)
 	if err := errors.Join(keptErr, json.Unmarshal([]byte(rendered(t, writeJSON, r)), &written)); err != nil {
 		t.Fatal(err)
 	}
 	// These are worded anew each time.
 	for _, field := range []string{"notQualifiedBecause", "knownFailures"} {
-		if len(written[field].([]any)) == 0 {
+		if kept[field] != nil && written[field] == nil {
 			t.Errorf("%s is empty", field)
 		}
 		written[field] = kept[field]

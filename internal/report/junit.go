@@ -77,6 +77,9 @@ func writeJUnit(w io.Writer, r Report) error {
 		}
 		all.Suites = append(all.Suites, junitSuite{Name: "release: " + q.Word(), Time: junitTime(0), Properties: properties})
 	}
+	for _, notice := range r.notices() {
+		all.Suites = append(all.Suites, junitSuite{Name: Plain(notice), Time: junitTime(0)})
+	}
 	data, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {
 		return err

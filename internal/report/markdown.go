@@ -23,6 +23,9 @@ func markdown(r Report, limit int) string {
 	const cut = "\nThe rest did not fit here: see index.html.\n"
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Seatrial: %s\n\n%s, in %s.\n", strings.ToLower(r.outcome()), r.tally(), duration(r.Seconds))
+	for _, notice := range r.notices() {
+		b.WriteString("\n" + markdownText(notice) + "\n")
+	}
 	if q := r.qualification(); q != nil {
 		b.WriteString("\n## The release is " + q.Word() + "\n\n")
 		for _, r := range q.Rows() {
@@ -75,7 +78,7 @@ func writeChanges(b *strings.Builder, changes []change) {
 
 func writeGrid(b *strings.Builder, g grid) {
 	fmt.Fprintf(b, "\n## %s\n\n", markdownText(g.Addon))
-	writeTableHead(b, append([]string{"Kubernetes"}, g.Scenarios...)...)
+	writeTableHead(b, append([]string{"Kubernetes"}, g.Columns...)...)
 	for _, row := range g.Rows {
 		marks := []string{row.Kubernetes}
 		for _, s := range row.Slots {

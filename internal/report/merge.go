@@ -30,7 +30,7 @@ func Merge(out string, dirs []string) (Report, error) {
 	if err := errors.Join(errs...); err != nil {
 		return Report{}, err
 	}
-	for _, check := range []func([]part) error{sameKind, everyShardOnce, everyCellOnce, allCells, sameSources} {
+	for _, check := range []func([]part) error{sameKind, everyShardOnce, everyCellOnce, allCells, sameSources, sameImages} {
 		if err := check(parts); err != nil {
 			return Report{}, err
 		}
@@ -54,7 +54,12 @@ func join(parts []part) Report {
 			r.Profile = ""
 		}
 		r.Cells = append(r.Cells, p.Cells...)
+		r.ChangedSince, r.Filtered = cmp.Or(r.ChangedSince, p.ChangedSince), r.Filtered || p.Filtered
+		r.Required.Cells = append(r.Required.Cells, p.Required.Cells...)
+		r.Required.Unknown = cmp.Or(r.Required.Unknown, p.Required.Unknown)
 	}
+	r.Required.Digest, r.Required.Cells = first.Required.Digest, distinct(r.Required.Cells)
+	r.Differences = differences(parts)
 	// The scenarios of one add-on and version are in one shard, already in the plan's order.
 	slices.SortStableFunc(r.Cells, func(a, b Cell) int {
 		aName, aVariant, _ := strings.Cut(a.Addon, "/")
@@ -83,12 +88,3 @@ func busy(parts []part) (started time.Time, seconds float64) {
 
 // sharded reports whether the run is only a part of its plan.
 func (p Plan) sharded() bool { return p.Shards > 1 }
-
-// A cellKey identifies a cell across runs, which may differ in the patch version.
-type cellKey struct {
-	addon    string
-	minor    int
-	scenario string
-}
-
-func (c Cell) key() cellKey { return cellKey{c.Addon, minor(c.Kubernetes), c.Scenario} }

@@ -19,13 +19,15 @@ func sameKind(parts []part) error {
 	for _, b := range parts[1:] {
 		switch {
 		case a.Seatrial != b.Seatrial:
-			return fmt.Errorf("%s is from Seatrial %s, and %s from %s: run them all with one version", a, Plain(a.Seatrial), b, Plain(b.Seatrial))
+			return fmt.Errorf("%s is from Seatrial %s, and %s from %s: run them all with one version",
+				a, Plain(a.Seatrial), b, Plain(b.Seatrial))
 		case a.Plan.sharded() != b.Plan.sharded():
 			return fmt.Errorf("one of %s and %s is a shard, and the other a whole run: merge the shards by themselves first", a, b)
 		case a.Plan.sharded() && a.Plan.Shards != b.Plan.Shards:
 			return fmt.Errorf("%s and %s are mismatched shards: give each the same N in --shard I/N", a, b)
 		case a.Plan.sharded() && (a.Plan.Digest != b.Plan.Digest || a.Plan.Cells != b.Plan.Cells):
-			return fmt.Errorf("%s and %s are mismatched shards, of different plans (%d cells, %s; %d cells, %s): give each the same matrix and selection",
+			return fmt.Errorf("%s and %s are mismatched shards, of different plans (%d cells, %s; %d cells, %s): "+
+				"give each the same matrix, values and selection",
 				a, b, a.Plan.Cells, Plain(a.Plan.Digest), b.Plan.Cells, Plain(b.Plan.Digest))
 		case a.Release != b.Release:
 			return fmt.Errorf("only one of %s and %s is a release run: run both with the release profile, or neither", a, b)
@@ -66,48 +68,29 @@ func everyShardOnce(parts []part) error {
 }
 
 func everyCellOnce(parts []part) error {
-	seen := map[cellKey]int{}
+	seen := map[Key]int{}
 	for i, p := range parts {
 		for _, c := range p.Cells {
-			if at, ok := seen[c.key()]; ok {
+			if at, ok := seen[c.identity()]; ok {
 				return fmt.Errorf("the cell %s comes twice, in %s and in %s", c.Name(), parts[at], p)
 			}
-			seen[c.key()] = i
+			seen[c.identity()] = i
 		}
 	}
 	return nil
 }
 
 func allCells(parts []part) error {
-	total := 0
+	total, filtered := 0, false
 	for _, p := range parts {
-		if total += len(p.Cells); p.Plan != (Plan{}) && !p.Plan.sharded() && len(p.Cells) != p.Plan.Cells {
+		total, filtered = total+len(p.Cells), filtered || p.Filtered
+		isWholeRun := p.Plan != (Plan{}) && !p.Plan.sharded() && !p.Filtered
+		if isWholeRun && len(p.Cells) != p.Plan.Cells {
 			return fmt.Errorf("%s holds %s, but its plan has %d", p, plural(len(p.Cells), "cell"), p.Plan.Cells)
 		}
 	}
-	if plan := parts[0].Plan; plan.sharded() && total != plan.Cells {
+	if plan := parts[0].Plan; plan.sharded() && !filtered && total != plan.Cells {
 		return fmt.Errorf("%s hold %s, but their plan has %d", names(parts), plural(total, "cell"), plan.Cells)
-	}
-	return nil
-}
-
-func sameSources(parts []part) error {
-	type sighting struct {
-		part   int
-		digest string
-	}
-	first := map[string]sighting{}
-	for i, p := range parts {
-		for _, c := range p.Cells {
-			for _, s := range c.Sources {
-				if was, ok := first[s.Name]; !ok && s.Digest != "" {
-					first[s.Name] = sighting{i, s.Digest}
-				} else if s.Digest != "" && was.part != i && was.digest != s.Digest {
-					return fmt.Errorf("%s and %s tested different contents of %s (%s and %s): run them on one commit",
-						parts[was.part], p, Plain(s.Name), Plain(was.digest), Plain(s.Digest))
-				}
-			}
-		}
 	}
 	return nil
 }

@@ -20,30 +20,43 @@ func (r Report) qualification() *qualification {
 	if !r.Release {
 		return nil
 	}
-	q := &qualification{}
+	q := &qualification{Obstacles: slices.Clone(r.Differences), Unpublished: r.unpublished()}
 	if r.Plan.sharded() {
-		q.Obstacles = append(q.Obstacles, fmt.Sprintf("this is only shard %d of %d: merge them all with seatrial report", r.Plan.Shard, r.Plan.Shards))
-	} else if !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict.judged() }) {
-		q.Obstacles = append(q.Obstacles, "no cell was judged")
+		q.object("this is only shard %d of %d: merge them all with seatrial report", r.Plan.Shard, r.Plan.Shards)
+	} else if r.untested() {
+		q.object("no cell was judged")
 	}
 	for _, v := range coverages(r) {
 		q.addVerdicts(v)
+		q.addNodeless(v)
 		if !r.Plan.sharded() {
 			q.addGaps(v)
 		}
 	}
-	for _, c := range r.Cells {
-		for _, image := range c.Images {
-			if image.Public == NotYetPublished {
-				q.Unpublished = append(q.Unpublished, image.Name)
-			}
-		}
+	if !r.Plan.sharded() {
+		q.addMissing(r)
 	}
-	slices.Sort(q.Unpublished)
-	q.Qualified, q.Unpublished = len(q.Obstacles) == 0, slices.Compact(q.Unpublished)
+	q.Qualified = len(q.Obstacles) == 0
 	return q
 }
 
+func (q *qualification) object(format string, args ...any) {
+	q.Obstacles = append(q.Obstacles, fmt.Sprintf(format, args...))
+}
+
+func (r Report) unpublished() (names []string) {
+	for _, c := range r.Cells {
+		for _, image := range c.Images {
+			if image.Public == NotYetPublished {
+				names = append(names, image.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// addVerdicts lists the cells that are worse than a pass.
 func (q *qualification) addVerdicts(v coverage) {
 	var verdicts []Verdict
 	for _, cells := range v.cells {
@@ -55,27 +68,42 @@ func (q *qualification) addVerdicts(v coverage) {
 	}
 	slices.Sort(verdicts)
 	for _, verdict := range slices.Compact(verdicts) {
-		for _, group := range v.byWords(func(minor int) string {
-			var where []string
-			for _, c := range v.cells[minor] {
-				switch {
-				case c.Verdict == verdict && verdict.judged() && verdict != Partial && c.why() != "":
-					where = append(where, c.Scenario+" ("+c.why()+")")
-				case c.Verdict == verdict:
-					where = append(where, c.Scenario)
-				}
+		hasCauses := verdict == Fail || verdict == Known
+		groups := v.where(func(c *Cell) string {
+			switch {
+			case c.Verdict != verdict:
+				return ""
+			case hasCauses && c.why() != "":
+				return c.Key().Column() + " (" + c.why() + ")"
 			}
-			return some(where)
-		}) {
+			return c.Key().Column()
+		})
+		for _, group := range groups {
 			if verdict == Known {
 				q.Known = append(q.Known, fmt.Sprintf("%s on %s in %s", v.addon, group.Label, group.Text))
 			} else {
-				q.Obstacles = append(q.Obstacles, fmt.Sprintf("%s has the verdict %s on %s in %s", v.addon, verdict, group.Label, group.Text))
+				q.object("%s has the verdict %s on %s in %s", v.addon, verdict, group.Label, group.Text)
 			}
 		}
 	}
 }
 
+// addNodeless lists the cells whose verdict would qualify, had they run on real nodes.
+func (q *qualification) addNodeless(v coverage) {
+	groups := v.where(func(c *Cell) string {
+		// A cell with evidence got a cluster, so it was the API server alone that found nothing to act on.
+		triedInVain := c.Verdict == NotApplicable && c.Evidence != ""
+		if c.nodeless() && (c.Verdict == Known || c.Verdict == Pass || triedInVain) {
+			return c.Key().Column()
+		}
+		return ""
+	})
+	for _, group := range groups {
+		q.object("%s ran without nodes on %s in %s", v.addon, group.Label, group.Text)
+	}
+}
+
+// addGaps lists the claimed versions on which nothing was judged.
 func (q *qualification) addGaps(v coverage) {
 	gaps := slices.DeleteFunc(slices.Clone(v.claimed), func(minor int) bool { return v.has(minor, Verdict.judged) })
 	if len(gaps) == 0 {
@@ -85,7 +113,27 @@ func (q *qualification) addGaps(v coverage) {
 	if v.claimsAll {
 		claim = "claims every version"
 	}
-	q.Obstacles = append(q.Obstacles, fmt.Sprintf("%s %s, but no cell was judged on %s", v.addon, claim, versionRange(gaps, nil)))
+	q.object("%s %s, but no cell was judged on %s", v.addon, claim, versionRange(gaps, nil))
+}
+
+// addMissing counts the cells of the release profile that flags or filters have left out.
+func (q *qualification) addMissing(r Report) {
+	if r.Required.Unknown != "" {
+		q.object("the whole release profile is not known: %s", r.Required.Unknown)
+	}
+	ran := map[Key]bool{}
+	for _, c := range r.Cells {
+		ran[c.Key()], ran[c.identity()] = true, true
+	}
+	var missing []string
+	for _, k := range r.Required.Cells {
+		if !ran[k] && !ran[k.withInstaller()] {
+			missing = append(missing, k.Addon+" on "+k.Kubernetes+" in "+k.Column())
+		}
+	}
+	if len(missing) > 0 {
+		q.object("this report lacks %d of the release profile's %s: %s", len(missing), plural(len(r.Required.Cells), "cell"), some(missing))
+	}
 }
 
 // Word is "qualified" or "not qualified".
@@ -105,7 +153,7 @@ func (q *qualification) Rows() []row {
 		}
 	}
 	if q.Qualified {
-		add("because", "every claimed version was judged, and no cell is fail, error, skipped or partial")
+		add("because", "every claimed version was judged on real nodes, and no cell is fail, error, skipped or partial")
 	}
 	add("because", q.Obstacles...)
 	add("known failure", q.Known...)

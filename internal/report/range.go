@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// versionRange words the ascending minors in found, such as "1.15–1.17, 1.20". It says "from" or
+// versionRange formats the ascending minors in found as "1.15–1.17, 1.20". It says "from" or
 // "up to" only where the neighbouring version was tried and is free of the defect.
 func versionRange(found, tried []int) string {
 	first, last := found[0], found[len(found)-1]

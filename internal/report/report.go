@@ -20,6 +20,14 @@ type Report struct {
 	Plan Plan `json:"plan,omitzero"`
 	// Release is set for a run that qualifies a release.
 	Release bool `json:"release,omitempty"`
+	// ChangedSince is the revision of --changed-since. Such a run may have no cell.
+	ChangedSince string `json:"changedSince,omitempty"`
+	// Filtered is set where the filters of a Go suite have left out cells of the plan.
+	Filtered bool `json:"filtered,omitempty"`
+	// Required is set for a release run.
+	Required Requirement `json:"required,omitzero"`
+	// Differences says in what the runs of a merged report were not alike.
+	Differences []string `json:"differences,omitempty"`
 	// Baseline is set by Against.
 	Baseline *Comparison `json:"baseline,omitempty"`
 	Cells    []Cell      `json:"cells"`
@@ -33,6 +41,16 @@ type Plan struct {
 	// Shard is this run's part, from 1, of Shards.
 	Shard  int `json:"shard"`
 	Shards int `json:"shards"`
+}
+
+// A Requirement is the whole release profile, however much of it the flags selected.
+type Requirement struct {
+	// Digest is equal for runs with the same matrix, values and images.
+	Digest string `json:"digest,omitempty"`
+	// Cells are those that apply.
+	Cells []Key `json:"cells,omitempty"`
+	// Unknown says why the profile could not be planned.
+	Unknown string `json:"unknown,omitempty"`
 }
 
 // A Verdict is the outcome of a cell.
@@ -60,6 +78,14 @@ type Cell struct {
 	Seconds    float64   `json:"seconds"`
 	Findings   []Finding `json:"findings"`
 
+	// Installer put the release in. DefaultInstaller is set where Seatrial chose it, because the user named none.
+	Installer        string `json:"installer,omitempty"`
+	InstallerVersion string `json:"installerVersion,omitempty"`
+	DefaultInstaller bool   `json:"defaultInstaller,omitempty"`
+	// FromInstaller and From are those of spec.Key.
+	FromInstaller string `json:"fromInstaller,omitempty"`
+	From          string `json:"from,omitempty"`
+
 	// NotExercised lists what the cell could not try.
 	NotExercised []string `json:"notExercised,omitempty"`
 	// Unmatched lists the allow and known entries that matched no finding.
@@ -81,6 +107,8 @@ type Cell struct {
 	Kubelet string `json:"kubelet,omitempty"`
 	// Values are the chart values that were given, redacted.
 	Values json.RawMessage `json:"values,omitempty"`
+	// ValuesDigest is that of the values before redaction.
+	ValuesDigest string `json:"valuesDigest,omitempty"`
 	// Runs has the verdict of each run under --repeat, and Flaky is set where they differ.
 	Runs  []Verdict `json:"runs,omitempty"`
 	Flaky bool      `json:"flaky,omitempty"`
@@ -125,6 +153,8 @@ type Source struct {
 	Digest string `json:"digest,omitempty"`
 	// Mirror is the local copy that stood in for it.
 	Mirror string `json:"mirror,omitempty"`
+	// ID is equal for the same source of an add-on in every checkout, whatever its content.
+	ID string `json:"id,omitempty"`
 }
 
 // An Image is a container image that the cell asked for.
@@ -135,7 +165,7 @@ type Image struct {
 	// From names the archive, the registry or the --image reference.
 	From   string `json:"from,omitempty"`
 	Digest string `json:"digest,omitempty"`
-	// Public is what a stranger would find under the name. Only a release run asks.
+	// Public says whether the image can be pulled without credentials. Only a release run asks.
 	Public Publicity `json:"public,omitempty"`
 }
 

@@ -56,15 +56,16 @@ func everywhere(text string) Report {
 		Addon: text, Kubernetes: text, Scenario: text, Provider: text, Verdict: Verdict(text), Reason: text,
 		Findings: []Finding{f}, NotExercised: []string{text}, Unmatched: []string{text, "known: " + text},
 		Again: text, Evidence: text, Kubeconfig: text, NodeImage: text, NodeImageID: text, Claimed: []string{text},
-		Sources: []Source{{text, text, text, text}}, Timeline: []Span{{Kind: text, Name: text}},
-		Images: []Image{{text, text, text, text, NotYetPublished}, {Public: Publicity(text)}},
+		Sources: []Source{{text, text, text, text, text}}, Timeline: []Span{{Kind: text, Name: text}},
+		Images:    []Image{{text, text, text, text, NotYetPublished}, {Public: Publicity(text)}},
+		Installer: text, InstallerVersion: text, FromInstaller: text, From: text,
 		Values: values, Runs: []Verdict{Verdict(text), Pass}, Flaky: true,
 	}
 	f.Severity = SeverityError
 	failed, known := odd, odd
 	failed.Kubernetes, failed.Verdict, failed.Findings = "v1.30."+text, Fail, []Finding{f}
 	known.Kubernetes, known.Verdict, known.Findings = "v1.31."+text, Known, []Finding{f}
-	r := Report{Seatrial: text, Profile: text, Release: true, Cells: []Cell{odd, failed, known}}
+	r := Report{Seatrial: text, Profile: text, Release: true, Differences: []string{text}, Cells: []Cell{odd, failed, known}}
 	return r.Against(Report{Cells: []Cell{known}})
 }
 

@@ -13,11 +13,6 @@ const (
 	labelWidth    = len("again")
 )
 
-// Name identifies the cell: "mine · v1.34.1 · install".
-func (c Cell) Name() string {
-	return Plain(c.Addon + " · " + c.Kubernetes + " · " + c.Scenario)
-}
-
 // Headline is the first line of Text, without a line break: the verdict, the name and the time.
 func (c Cell) Headline() string {
 	word := strings.ToUpper(Plain(string(c.Verdict)))
@@ -75,6 +70,9 @@ func (r Report) Summary() string {
 			}
 		}
 	}
+	for _, notice := range r.notices() {
+		b.WriteString(Plain(notice) + "\n")
+	}
 	if q := r.qualification(); q != nil {
 		fmt.Fprintf(&b, "The release is %s.\n  %s\n", q.Word(), strings.Join(q.lines(), "\n  "))
 	}
@@ -85,7 +83,7 @@ func (r Report) Summary() string {
 // notable reports whether a summary lists the cell.
 func (c Cell) notable() bool { return !c.Verdict.OK() || c.Verdict == Known || c.Flaky }
 
-// trouble is why, and the verdicts of a flaky cell.
+// trouble adds the verdicts of a flaky cell to what why returns.
 func (c Cell) trouble() string {
 	if c.Flaky {
 		return strings.TrimSpace(c.why() + " (flaky: " + c.runs() + ")")
@@ -93,7 +91,7 @@ func (c Cell) trouble() string {
 	return c.why()
 }
 
-// why is the cell's trouble in one line: the causes of its errors, or else its reason.
+// why explains the verdict in one line: the causes of its errors, or else its reason.
 func (c Cell) why() string {
 	var causes []string
 	seen := map[string]bool{}

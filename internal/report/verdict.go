@@ -2,13 +2,15 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // ExitCode is the process's exit status: 1 if a cell failed, otherwise 3 if a cell
-// could not be judged or there is no cell, otherwise 0. Against a baseline, only a new failure gives 1.
+// could not be judged, otherwise 0. Against a baseline, only a new failure gives 1.
+// A run with no cell gives 3, unless that is because nothing has changed.
 func (r Report) ExitCode() int {
-	if len(r.Cells) == 0 {
+	if len(r.Cells) == 0 && r.ChangedSince == "" {
 		return 3
 	}
 	code, failing := 0, r.failing()
@@ -16,7 +18,7 @@ func (r Report) ExitCode() int {
 		switch {
 		case failing(c):
 			return 1
-		case c.Verdict != Fail && !c.Verdict.OK():
+		case c.Verdict.undecided():
 			code = 3
 		}
 	}
@@ -31,6 +33,29 @@ func (v Verdict) OK() bool {
 // judged reports whether the add-on was put to the test.
 func (v Verdict) judged() bool {
 	return v == Pass || v == Fail || v == Known || v == Partial
+}
+
+// undecided reports whether the host or the lab kept the cell from being judged.
+func (v Verdict) undecided() bool { return v != Fail && !v.OK() }
+
+// untested reports whether no cell was judged.
+func (r Report) untested() bool {
+	return !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict.judged() })
+}
+
+const nothingTested = "Nothing was tested"
+
+// notices are the sentences that every output must show, because its verdicts alone would mislead.
+func (r Report) notices() (all []string) {
+	if !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict != NotApplicable }) {
+		all = append(all, nothingTested+", because no cell applies.")
+	}
+	if !r.Release { // whose qualification lists them
+		for _, difference := range r.Differences {
+			all = append(all, "These runs are not alike, since "+difference+".")
+		}
+	}
+	return all
 }
 
 // tally counts the cells by verdict, the worst first: "3 cells: 1 fail, 2 pass".
@@ -61,6 +86,9 @@ func (r Report) tally() string {
 func (r Report) outcome() string {
 	switch r.ExitCode() {
 	case 0:
+		if r.untested() {
+			return nothingTested
+		}
 		if r.Baseline != nil && len(r.Baseline.Standing) > 0 {
 			return "No new failures"
 		}

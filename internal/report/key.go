@@ -1,0 +1,66 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A Key is a spec.Key as report.json spells it.
+type Key struct {
+	Addon         string `json:"addon"`
+	Kubernetes    string `json:"kubernetes"`
+	Scenario      string `json:"scenario"`
+	Installer     string `json:"installer,omitempty"`
+	FromInstaller string `json:"fromInstaller,omitempty"`
+	From          string `json:"from,omitempty"`
+}
+
+// NewCell returns the result of a planned cell, before it has a verdict.
+func NewCell(planned spec.Cell) Cell {
+	k := planned.Key()
+	return Cell{
+		Addon: k.Addon, Kubernetes: planned.Kubernetes.Version, Scenario: k.Scenario,
+		Installer: k.Installer, FromInstaller: k.FromInstaller, From: k.From, Claimed: planned.Claimed,
+	}
+}
+
+// Key returns the key that the cell had in its plan.
+func (c Cell) Key() Key {
+	k := Key{c.Addon, fmt.Sprintf("1.%d", minor(c.Kubernetes)), c.Scenario, c.Installer, c.FromInstaller, c.From}
+	if c.DefaultInstaller {
+		k.Installer = ""
+	}
+	return k
+}
+
+// identity is equal for one cell in two runs, whether or not their matrices name its installer.
+// A cell that names none is Helm 3's, as in reports that predate the field, unless Helm 4 had to install it.
+func (c Cell) identity() Key {
+	k := c.Key()
+	if c.Installer == spec.Helm4 {
+		k.Installer = spec.Helm4
+	}
+	return k.withInstaller()
+}
+
+func (k Key) withInstaller() Key {
+	k.Installer = cmp.Or(k.Installer, spec.Helm3)
+	return k
+}
+
+// Column tells the cell from the others of its add-on and version: "install", or "upgrade (helm4, from 1.2.0)".
+func (k Key) Column() string {
+	qualifiers := spec.Key(k).Qualifiers()
+	if len(qualifiers) == 0 {
+		return k.Scenario
+	}
+	return k.Scenario + " (" + strings.Join(qualifiers, ", ") + ")"
+}
+
+// Name identifies the cell: "mine · v1.34.1 · install".
+func (c Cell) Name() string {
+	return Plain(c.Addon + " · " + c.Kubernetes + " · " + c.Key().Column())
+}
