@@ -70,15 +70,6 @@ spec: {jobTemplate: {spec: {template: {spec: {
 	}
 }
 
-func TestSecrets(t *testing.T) {
-	documents := parse(file{"f.yaml", configMap + "data: {a: public}\n---\n" +
-		"{apiVersion: v1, kind: Secret, data: {password: Y2FuYXJ5, namespace: bnM=, ca.crt: Y2E=}, stringData: {token: plain}}"})
-	got := append(Secrets(documents[0].Object), Secrets(documents[1].Object)...)
-	if diff := cmp.Diff([]string{"Y2FuYXJ5", "canary", "plain"}, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
 func TestDifferences(t *testing.T) {
 	named := func(name string) string { return "---\n" + strings.ReplaceAll(configMap, "name: a", "name: "+name) }
 	before := parse(file{"f", named("same") + named("changed") + "data: {x: '1', gone: '1'}\n" + named("hook-1")})

@@ -4,44 +4,29 @@ import (
 	"bytes"
 	"errors"
 	"log"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func TestSecretValues(t *testing.T) {
-	var given map[string]any
-	if err := yaml.Unmarshal([]byte(`
-auth: {adminPassword: s1, api_key: s2, username: plain, existingSecret: plain, secretName: plain, passwordKey: plain}
-credentials: {user: s3, pin: 12345678, enabled: true, file: plain}
-env: [{name: DB_TOKEN, value: s4}, {name: LEVEL, value: plain}, {name: TOKEN, valueFrom: {secretKeyRef: {key: plain}}}]
-extraObjects: [{kind: Secret, data: {a: s5}}, {kind: ConfigMap, data: {a: plain}}]
-tolerations: [{key: plain}]
-imagePullSecrets: [plain]
-topologyKey: plain
-`), &given); err != nil {
-		t.Fatal(err)
-	}
-	p := &Package{Release: spec.Release{Values: given, Set: []string{"bad", "tls.key=*s6,replicas=2"}}}
-	if diff := cmp.Diff(strings.Fields("*s6 1.2345678e+07 12345678 s1 s2 s3 s4 s5 s6"), p.SecretValues()); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-func TestSecretsOfARender(t *testing.T) {
-	render := Render{given: map[string]any{"phrase": "part", "level": "debug"}, Documents: parse(file{"f", `
-{apiVersion: v1, kind: Secret, stringData: {url: "a-part-b", ca.crt: public}, data: {pin: 123456, word: d29yZA==}}
+func TestARenderRegistersItsSecrets(t *testing.T) {
+	render := Render{given: map[string]any{"phrase": "canary-1", "level": "verbose"}, Documents: parse(file{"f", `
+{apiVersion: v1, kind: Secret, stringData: {url: "a-canary-1-b"}}
 ---
-{apiVersion: v1, stringData: {a: kindless}}
+{apiVersion: v1, stringData: {a: canary-2}}
 ---
-{kind: ConfigMap, data: {a: debug}}`})}
-	if diff := cmp.Diff(strings.Fields("123456 a-part-b d29yZA== kindless part word"), render.Secrets()); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
+{kind: Secret, stringData: {a: canary-3}}
+---
+{kind: ConfigMap, data: {a: verbose}}`})}
+	var r redact.Redactor
+	render.Register(&r)
+	if got := r.Text("canary-1 canary-2 canary-3 verbose"); got != "[redacted] [redacted] [redacted] verbose" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -49,8 +34,22 @@ func TestARenderThatFailsKnowsTheScenariosSecrets(t *testing.T) {
 	target := refusingServer(t, nil)
 	target.Values = map[string]any{"password": "canary"}
 	p := &Package{Release: spec.Release{Chart: &spec.Source{}}, broken: errors.New("unreadable")}
-	if render := p.Render(t.Context(), target, true); render.err == nil || !slices.Equal(render.Secrets(), []string{"canary"}) {
-		t.Errorf("the secrets are %q, with the error %v", render.Secrets(), render.err)
+	var r redact.Redactor
+	render := p.Render(t.Context(), target, true)
+	render.Register(&r)
+	if got := r.Text("canary"); render.err == nil || got != "[redacted]" {
+		t.Errorf("got %q, with the error %v", got, render.err)
+	}
+}
+
+func TestTheEvidenceOfARenderHasEachMapping(t *testing.T) {
+	render := Render{Documents: parse(file{"f", "{apiVersion: v1, kind: Pod, spec: {priority: 1}}\n---\n[a list]\n---\n{kind: Pod}"})}
+	want := evidence.Render{Action: evidence.Upgrade, Manifests: []evidence.Manifest{
+		{File: "f", Line: 1, Content: map[string]any{"apiVersion": "v1", "kind": "Pod", "spec": map[string]any{"priority": int64(1)}}},
+		{File: "f", Line: 5, Content: map[string]any{"kind": "Pod"}},
+	}}
+	if diff := cmp.Diff(want, render.Evidence(evidence.Upgrade)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/install"
 )
 
 const maxChanges = 5000
@@ -39,16 +38,11 @@ type object struct {
 
 // see takes in a new state of an object.
 func (r *Recorder) see(u *unstructured.Unstructured, gone bool) error {
-	switch u.GetKind() {
-	case "Event":
+	if u.GetKind() == "Event" {
 		return r.seeEvent(u, gone)
-	case "Secret":
-		// Helm's record of a release is large, and is no secret itself: the Secrets in it are seen on their own.
-		if u.Object["type"] != "helm.sh/release.v1" {
-			for _, secret := range install.Secrets(u) {
-				r.redactor.Learn(secret)
-			}
-		}
+	}
+	r.redactor.LearnObject(u.Object)
+	if u.GetKind() == "Secret" {
 		return nil
 	}
 	o := r.objects[u.GetUID()]

@@ -12,17 +12,21 @@ import (
 
 // Write puts the record into dir, redacted.
 func (r *Redactor) Write(dir string, record evidence.Record) error {
-	if err := os.MkdirAll(filepath.Join(dir, "logs"), 0o755); err != nil {
-		return fmt.Errorf("write evidence: %w", err)
-	}
 	judged, err1 := json.MarshalIndent(record.Evidence, "", " ")
 	changes, err2 := json.MarshalIndent(record.Changes, "", " ")
 	errs := []error{err1, err2}
-	for name, text := range map[string][]byte{"evidence.json": judged, "changes.json": changes, "audit.jsonl": record.Audit} {
-		errs = append(errs, os.WriteFile(filepath.Join(dir, name), r.JSON(text), 0o644))
-	}
+	files := map[string][]byte{"evidence.json": r.JSON(judged), "changes.json": r.JSON(changes), "audit.jsonl": r.JSON(record.Audit)}
 	for name, text := range record.Logs {
-		errs = append(errs, os.WriteFile(filepath.Join(dir, "logs", filepath.Base(name)), []byte(r.Text(text)), 0o644))
+		files[filepath.Join("logs", filepath.Base(name))] = []byte(r.Text(text))
+	}
+	for i, render := range record.Renders {
+		text, err := r.manifests(render)
+		errs = append(errs, err)
+		files[filepath.Join("manifests", fmt.Sprintf("%d-%s.yaml", i+1, render.Action))] = text
+	}
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		errs = append(errs, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, text, 0o644))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return fmt.Errorf("write evidence: %w", err)

@@ -1,4 +1,7 @@
-// Package redact removes secrets from text, and writes the evidence of a cell without them.
+// Package redact keeps secrets out of what Seatrial prints and writes.
+//
+// It has two rules. Text that must be shown, such as a log, loses what is known to be secret.
+// Values that Seatrial only copies are masked unless they are plainly harmless.
 package redact
 
 import (
@@ -11,50 +14,35 @@ import (
 	"sync"
 )
 
-const (
-	mask = "[redacted]"
-	// Shorter values, such as "true" or "admin", are everyday words: hiding them would garble the evidence.
-	shortestSecret = 6
-
-	bearerToken     = `[\w.~+/=-]{16,}`
-	secretParameter = `(?i:[\w-]*(?:token|password|secret|signature|api_?key)|sig)=([^\s&"']+)`
-)
-
-// Credentials are known by their form, whether or not a Secret was seen to hold them. The last group is hidden.
-// They are apart because a pattern that starts with a literal is many times faster.
-var credentials = []*regexp.Regexp{
-	regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`),
-	regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
-	regexp.MustCompile(`Bearer ` + bearerToken),
-	regexp.MustCompile(`bearer ` + bearerToken),
-	regexp.MustCompile(`BEARER ` + bearerToken),
-	regexp.MustCompile(`uthorization\W{1,5}Basic ([\w+/=]+)`),
-	regexp.MustCompile(`://([^/\s:@"]*:[^/\s"]+)@`),
-	regexp.MustCompile(`https?://([\w.%~+-]+)@`),
-	regexp.MustCompile(`\?` + secretParameter),
-	regexp.MustCompile(`&` + secretParameter),
-}
+const mask = "[redacted]"
 
 // A Redactor removes secrets from text. The zero value knows only their common forms.
 type Redactor struct {
-	mu      sync.RWMutex
-	needles needles
-	names   map[string]bool
+	mu sync.RWMutex
+	// spellings holds each way to write each secret.
+	spellings index
+	// names holds the parts of the objects' names.
+	names map[string]bool
+	// given says of each chart value that may not be copied whether it is known to be secret.
+	given map[string]bool
 }
 
-// Learn adds a secret, in the forms in which a log line or an error would echo it.
-// If it is a document, its lines and the fields that hold credentials are secrets too.
+// Learn adds a secret. If it is a document, its lines and the credentials in it are secrets too.
 func (r *Redactor) Learn(secret string) {
-	forms := formsOf(secret)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.needles == nil {
-		r.needles = needles{}
+	r.add(secret)
+	for line := range strings.Lines(secret) {
+		if line = strings.TrimSpace(line); !boilerplate.MatchString(line) {
+			r.add(line)
+		}
 	}
-	for _, form := range forms {
-		r.needles.add(form)
-	}
+	r.add(credentialsIn(secret)...)
+	r.add(slices.DeleteFunc(longWord.FindAllString(secret, -1), func(word string) bool { return !looksRandom(word) })...)
 }
+
+// boilerplate matches the lines that a secret document shares with every other.
+var boilerplate = regexp.MustCompile(`^(apiVersion:|kind:|-----|[\w -]+:$)`)
+
+var longWord = regexp.MustCompile(`[\w+/-]{16,}`)
 
 // A span is a part of a text.
 type span struct{ start, end int }
@@ -62,16 +50,9 @@ type span struct{ start, end int }
 // Text returns s without its secrets.
 func (r *Redactor) Text(s string) string {
 	r.mu.RLock()
-	spans := r.needles.find(s, func(found span) bool { return r.isName(s, found) })
+	spans := slices.DeleteFunc(r.spellings.find(s), func(found span) bool { return r.isName(s, found) })
 	r.mu.RUnlock()
-	for _, form := range credentials {
-		for _, match := range form.FindAllStringSubmatchIndex(s, -1) {
-			spans = append(spans, span{match[len(match)-2], match[len(match)-1]})
-		}
-	}
-	if len(spans) == 0 {
-		return s
-	}
+	spans = append(spans, findCredentials(s)...)
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var clean strings.Builder
 	done := 0
@@ -84,20 +65,24 @@ func (r *Redactor) Text(s string) string {
 	return clean.String() + s[done:]
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?`)
+var (
+	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?`)
+	// fieldName matches a key that belongs to a format, and so stays even if a secret is spelled the same.
+	fieldName = regexp.MustCompile(`^[a-z][A-Za-z]*$`)
+)
 
-// JSON redacts the strings of a JSON text, and leaves its keys and numbers alone.
+// JSON redacts the strings of a JSON text, so that it can still be decoded into the same type.
 func (r *Redactor) JSON(text []byte) []byte {
-	return jsonString.ReplaceAllFunc(text, func(literal []byte) []byte {
+	return jsonString.ReplaceAllFunc(text, func(match []byte) []byte {
+		literal, isKey := bytes.CutSuffix(match, []byte(":"))
 		var value string
-		if bytes.HasSuffix(literal, []byte(":")) || json.Unmarshal(literal, &value) != nil {
-			return literal
+		if json.Unmarshal(literal, &value) != nil || isKey && fieldName.MatchString(value) {
+			return match
 		}
 		clean := r.Text(value)
 		if clean == value {
-			return literal
+			return match
 		}
-		quoted, _ := json.Marshal(clean) // a string always encodes
-		return quoted
+		return append([]byte(`"`+inJSON(clean)+`"`), match[len(literal):]...)
 	})
 }

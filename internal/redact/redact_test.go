@@ -4,14 +4,13 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/json"
-	"encoding/xml"
 	"fmt"
-	"html"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -24,16 +23,19 @@ func TestText(t *testing.T) {
 		r.Learn(secret)
 	}
 	for text, want := range map[string]string{
-		"password=hunter2-canary.":                                              "password=[redacted].",
-		"hunter2-canary-longer":                                                 "[redacted]",
-		base64.StdEncoding.EncodeToString([]byte("hunter2-canary\n")):           "[redacted]",
-		"?p=p%40ss+%22word%22":                                                  "?p=[redacted]",
-		`value "p@ss \"word\""`:                                                 `value "[redacted]"`,
-		"got second line":                                                       "got [redacted]",
+		"I got hunter2-canary.": "I got [redacted].",
+		"hunter2-canary-longer": "[redacted]",
+		base64.StdEncoding.EncodeToString([]byte("hunter2-canary\n")): "[redacted]",
+		"?p=p%40ss+%22word%22":  "?p=[redacted]",
+		`value "p@ss \"word\""`: `value "[redacted]"`,
+		"got second line":       "got [redacted]",
 		`{"a":"s3cr\u0026t","b":"{\"a\":\"s3cr\\u0026t\"}"}`:                    `{"a":"[redacted]","b":"{\"a\":\"[redacted]\"}"}`,
+		`DB_PASSWORD=1234 {"apiKey":42,"token":"a b"} password: x1y`:            `DB_PASSWORD=[redacted] {"apiKey":[redacted],"token":"[redacted]"} password: [redacted]`,
+		"cannot read token: open /a: --token=/var/run/a --token=$(A)":           "cannot read token: open /a: --token=/var/run/a --token=$(A)",
+		"https://u:CAN/ARY/x@127.0.0.1:1/a.yaml":                                "https://[redacted]@127.0.0.1:1/a.yaml",
 		"ready: true":                                                           "ready: true",
 		"token eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJzeXN0ZW0ifQ.c2ln here":           "token [redacted] here",
-		"Authorization: Bearer abcdefghijklmnop0123":                            "Authorization: [redacted]",
+		"Authorization: Bearer abcdefghijklmnop0123":                            "Authorization: Bearer [redacted]",
 		"Authorization:[Basic dXNlcjpwYXNz]":                                    "Authorization:[Basic [redacted]]",
 		"git https://ghp_0123@example.test/a":                                   "git https://[redacted]@example.test/a",
 		`["http://db:80","a@example.test"]`:                                     `["http://db:80","a@example.test"]`,
@@ -99,23 +101,11 @@ func b64(text string) string { return base64.StdEncoding.EncodeToString([]byte(t
 // echoes lists the ways in which programs print a value.
 func echoes(value string) map[string]string {
 	inJSON, _ := json.Marshal(value)
-	var inXML strings.Builder
-	_ = xml.EscapeText(&inXML, []byte(value))
-	forms := map[string]string{
-		"query": url.QueryEscape(value), "path": url.PathEscape(value), "HTML": html.EscapeString(value),
-		"JSON": string(inJSON[1 : len(inJSON)-1]), "YAML": strings.ReplaceAll(value, "'", "''"),
+	quoted := strconv.Quote(value)
+	return map[string]string{
+		"text": value, "query": url.QueryEscape(value), "path": url.PathEscape(value),
+		"JSON": string(inJSON[1 : len(inJSON)-1]), "Go": quoted[1 : len(quoted)-1], "base64": b64(value),
 	}
-	if !strings.Contains(value, "\n") && !strings.Contains(value, "\xff") {
-		forms["XML"] = inXML.String()
-	}
-	for _, verb := range []string{"%s", "%q", "%+q", "%x", "%X", "%v", "%#v"} {
-		forms[verb] = strings.TrimSuffix(strings.TrimPrefix(strings.Trim(fmt.Sprintf(verb, []byte(value)), `"[]`), "byte{"), "}")
-	}
-	for _, user := range []string{"", "a:", "ab:", "abc:"} {
-		forms["base64 after "+user] = b64(user + value + `"}`)
-		forms["URL-safe base64 after "+user] = base64.RawURLEncoding.EncodeToString([]byte(user + value))
-	}
-	return forms
 }
 
 func TestEveryEchoIsHiddenWhole(t *testing.T) {
@@ -130,13 +120,14 @@ func TestEveryEchoIsHiddenWhole(t *testing.T) {
 	}
 }
 
-func TestFoldedBase64(t *testing.T) {
+func TestASecretInsideLongerBase64(t *testing.T) {
 	var r Redactor
-	secret := strings.Repeat("canary 0123456789 ", 10)[:170]
-	r.Learn(secret)
-	text := b64(secret)
-	if got := r.Text("a: |\n  " + text[:76] + "\n  " + text[76:152] + "\n  " + text[152:] + "\nb: 1"); got != "a: |\n  [redacted]\nb: 1" {
-		t.Errorf("got %q", got)
+	r.Learn("canary-canary")
+	for _, user := range []string{"a:", "ab:", "abc:"} {
+		encoded := b64(user + "canary-canary")
+		if got := r.Text(encoded); strings.Contains(got, encoded[8:14]) {
+			t.Errorf("after %q: %s", user, got)
+		}
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -53,12 +55,54 @@ func TestTheReportedValuesHoldNoSecret(t *testing.T) {
 	}
 }
 
+func TestValuesThatAreMaskedAlikeDifferInTheirDigests(t *testing.T) {
+	conclude := func(set string) report.Cell {
+		l, cell := unstarted(t, set, "")
+		r := &cellRun{lab: l, cell: cell}
+		var err error
+		if r.packages, err = l.fetch(t.Context(), cell); err != nil {
+			t.Fatal(err)
+		}
+		r.learnSecrets()
+		r.conclude(nil)
+		return r.result
+	}
+	a, b := conclude("adminPassword=48151623"), conclude("adminPassword=48151624")
+	if string(a.Values) != `{"adminPassword":"[redacted]"}` || strings.Contains(a.Again, "48151623") {
+		t.Errorf("the values are %s, and the command is %s", a.Values, a.Again)
+	}
+	if a.ValuesDigest == b.ValuesDigest || a.ValuesDigest != conclude("adminPassword=48151623").ValuesDigest {
+		t.Errorf("the digests are %q and %q", a.ValuesDigest, b.ValuesDigest)
+	}
+}
+
+func TestTheRepeatCommandHasNoQuery(t *testing.T) {
+	l, cell := unstarted(t, "replicas=2", "no engine")
+	l.options.Selection.UpgradeFrom = "https://example.test/a.yaml?id=" + canary
+	again := l.runCell(t.Context(), cell, "", func(string) {}).Again
+	if !strings.Contains(again, "--set replicas=2 ") || !strings.Contains(again, "a.yaml?id=[redacted]") {
+		t.Errorf("the command is %s", again)
+	}
+}
+
+func TestAFindingNamesAnObjectWhoseNameIsInASecret(t *testing.T) {
+	r := &cellRun{}
+	r.redactor.Learn("mine-web")
+	r.redactor.Learn("mine-system")
+	object := evidence.Ref{Kind: "Deployment", Namespace: "mine-system", Name: "mine-web"}
+	got := r.finding(diagnose.Finding{Object: object, Message: `"mine-web" is invalid`})
+	if got.Object != "Deployment mine-system/mine-web" || got.Message != `"mine-web" is invalid` {
+		t.Errorf("the finding is %+v", got)
+	}
+}
+
 func TestAShellReadsTheRepeatCommandAsItWasGiven(t *testing.T) {
-	const set = "note=it's $(echo a) `echo b` $HOME; echo c"
-	l, cell := unstarted(t, set, "no engine")
+	const dir = "it's $(echo a) `echo b` $HOME; echo c"
+	l, cell := unstarted(t, "replicas=2", "no engine")
+	l.options.ImageDirs = []string{dir}
 	again := l.runCell(t.Context(), cell, "", func(string) {}).Again
 	words, err := exec.CommandContext(t.Context(), "sh", "-c", `seatrial() { printf '%s\n' "$@"; }; `+again).Output()
-	if err != nil || !slices.Contains(strings.Split(string(words), "\n"), set) {
+	if err != nil || !slices.Contains(strings.Split(string(words), "\n"), dir) {
 		t.Errorf("%s is read as\n%s(%v)", again, words, err)
 	}
 }

@@ -1,12 +1,10 @@
 package run
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/report"
-	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/step"
 )
 
@@ -37,33 +35,6 @@ func (t *trial) noteImages(actor *step.Actor) {
 		}
 		if !slices.Contains(t.result.Images, entry) {
 			t.result.Images = append(t.result.Images, entry)
-		}
-	}
-}
-
-// values gives the chart's values and --set arguments. It waits for the cell's end, when the redactor knows most.
-func (r *cellRun) values() json.RawMessage {
-	release := r.cell.Release
-	if r.packages.current == nil || len(release.Values)+len(release.Set) == 0 {
-		return nil
-	}
-	values, err := install.Values(release)
-	if err != nil {
-		return nil
-	}
-	text, _ := json.Marshal(values) // they were decoded from YAML as JSON
-	return r.redactor.JSON(text)
-}
-
-// learnSecrets takes the secrets in the values, which an error or the repeat command may echo before anything is rendered.
-func (r *cellRun) learnSecrets() {
-	releases := append([]spec.Release{r.cell.Release}, r.cell.Requires...)
-	if r.cell.Previous != nil {
-		releases = append(releases, *r.cell.Previous)
-	}
-	for _, release := range releases {
-		for _, secret := range (&install.Package{Release: release}).SecretValues() {
-			r.redactor.Learn(secret)
 		}
 	}
 }

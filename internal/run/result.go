@@ -26,7 +26,8 @@ func (r *cellRun) conclude(err error) {
 	if result.Verdict == report.Pass && result.Provider == cluster.API {
 		result.Verdict = report.Partial
 	}
-	result.Reason, result.Again, result.Values = r.redactor.Text(result.Reason), r.again(), r.values()
+	result.Reason, result.Again = r.redactor.Text(result.Reason), r.again()
+	result.Values, result.ValuesDigest = r.values()
 	for i, what := range result.NotExercised {
 		result.NotExercised[i] = r.redactor.Text(what)
 	}
@@ -41,9 +42,11 @@ func (r *cellRun) conclude(err error) {
 }
 
 func (r *cellRun) finding(f diagnose.Finding) report.Finding {
+	r.redactor.Keep(f.Object.Namespace)
+	r.redactor.Keep(f.Object.Name)
 	text := r.redactor.Text
 	out := report.Finding{
-		Cause: f.Cause, Severity: report.SeverityError, Object: text(f.Object.String()), Message: text(f.Message), Hint: text(f.Hint),
+		Cause: f.Cause, Severity: report.SeverityError, Object: f.Object.String(), Message: text(f.Message), Hint: text(f.Hint),
 		Context: text(f.Context), File: f.File, Line: f.Line,
 	}
 	if f.File != "" && r.packages.current != nil {
@@ -93,12 +96,8 @@ func (r *cellRun) again() string {
 	if o.Offline {
 		args = append(args, "--offline")
 	}
-	// Quoting would change a secret's spelling.
-	for i, arg := range args {
-		args[i] = r.redactor.Text(arg)
-	}
 	if r.result.Provider == cluster.Kind {
 		args = append(args, "--keep-failed")
 	}
-	return shellescape.QuoteCommand(args)
+	return shellescape.QuoteCommand(r.maskArguments(args))
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
-	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -65,9 +64,7 @@ func (a *Actor) prepare(e *evidence.Evidence, given spec.Object, namespace strin
 	if err := o.UnmarshalJSON([]byte(fill.Replace(string(text)))); err != nil {
 		return o, err
 	}
-	for _, secret := range install.Secrets(o.Unstructured) {
-		a.redactor.Learn(secret)
-	}
+	a.redactor.LearnObject(o.Object)
 	if o.resource, err = a.resource(e, o.GetAPIVersion(), o.GetKind()); err != nil {
 		return o, err
 	}

@@ -112,9 +112,7 @@ func (a *Actor) operate(ctx context.Context, op evidence.Operation, pkg *install
 	for _, d := range op.Documents {
 		a.claims.claim(evidence.RoleAddon, d.Ref)
 	}
-	for _, secret := range render.Secrets() {
-		a.redactor.Learn(secret)
-	}
+	render.Register(a.redactor)
 	a.serveImages(pkg, render)
 	a.installed, a.render = pkg, render
 	a.ForgetCalls()

@@ -1,0 +1,112 @@
+package redact
+
+import (
+	"encoding/base64"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// LearnObject keeps an object's name, and learns what it holds: a Secret's data, and literals under a secret-looking name.
+func (r *Redactor) LearnObject(object map[string]any) {
+	// Helm's record of a release is large, and the objects in it are seen on their own.
+	if object["type"] == "helm.sh/release.v1" {
+		return
+	}
+	metadata, _ := object["metadata"].(map[string]any)
+	r.Keep(asText(metadata["name"]))
+	r.Keep(asText(metadata["namespace"]))
+	switch {
+	case holdsSecretData(object):
+		for _, secret := range secretData(object) {
+			r.Learn(secret)
+		}
+	case object["kind"] != "CustomResourceDefinition": // whose schema describes passwords, and holds none
+		content := maps.Clone(object)
+		content["metadata"], content["status"] = nil, nil
+		eachLeaf(content, r.learnLiteral)
+	}
+}
+
+// holdsSecretData includes a document that lacks its kind, since kubectl's error echoes the whole of it.
+func holdsSecretData(object map[string]any) bool {
+	kind := asText(object["kind"])
+	return strings.EqualFold(kind, "Secret") || kind == "" && (object["data"] != nil || object["stringData"] != nil)
+}
+
+// secretData lists what a Secret holds, in whatever shape, both as it is written and decoded.
+func secretData(object map[string]any) (secrets []string) {
+	for _, field := range []string{"data", "stringData"} {
+		eachLeaf(object[field], func(text string, at place) {
+			// A token's Secret also holds the name of its namespace, and a certificate is public.
+			if at.key == "namespace" || strings.HasSuffix(at.key, ".crt") {
+				return
+			}
+			secrets = append(secrets, text)
+			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
+				secrets = append(secrets, string(decoded))
+			}
+		})
+	}
+	return secrets
+}
+
+// learnLiteral learns a value that is in no Secret, or the credentials in it.
+func (r *Redactor) learnLiteral(text string, at place) {
+	if at.key == "secretName" || at.key == "name" && at.role == reference {
+		r.Keep(text) // that object may be missing, and a finding then has to name it
+	}
+	r.add(credentialsIn(text)...)
+	if !at.secret() || placeholder.MatchString(text) {
+		return
+	}
+	// Where a template leaves it unquoted, YAML takes the rest for the name of an anchor or a tag.
+	r.add(text, strings.TrimLeft(text, "*&!"))
+	for line := range strings.Lines(text) {
+		if !strings.Contains(line, ": ") && !boilerplate.MatchString(strings.TrimSpace(line)) {
+			r.add(line)
+		}
+	}
+}
+
+// LearnValues learns the secrets among a chart's values: those under a secret-looking name,
+// and those that went into a Secret among the objects rendered from them.
+func (r *Redactor) LearnValues(values map[string]any, rendered ...map[string]any) {
+	var held []string
+	for _, object := range rendered {
+		if holdsSecretData(object) {
+			held = append(held, secretData(object)...)
+		}
+	}
+	eachLeaf(values, func(text string, at place) {
+		r.learnLiteral(text, at)
+		inSecret := slices.ContainsFunc(held, func(secret string) bool { return isPartOf(text, secret) })
+		if inSecret {
+			r.Learn(text)
+		}
+		secret := inSecret || at.secret() && !placeholder.MatchString(text)
+		describes := at.role == public || at.role == reference
+		if secret || !describes && !isPlain(text) {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			if r.given == nil {
+				r.given = map[string]bool{}
+			}
+			r.given[text] = r.given[text] || secret
+		}
+	})
+}
+
+var word = regexp.MustCompile(`[\w+/.]+`)
+
+// isPartOf reports whether a value is in a Secret's text by more than chance.
+func isPartOf(value, secret string) bool {
+	switch {
+	case len(value) <= 1 || isSwitch(value):
+		return value == secret
+	case len(value) <= 3:
+		return slices.Contains(word.FindAllString(secret, -1), value)
+	}
+	return strings.Contains(secret, value)
+}
