@@ -51,8 +51,8 @@ func TestImportRules(t *testing.T) {
 				t.Errorf("%s imports %s, which comes after it", path, sibling)
 			case sibling == "diagnose" && pkg != "run":
 				t.Errorf("%s imports the judge: only run asks it", path)
-			case strings.HasPrefix(imported, "helm.sh/") && pkg != "install":
-				t.Errorf("%s imports Helm: only install may", path)
+			case strings.HasPrefix(imported, "helm.sh/") && pkg != "install" && pkg != "source":
+				t.Errorf("%s imports Helm: only install and source may", path)
 			case strings.HasPrefix(imported, "github.com/onsi/"):
 				t.Errorf("%s imports %s: nothing below e2e may", path, imported)
 			case slices.Contains(pure, pkg) && (strings.HasPrefix(imported, "k8s.io/client-go") || imported == "os/exec"):

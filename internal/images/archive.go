@@ -19,68 +19,73 @@ var (
 )
 
 // openArchive lists the images in a file or folder.
-func (s *Store) openArchive(ctx context.Context, path string) ([]*archivedImage, error) {
-	files, err := s.openMembers(ctx, path)
+func (s *Store) openArchive(ctx context.Context, path string) (imgs []*archivedImage, err error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		err = errors.Unwrap(err) // which would repeat the path
+	case info.IsDir():
+		imgs, err = s.listImages(path, folder(path))
+	case info.Mode().IsRegular():
+		imgs, err = s.openTar(ctx, path)
+	default:
+		err = errNoArchive
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return s.listImages(path, files)
+	return imgs, nil
 }
 
-func (s *Store) openMembers(ctx context.Context, path string) (members, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, errors.Unwrap(err) // the caller names the path
-	case info.IsDir():
-		return folder(path), nil
-	case !info.Mode().IsRegular():
-		return nil, errNoArchive
-	}
+// openTar decompresses a gzipped tar once, so that its layers can be read in any order.
+func (s *Store) openTar(ctx context.Context, path string) ([]*archivedImage, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
 	s.closeLater(f)
-	magic := make([]byte, len(gzipMagic))
-	if _, err := f.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+	if !bytes.HasPrefix(firstBytes(f), gzipMagic) {
+		return s.listTar(path, f)
 	}
-	if bytes.Equal(magic, gzipMagic) {
-		if f, err = s.unpack(ctx, f); err != nil {
-			return nil, fmt.Errorf("decompressing: %w", err)
+	plain, err := s.spool(func(w io.Writer) error {
+		z, err := gzip.NewReader(interruptible{ctx, io.NewSectionReader(f, 0, maxBytes)})
+		if err == nil {
+			_, err = io.Copy(w, z) //nolint:gosec // w is bounded
 		}
-		s.closeLater(f)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("decompressing: %w", err)
 	}
-	return indexTar(f)
+	s.closeLater(plain)
+	return s.listTar(path, plain)
 }
 
-// unpack decompresses an archive once, so that its layers can be read in any order.
-func (s *Store) unpack(ctx context.Context, packed io.Reader) (*os.File, error) {
-	z, err := gzip.NewReader(interruptible{ctx, packed})
+// firstBytes returns enough of r to tell how it is compressed. A failure to read shows when the rest is read.
+func firstBytes(r io.Reader) []byte {
+	magic, _ := io.ReadAll(io.LimitReader(r, 4))
+	return magic
+}
+
+func (s *Store) listTar(from string, f *os.File) ([]*archivedImage, error) {
+	files, err := indexTar(f)
 	if err != nil {
 		return nil, err
 	}
-	f, err := s.cache.scratch()
-	if err != nil {
-		return nil, err
-	}
-	if _, err := io.Copy(&spool{file: f, room: s.room}, z); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
+	return s.listImages(from, files)
 }
 
 // listImages reads both tables of contents that an archive may have. Docker writes both from
 // version 25 on; the OCI index comes first because it keeps the digests that a registry gave.
 func (s *Store) listImages(from string, files members) ([]*archivedImage, error) {
-	a := &archive{from: from, files: files, tasks: s.tasks}
+	a := &archive{from: from, files: files, tasks: s.tasks, arch: s.arch}
 	oci, err := a.listLayout()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", from, err)
+		return nil, err
 	}
 	saved, err := a.listSaved()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", from, err)
+		return nil, err
 	}
 	imgs := oci
 	for _, img := range saved {
@@ -90,7 +95,7 @@ func (s *Store) listImages(from string, files members) ([]*archivedImage, error)
 		}
 	}
 	if len(imgs) == 0 {
-		return nil, fmt.Errorf("%s: %w", from, errNoArchive)
+		return nil, errNoArchive
 	}
 	return imgs, nil
 }

@@ -145,7 +145,7 @@ func TestArchiveFormats(t *testing.T) {
 			if got := must(n.Resolve(t.Context(), ref)); got.Origin != "archive" || !strings.HasPrefix(got.From, dir) {
 				t.Errorf("got %+v", got)
 			}
-			check(t, n.store.Prefetch(t.Context(), ref))
+			check(t, n.store.Mirror().Prefetch(t.Context(), ref))
 		})
 	}
 }

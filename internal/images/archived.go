@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/seatrial/seatrial/internal/cache"
 )
 
 // An archive is the content of one file or folder.
@@ -19,13 +21,12 @@ type archive struct {
 	from  string
 	files members
 	tasks *tasks
+	arch  arch
 	saved []savedImage // manifest.json
 
-	digests memo[v1.Hash]   // of each member that was hashed
-	images  memo[*resolved] // by archivedImage.id
-
-	mu    sync.Mutex
-	paths map[v1.Hash]string // blobs that are not stored under their digest
+	digests cache.Memo[v1.Hash]   // of each member that was hashed
+	images  cache.Memo[*resolved] // by archivedImage.id
+	paths   sync.Map              // from a digest to its member, for blobs that are not stored under their digest
 }
 
 // An archivedImage is an entry in an archive's table of contents.
@@ -47,12 +48,12 @@ func namedIn(imgs []*archivedImage) func(name.Reference) bool {
 
 func (img *archivedImage) resolve(ctx context.Context) (*resolved, error) {
 	a := img.archive
-	r, err := a.images.do(ctx, a.tasks, img.id, func(ctx context.Context) (*resolved, error) {
+	r, err := share(ctx, a.tasks, &a.images, img.id, func(ctx context.Context) (*resolved, error) {
 		top, err := img.load(ctx)
 		if err != nil {
 			return nil, err
 		}
-		r, err := descend(ctx, a, top, "archive", a.from)
+		r, err := a.arch.descend(ctx, a, top, "archive", a.from)
 		if err != nil {
 			return nil, err
 		}
@@ -70,9 +71,7 @@ func (a *archive) holds(blobs []v1.Descriptor) error {
 		if err != nil {
 			return fmt.Errorf("%w: %w", errIncomplete, err)
 		}
-		if err := r.Close(); err != nil {
-			return err
-		}
+		_ = r.Close() // nothing was read
 		if size != d.Size {
 			return fmt.Errorf("%s has %d bytes, and its manifest says %d", d.Digest, size, d.Size)
 		}
@@ -94,8 +93,8 @@ func (a *archive) manifest(_ context.Context, digest v1.Hash) (*manifest, error)
 	return m, err
 }
 
-// blob checks a member before its first use, so that a damaged archive is the lab's trouble
-// and not a pull that fails on the node for no known reason.
+// blob checks a member before its first use, so that a damaged archive is named as that.
+// The pull would otherwise fail on the node for no known reason.
 func (a *archive) blob(ctx context.Context, d v1.Descriptor) (io.ReadSeekCloser, error) {
 	member := a.pathOf(d.Digest)
 	got, err := a.hash(ctx, member)
@@ -110,7 +109,7 @@ func (a *archive) blob(ctx context.Context, d v1.Descriptor) (io.ReadSeekCloser,
 }
 
 func (a *archive) hash(ctx context.Context, member string) (v1.Hash, error) {
-	return a.digests.do(ctx, a.tasks, member, func(ctx context.Context) (v1.Hash, error) {
+	return share(ctx, a.tasks, &a.digests, member, func(ctx context.Context) (v1.Hash, error) {
 		r, _, err := a.files.open(member)
 		if err != nil {
 			return v1.Hash{}, err
@@ -121,21 +120,11 @@ func (a *archive) hash(ctx context.Context, member string) (v1.Hash, error) {
 }
 
 func (a *archive) pathOf(digest v1.Hash) string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if p, ok := a.paths[digest]; ok {
-		return p
+	if member, ok := a.paths.Load(digest); ok {
+		return member.(string)
 	}
-	return path.Join("blobs", digest.Algorithm, digest.Hex)
+	return blobName(digest)
 }
 
-func (a *archive) storedAt(digest v1.Hash, member string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.paths == nil {
-		a.paths = map[v1.Hash]string{}
-	}
-	if _, ok := a.paths[digest]; !ok {
-		a.paths[digest] = member
-	}
-}
+// blobName is where an OCI layout, and the cache, keep a blob.
+func blobName(digest v1.Hash) string { return path.Join("blobs", digest.Algorithm, digest.Hex) }

@@ -1,45 +1,44 @@
 package images
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/renameio/v2"
+
+	"github.com/seatrial/seatrial/internal/cache"
 )
 
-// A cache is the folder that keeps what came from upstream. Files appear in it by rename, whole,
-// so several runs may share it. Only its owner can read it, since images may be private.
-type cache string
+// maxBytes bounds a layer, an unpacked archive and an engine's export.
+const maxBytes = 32 << 30
 
-func (c cache) blobPath(digest v1.Hash) string {
-	return filepath.Join(string(c), "blobs", digest.Algorithm, digest.Hex)
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d GiB", maxBytes>>30)
+
+// An imageCache keeps what came from upstream: blobs under their digest, and for each reference what it last named.
+// Package layout is no substitute, since it rewrites one index.json, which concurrent runs cannot share.
+type imageCache struct{ cache.Dir }
+
+func (c imageCache) blobPath(digest v1.Hash) string { return c.Path(blobName(digest)) }
+
+func (c imageCache) refPath(ref name.Reference) string {
+	return c.Path("refs", fmt.Sprintf("%x", sha256.Sum256([]byte(ref.Name()))))
 }
-
-func (c cache) refPath(ref name.Reference) string {
-	return filepath.Join(string(c), "refs", fmt.Sprintf("%x", sha256.Sum256([]byte(ref.Name()))))
-}
-
-func (c cache) tempDir() string { return filepath.Join(string(c), "tmp") }
 
 // has reports whether a blob is there, without reading it.
-func (c cache) has(d v1.Descriptor) bool {
+func (c imageCache) has(d v1.Descriptor) bool {
 	info, err := os.Stat(c.blobPath(d.Digest))
 	return err == nil && info.Size() == d.Size
 }
 
 // manifest returns nil for a manifest that is absent or damaged.
-func (c cache) manifest(digest v1.Hash) *manifest {
-	body, err := os.ReadFile(c.blobPath(digest))
-	if err != nil {
-		return nil
-	}
+func (c imageCache) manifest(digest v1.Hash) *manifest {
+	body, _ := os.ReadFile(c.blobPath(digest))
 	if m, err := parseManifest(body); err == nil && m.digest == digest {
 		return m
 	}
@@ -47,75 +46,57 @@ func (c cache) manifest(digest v1.Hash) *manifest {
 }
 
 // lookup returns the manifest that ref named when it was last asked for, or nil.
-func (c cache) lookup(ref name.Reference) *manifest {
-	text, err := os.ReadFile(c.refPath(ref))
-	if err != nil {
-		return nil
+func (c imageCache) lookup(ref name.Reference) *manifest {
+	text, _ := os.ReadFile(c.refPath(ref))
+	if digest, err := v1.NewHash(string(text)); err == nil {
+		return c.manifest(digest)
 	}
-	digest, err := v1.NewHash(string(text))
-	if err != nil {
-		return nil
-	}
-	return c.manifest(digest)
+	return nil
 }
 
 // remember stores m as what ref names, and under its own digest in the same repository.
-func (c cache) remember(ref name.Reference, m *manifest) error {
+func (c imageCache) remember(ref name.Reference, m *manifest) error {
+	if err := c.Write(c.blobPath(m.digest), m.body); err != nil {
+		return err
+	}
 	digest := m.digest.String()
-	if err := c.write(c.blobPath(m.digest), m.body); err != nil {
-		return err
-	}
-	if err := c.write(c.refPath(ref.Context().Digest(digest)), []byte(digest)); err != nil {
-		return err
-	}
-	return c.write(c.refPath(ref), []byte(digest))
+	return cmp.Or(c.Write(c.refPath(ref.Context().Digest(digest)), []byte(digest)), c.Write(c.refPath(ref), []byte(digest)))
 }
 
-func (c cache) forget(ref name.Reference) error {
-	if err := os.Remove(c.refPath(ref)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+func (c imageCache) forget(ref name.Reference) error {
+	if err := os.Remove(c.refPath(ref)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
-func (c cache) write(path string, data []byte) error {
-	f, err := c.create(path)
+// spool returns what fill writes, in a file that is gone once it is closed.
+func (s *Store) spool(fill func(io.Writer) error) (*os.File, error) {
+	f, err := s.cache.Scratch()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if _, err = f.Write(data); err == nil {
-		err = f.CloseAtomicallyReplace()
+	w := &limitedWriter{file: f, room: s.room}
+	if err := fill(w); err != nil {
+		return nil, errors.Join(cmp.Or(w.err, err), f.Close())
 	}
-	return errors.Join(unwritten(err), f.Cleanup())
+	return f, nil
 }
 
-func (c cache) create(path string) (*renameio.PendingFile, error) {
-	for _, dir := range []string{c.tempDir(), filepath.Dir(path)} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, unwritten(err)
-		}
-	}
-	f, err := renameio.NewPendingFile(path, renameio.WithTempDir(c.tempDir()), renameio.WithPermissions(0o600))
-	return f, unwritten(err)
+// A limitedWriter writes a bounded amount to a file in the cache. It remembers why it stopped,
+// which a command that writes to it would report only as a broken pipe.
+type limitedWriter struct {
+	file *os.File
+	room int64
+	err  error
 }
 
-// unwritten marks a failure of the disk, such as a full one, which would read like that of a download.
-func unwritten(err error) error {
-	if err == nil {
-		return nil
+func (w *limitedWriter) Write(p []byte) (int, error) {
+	if w.room -= int64(len(p)); w.room < 0 {
+		w.err = errTooLarge
+		return 0, w.err
 	}
-	return fmt.Errorf("writing to the cache: %w", err)
-}
-
-// sweep removes the partial downloads of killed runs. It is best effort: the cache may be read-only.
-func (c cache) sweep() {
-	entries, err := os.ReadDir(c.tempDir())
-	if err != nil {
-		return
-	}
-	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.RemoveAll(filepath.Join(c.tempDir(), e.Name()))
-		}
-	}
+	n, err := w.file.Write(p)
+	w.err = cache.WriteError(err)
+	return n, w.err
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"github.com/seatrial/seatrial/internal/cache"
 )
 
 // A download is a blob on its way into the cache. Nodes read it from the disk as it grows,
@@ -28,8 +30,8 @@ func newDownload(path string, size int64) *download {
 }
 
 // fill writes body to the cache.
-func (d *download) fill(c cache, body io.Reader) (err error) {
-	f, err := c.create(d.path)
+func (d *download) fill(c cache.Dir, body io.Reader) (err error) {
+	f, err := c.Create(d.path)
 	if err != nil {
 		return err
 	}
@@ -43,7 +45,7 @@ func (d *download) fill(c cache, body io.Reader) (err error) {
 			return fmt.Errorf("it is longer than the %d bytes that its manifest says", d.size)
 		}
 		if _, err := f.Write(buf[:n]); err != nil {
-			return unwritten(err)
+			return cache.WriteError(err)
 		}
 		if errors.Is(readErr, io.EOF) {
 			break
@@ -56,7 +58,7 @@ func (d *download) fill(c cache, body io.Reader) (err error) {
 		return fmt.Errorf("it has %d bytes, and its manifest says %d", written, d.size)
 	}
 	if err := f.Sync(); err != nil { // the slow part of the next step, kept outside the lock
-		return unwritten(err)
+		return cache.WriteError(err)
 	}
 	d.update(func() {
 		if err = f.CloseAtomicallyReplace(); err == nil {
@@ -82,16 +84,11 @@ func (d *download) update(change func()) {
 	d.changed = make(chan struct{})
 }
 
-func (d *download) running() bool {
+// state reports whether the download has ended, and how.
+func (d *download) state() (ended bool, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return !d.ended
-}
-
-func (d *download) failed() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.err != nil
+	return d.ended, d.err
 }
 
 // await waits until the byte at offset can be read or the download ends.

@@ -21,6 +21,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/static"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/seatrial/seatrial/internal/cache"
 )
 
 // A bigImage is pushed to an origin and has one layer, which takes many reads.
@@ -71,9 +73,9 @@ func TestBrokenDownloadsAreNeverUsed(t *testing.T) {
 			must(n.get(big.ref, "blobs", must(n.manifest(big.ref)).blobs[0].Digest))
 			switch problem {
 			case "stalled":
-				n.store.upstream.patience, n.store.upstream.deadline = 500*time.Millisecond, 10*time.Second
+				n.store.upstream.idleTimeout, n.store.upstream.blobTimeout = 500*time.Millisecond, 10*time.Second
 			case "endless":
-				n.store.upstream.patience, n.store.upstream.deadline = 10*time.Second, 500*time.Millisecond
+				n.store.upstream.idleTimeout, n.store.upstream.blobTimeout = 10*time.Second, 500*time.Millisecond
 			}
 			o.fault(big.digest.Hex, tc.fault(big))
 			if _, err := n.pull(big.ref); err == nil {
@@ -82,21 +84,21 @@ func TestBrokenDownloadsAreNeverUsed(t *testing.T) {
 			if got := n.Troubles(); len(got) != 1 || !strings.Contains(got[0], tc.want) {
 				t.Errorf("got troubles %q, want one with %q", got, tc.want)
 			}
-			if err := n.store.Prefetch(t.Context(), big.ref); err == nil || errors.Is(err, ErrMissing) {
+			if err := n.store.Mirror().Prefetch(t.Context(), big.ref); err == nil || errors.Is(err, ErrMissing) {
 				t.Errorf("Prefetch: %v", err)
 			}
-			if _, err := os.Stat(n.store.cache.blobPath(big.digest)); err == nil || len(must(os.ReadDir(n.store.cache.tempDir()))) > 0 {
+			if _, err := os.Stat(n.store.cache.blobPath(big.digest)); err == nil || len(must(os.ReadDir(n.store.cache.Path("tmp")))) > 0 {
 				t.Error("the download left a file in the cache")
 			}
 			o.fault(big.digest.Hex, nil)
-			n.store.upstream.patience, n.store.upstream.deadline = time.Minute, time.Hour
+			n.store.upstream.idleTimeout, n.store.upstream.blobTimeout = time.Minute, time.Hour
 			n.wantImage(big.ref, big)
 		})
 	}
 }
 
 func TestLastByteWaitsForTheDigest(t *testing.T) {
-	c := cache(t.TempDir())
+	c := cache.Dir(t.TempDir())
 	dl := newDownload(filepath.Join(string(c), "blob"), 5)
 	wantError(t, dl.fill(c, io.MultiReader(strings.NewReader("whole"), iotest.ErrReader(errors.New("checksum")))), "checksum")
 	if dl.readable != 4 {
@@ -135,7 +137,7 @@ func TestNodeReadsWhileTheDownloadRuns(t *testing.T) {
 func TestNodeThatGivesUpOnSilenceIsTrouble(t *testing.T) {
 	o, n := newOrigin(t), newNode(t, Options{})
 	o.fault("/manifests/", hang)
-	n.store.upstream.patience = 2 * time.Second
+	n.store.upstream.idleTimeout = 2 * time.Second
 	ctx, cancel := context.WithTimeout(t.Context(), 1200*time.Millisecond)
 	defer cancel()
 	if _, _, err := send(n.request(ctx, http.MethodHead, o.host+"/app:1", "manifests", "1")); err == nil {
@@ -149,11 +151,11 @@ func TestCloseEndsDownloads(t *testing.T) {
 	big := pushBig(o, 1<<20)
 	o.fault(big.digest.Hex, big.half(hang))
 	var g errgroup.Group
-	g.Go(func() error { return n.store.Prefetch(t.Context(), big.ref) })
+	g.Go(func() error { return n.store.Mirror().Prefetch(t.Context(), big.ref) })
 	eventually(t, "the download start", func() bool { return o.count(big.digest.Hex) > 0 })
 	check(t, n.store.Close())
 	wantError(t, g.Wait(), "closed")
-	if left := must(os.ReadDir(n.store.cache.tempDir())); len(left) > 0 {
+	if left := must(os.ReadDir(n.store.cache.Path("tmp"))); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -24,27 +25,46 @@ var (
 	errNotInEngine = errors.New("the local engine has no such image")
 )
 
+func (s *Store) runEngine(ctx context.Context, stdout io.Writer, args ...string) error {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, s.engine, args...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &stderr, 5*time.Second
+	switch err := cmd.Run(); {
+	case err == nil:
+		return nil
+	case errors.Is(err, exec.ErrNotFound) || notInEngine.Match(stderr.Bytes()):
+		return errNotInEngine
+	default:
+		return fmt.Errorf("%s %s: %w: %.400s", s.engine, args[0], cmp.Or(context.Cause(ctx), err), bytes.TrimSpace(stderr.Bytes()))
+	}
+}
+
 // inspect returns the ID of an image in the local engine, or nothing.
 // An engine that does not answer has no image: nobody needs one to run these programs.
 func (s *Store) inspect(ctx context.Context, ref string) string {
-	if s.engine == "" {
-		return ""
-	}
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, s.engine, "image", "inspect", "--format", "{{.Id}}", ref)
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
-	id := strings.TrimSpace(string(out))
+	var out strings.Builder
+	err := s.runEngine(ctx, &out, "image", "inspect", "--format", "{{.Id}}", ref)
+	id := strings.TrimSpace(out.String())
 	if err != nil || !imageID.MatchString(id) {
 		return ""
 	}
 	return strings.TrimPrefix(id, "sha256:") // which podman leaves out
 }
 
-// save exports an image from the local engine. It returns nothing if there is no such image.
+// engineInfo returns the engine's description of itself. One that does not answer has no settings for registries.
+func (s *Store) engineInfo() []byte {
+	ctx, cancel := context.WithTimeout(s.tasks.ctx, inspectTimeout)
+	defer cancel()
+	var info bytes.Buffer
+	_ = s.runEngine(ctx, &info, "info", "--format", "{{json .}}")
+	return info.Bytes()
+}
+
+// openLocal exports an image from the local engine. It returns nothing if there is no such image.
 // Any other failure is an error, since a remote image of the same name would be the wrong build.
-func (s *Store) save(ctx context.Context, target string) ([]*archivedImage, error) {
+func (s *Store) openLocal(ctx context.Context, target string) ([]*archivedImage, error) {
 	if !imageID.MatchString(target) {
 		if _, err := parse(target); err != nil { // which also keeps options out of the command
 			return nil, err
@@ -56,45 +76,28 @@ func (s *Store) save(ctx context.Context, target string) ([]*archivedImage, erro
 	if s.engine == "" {
 		return nil, nil
 	}
-	f, err := s.export(ctx, target)
+	imgs, f, err := s.export(ctx, target)
 	if errors.Is(err, errNotInEngine) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
+	} else if err == nil {
+		s.closeLater(f)
 	}
-	s.closeLater(f)
-	return s.listExport(f, target)
+	return imgs, err
 }
 
-// export returns the output of the engine's save command, in a file that is gone once it is closed.
-func (s *Store) export(ctx context.Context, target string) (*os.File, error) {
-	f, err := s.cache.scratch()
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, saveTimeout, fmt.Errorf("not done within the limit of %s", saveTimeout))
+// export lists the output of the engine's save command. The images can be read until the file is closed.
+func (s *Store) export(ctx context.Context, target string) ([]*archivedImage, *os.File, error) {
+	ctx, cancel := withLimit(ctx, saveTimeout)
 	defer cancel()
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, s.engine, "save", target)
 	// Through a pipe, since a confined engine, such as a snap, may not write to a file in the cache.
-	out := &spool{file: f, room: s.room}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = out, &stderr, 5*time.Second
-	switch err := cmd.Run(); {
-	case err == nil:
-		return f, nil
-	case errors.Is(err, exec.ErrNotFound) || notInEngine.Match(stderr.Bytes()):
-		return nil, errors.Join(errNotInEngine, f.Close())
-	default:
-		err = cmp.Or(out.err, context.Cause(ctx), err)
-		return nil, errors.Join(fmt.Errorf("%s save %s: %w: %.400s", s.engine, target, err, bytes.TrimSpace(stderr.Bytes())), f.Close())
-	}
-}
-
-func (s *Store) listExport(f *os.File, target string) ([]*archivedImage, error) {
-	from := s.engine + " save " + target
-	files, err := indexTar(f)
+	f, err := s.spool(func(w io.Writer) error { return s.runEngine(ctx, w, "save", target) })
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", from, err)
+		return nil, nil, err
 	}
-	return s.listImages(from, files)
+	from := s.engine + " save " + target
+	imgs, err := s.listTar(from, f)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("%s: %w", from, err), f.Close())
+	}
+	return imgs, f, nil
 }

@@ -27,11 +27,11 @@ var (
 
 // extract writes the programs of a node image to dir. They are in the last layer, unless the image was built upon.
 func extract(ctx context.Context, img *resolved, dir string) error {
-	h := newHarvest(dir)
+	x := newExtractor(dir)
 	for _, layer := range slices.Backward(img.blobs()[1:]) {
 		err := readOnce(ctx, img.content, layer, func(r io.Reader) error {
 			r = interruptible{ctx, r}
-			if err := h.search(r, 0); err != nil {
+			if err := x.search(r, 0); err != nil {
 				return err
 			}
 			_, err := io.Copy(io.Discard, r) // the digest is checked at the end
@@ -40,16 +40,16 @@ func extract(ctx context.Context, img *resolved, dir string) error {
 		if err != nil {
 			return err
 		}
-		if h.missing() == "" {
+		if x.missing() == "" {
 			break
 		}
 	}
-	return h.finish()
+	return x.finish()
 }
 
 // readOnce reads a blob that is not worth its space in the cache.
 func readOnce(ctx context.Context, c content, d v1.Descriptor, read func(io.Reader) error) error {
-	if repo, ok := c.(repository); ok && repo.puller != nil && !repo.cache.has(d) {
+	if repo, ok := c.(repository); ok && repo.client != nil && !repo.cache.has(d) {
 		return repo.fetch(ctx, d, read)
 	}
 	r, err := c.blob(ctx, d)
@@ -60,7 +60,7 @@ func readOnce(ctx context.Context, c content, d v1.Descriptor, read func(io.Read
 }
 
 // search looks through a tar, compressed or not, until it has both programs.
-func (h *harvest) search(r io.Reader, depth int) error {
+func (x *extractor) search(r io.Reader, depth int) error {
 	layer, err := partial.CompressedToLayer(stream{r: r})
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (h *harvest) search(r io.Reader, depth int) error {
 	}
 	defer plain.Close()
 	files := tar.NewReader(plain)
-	for first := true; !h.complete(); first = false {
+	for first := true; !x.complete(); first = false {
 		header, err := files.Next()
 		if errors.Is(err, io.EOF) || err != nil && first && depth > 0 { // manifests lie among the layers
 			return nil
@@ -80,9 +80,9 @@ func (h *harvest) search(r io.Reader, depth int) error {
 		}
 		switch name := path.Join("/", header.Name); {
 		case programPath.MatchString(name):
-			err = h.take(header, files)
+			err = x.take(header, files)
 		case header.Typeflag == tar.TypeReg && depth < len(nested) && nested[depth].MatchString(name):
-			err = h.search(files, depth+1)
+			err = x.search(files, depth+1)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", header.Name, err)

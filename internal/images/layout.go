@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,22 +13,32 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
 
-// listLayout reads index.json, the table of contents of an OCI layout.
-func (a *archive) listLayout() ([]*archivedImage, error) {
-	body, err := readDocument(a.files, "index.json")
+// readContents decodes a table of contents, if the archive has it.
+func (a *archive) readContents(member string, into any) error {
+	body, err := readDocument(a.files, member)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil
 	} else if err != nil {
-		return nil, err
+		return err
 	}
+	if err := json.Unmarshal(body, into); err != nil {
+		return fmt.Errorf("%s: %w", member, err)
+	}
+	return nil
+}
+
+// listLayout reads index.json, the table of contents of an OCI layout.
+// Package layout reads only folders, and a tar of many gigabytes would have to be unpacked for it.
+func (a *archive) listLayout() ([]*archivedImage, error) {
 	var index v1.IndexManifest
-	if err := json.Unmarshal(body, &index); err != nil {
-		return nil, fmt.Errorf("index.json: %w", err)
+	if err := a.readContents("index.json", &index); err != nil {
+		return nil, err
 	}
 	// Signatures and attestations are not images, and other platforms count only if there is nothing else.
 	entries := slices.DeleteFunc(index.Manifests, func(d v1.Descriptor) bool {
 		return d.Annotations["io.containerd.manifest.subject"] != ""
 	})
+	fit := a.arch.fit
 	fitting := map[string]bool{} // by names, and "" for any
 	for _, d := range entries {
 		if fit(d.Platform) > 1 {
@@ -60,7 +69,7 @@ func (a *archive) listed(ctx context.Context, digest v1.Hash) (*manifest, error)
 	}
 	var members []string
 	for _, d := range m.blobs {
-		members = append(members, path.Join("blobs", d.Digest.Algorithm, d.Digest.Hex))
+		members = append(members, blobName(d.Digest))
 	}
 	var other *savedImage
 	for _, e := range a.saved {

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -82,51 +81,79 @@ func parseManifest(body []byte) (*manifest, error) {
 	return m, nil
 }
 
-// descend follows top down to the manifest for this platform.
-func descend(ctx context.Context, c content, top *manifest, origin, from string) (*resolved, error) {
+func encodeManifest[M v1.Manifest | v1.IndexManifest](m M) (*manifest, error) {
+	body, err := json.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	return parseManifest(body)
+}
+
+// An arch is the architecture of the nodes, which run Linux.
+type arch string
+
+// descend follows top down to the manifest for the nodes.
+func (a arch) descend(ctx context.Context, c content, top *manifest, origin, from string) (*resolved, error) {
 	r := &resolved{Image: Image{Origin: origin, From: from, Digest: top.digest.String()}, content: c, chain: []*manifest{top}}
 	for m := top; m.blobs == nil; {
 		if len(r.chain) > maxIndexDepth {
 			return nil, fmt.Errorf("indexes are nested more than %d deep", maxIndexDepth)
 		}
-		child, err := forThisPlatform(m.children)
+		child, err := a.choose(m.children)
 		if err != nil {
 			return nil, err
 		}
 		if m, err = c.manifest(ctx, child.Digest); err != nil {
-			return nil, fmt.Errorf("the manifest for linux/%s: %w", runtime.GOARCH, err)
+			return nil, fmt.Errorf("the manifest for linux/%s: %w", a, err)
 		}
 		r.chain = append(r.chain, m)
 	}
+	r.Config = r.blobs()[0].Digest.String()
 	return r, nil
 }
 
-func forThisPlatform(children []v1.Descriptor) (v1.Descriptor, error) {
+func (a arch) choose(children []v1.Descriptor) (v1.Descriptor, error) {
 	var best v1.Descriptor
 	var bestFit int
 	var others []string
 	for _, d := range children {
-		if f := fit(d.Platform); f > bestFit {
+		if f := a.fit(d.Platform); f > bestFit {
 			best, bestFit = d, f
 		} else if f == 0 && d.Platform.OS != "unknown" { // "unknown" marks an attestation
 			others = append(others, d.Platform.String())
 		}
 	}
 	if bestFit == 0 {
-		return best, fmt.Errorf("%w: it has no manifest for linux/%s, only for [%s]", ErrMissing, runtime.GOARCH, strings.Join(others, " "))
+		return best, fmt.Errorf("%w: it is not built for this host's architecture, linux/%s, but only for [%s]",
+			ErrMissing, a, strings.Join(others, " "))
 	}
 	return best, nil
 }
 
-// fit ranks a platform for the nodes, which run Linux on this machine's architecture. 0 does not run.
-func fit(p *v1.Platform) int {
+// fit ranks a platform for the nodes: the higher the better, and 0 if they cannot run it.
+func (a arch) fit(p *v1.Platform) int {
 	switch {
 	case p == nil:
 		return 1
-	case p.OS != "linux" || p.Architecture != runtime.GOARCH:
+	case p.OS != "linux" || p.Architecture != string(a):
 		return 0
 	case p.Variant == "" || p.Variant == "v1" || p.Variant == "v8":
 		return 3
 	}
 	return 2
+}
+
+// verify reads r to its end and compares it with want.
+func verify(ctx context.Context, r io.Reader, want v1.Hash) error {
+	h, err := v1.Hasher(want.Algorithm)
+	if err != nil {
+		return err
+	}
+	if _, err := io.Copy(h, interruptible{ctx, r}); err != nil {
+		return err
+	}
+	if got := fmt.Sprintf("%s:%x", want.Algorithm, h.Sum(nil)); got != want.String() {
+		return fmt.Errorf("%s is corrupt: its content has the digest %s", want, got)
+	}
+	return nil
 }

@@ -38,10 +38,7 @@ func (f folder) open(name string) (io.ReadSeekCloser, int64, error) {
 		return nil, 0, fmt.Errorf("%s is not a regular file", file)
 	}
 	r, err := os.Open(file)
-	if err != nil {
-		return nil, 0, err
-	}
-	return r, info.Size(), nil
+	return r, info.Size(), err
 }
 
 // A tarFile serves its members in place. Nothing is ever extracted.
@@ -96,17 +93,17 @@ func (t *tarFile) open(name string) (io.ReadSeekCloser, int64, error) {
 			break
 		}
 		if e.link == "" {
-			return unclosed{io.NewSectionReader(t.file, e.offset, e.size)}, e.size, nil
+			return nopCloser{io.NewSectionReader(t.file, e.offset, e.size)}, e.size, nil
 		}
 		target = e.link
 	}
 	return nil, 0, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 }
 
-// unclosed is a reader with nothing of its own to close.
-type unclosed struct{ io.ReadSeeker }
+// nopCloser is a reader with nothing of its own to close.
+type nopCloser struct{ io.ReadSeeker }
 
-func (unclosed) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
 // readDocument returns a member that is small enough to hold in memory.
 func readDocument(m members, name string) ([]byte, error) {
@@ -114,9 +111,9 @@ func readDocument(m members, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer r.Close()
 	if size > maxDocument {
-		return nil, errors.Join(fmt.Errorf("%s is larger than the limit of %d MiB", name, maxDocument>>20), r.Close())
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxDocument>>20)
 	}
-	body, err := io.ReadAll(r)
-	return body, errors.Join(err, r.Close())
+	return io.ReadAll(r)
 }

@@ -54,7 +54,8 @@ func (m *Mirror) Resolve(ctx context.Context, ref string) (Image, error) {
 	return r.Image, nil
 }
 
-// Prefetch is Store.Prefetch with this mirror's overrides in force.
+// Prefetch puts the manifest and layers of ref for this platform into the cache, where an offline
+// Store finds them. It does nothing for an image that an archive holds.
 func (m *Mirror) Prefetch(ctx context.Context, ref string) error {
 	r, err := m.resolve(ctx, ref)
 	if err != nil {
@@ -71,11 +72,7 @@ func (m *Mirror) Prefetch(ctx context.Context, ref string) error {
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			dl, err := repo.join(d)
-			if err == nil {
-				err = dl.await(ctx, d.Size)
-			}
-			return err
+			return repo.join(d).await(ctx, d.Size)
 		})
 	}
 	if err := g.Wait(); err != nil {
@@ -96,17 +93,26 @@ func (m *Mirror) resolve(ctx context.Context, text string) (*resolved, error) {
 	}
 	var r *resolved
 	if target, ok := m.target(ref); ok {
-		r, err = m.store.resolveOverride(ctx, ref.Context(), target)
+		r, err = m.resolveOverride(ctx, ref.Context(), target)
 		if _, pinned := ref.(name.Digest); err == nil && pinned && r.Digest != ref.Identifier() {
-			err = fmt.Errorf("--image %s cannot stand in for an image that is pinned by digest, because the node checks it; install with a tag instead", target)
+			err = fmt.Errorf("--image %s cannot stand in for an image that is pinned by digest, because the node checks it; "+
+				"install with a tag instead", target)
 		}
 	} else {
-		r, err = m.store.resolve(ctx, ref)
+		r, err = m.resolveOriginal(ctx, ref)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", text, err)
 	}
 	return r, nil
+}
+
+// resolveOriginal finds ref, leaving overrides aside.
+func (m *Mirror) resolveOriginal(ctx context.Context, ref name.Reference) (*resolved, error) {
+	if ref.Name() == Probe {
+		return m.store.resolveProbe(ctx)
+	}
+	return m.store.resolve(ctx, ref)
 }
 
 func (m *Mirror) target(ref name.Reference) (string, bool) {

@@ -134,7 +134,7 @@ func (n node) manifest(ref string) (*manifest, error) {
 		if m.blobs != nil {
 			return m, nil
 		}
-		digest = must(forThisPlatform(m.children)).Digest
+		digest = must(n.store.arch.choose(m.children)).Digest
 	}
 }
 

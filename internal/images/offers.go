@@ -9,54 +9,38 @@ import (
 // offers are the digests that a mirror has named to its nodes. A node asks for a tag and then for
 // digests, which must lead to the same place as the tag did. No other blob is served.
 type offers struct {
-	mu       sync.Mutex
-	byDigest map[v1.Hash]map[string]offer // then by repository
+	byName  sync.Map // from "repository@digest" to offer
+	digests sync.Map // the set of them, in any repository
 }
 
 type offer struct {
+	v1.Descriptor
 	content  content
-	manifest *manifest      // if it is one, and has been read
-	blob     *v1.Descriptor // if it is one
+	manifest *manifest // if it is one, and has been read
+	isBlob   bool
 }
 
 // add offers m and all that it lists.
 func (o *offers) add(repo string, c content, m *manifest) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.put(repo, m.digest, offer{content: c, manifest: m})
+	o.byName.Store(repo+"@"+m.digest.String(), offer{content: c, manifest: m})
 	for _, d := range m.children {
-		if o.byDigest[d.Digest][repo].manifest == nil {
-			o.put(repo, d.Digest, offer{content: c})
+		if known, _ := o.find(repo, d.Digest.String()); known.manifest == nil {
+			o.byName.Store(repo+"@"+d.Digest.String(), offer{Descriptor: d, content: c})
 		}
 	}
 	for _, d := range m.blobs {
-		o.put(repo, d.Digest, offer{content: c, blob: &d})
+		o.byName.Store(repo+"@"+d.Digest.String(), offer{Descriptor: d, content: c, isBlob: true})
+		o.digests.Store(d.Digest, true)
 	}
 }
 
-func (o *offers) put(repo string, digest v1.Hash, what offer) {
-	if o.byDigest == nil {
-		o.byDigest = map[v1.Hash]map[string]offer{}
-	}
-	if o.byDigest[digest] == nil {
-		o.byDigest[digest] = map[string]offer{}
-	}
-	o.byDigest[digest][repo] = what
+func (o *offers) find(repo, digest string) (offer, bool) {
+	value, _ := o.byName.Load(repo + "@" + digest)
+	found, ok := value.(offer)
+	return found, ok
 }
 
-func (o *offers) find(repo, digest string) (offer, v1.Hash, bool) {
-	hash, err := v1.NewHash(digest)
-	if err != nil {
-		return offer{}, hash, false
-	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	what, ok := o.byDigest[hash][repo]
-	return what, hash, ok
-}
-
-func (o *offers) includes(digest v1.Hash) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.byDigest[digest] != nil
+func (o *offers) includes(blob v1.Hash) bool {
+	_, ok := o.digests.Load(blob)
+	return ok
 }

@@ -16,25 +16,26 @@ var (
 	imageID  = regexp.MustCompile(`^(sha256:)?[a-f0-9]{12,64}$`)
 )
 
-// resolveOverride finds the target that stands in for repo. Whatever goes wrong is the lab's
-// and never ErrMissing: the add-on did not ask for this image.
-func (s *Store) resolveOverride(ctx context.Context, repo name.Repository, target string) (*resolved, error) {
-	r, err := s.resolveTarget(ctx, repo, target)
+// resolveOverride finds the target that stands in for repo. No failure is ErrMissing,
+// because the add-on did not ask for this image.
+func (m *Mirror) resolveOverride(ctx context.Context, repo name.Repository, target string) (*resolved, error) {
+	r, err := m.resolveTarget(ctx, repo, target)
 	if err != nil {
-		return nil, fmt.Errorf("--image %s: %w", target, labs(err))
+		return nil, fmt.Errorf("--image %s: %w", target, notMissing(err))
 	}
 	override := *r
 	override.Origin, override.From = "override", target
 	return &override, nil
 }
 
-func (s *Store) resolveTarget(ctx context.Context, repo name.Repository, target string) (*resolved, error) {
-	local, err := s.targets.do(ctx, s.tasks, target, func(ctx context.Context) ([]*archivedImage, error) {
+func (m *Mirror) resolveTarget(ctx context.Context, repo name.Repository, target string) (*resolved, error) {
+	s := m.store
+	local, err := share(ctx, s.tasks, &s.targets, target, func(ctx context.Context) ([]*archivedImage, error) {
 		info, err := os.Stat(target)
 		if pathLike.MatchString(target) || err == nil && (!info.IsDir() || isLayout(target)) {
 			return s.openArchive(ctx, target)
 		}
-		return s.save(ctx, target)
+		return s.openLocal(ctx, target)
 	})
 	if err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func (s *Store) resolveTarget(ctx context.Context, repo name.Repository, target 
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.resolve(ctx, ref)
+	r, err := m.resolveOriginal(ctx, ref)
 	if err != nil {
 		return nil, fmt.Errorf("it is no file and not in the local engine, and as a remote image: %w", err)
 	}

@@ -54,7 +54,7 @@ func TestOverrideIsSavedFromTheEngineOnce(t *testing.T) {
 	if got := calls(); got != "save mine:latest\n" {
 		t.Errorf("the engine was called with %q", got)
 	}
-	if left := must(os.ReadDir(first.store.cache.tempDir())); len(left) > 0 {
+	if left := must(os.ReadDir(first.store.cache.Path("tmp"))); len(left) > 0 {
 		t.Errorf("a killed run would leave %v", left)
 	}
 }
@@ -105,7 +105,7 @@ func TestBadOverridesAreTheLabs(t *testing.T) {
 			n.Override(map[string]string{"app": tc.target}, nil)
 			err := n.resolveError(tc.ref)
 			wantError(t, err, tc.want)
-			if errors.Is(err, ErrMissing) || strings.Contains(calls(), "--") {
+			if errors.Is(err, ErrMissing) || strings.Contains(calls(), "--output") {
 				t.Errorf("got %v after the calls %q", err, calls())
 			}
 			if _, err := n.pull(tc.ref); err == nil || len(n.Troubles()) != 1 {

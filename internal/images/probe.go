@@ -18,12 +18,12 @@ import (
 // It runs as user 65532, ignores its arguments, sleeps for ever, and exits with 0 on SIGTERM.
 const Probe = "seatrial.local/probe:1"
 
-func resolveProbe(ctx context.Context) (*resolved, error) {
+func (s *Store) resolveProbe(ctx context.Context) (*resolved, error) {
 	p, err := buildProbe()
 	if err != nil {
 		return nil, fmt.Errorf("building the probe image: %w", err)
 	}
-	return descend(ctx, p, p.index, "archive", "built in")
+	return s.arch.descend(ctx, p, p.index, "archive", "built in")
 }
 
 // probe is the content of Probe.
@@ -106,5 +106,5 @@ func (p *probe) manifest(_ context.Context, digest v1.Hash) (*manifest, error) {
 }
 
 func (p *probe) blob(_ context.Context, d v1.Descriptor) (io.ReadSeekCloser, error) {
-	return unclosed{bytes.NewReader(p.parts[d.Digest])}, nil
+	return nopCloser{bytes.NewReader(p.parts[d.Digest])}, nil
 }

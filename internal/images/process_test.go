@@ -21,7 +21,7 @@ func otherRun(ref, cache string, small bool) error {
 		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 100 << 10, Max: 100 << 10}))
 	}
 	s := must(Open(Options{CacheDir: cache}))
-	return errors.Join(s.Prefetch(context.Background(), ref), s.Close())
+	return errors.Join(s.Mirror().Prefetch(context.Background(), ref), s.Close())
 }
 
 func startRun(t *testing.T, ref, cache, disk string) (*exec.Cmd, *bytes.Buffer) {
@@ -39,7 +39,7 @@ func TestFullDiskLeavesNothingHalfWritten(t *testing.T) {
 		t.Errorf("got %q", out)
 	}
 	n := newNode(t, Options{CacheDir: dir})
-	if _, err := os.Stat(n.store.cache.blobPath(big.digest)); err == nil || len(must(os.ReadDir(n.store.cache.tempDir()))) > 0 {
+	if _, err := os.Stat(n.store.cache.blobPath(big.digest)); err == nil || len(must(os.ReadDir(n.store.cache.Path("tmp")))) > 0 {
 		t.Error("the download left a file in the cache")
 	}
 	n.wantImage(big.ref, big)
@@ -62,7 +62,7 @@ func TestProcessesShareACacheAndSurviveEachOther(t *testing.T) {
 	killed, _ := startRun(t, big.ref, dir, "large")
 	n := newNode(t, Options{CacheDir: dir, Offline: true})
 	eventually(t, "three downloads half done", func() bool {
-		entries, _ := os.ReadDir(n.store.cache.tempDir()) // which may not be there yet
+		entries, _ := os.ReadDir(n.store.cache.Path("tmp")) // which may not be there yet
 		var size int64
 		for _, e := range entries {
 			if info, err := e.Info(); err == nil {

@@ -182,7 +182,7 @@ func TestProgramsFromABrokenDownloadAreNotKept(t *testing.T) {
 		o.fault(must(layer.Digest()).Hex, fault)
 		_, err := s.Programs(t.Context(), ref)
 		wantError(t, err, "downloading")
-		if left := must(filepath.Glob(filepath.Join(string(s.cache), "*/*/etcd"))); left != nil {
+		if left := must(filepath.Glob(s.cache.Path("*/*/etcd"))); left != nil {
 			t.Errorf("left %q", left)
 		}
 	}
@@ -211,12 +211,12 @@ func TestTwoRunsExtractOnce(t *testing.T) {
 func FuzzSearch(f *testing.F) {
 	f.Add([]byte(tarOf(contentStore+"1", tarOf("../"+bin+"etcd-3.5.0", program("etcd"), bin+"etcd", "-> ../x"), bin+"kube-apiserver", program(""))))
 	f.Fuzz(func(t *testing.T, layer []byte) {
-		h := newHarvest(t.TempDir())
-		h.written = maxHarvest - 1<<20 // a sparse file is far larger than its tar
-		if h.search(bytes.NewReader(layer), 0) != nil || h.finish() != nil {
+		x := newExtractor(t.TempDir())
+		x.written = maxExtracted - 1<<20 // a sparse file is far larger than its tar
+		if x.search(bytes.NewReader(layer), 0) != nil || x.finish() != nil {
 			return
 		}
-		if !holdsPrograms(h.dir) || len(must(os.ReadDir(h.dir))) != 2 || len(must(os.ReadDir(filepath.Dir(h.dir)))) != 1 {
+		if !holdsPrograms(x.dir) || len(must(os.ReadDir(x.dir))) != 2 || len(must(os.ReadDir(filepath.Dir(x.dir)))) != 1 {
 			t.Error("the folder does not hold just the two programs, or a file is outside it")
 		}
 	})

@@ -11,7 +11,7 @@ func TestPublicAsksTheRegistryItselfOnce(t *testing.T) {
 	o, img, cache := newOrigin(t), newImage(), t.TempDir()
 	ref, unpublished := o.push("app:1", img), o.push("app:2", newImage())
 	archive := writeFile(t, t.TempDir(), "app.tar", dockerSave(t, tagged{newImage(), []string{ref, unpublished}}))
-	check(t, newNode(t, Options{CacheDir: cache}).store.Prefetch(t.Context(), unpublished))
+	check(t, newNode(t, Options{CacheDir: cache}).store.Mirror().Prefetch(t.Context(), unpublished))
 	o.fault("/manifests/2", answer(http.StatusNotFound, ""))
 	o.reset()
 

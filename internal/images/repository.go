@@ -23,7 +23,7 @@ func (r repository) resolveCached(ctx context.Context, ref name.Reference) (*res
 	if top == nil {
 		return nil, errNotCached
 	}
-	img, err := descend(ctx, r, top, "cache", r.name.RegistryStr())
+	img, err := r.arch.descend(ctx, r, top, "cache", r.name.RegistryStr())
 	if err != nil {
 		return nil, err
 	}
@@ -39,33 +39,29 @@ func (r repository) manifest(ctx context.Context, digest v1.Hash) (*manifest, er
 	if m := r.cache.manifest(digest); m != nil {
 		return m, nil
 	}
-	if r.puller == nil {
+	if r.client == nil {
 		return nil, errNotCached
 	}
 	return r.lookup(ctx, r.name.Digest(digest.String()))
 }
 
 func (r repository) blob(ctx context.Context, d v1.Descriptor) (io.ReadSeekCloser, error) {
-	dl, err := r.join(d)
-	if err != nil {
-		return nil, err
-	}
-	return dl.follow(ctx)
+	return r.join(d).follow(ctx)
 }
 
 // join returns the download of a blob, and starts it if there is none.
-func (r repository) join(d v1.Descriptor) (*download, error) {
+func (r repository) join(d v1.Descriptor) *download {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if dl, ok := r.downloads[d.Digest]; ok && (dl.running() || r.cache.has(d)) && !dl.failed() {
-		return dl, nil
+	if dl, ok := r.downloads[d.Digest]; ok {
+		if ended, err := dl.state(); !ended || err == nil && r.cache.has(d) {
+			return dl
+		}
 	}
 	dl := newDownload(r.cache.blobPath(d.Digest), d.Size)
-	if err := r.tasks.start(func(ctx context.Context) { dl.end(r.obtain(ctx, d, dl)) }); err != nil {
-		return nil, err
-	}
+	r.tasks.start(func(ctx context.Context) error { return r.obtain(ctx, d, dl) }, dl.end)
 	r.downloads[d.Digest] = dl
-	return dl, nil
+	return dl
 }
 
 // obtain makes sure that the cache has a sound copy of a blob.
@@ -76,19 +72,19 @@ func (r repository) obtain(ctx context.Context, d v1.Descriptor, dl *download) e
 			return nil
 		}
 	}
-	if r.puller == nil {
+	if r.client == nil {
 		return fmt.Errorf("the cache has no sound copy of %s, and --offline is set; `seatrial prepare` fetches it again", d.Digest)
 	}
-	return r.fetch(ctx, d, func(body io.Reader) error { return dl.fill(r.cache, body) })
+	return r.fetch(ctx, d, func(body io.Reader) error { return dl.fill(r.cache.Dir, body) })
 }
 
 // fetch gives read the body of a blob, which fails at its end unless the digest holds.
 func (r repository) fetch(ctx context.Context, d v1.Descriptor, read func(io.Reader) error) (err error) {
-	ctx, stop := context.WithTimeoutCause(ctx, r.deadline, fmt.Errorf("not done within the limit of %s", r.deadline))
+	ctx, stop := withLimit(ctx, r.blobTimeout)
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(r.patience, func() { cancel(fmt.Errorf("stalled: no data for %s", r.patience)) })
+	watchdog := time.AfterFunc(r.idleTimeout, func() { cancel(fmt.Errorf("stalled: no data for %s", r.idleTimeout)) })
 	defer watchdog.Stop()
 	defer func() {
 		if err != nil && ctx.Err() != nil {
@@ -102,26 +98,22 @@ func (r repository) fetch(ctx context.Context, d v1.Descriptor, read func(io.Rea
 	if d.Size > maxBytes {
 		return errTooLarge
 	}
-	layer, err := r.puller.Layer(ctx, r.name.Digest(d.Digest.String()))
+	body, err := r.client.Blob(ctx, r.name, d.Digest)
 	if err != nil {
 		return err
 	}
-	body, err := layer.Compressed()
-	if err != nil {
-		return err
-	}
-	return errors.Join(read(timed{body, watchdog, r.patience}), body.Close())
+	return errors.Join(read(timed{body, watchdog, r.idleTimeout}), body.Close())
 }
 
 // timed runs a watchdog while it waits for the network, and not while the disk is slow.
 type timed struct {
 	io.Reader
-	watchdog *time.Timer
-	patience time.Duration
+	watchdog    *time.Timer
+	idleTimeout time.Duration
 }
 
 func (t timed) Read(p []byte) (int, error) {
-	t.watchdog.Reset(t.patience)
+	t.watchdog.Reset(t.idleTimeout)
 	defer t.watchdog.Stop()
 	return t.Reader.Read(p)
 }
@@ -131,7 +123,7 @@ func (u *upstream) fetching(wanted func(v1.Hash) bool) bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	for digest, dl := range u.downloads {
-		if dl.running() && wanted(digest) {
+		if ended, _ := dl.state(); !ended && wanted(digest) {
 			return true
 		}
 	}

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
@@ -24,14 +21,8 @@ type savedImage struct {
 }
 
 func (a *archive) listSaved() ([]*archivedImage, error) {
-	body, err := readDocument(a.files, "manifest.json")
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+	if err := a.readContents("manifest.json", &a.saved); err != nil {
 		return nil, err
-	}
-	if err := json.Unmarshal(body, &a.saved); err != nil {
-		return nil, fmt.Errorf("manifest.json: %w", err)
 	}
 	var imgs []*archivedImage
 	for _, e := range a.saved {
@@ -62,7 +53,7 @@ func (a *archive) describe(ctx context.Context, e savedImage) (*manifest, error)
 	if err != nil {
 		return nil, err
 	}
-	a.storedAt(digest, e.Config)
+	a.paths.LoadOrStore(digest, e.Config)
 	m := v1.Manifest{
 		SchemaVersion: 2,
 		MediaType:     types.OCIManifestSchema1,
@@ -73,12 +64,9 @@ func (a *archive) describe(ctx context.Context, e savedImage) (*manifest, error)
 		if m.Layers[i], err = a.describeLayer(ctx, member, config.RootFS.DiffIDs[i]); err != nil {
 			return nil, err
 		}
-		a.storedAt(m.Layers[i].Digest, member)
+		a.paths.LoadOrStore(m.Layers[i].Digest, member)
 	}
-	if body, err = json.Marshal(m); err != nil {
-		return nil, err
-	}
-	return parseManifest(body)
+	return encodeManifest(m)
 }
 
 // describeLayer keeps a layer as it is stored. The digest of an uncompressed one is its diff ID.
@@ -87,12 +75,9 @@ func (a *archive) describeLayer(ctx context.Context, member string, diffID v1.Ha
 	if err != nil {
 		return v1.Descriptor{}, fmt.Errorf("%w: %w", errIncomplete, err)
 	}
-	magic, err := io.ReadAll(io.LimitReader(r, int64(len(zstdMagic))))
-	if err := errors.Join(err, r.Close()); err != nil {
-		return v1.Descriptor{}, err
-	}
+	defer r.Close()
 	d := v1.Descriptor{MediaType: types.OCIUncompressedLayer, Digest: diffID, Size: size}
-	switch {
+	switch magic := firstBytes(r); {
 	case bytes.HasPrefix(magic, gzipMagic):
 		d.MediaType = types.OCILayer
 	case bytes.HasPrefix(magic, zstdMagic):

@@ -9,8 +9,8 @@ import (
 
 const maxFolderDepth = 8
 
-// companion matches the files that people keep beside archives.
-var companion = regexp.MustCompile(`(?i)^(readme|license|licence|notice|makefile|sha\d*sums|checksums)$|` +
+// notAnArchive matches the files that people keep beside archives.
+var notAnArchive = regexp.MustCompile(`(?i)^(readme|license|licence|notice|makefile|sha\d*sums|checksums)$|` +
 	`\.(md|txt|rst|json|ya?ml|tsv|csv|list|log|lock|sh|sha\d*|sha\d*sum|md5|sig|asc)$|^\.`)
 
 // scan indexes the archive at path, or all archives below it.
@@ -30,7 +30,7 @@ func (s *Store) scan(path string, depth int) error {
 		return err
 	}
 	for _, e := range entries {
-		if companion.MatchString(e.Name()) {
+		if notAnArchive.MatchString(e.Name()) {
 			continue
 		}
 		if err := s.scan(filepath.Join(path, e.Name()), depth+1); err != nil {

@@ -67,10 +67,10 @@ func (m *Mirror) serveManifest(w http.ResponseWriter, r *http.Request, repo, id 
 }
 
 func (m *Mirror) findManifest(ctx context.Context, repo, id string) (*manifest, error) {
-	if o, digest, ok := m.offered.find(repo, id); ok && o.manifest != nil {
+	if o, ok := m.offered.find(repo, id); ok && o.manifest != nil {
 		return o.manifest, nil
-	} else if ok && o.blob == nil { // another platform's, in an index
-		found, err := o.content.manifest(ctx, digest)
+	} else if ok && !o.isBlob { // another platform's, in an index
+		found, err := o.content.manifest(ctx, o.Digest)
 		if err != nil {
 			return nil, fmt.Errorf("%s@%s: %w", repo, id, err)
 		}
@@ -92,19 +92,22 @@ func (m *Mirror) findManifest(ctx context.Context, repo, id string) (*manifest, 
 }
 
 func (m *Mirror) serveBlob(w http.ResponseWriter, r *http.Request, repo, id string) error {
-	o, _, ok := m.offered.find(repo, id)
-	if !ok || o.blob == nil {
+	o, ok := m.offered.find(repo, id)
+	if !ok || !o.isBlob {
 		return fmt.Errorf("%w: no manifest served for %s lists %s", ErrMissing, repo, id)
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("Docker-Content-Digest", id)
 	if r.Method == http.MethodHead {
-		w.Header().Set("Content-Length", strconv.FormatInt(o.blob.Size, 10))
+		w.Header().Set("Content-Length", strconv.FormatInt(o.Size, 10))
 		return nil
 	}
-	blob, err := o.content.blob(r.Context(), *o.blob)
+	blob, err := o.content.blob(r.Context(), o.Descriptor)
 	if err != nil {
 		return fmt.Errorf("%s: %w", repo, err)
+	}
+	if o.MediaType.IsConfig() {
+		m.checkArchitecture(repo, blob)
 	}
 	// Once the status is sent, the node learns of a failure from a body that ends early.
 	report := func(start time.Time, err error) { m.failed(r.Context(), repo, start, fmt.Errorf("%s: %w", repo, err)) }

@@ -3,33 +3,40 @@
 package images
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"runtime"
 	"sync"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/seatrial/seatrial/internal/cache"
+	"github.com/seatrial/seatrial/internal/source/pull"
 )
 
 // ErrMissing marks an image that cannot be had: its reference is invalid, its registry refuses it or
 // does not know it, it is not built for this platform, or, offline, it is in no archive and not cached.
-// Every other error of this package is the lab's.
+// Every other error of this package is the host's, and says nothing about the add-on.
 var ErrMissing = errors.New("image not available")
 
 // Options configure a Store.
 type Options struct {
 	// Dirs are folders of image archives, or single archives. The first to hold a name wins.
 	Dirs []string
-	// CacheDir is Seatrial's cache. The default is "seatrial" in the user's cache folder.
+	// CacheDir is Seatrial's cache.
 	CacheDir string
 	// Offline forbids all use of the network.
 	Offline bool
-	// Engine is the program that holds local builds: "docker" or "podman". Empty means none.
+	// Engine is the program that holds local builds and the settings for registries: "docker" or "podman". Empty means none.
 	Engine string
+	// Arch is the architecture of the nodes, such as "arm64". The default is that of this program.
+	Arch string
 }
 
 // An Image says what a reference resolved to.
@@ -40,21 +47,24 @@ type Image struct {
 	From string
 	// Digest is that of the manifest or index that a node gets.
 	Digest string
+	// Config is the digest of the configuration for this platform, which is the image's ID on a node.
+	Config string
 }
 
 // A Store holds the images of a run. It is safe for concurrent use.
 type Store struct {
 	engine   string
+	arch     arch
 	room     int64 // for one archive on the cache's disk
 	tasks    *tasks
-	cache    cache
+	cache    imageCache
 	upstream *upstream
 	archived map[string]*archivedImage // by full reference; not written after Open
 
-	targets memo[[]*archivedImage] // what each override's target holds on this machine
+	targets   cache.Memo[[]*archivedImage] // what each override's target holds on this machine
+	published cache.Memo[publicAnswer]
+	programs  cache.Memo[string] // the folder of each node image
 
-	published  memo[publication]
-	programs   memo[string]        // the folder of each node image
 	extracting *semaphore.Weighted // each extraction takes a core, and an engine's export a gigabyte of disk
 
 	mu    sync.Mutex
@@ -63,29 +73,23 @@ type Store struct {
 
 // Open indexes the archives in o.Dirs. It reads no layer and dials nothing.
 func Open(o Options) (*Store, error) {
-	if o.CacheDir == "" {
-		dir, err := os.UserCacheDir()
-		if err != nil {
-			return nil, fmt.Errorf("finding the image cache: %w", err)
-		}
-		o.CacheDir = filepath.Join(dir, "seatrial")
-	}
-	dir, err := filepath.Abs(filepath.Join(o.CacheDir, "images"))
+	dir, err := cache.Open(o.CacheDir, "images")
 	if err != nil {
-		return nil, fmt.Errorf("finding the image cache: %w", err)
+		return nil, err
 	}
 	s := &Store{
-		engine:   o.Engine,
-		room:     maxBytes,
-		tasks:    newTasks(),
-		cache:    cache(dir),
-		archived: map[string]*archivedImage{},
-
-		extracting: semaphore.NewWeighted(2),
+		engine: o.Engine, room: maxBytes, tasks: new(tasks), cache: imageCache{dir},
+		archived: map[string]*archivedImage{}, arch: arch(cmp.Or(o.Arch, runtime.GOARCH)), extracting: semaphore.NewWeighted(2),
 	}
-	s.cache.sweep()
-	if s.upstream, err = newUpstream(s.tasks, s.cache, o.Offline); err != nil {
-		return nil, errors.Join(err, s.Close())
+	s.tasks.ctx, s.tasks.cancel = context.WithCancelCause(context.Background())
+	s.upstream = &upstream{
+		tasks: s.tasks, arch: s.arch, cache: s.cache, idleTimeout: time.Minute, blobTimeout: time.Hour,
+		images: cache.Memo[*resolved]{Final: ErrMissing}, downloads: map[v1.Hash]*download{},
+	}
+	if !o.Offline {
+		if s.upstream.client, err = pull.NewClient(retryBackoff, s.engineInfo); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
 	}
 	for _, dir := range o.Dirs {
 		if err := s.scan(dir, 0); err != nil {
@@ -108,20 +112,11 @@ func (s *Store) Close() error {
 	return errors.Join(errs...)
 }
 
-// Prefetch puts the manifest and layers of ref for this platform into the cache, where an offline
-// Store finds them. It does nothing for an image that an archive holds.
-func (s *Store) Prefetch(ctx context.Context, ref string) error {
-	return s.Mirror().Prefetch(ctx, ref)
-}
-
 // localRegistry is the name under which images that are published nowhere go, such as Probe.
 const localRegistry = "seatrial.local"
 
-// resolve finds ref, leaving overrides aside.
+// resolve finds ref in an archive or upstream.
 func (s *Store) resolve(ctx context.Context, ref name.Reference) (*resolved, error) {
-	if ref.Name() == Probe {
-		return resolveProbe(ctx)
-	}
 	if img, ok := s.archived[ref.Name()]; ok {
 		return img.resolve(ctx)
 	}

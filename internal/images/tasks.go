@@ -3,7 +3,13 @@ package images
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"sync"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cache"
+	"github.com/seatrial/seatrial/internal/rescue"
 )
 
 var errClosed = errors.New("the image store is closed")
@@ -17,19 +23,15 @@ type tasks struct {
 	wg     sync.WaitGroup
 }
 
-func newTasks() *tasks {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	return &tasks{ctx: ctx, cancel: cancel}
-}
-
-func (t *tasks) start(work func(context.Context)) error {
+// start runs work in the background, and hands its error to done.
+func (t *tasks) start(work func(context.Context) error, done func(error)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ctx.Err() != nil {
-		return errClosed
+		done(errClosed)
+		return
 	}
-	t.wg.Go(func() { work(t.ctx) })
-	return nil
+	t.wg.Go(func() { done(rescue.Do(func() error { return work(t.ctx) })) })
 }
 
 func (t *tasks) stop() {
@@ -39,55 +41,36 @@ func (t *tasks) stop() {
 	t.wg.Wait()
 }
 
-// A memo does the work for each key once. It remembers results and ErrMissing; after any other
-// failure the next caller tries again. The zero value is ready for use.
-type memo[V any] struct {
-	mu    sync.Mutex
-	calls map[string]*call[V]
-}
-
-type call[V any] struct {
-	done  chan struct{}
-	value V
-	err   error
-}
-
-func (m *memo[V]) do(ctx context.Context, t *tasks, key string, work func(context.Context) (V, error)) (V, error) {
-	var none V
-	c, err := m.join(t, key, work)
-	if err != nil {
-		return none, err
-	}
+// share is memo.Do as a task. ctx ends only the wait for it.
+func share[V any](ctx context.Context, t *tasks, memo *cache.Memo[V], key string, work func(context.Context) (V, error)) (V, error) {
+	var value, none V
+	done := make(chan error, 1)
+	t.start(func(ctx context.Context) (err error) {
+		value, err = memo.Do(ctx, key, work)
+		return err
+	}, func(err error) { done <- err })
 	select {
-	case <-c.done:
-		return c.value, c.err
+	case err := <-done:
+		return value, err
 	case <-ctx.Done():
 		return none, context.Cause(ctx)
 	}
 }
 
-func (m *memo[V]) join(t *tasks, key string, work func(context.Context) (V, error)) (*call[V], error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if c, ok := m.calls[key]; ok {
-		return c, nil
+// withLimit is context.WithTimeout with a cause that names the limit.
+func withLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("not done within the limit of %s", limit))
+}
+
+// interruptible ends a long read from disk when its context ends.
+type interruptible struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (i interruptible) Read(p []byte) (int, error) {
+	if err := context.Cause(i.ctx); err != nil {
+		return 0, err
 	}
-	c := &call[V]{done: make(chan struct{})}
-	err := t.start(func(ctx context.Context) {
-		defer close(c.done)
-		c.value, c.err = work(ctx)
-		if c.err != nil && !errors.Is(c.err, ErrMissing) {
-			m.mu.Lock()
-			defer m.mu.Unlock()
-			delete(m.calls, key)
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	if m.calls == nil {
-		m.calls = map[string]*call[V]{}
-	}
-	m.calls[key] = c
-	return c, nil
+	return i.r.Read(p)
 }

@@ -18,6 +18,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/registry"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
@@ -110,7 +112,7 @@ func TestUpstreamIsCachedAndTagsAreLookedUpOncePerRun(t *testing.T) {
 	o, cache, img := newOrigin(t), t.TempDir(), newImage()
 	ref := o.push("app:1", img)
 	n := newNode(t, Options{CacheDir: cache})
-	want := Image{Origin: "upstream", From: o.host, Digest: must(img.Digest()).String()}
+	want := Image{Origin: "upstream", From: o.host, Digest: must(img.Digest()).String(), Config: must(img.ConfigName()).String()}
 	if got := must(n.Resolve(t.Context(), ref)); got != want || o.count("/blobs/") != 0 {
 		t.Errorf("got %+v after %d blobs, want %+v after none", got, o.count("/blobs/"), want)
 	}
@@ -139,7 +141,7 @@ func TestOfflineFindsWhatWasPrefetched(t *testing.T) {
 	index := indexOf(map[string]v1.Image{runtime.GOARCH: img, "mips": newImage()})
 	ref, onlyResolved := o.push("app:1", index), o.push("other:1", newImage())
 	online := newNode(t, Options{CacheDir: cache})
-	check(t, online.store.Prefetch(t.Context(), ref))
+	check(t, online.store.Mirror().Prefetch(t.Context(), ref))
 	check(t, online.resolveError(onlyResolved))
 	if got := o.count("/blobs/"); got != 3 {
 		t.Errorf("fetched %d blobs, want this platform's 3", got)
@@ -167,7 +169,7 @@ func TestOfflineFindsWhatWasPrefetched(t *testing.T) {
 func TestDeletedTagLeavesTheCache(t *testing.T) {
 	o, cache := newOrigin(t), t.TempDir()
 	ref := o.push("app:1", newImage())
-	check(t, newNode(t, Options{CacheDir: cache}).store.Prefetch(t.Context(), ref))
+	check(t, newNode(t, Options{CacheDir: cache}).store.Mirror().Prefetch(t.Context(), ref))
 	o.fault("/manifests/", answer(http.StatusNotFound, ""))
 	for _, offline := range []bool{false, true} {
 		if err := newNode(t, Options{CacheDir: cache, Offline: offline}).resolveError(ref); !errors.Is(err, ErrMissing) {
@@ -218,7 +220,7 @@ func TestUnreachableAndSilentRegistriesAreTheLabs(t *testing.T) {
 	closed.server.Close()
 	silent.fault("/", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	n := newNode(t, Options{})
-	n.store.upstream.patience = 200 * time.Millisecond
+	n.store.upstream.idleTimeout = 200 * time.Millisecond
 	for _, o := range []*origin{closed, silent} {
 		if err := n.resolveError(o.host + "/app:1"); err == nil || errors.Is(err, ErrMissing) {
 			t.Errorf("got %v", err)
@@ -234,7 +236,7 @@ func TestHungCredentialHelperIsTheLabs(t *testing.T) {
 	t.Setenv("DOCKER_CONFIG", dir)
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 	n := newNode(t, Options{})
-	n.store.upstream.patience = 200 * time.Millisecond
+	n.store.upstream.idleTimeout = 200 * time.Millisecond
 	wantError(t, n.resolveError(ref), "waiting for Docker's credential helper")
 }
 
@@ -245,6 +247,33 @@ func TestOtherPlatformsOnlyIsMissing(t *testing.T) {
 	if !errors.Is(err, ErrMissing) {
 		t.Error("not ErrMissing")
 	}
+}
+
+func TestThePlatformIsThatOfTheNodes(t *testing.T) {
+	img := newImage()
+	ref := newOrigin(t).push("app:1", indexOf(map[string]v1.Image{runtime.GOARCH: newImage(), "mips": img}))
+	if got := must(newNode(t, Options{Arch: "mips"}).Resolve(t.Context(), ref)); got.Config != must(img.ConfigName()).String() {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestImageOfAnotherArchitectureWithoutAnIndexIsNamed(t *testing.T) {
+	o, n := newOrigin(t), newNode(t, Options{})
+	for arch, troubles := range map[string]int{runtime.GOARCH: 0, "mips": 1} {
+		img := must(mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: arch}))
+		n.wantImage(o.push("app:"+arch, img), img)
+		if got := n.Troubles(); len(got) != troubles || troubles > 0 && !strings.Contains(got[0], "is built for mips") {
+			t.Errorf("%s: got troubles %q", arch, got)
+		}
+	}
+}
+
+func TestUsesTheEnginesRegistryMirror(t *testing.T) {
+	registry, mirror, img := newOrigin(t), newOrigin(t), newImage()
+	mirror.push("app:1", img)
+	info := fmt.Sprintf(`{"registries": {%q: {"Mirrors": [{"Location": %q}]}}}`, registry.host, mirror.host)
+	engine := writeFile(t, t.TempDir(), "podman", fmt.Appendf(nil, "#!/bin/sh\n[ $1 = info ] && echo '%s'", info))
+	newNode(t, Options{Engine: engine}).wantImage(registry.host+"/app:1", img)
 }
 
 func TestUsesTheUsersCredentials(t *testing.T) {

@@ -17,7 +17,8 @@ import (
 )
 
 // repositoryEnv matches what git sets for a hook. It would aim our commands at the user's repository.
-var repositoryEnv = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|SHALLOW_FILE|PREFIX)=`)
+var repositoryEnv = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|` +
+	`OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|SHALLOW_FILE|PREFIX)=`)
 
 // A clone is a temporary copy of a git repository.
 type clone struct {

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"sync"
 
+	"github.com/seatrial/seatrial/internal/cache"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -32,8 +32,12 @@ type Local struct {
 	Path string
 	// Name is the source that was really used, with its version resolved and without credentials.
 	Name string
+	// Version is the version of a chart from a repository, a registry or the mirror, which a constraint has resolved to.
+	Version string `json:",omitempty"`
 	// Digest is the SHA-256 of the file, or of the names and contents of the files in the folder.
 	Digest string
+	// IndexDigest is the digest that a Helm repository's index lists for the chart, if that is not Digest.
+	IndexDigest string `json:",omitempty"`
 	// Mirror is the mirror's copy, if that was used.
 	Mirror string
 	// Out is how the names of the run's own reports start, such as "seatrial-out/", if they are in the folder.
@@ -43,64 +47,40 @@ type Local struct {
 // A Fetcher gets each source once. It is safe for concurrent use.
 type Fetcher struct {
 	mirror  mirror
-	cache   cache
+	cache   sourceCache
 	offline bool
 	out     string
 	client  *http.Client
 	limits  limits
-
-	mu    sync.Mutex
-	slots map[string]chan *Local // each holds its result, or nil, while nobody is fetching it
+	fetched cache.Memo[Local]
 }
 
 // Open reads the mirror's index, if there is a mirror. It dials nothing.
 func Open(o Options) (*Fetcher, error) {
-	dir, err := filepath.Abs(filepath.Join(o.CacheDir, "sources"))
+	dir, err := cache.Open(o.CacheDir, "sources")
 	if err != nil {
-		return nil, fmt.Errorf("finding the source cache: %w", err)
+		return nil, err
 	}
-	f := &Fetcher{cache: cache(dir), offline: o.Offline, out: o.Out, client: newClient(), limits: defaultLimits, slots: map[string]chan *Local{}}
+	f := &Fetcher{cache: sourceCache{dir}, offline: o.Offline, out: o.Out, client: newClient(), limits: defaultLimits}
 	if o.Mirror != "" {
 		if f.mirror, err = readMirror(o.Mirror); err != nil {
 			return nil, fmt.Errorf("--mirror: %w", err)
 		}
 	}
-	f.cache.sweep()
 	return f, nil
 }
 
 // Fetch returns s as a local file or folder. A failure is not remembered.
 func (f *Fetcher) Fetch(ctx context.Context, s spec.Source) (Local, error) {
-	slot := f.slot(s)
-	var result *Local
-	select {
-	case result = <-slot:
-		defer func() { slot <- result }()
-	case <-ctx.Done():
-		return Local{}, context.Cause(ctx)
-	}
-	if result == nil {
-		local, err := f.fetch(ctx, s)
-		if err != nil {
-			return Local{}, fmt.Errorf("%s: %w", publicName(s), err)
-		}
-		result = &local
-	}
-	return *result, nil
-}
-
-func (f *Fetcher) slot(s spec.Source) chan *Local {
 	key := s.String()
 	if s.BuiltFrom != nil {
 		key += "\n" + s.BuiltFrom.String()
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.slots[key] == nil {
-		f.slots[key] = make(chan *Local, 1)
-		f.slots[key] <- nil
+	local, err := f.fetched.Do(ctx, key, func(ctx context.Context) (Local, error) { return f.fetch(ctx, s) })
+	if err != nil {
+		return Local{}, fmt.Errorf("%s: %w", publicName(s), err)
 	}
-	return f.slots[key]
+	return local, nil
 }
 
 func (f *Fetcher) fetch(ctx context.Context, s spec.Source) (Local, error) {
@@ -125,17 +105,14 @@ func (f *Fetcher) fetch(ctx context.Context, s spec.Source) (Local, error) {
 	if local, ok, err := f.mirror.fetch(ctx, s); ok {
 		return local, err
 	}
-	if f.offline {
+	if f.offline && !filepath.IsAbs(s.Git) { // a repository on this machine needs no network
 		return f.cache.recall(ctx, s)
 	}
 	local, err := f.download(ctx, s)
 	if err != nil {
 		return Local{}, err
 	}
-	if err := f.cache.remember(s, local); err != nil {
-		return Local{}, fmt.Errorf("writing to the cache: %w", err)
-	}
-	return local, nil
+	return local, f.cache.remember(s, local)
 }
 
 func (f *Fetcher) download(ctx context.Context, s spec.Source) (Local, error) {

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/cache"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -37,7 +38,7 @@ func (f *Fetcher) fromGit(ctx context.Context, s spec.Source) (Local, error) {
 		}
 	}
 	var local Local
-	err := f.cache.inTemp(func(dir string) error {
+	err := f.cache.InTemp(func(dir string) error {
 		repo := clone{remote: s.Git, dir: dir}
 		var commit string
 		err := withinSize(ctx, dir, f.limits.git, func(ctx context.Context) (err error) {
@@ -63,10 +64,7 @@ func (f *Fetcher) fromGit(ctx context.Context, s spec.Source) (Local, error) {
 // keepTree moves a checkout into the cache. A sound one that is there already stays, as it may be in use.
 func (f *Fetcher) keepTree(ctx context.Context, repo clone, commit string, local Local) error {
 	target := f.cache.treePath(commit)
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
-	if err := os.Rename(repo.tree(), target); !errors.Is(err, fs.ErrExist) {
+	if err := cache.Move(repo.tree(), target); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	if digest, err := digestOf(ctx, local.Path, ""); err == nil && digest == local.Digest {

@@ -123,7 +123,12 @@ func TestBadGitSources(t *testing.T) {
 	wantFailure(t, f, spec.Source{Git: url, Dir: "chart"}, "larger than the limit")
 	f.limits.time = 500 * time.Millisecond
 	wantFailure(t, f, spec.Source{Git: serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }).URL}, "within the limit")
-	if left := must(filepath.Glob(filepath.Join(string(f.cache), "*", "*"))); len(left) > 0 {
+	if left := must(filepath.Glob(f.cache.Path("*", "*"))); len(left) > 0 {
 		t.Errorf("left %q", left)
 	}
+}
+
+func TestRepositoryOnThisMachineIsFetchedOffline(t *testing.T) {
+	url, _ := newRepository(t)
+	wantFile(t, open(t, Options{Offline: true}), spec.Source{Git: strings.TrimPrefix(url, "file://"), Ref: "v1", Dir: "chart/values"}, "old")
 }

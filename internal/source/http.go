@@ -16,10 +16,12 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/seatrial/seatrial/internal/source/pull"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-const maxUnpackedChart = 1 << 30
+// maxChecked bounds the work of checking an archive. Helm has a far lower limit on a chart, and reports that itself.
+const maxChecked = 1 << 30
 
 var (
 	errNotGzip = errors.New("it is not a chart archive; a login or error page, perhaps")
@@ -38,8 +40,16 @@ func newClient() *http.Client {
 		IdleConnTimeout:       30 * time.Second,
 		DisableCompression:    true, // some servers label a .tgz as gzip-encoded, and it must stay packed
 	}
-	return &http.Client{Transport: transport.NewRetry(base, transport.WithRetryBackoff(retryBackoff), transport.WithRetryStatusCodes(
-		http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout))}
+	retried := transport.WithRetryStatusCodes(http.StatusTooManyRequests,
+		http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout)
+	return &http.Client{Transport: transport.NewRetry(pull.WithRetryAfter(base), transport.WithRetryBackoff(retryBackoff), retried)}
+}
+
+// A statusError is a server's answer other than 200.
+type statusError int
+
+func (s statusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s)))
 }
 
 // get hands the body at address to read. No error of its own repeats the address, which may be secret.
@@ -57,7 +67,7 @@ func (f *Fetcher) get(ctx context.Context, address string, read func(io.Reader) 
 	}
 	switch {
 	case resp.StatusCode != http.StatusOK:
-		err = fmt.Errorf("the server answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+		err = statusError(resp.StatusCode)
 	case resp.ContentLength > f.limits.file:
 		err = tooLarge(f.limits.file)
 	default:
@@ -74,7 +84,7 @@ func (f *Fetcher) fromURL(ctx context.Context, s spec.Source) (Local, error) {
 	}
 	var local Local
 	err := f.get(ctx, s.URL, func(body io.Reader) (err error) {
-		local, err = f.cache.keep(body, f.limits.file, func(file, _ string) (string, error) {
+		local, err = f.cache.keep(body, f.limits.file, func(file string) (string, error) {
 			err := checkArchive(file)
 			if errors.Is(err, errNotGzip) && !strings.HasSuffix(base, ".tgz") && !strings.HasSuffix(base, ".tar.gz") {
 				return fileName(base, ".yaml"), nil
@@ -108,11 +118,8 @@ func checkArchive(file string) (err error) {
 		return errNotGzip
 	}
 	z.Multistream(false) // Helm does not read what follows either
-	switch n, err := io.Copy(io.Discard, io.LimitReader(z, maxUnpackedChart+1)); {
-	case err != nil:
+	if _, err := io.Copy(io.Discard, io.LimitReader(z, maxChecked)); err != nil {
 		return fmt.Errorf("the archive is cut off or corrupt: %w", err)
-	case n > maxUnpackedChart:
-		return fmt.Errorf("unpacked, %w", tooLarge(maxUnpackedChart))
 	}
 	return nil
 }

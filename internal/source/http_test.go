@@ -60,7 +60,7 @@ func TestBrokenDownloadsAreNeverKept(t *testing.T) {
 				f.limits.time = 200 * time.Millisecond
 			}
 			wantFailure(t, f, spec.Source{URL: serve(t, handler).withUser() + "/app.tgz?token=canary"}, want)
-			if left := must(filepath.Glob(filepath.Join(string(f.cache), "*", "*"))); len(left) > 0 {
+			if left := must(filepath.Glob(f.cache.Path("*", "*"))); len(left) > 0 {
 				t.Errorf("left %q", left)
 			}
 		})

@@ -42,7 +42,9 @@ func (r *remoteSource) UnmarshalYAML(node *yaml.Node) error {
 		if err := node.Decode(&values); err != nil {
 			return err
 		}
-		fields := map[string]*string{"url": &s.URL, "repo": &s.Repo, "chart": &s.Chart, "version": &s.Version, "git": &s.Git, "ref": &s.Ref, "dir": &s.Dir}
+		fields := map[string]*string{
+			"url": &s.URL, "repo": &s.Repo, "chart": &s.Chart, "version": &s.Version, "git": &s.Git, "ref": &s.Ref, "dir": &s.Dir,
+		}
 		for key, value := range values {
 			if fields[key] == nil {
 				return fmt.Errorf("line %d: a remote has no key %q", node.Line, key)

@@ -32,7 +32,7 @@ func (m mirror) fetch(ctx context.Context, s spec.Source) (Local, bool, error) {
 	if err != nil {
 		return Local{}, true, fmt.Errorf("the copy listed at %s: %w", found.listed, err)
 	}
-	return Local{Path: found.path, Name: publicName(found.remote), Digest: digest, Mirror: found.path}, true, nil
+	return Local{Path: found.path, Name: publicName(found.remote), Version: found.remote.Version, Digest: digest, Mirror: found.path}, true, nil
 }
 
 func (m mirror) find(s spec.Source) (mirrored, bool) {

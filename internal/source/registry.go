@@ -1,10 +1,10 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -12,10 +12,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
-	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
-	"github.com/seatrial/seatrial/internal/source/login"
+	"github.com/seatrial/seatrial/internal/source/pull"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -25,15 +23,15 @@ func (f *Fetcher) fromRegistry(ctx context.Context, s spec.Source) (Local, error
 	if err != nil {
 		return Local{}, errors.New("it is not a valid oci:// reference; credentials belong in `docker login`")
 	}
-	puller, err := login.NewPuller(remote.WithRetryBackoff(retryBackoff))
+	client, err := pull.NewClient(retryBackoff, nil) // Helm knows nothing of the engine's mirrors
 	if err != nil {
 		return Local{}, err
 	}
-	var found *remote.Descriptor
+	var found []byte
 	if _, pinned := ref.(name.Digest); pinned {
-		found, err = puller.Get(ctx, ref)
+		found, err = client.Manifest(ctx, ref)
 	} else {
-		found, s.Version, err = findVersion(ctx, puller, ref.Context(), s.Version)
+		found, s.Version, err = findVersion(ctx, client, ref.Context(), s.Version)
 	}
 	if err != nil {
 		return Local{}, err
@@ -45,24 +43,29 @@ func (f *Fetcher) fromRegistry(ctx context.Context, s spec.Source) (Local, error
 	file := fileName(strings.TrimSuffix(path.Base(ref.Context().RepositoryStr())+"-"+s.Version, "-"), ".tgz")
 	local, ok := f.cache.holds(layer.Digest.String(), file)
 	if !ok {
-		local, err = f.fetchLayer(ctx, puller, ref.Context().Digest(layer.Digest.String()), file)
+		body, failure := client.Blob(ctx, ref.Context(), layer.Digest)
+		if failure != nil {
+			return Local{}, failure
+		}
+		defer body.Close()
+		local, err = f.cache.keep(body, f.limits.file, func(string) (string, error) { return file, nil })
 	}
-	local.Name = publicName(s)
+	local.Name, local.Version = publicName(s), s.Version
 	return local, err
 }
 
 // findVersion lists the tags only if it must. A tag cannot hold "+", so Helm writes "_" for it.
-func findVersion(ctx context.Context, puller *remote.Puller, repo name.Repository, want string) (*remote.Descriptor, string, error) {
-	get := func(version string) (*remote.Descriptor, error) {
-		return puller.Get(ctx, repo.Tag(strings.ReplaceAll(version, "+", "_")))
+func findVersion(ctx context.Context, client *pull.Client, repo name.Repository, want string) ([]byte, string, error) {
+	get := func(version string) ([]byte, error) {
+		return client.Manifest(ctx, repo.Tag(strings.ReplaceAll(version, "+", "_")))
 	}
 	if _, err := semver.StrictNewVersion(strings.TrimPrefix(want, "v")); err == nil {
 		found, err := get(want)
-		if answer, ok := errors.AsType[*transport.Error](err); !ok || answer.StatusCode != http.StatusNotFound {
+		if !isAbsent(err) {
 			return found, want, err
 		}
 	}
-	tags, err := puller.List(ctx, repo)
+	tags, err := client.Tags(ctx, repo)
 	if err != nil {
 		return nil, "", err
 	}
@@ -82,8 +85,8 @@ func findVersion(ctx context.Context, puller *remote.Puller, repo name.Repositor
 	return found, versions[i], err
 }
 
-func chartLayer(found *remote.Descriptor) (v1.Descriptor, error) {
-	m, err := v1.ParseManifest(strings.NewReader(string(found.Manifest)))
+func chartLayer(manifest []byte) (v1.Descriptor, error) {
+	m, err := v1.ParseManifest(bytes.NewReader(manifest))
 	if err != nil {
 		return v1.Descriptor{}, fmt.Errorf("reading its manifest: %w", err)
 	}
@@ -95,17 +98,4 @@ func chartLayer(found *remote.Descriptor) (v1.Descriptor, error) {
 		return v1.Descriptor{}, errors.New("it is not a Helm chart: no layer has a chart's media type")
 	}
 	return m.Layers[i], nil
-}
-
-func (f *Fetcher) fetchLayer(ctx context.Context, puller *remote.Puller, ref name.Digest, file string) (Local, error) {
-	layer, err := puller.Layer(ctx, ref)
-	if err != nil {
-		return Local{}, err
-	}
-	body, err := layer.Compressed() // fails at its end unless the digest holds
-	if err != nil {
-		return Local{}, err
-	}
-	local, err := f.cache.keep(body, f.limits.file, func(string, string) (string, error) { return file, nil })
-	return local, errors.Join(err, body.Close())
 }

@@ -63,7 +63,7 @@ func TestRegistryCharts(t *testing.T) {
 
 	for version, want := range map[string]string{"": "v1.10.0", "1.10.0": "v1.10.0", "v1.9.0": "1.9.0", "<1.10": "1.9.0", "1.2.0+b1": "1.2.0+b1"} {
 		got := wantFile(t, f, spec.Source{URL: url, Version: version}, strings.ReplaceAll(want, "+", "_"))
-		if got.Name != url+" "+want || !strings.HasSuffix(got.Path, ".tgz") {
+		if got.Name != url+" "+want || got.Version != want || !strings.HasSuffix(got.Path, ".tgz") {
 			t.Errorf("%q: got %+v", version, got)
 		}
 	}

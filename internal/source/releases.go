@@ -22,7 +22,8 @@ type release struct {
 	Digest  string   `json:"digest" yaml:"digest"`
 }
 
-// readReleases returns the releases of chart from an index of at most limit bytes.
+// readReleases returns the releases of chart from an index of at most limit bytes. Helm's repo.LoadIndexFile
+// decodes all of an index, which for the tens of megabytes of a large repository would break the bound on memory.
 func readReleases(r io.Reader, chart string, limit int64) ([]release, error) {
 	limited := &io.LimitedReader{R: r, N: limit + 1}
 	head, err := io.ReadAll(io.LimitReader(limited, maxDecoded))

@@ -5,11 +5,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"strings"
 
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
 	"github.com/seatrial/seatrial/internal/spec"
 )
+
+// ErrArchiveAbsent marks a version of a chart that its repository's index lists, and whose archive is not there.
+var ErrArchiveAbsent = errors.New("the repository's index lists this version, but its archive is not there")
+
+// isAbsent reports whether a server has said that it lacks a file. A 403 may be about credentials, and does not count.
+func isAbsent(err error) bool {
+	status, _ := errors.AsType[statusError](err)
+	if answer, ok := errors.AsType[*transport.Error](err); ok {
+		status = statusError(answer.StatusCode)
+	}
+	return status == http.StatusNotFound || status == http.StatusGone || errors.Is(err, errNoVersion)
+}
 
 // fromRepository downloads a chart from a Helm repository.
 func (f *Fetcher) fromRepository(ctx context.Context, s spec.Source) (Local, error) {
@@ -35,14 +50,17 @@ func (f *Fetcher) fromRepository(ctx context.Context, s spec.Source) (Local, err
 		return Local{}, err
 	}
 	local, err := f.fetchRelease(ctx, index, s.Chart, releases[i])
+	if isAbsent(err) {
+		return Local{}, fmt.Errorf("%w: %w", ErrArchiveAbsent, err)
+	}
 	s.Version = versions[i]
-	local.Name = publicName(s)
+	local.Name, local.Version = publicName(s), s.Version
 	return local, err
 }
 
 func (f *Fetcher) fetchRelease(ctx context.Context, index *url.URL, chart string, r release) (Local, error) {
 	if len(r.URLs) == 0 {
-		return Local{}, fmt.Errorf("the repository lists no URL for version %s", r.Version)
+		return Local{}, fmt.Errorf("%w: it has no URL for %s", ErrArchiveAbsent, r.Version)
 	}
 	if isOCI(r.URLs[0]) {
 		return f.fromRegistry(ctx, canonical(spec.Source{URL: r.URLs[0], Version: r.Version}))
@@ -69,16 +87,14 @@ func (f *Fetcher) fetchRelease(ctx context.Context, index *url.URL, chart string
 	}
 	var local Local
 	err = f.get(ctx, address.String(), func(body io.Reader) (err error) {
-		local, err = f.cache.keep(body, f.limits.file, func(file, digest string) (string, error) {
-			if want != "" && digest != "sha256:"+want {
-				return "", fmt.Errorf("it has the digest %s, and the repository's index says sha256:%s", digest, want)
-			}
-			return name, checkArchive(file)
-		})
+		local, err = f.cache.keep(body, f.limits.file, func(file string) (string, error) { return name, checkArchive(file) })
 		return err
 	})
 	if err != nil {
 		return Local{}, fmt.Errorf("%s: %w", redact(address.String()), err)
+	}
+	if want != "" && local.Digest != "sha256:"+want { // which Helm accepts
+		local.IndexDigest = "sha256:" + want
 	}
 	return local, nil
 }

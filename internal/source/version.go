@@ -2,12 +2,16 @@ package source
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/repo"
 )
+
+var errNoVersion = errors.New("no version matches")
 
 // isRelease reports whether version asks for a published chart, and not for a commit or a branch.
 func isRelease(version string) bool {
@@ -21,23 +25,21 @@ func pickVersion(versions []string, want string) (int, error) {
 	if i := slices.Index(versions, want); i >= 0 {
 		return i, nil
 	}
-	constraint, err := semver.NewConstraint(cmp.Or(want, "*"))
-	if err != nil {
+	want = cmp.Or(want, "*")
+	if _, err := semver.NewConstraint(want); err != nil {
 		return 0, fmt.Errorf("%q is neither a version nor a constraint", want)
 	}
-	var valid []*semver.Version
-	for _, text := range versions {
-		if v, err := semver.NewVersion(text); err == nil {
-			valid = append(valid, v)
-		}
+	index := repo.NewIndexFile()
+	for _, version := range versions {
+		index.Entries[""] = append(index.Entries[""], &repo.ChartVersion{Metadata: &chart.Metadata{Version: version}})
 	}
-	slices.SortStableFunc(valid, func(a, b *semver.Version) int { return b.Compare(a) })
-	if i := slices.IndexFunc(valid, constraint.Check); i >= 0 {
-		return slices.Index(versions, valid[i].Original()), nil
+	index.SortEntries()
+	if found, err := index.Get("", want); err == nil {
+		return slices.Index(versions, found.Version), nil
 	}
 	var newest []string
-	for _, v := range valid[:min(len(valid), 5)] {
-		newest = append(newest, v.Original())
+	for _, v := range index.Entries[""][:min(len(versions), 5)] {
+		newest = append(newest, v.Version)
 	}
-	return 0, fmt.Errorf("no version matches %q; the newest are [%s]", cmp.Or(want, "*"), strings.Join(newest, " "))
+	return 0, fmt.Errorf("%w %q; the newest are %v", errNoVersion, want, newest)
 }

@@ -1,5 +1,4 @@
-// Package login gives registry clients the credentials of docker login or podman login.
-package login
+package pull
 
 import (
 	"context"
@@ -8,9 +7,9 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/google/go-containerregistry/pkg/authn"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
 const (
@@ -19,20 +18,31 @@ const (
 	shortestSecret = 4
 )
 
-// NewPuller returns a client with the user's pull rights. It waits for a credential helper
-// no longer than a request's context lasts, and its errors repeat no credential.
-func NewPuller(options ...remote.Option) (*remote.Puller, error) {
-	return remote.NewPuller(append([]remote.Option{
-		remote.WithAuthFromKeychain(keychain{authn.DefaultKeychain}),
-		remote.WithTransport(discreet{remote.DefaultTransport}),
-		remote.WithUserAgent("seatrial"),
-	}, options...)...)
+var errHelper = errors.New("reading your registry login")
+
+// A keychain is the user's logins.
+type keychain struct {
+	found sync.Map // the repositories for which there is one
 }
 
-// keychain adds the context that the default one ignores. A helper hangs while a key ring is locked.
-type keychain struct{ authn.Keychain }
+func (k *keychain) used(target authn.Resource) bool {
+	_, ok := k.found.Load(target.String())
+	return ok
+}
 
-func (k keychain) ResolveContext(ctx context.Context, target authn.Resource) (authn.Authenticator, error) {
+func (k *keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
+	auth, err := authn.DefaultKeychain.Resolve(target)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errHelper, err)
+	}
+	if auth != authn.Anonymous {
+		k.found.Store(target.String(), true)
+	}
+	return auth, nil
+}
+
+// ResolveContext heeds the context that the default keychain ignores. A helper hangs while a key ring is locked.
+func (k *keychain) ResolveContext(ctx context.Context, target authn.Resource) (authn.Authenticator, error) {
 	var auth authn.Authenticator
 	done := make(chan error, 1)
 	go func() {
@@ -48,11 +58,11 @@ func (k keychain) ResolveContext(ctx context.Context, target authn.Resource) (au
 	}
 }
 
-// discreet takes a request's credentials out of a refusal, whose body becomes the text of an error.
-type discreet struct{ http.RoundTripper }
+// withoutSecrets takes a request's credentials out of a refusal, whose body becomes the text of an error.
+type withoutSecrets struct{ http.RoundTripper }
 
-func (d discreet) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := d.RoundTripper.RoundTrip(req)
+func (w withoutSecrets) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := w.RoundTripper.RoundTrip(req)
 	if err != nil || resp.StatusCode < http.StatusBadRequest {
 		return resp, err
 	}
