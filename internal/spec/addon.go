@@ -19,6 +19,13 @@ type addon struct {
 	variant `yaml:",inline"`
 	// Variants are other ways to install the add-on. Each is laid over it.
 	Variants map[name]*variant `yaml:"variants"`
+	// VariantsFrom lists patterns of values files, such as ci/*-values.yaml. Each file that matches is a variant.
+	VariantsFrom []word `yaml:"variantsFrom"`
+	// VariantsOnly leaves out the add-on itself, for a chart that cannot be installed with its default values.
+	VariantsOnly bool `yaml:"variantsOnly"`
+
+	// unmatched holds the patterns of VariantsFrom that match no file.
+	unmatched []word
 }
 
 // A variant is one way to install an add-on.
@@ -36,6 +43,12 @@ type settings struct {
 	ReleaseName string `yaml:"releaseName"`
 	// Namespace is where the add-on goes.
 	Namespace string `yaml:"namespace"`
+	// Installers lists the versions of Helm to install a chart with. Each gives its own cells.
+	Installers []installer `yaml:"installers"`
+	// CRDs says what an upgrade does with a chart's crds folder: apply it first, or leave it alone as Helm does.
+	CRDs string `yaml:"crds" jsonschema:"enum=apply,enum=helm"`
+	// HelmTest false leaves out the helm test that follows an install or an upgrade.
+	HelmTest *bool `yaml:"helmTest"`
 	// Wait installs a chart as helm --wait does.
 	Wait *bool `yaml:"wait"`
 	// Timeout is how long the add-on has to come up.
@@ -46,8 +59,8 @@ type settings struct {
 	Images map[string]word `yaml:"images"`
 	// Requires lists what must be installed first.
 	Requires []requirement `yaml:"requires"`
-	// UpgradeFrom is the release that upgrades start from.
-	UpgradeFrom *previous `yaml:"upgradeFrom"`
+	// UpgradeFrom lists the releases that upgrades start from. "previous" is the last release.
+	UpgradeFrom []*upgradeFrom `yaml:"upgradeFrom"`
 	// Kubernetes lists the versions that the add-on claims.
 	Kubernetes versions.Set `yaml:"kubernetes"`
 	// Cluster names one of the matrix's clusters.
@@ -102,12 +115,22 @@ func (a *addon) check(at position) error {
 	if v := a.Variants[baseVariant]; v != nil {
 		return v.errorf("a variant cannot be called %q: NAME/%[1]s selects the add-on without its variants", baseVariant)
 	}
-	return a.settings.check(at)
+	var errs problems
+	errs.add(a.addFileVariants())
+	if a.VariantsOnly && len(a.Variants)+len(a.VariantsFrom) == 0 {
+		errs.add(at.key("variantsOnly").errorf("variantsOnly needs variants or variantsFrom"))
+	}
+	errs.add(a.settings.check(at))
+	return errs.err()
 }
 
 func (s *settings) check(at position) error {
 	var errs problems
 	errs.add(s.content.check(at))
+	errs.add(checkInstallers(at, s.Installers))
+	if key := valueOf(at.node, "upgradeFrom"); key != nil && isNull(key) {
+		s.UpgradeFrom = []*upgradeFrom{} // which clears an inherited one
+	}
 	errs.add(checkNames(at, s.ReleaseName, s.Namespace))
 	return errs.err()
 }
@@ -134,7 +157,8 @@ func checkNames(at position, releaseName, namespace string) error {
 	const longestRelease = 53
 	var errs problems
 	if releaseName != "" && (len(releaseName) > longestRelease || validation.IsDNS1123Subdomain(releaseName) != nil) {
-		errs.add(at.key("releaseName").errorf("%q cannot be a release name: use up to %d lower-case letters, digits, dots and dashes", releaseName, longestRelease))
+		errs.add(at.key("releaseName").errorf("%q cannot be a release name: use up to %d lower-case letters, digits, dots and dashes",
+			releaseName, longestRelease))
 	}
 	if namespace != "" && validation.IsDNS1123Label(namespace) != nil {
 		errs.add(at.key("namespace").errorf("%q cannot be a namespace: use up to 63 lower-case letters, digits and dashes", namespace))

@@ -32,17 +32,17 @@ func (c Cell) outsideClaims(claimed versions.Set, claims bool, prerequisite stri
 	return ""
 }
 
-// unmetNeed says what the add-on lacks for the cell's scenario, if anything.
-func (c Cell) unmetNeed(hasValues bool) string {
+// unmetNeed says what the add-on lacks for the cell's scenario, if anything. NoOlder says why there is no older release.
+func (c Cell) unmetNeed(hasValues bool, noOlder string) string {
 	for _, need := range c.Scenario.Needs {
 		switch {
-		case need == NeedChart && c.Release.Chart == nil:
+		case need == NeedChart && c.Current().Chart == nil:
 			return "this scenario needs a Helm chart"
-		case need == NeedUpgradeFrom && c.Previous == nil:
-			return "there is no older release; add upgradeFrom to the add-on, or give --upgrade-from"
+		case need == NeedUpgradeFrom && noOlder != "":
+			return noOlder
 		case need == NeedRequires && len(c.Requires) == 0:
 			return "there is no prerequisite; list any under the add-on's requires"
-		case need == NeedSmoke && c.Smoke == nil:
+		case need == NeedSmoke && c.Current().Smoke == nil:
 			return "there is no smoke workload; add smoke to the add-on"
 		case need == NeedValues && !hasValues:
 			return c.valuesAdvice()
@@ -53,8 +53,8 @@ func (c Cell) unmetNeed(hasValues bool) string {
 
 func (c Cell) valuesAdvice() string {
 	advice := fmt.Sprintf("add scenarioValues.%s to the add-on", c.Scenario.Name)
-	if c.Release.Chart == nil {
-		advice = fmt.Sprintf("only a chart takes values; add \"scenarioValues: {%s: {}}\" to a variant whose files are changed", c.Scenario.Name)
+	if c.Current().Chart == nil {
+		advice = fmt.Sprintf(`only a chart takes values; add "scenarioValues: {%s: {}}" to a variant whose files are changed`, c.Scenario.Name)
 	}
 	if c.Scenario.ValuesHint != "" {
 		advice += ", to " + c.Scenario.ValuesHint

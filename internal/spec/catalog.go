@@ -106,11 +106,25 @@ func (c *catalog) file(w word) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.grouped = slices.DeleteFunc(c.grouped, func(builtin *Scenario) bool { return builtin.yieldsTo(scenario) })
 	if slices.Contains(slices.Concat(c.names(), c.groups()), scenario.Name) {
-		return nil, w.errorf("the scenario in %s is called %q, which is taken: give it a name of its own, with \"name:\"", filepath.Base(path), scenario.Name)
+		return nil, w.errorf(`the scenario in %s is called %q, which is taken: give it a name of its own, with "name:"`,
+			filepath.Base(path), scenario.Name)
 	}
 	scenario.Path = path
 	return scenario, nil
+}
+
+// reservedNames are the built-in scenarios that format version 1 began with. No user's file has ever had one of these names.
+var reservedNames = []string{
+	"admission-down", "admission-unreachable", "cluster-domain", "gitops", "install", "ipv6", "missing-prerequisite", "renamed",
+	"replicas", "restart", "restricted", "stale-config", "stale-upgrade", "uninstall", "uninstall-in-use", "upgrade",
+}
+
+// yieldsTo reports whether s is a later built-in scenario whose name a user's file uses, for itself or for its group.
+func (s *Scenario) yieldsTo(own *Scenario) bool {
+	isLater := s.Path == "" && !slices.Contains(reservedNames, s.Name)
+	return isLater && (s.Name == own.Name || s.Name == own.Group)
 }
 
 func (c *catalog) names() (names []string) {
@@ -141,7 +155,8 @@ func (c *catalog) expand(words []word) ([]*Scenario, error) {
 		case i >= 0:
 			list = append(list, c.all()[i])
 		case slices.Contains(c.groups(), w.text):
-			list = append(list, slices.DeleteFunc(slices.Clone(c.grouped), func(s *Scenario) bool { return w.text != groupAll && s.Group != w.text })...)
+			outside := func(s *Scenario) bool { return w.text != groupAll && s.Group != w.text }
+			list = append(list, slices.DeleteFunc(slices.Clone(c.grouped), outside)...)
 		default:
 			errs.add(w.unknown("scenario", w.text, slices.Concat(c.names(), c.groups())))
 		}

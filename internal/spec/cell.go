@@ -10,7 +10,7 @@ import (
 
 // A Cell is one add-on or variant on one Kubernetes version in one scenario.
 // Everything in it is resolved: paths are absolute and defaults are filled in.
-// Its values are its own. The rest is shared with other cells, and must not be changed.
+// Its maps, lists and pointers are shared with other cells, and must not be changed.
 type Cell struct {
 	// Addon is the name in the matrix, such as "mine" or "mine/variant".
 	Addon      string
@@ -22,10 +22,12 @@ type Cell struct {
 	NotApplicable string
 
 	// Releases lists the add-on's releases, oldest first, with the values for this scenario merged in.
-	// The last is under test.
+	// The last is under test. An older one is there only if the scenario installs it.
 	Releases []Release
 	// From names the older release, where upgradeFrom lists several.
 	From string
+	// SameRelease is set where the older release is the one under test, and only its installer differs.
+	SameRelease bool
 	// Requires lists the prerequisites in the order that they go in.
 	Requires []Release
 	// Images maps an image name, without a tag, to what is served in its place.
@@ -62,12 +64,6 @@ func (c Cell) Older() *Release {
 	}
 	return &c.Releases[0]
 }
-
-// The installers that a matrix can name.
-const (
-	Helm3 = "helm3"
-	Helm4 = "helm4"
-)
 
 // A Release is one thing to install. Exactly one of Chart, Manifests and Kustomize is set.
 type Release struct {

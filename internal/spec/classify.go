@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	sigsyaml "sigs.k8s.io/yaml"
 )
 
 var (
@@ -71,12 +69,7 @@ func (s sources) name() string {
 	list := s.list()
 	last := list[len(list)-1]
 	if s.Chart != nil && last.Path != "" {
-		var chart struct {
-			Name string `json:"name"`
-		}
-		// A broken Chart.yaml is a finding of the install, so here it only costs the name.
-		f, err := last.open(filepath.Join(last.Path, "Chart.yaml"))
-		if err == nil && sigsyaml.Unmarshal(f.data, &chart) == nil && namePattern.MatchString(chart.Name) {
+		if chart := readChart(last.Path); namePattern.MatchString(chart.Name) {
 			return chart.Name
 		}
 	}

@@ -25,6 +25,7 @@ func TestExamplesLoad(t *testing.T) {
 	for _, page := range list("matrix.md addons.md ../README.md") {
 		t.Run(page, func(t *testing.T) {
 			beside := files{"charts/mine/Chart.yaml": "name: mine", "smoke-job.yaml": podYAML, "deploy/mine.yaml": podYAML, "failover.yaml": scenarioYAML}
+			beside["charts/mine/ci/tls-values.yaml"] = "tls: true"
 			var matrices []string
 			for _, example := range examplePattern.FindAllStringSubmatch(readPage(t, page), -1) {
 				switch path, text := example[1], example[2]; {

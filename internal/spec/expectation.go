@@ -27,7 +27,7 @@ type Smoke struct {
 
 // A Manifest gives objects, in a file or inline.
 type Manifest struct {
-	// Apply is the path of a manifest file. Loading reads it into Objects.
+	// Apply is the path of a manifest file, or of a folder of them. Loading reads it into Objects.
 	Apply string `yaml:"apply,omitempty"`
 	// Objects are Kubernetes objects, written in place.
 	Objects []Object `yaml:"objects,omitempty"`

@@ -10,10 +10,12 @@ import (
 type flags struct {
 	block
 	shard shard
-	// top is the uppermost layer of each add-on under test: the images, the namespace and upgradeFrom.
-	top    variant
-	values map[string]any
-	set    []string
+	// top is the uppermost layer of each add-on under test: the images and the namespace.
+	top         variant
+	upgradeFrom *upgradeFrom
+	installers  []installerPair
+	values      map[string]any
+	set         []string
 }
 
 func (s Selection) parse() (f flags, err error) {
@@ -32,10 +34,12 @@ func (s Selection) parse() (f flags, err error) {
 	errs.add(err)
 	f.top.Images, err = parseImages(flagWords("--image", s.Images))
 	errs.add(err)
+	f.installers, err = parseInstallers(s.Installers)
+	errs.add(err)
 	f.top.Namespace = s.Namespace
 	errs.add(checkNames(position{origin: "--namespace"}, "", s.Namespace))
 	if s.UpgradeFrom != "" {
-		f.top.UpgradeFrom = &previous{position: position{origin: "--upgrade-from"}, text: s.UpgradeFrom}
+		f.upgradeFrom = &upgradeFrom{position: position{origin: "--upgrade-from"}, text: s.UpgradeFrom}
 	}
 	for _, path := range flagWords("--values", s.Values) {
 		values, err := readValues(path)

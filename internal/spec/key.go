@@ -44,6 +44,3 @@ func (k Key) installers() string {
 	}
 	return k.FromInstaller + handover + k.Installer
 }
-
-// handover joins the installer of the older release to the one that upgrades it.
-const handover = "-to-"

@@ -84,7 +84,10 @@ func (ls layers) merge() (m settings) {
 		}
 		m.ReleaseName, m.Namespace = cmp.Or(l.ReleaseName, m.ReleaseName), cmp.Or(l.Namespace, m.Namespace)
 		m.Apply, m.Wait, m.Timeout = cmp.Or(l.Apply, m.Apply), cmp.Or(l.Wait, m.Wait), cmp.Or(l.Timeout, m.Timeout)
-		m.UpgradeFrom, m.Smoke, m.Cluster = cmp.Or(l.UpgradeFrom, m.UpgradeFrom), cmp.Or(l.Smoke, m.Smoke), cmp.Or(l.Cluster, m.Cluster)
+		m.CRDs, m.HelmTest = cmp.Or(l.CRDs, m.CRDs), cmp.Or(l.HelmTest, m.HelmTest)
+		m.Smoke, m.Cluster = cmp.Or(l.Smoke, m.Smoke), cmp.Or(l.Cluster, m.Cluster)
+		m.UpgradeFrom = replaced(m.UpgradeFrom, l.UpgradeFrom)
+		m.Installers = replaced(m.Installers, l.Installers)
 		m.Images = overlay(m.Images, byImageName(l.Images))
 		m.Requires = replaced(m.Requires, l.Requires)
 		m.Kubernetes = replaced(m.Kubernetes, l.Kubernetes)

@@ -84,7 +84,7 @@ func TestUpgradeFrom(t *testing.T) {
 	} {
 		t.Run(tc.entry+tc.flag, func(t *testing.T) {
 			dir := project(t, files{"thing.yaml": definitionYAML, "matrix.yaml": "addons:\n  a:\n    use: thing.yaml\n    values: {from: matrix}\n    " + tc.entry})
-			c := mustPlan(t, Selection{UpgradeFrom: tc.flag})[0]
+			c := mustPlan(t, Selection{UpgradeFrom: tc.flag, Scenarios: list("upgrade")})[0]
 			equal(t, "previous", described(c.Previous, dir), tc.want)
 			equal(t, "namespace", c.Previous.Namespace, "things")
 			equal(t, "the current release's values", c.Release.Values["from"], "matrix")

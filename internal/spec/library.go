@@ -25,9 +25,14 @@ var builtinAddons = sync.OnceValue(func() map[name]*addon {
 type library struct {
 	matrix    matrix
 	scenarios catalog
-	// definitions and values hold the files that have been read, by their path.
+	// definitions, values and smokes hold the files that have been read.
 	definitions map[string]*addon
 	values      map[string]map[string]any
+	smokes      map[*smoke]*Smoke
+	shared      sharedValues
+
+	history History
+	changes *changeFilter
 	// everyClaim runs an add-on on all the versions that it claims, and not only the newest, where none is named.
 	everyClaim bool
 }
@@ -61,7 +66,7 @@ func (l *library) stack(a *addon, inMatrix bool, users ...*addon) (stack, error)
 	for _, key := range namesOf(a.Variants) {
 		v := a.Variants[name(key)]
 		// An empty variant is there to take up one of the definition's.
-		if len(inherited) > 0 && inherited[name(key)] == nil && len(v.node.Content) == 0 {
+		if len(inherited) > 0 && inherited[name(key)] == nil && len(v.node.Content)+len(v.ValuesFiles) == 0 {
 			return s, v.unknown("variant", key, namesOf(inherited))
 		}
 		s.variants[name(key)] = append(s.variants[name(key)], layer{v, inMatrix})

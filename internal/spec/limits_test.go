@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -21,6 +22,15 @@ func TestLargePlans(t *testing.T) {
 	equal(t, "cells", len(mustPlan(t, Selection{})), 10_000)
 	project(t, matrixOf(maxCells+100))
 	refused(t, Selection{}, "more than the limit of 100000 cells")
+}
+
+func TestCellsShareTheirValues(t *testing.T) {
+	project(t, overlay(matrixOf(200), files{"values.yaml": "large: true"}))
+	copies := map[uintptr]bool{}
+	for _, c := range mustPlan(t, Selection{Values: list("values.yaml")}) {
+		copies[reflect.ValueOf(c.Current().Values).Pointer()] = true
+	}
+	equal(t, "copies of the values of two add-ons", len(copies), 2)
 }
 
 func BenchmarkPlan(b *testing.B) {

@@ -10,12 +10,15 @@ import (
 
 // A matrix names add-ons, and the versions and scenarios to run them in.
 type matrix struct {
+	position `yaml:"-"`
 	// Version is the file format's version: 1.
 	Version int `yaml:"version" jsonschema:"enum=1"`
 	// Kubernetes lists the versions to run where neither a flag nor a profile names any.
 	Kubernetes versions.Set `yaml:"kubernetes"`
 	// Scenarios lists the names, groups or files to run where neither a flag nor a profile names any.
 	Scenarios []word `yaml:"scenarios"`
+	// Installers lists the versions of Helm for the charts that name none themselves.
+	Installers []installer `yaml:"installers"`
 	// Clusters names shapes of cluster that add-ons can ask for.
 	Clusters map[name]Shape `yaml:"clusters"`
 	// Addons holds what is under test, by name.
@@ -46,7 +49,7 @@ func (m *matrix) check(at position) error {
 		return at.key("addons").errorf("the matrix names no add-on")
 	}
 	m.Kubernetes = m.Kubernetes.Released()
-	return nil
+	return checkInstallers(at, m.Installers)
 }
 
 func (b *block) check(at position) error {
@@ -71,7 +74,10 @@ func (m *matrix) blocks() (blocks []block) {
 // newLibrary reads the scenario files of a matrix and of --scenario, and checks every name in the matrix.
 // Other paths wait until their add-on is selected.
 func newLibrary(m matrix, scenarios []word) (*library, error) {
-	l := &library{matrix: m, scenarios: catalog{grouped: Builtin()}, definitions: map[string]*addon{}, values: map[string]map[string]any{}}
+	l := &library{
+		matrix: m, scenarios: catalog{grouped: Builtin()},
+		definitions: map[string]*addon{}, values: map[string]map[string]any{}, smokes: map[*smoke]*Smoke{}, shared: sharedValues{},
+	}
 	var errs problems
 	errs.add(l.scenarios.load(&l.scenarios.grouped, m.Scenarios))
 	for _, b := range m.blocks() {

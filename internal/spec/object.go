@@ -1,6 +1,10 @@
 package spec
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
+
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/json"
 	sigsyaml "sigs.k8s.io/yaml"
@@ -40,7 +44,7 @@ func (m *Manifest) shortForm(node *yaml.Node) any {
 	return nil
 }
 
-// read returns the manifest with the objects of its file in front of the inline ones.
+// read returns the manifest with the objects of its file or folder in front of the inline ones.
 func (m Manifest) read(at position) (Manifest, error) {
 	if m.Apply == "" {
 		return m, nil
@@ -50,23 +54,51 @@ func (m Manifest) read(at position) (Manifest, error) {
 	if err != nil {
 		return m, err
 	}
+	files, err := manifestFiles(path)
+	if err != nil {
+		return m, at.errorf("%w", err)
+	}
+	var objects []Object
+	var errs problems
+	for _, file := range files {
+		some, err := readObjects(at, file)
+		errs.add(err)
+		objects = append(objects, some...)
+	}
+	if len(objects)+len(errs) == 0 {
+		errs.add(at.errorf("%s holds no objects", m.Apply))
+	}
+	return Manifest{Apply: path, Objects: append(objects, m.Objects...)}, errs.err()
+}
+
+// manifestFiles returns what kubectl apply -f reads: a file, or a folder's YAML and JSON files by name, without its subfolders.
+func manifestFiles(path string) (files []string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, err
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
+			files = append(files, filepath.Join(path, entry.Name()))
+		}
+	}
+	return files, err
+}
+
+func readObjects(at position, path string) (objects []Object, err error) {
 	f, err := at.open(path)
 	if err != nil {
-		return m, err
+		return nil, err
 	}
 	documents, err := f.documents()
 	if err != nil {
-		return m, err
+		return nil, err
 	}
-	var objects []Object
 	var errs problems
 	for _, document := range documents {
 		var some []Object
 		errs.add(decodeInto(document.key("items"), &some)) // Whatever its kind, kubectl takes an object with this key for a list.
 		objects = append(objects, some...)
 	}
-	if len(objects) == 0 {
-		errs.add(at.errorf("%s holds no objects", m.Apply))
-	}
-	return Manifest{Apply: path, Objects: append(objects, m.Objects...)}, errs.err()
+	return objects, errs.err()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"reflect"
 	"slices"
 )
 
@@ -28,12 +29,30 @@ func (s Selection) Part() (Part, error) {
 	}
 	hash := sha256.New()
 	encoder := json.NewEncoder(hash) // which writes a map in the order of its keys
+	digests := valueDigests{}
 	for _, c := range cells {
-		if err := encoder.Encode(c.portable()); err != nil {
+		c = c.portable()
+		digests.abridge(c.Releases)
+		digests.abridge(c.Requires)
+		if err := encoder.Encode(c); err != nil {
 			return Part{}, fmt.Errorf("identifying the plan: %w", err)
 		}
 	}
 	return Part{fmt.Sprintf("sha256:%x", hash.Sum(nil)), len(cells), shard.index, shard.count}, nil
+}
+
+// valueDigests holds the digests of values by their address. Cells share their values, so each set is hashed once.
+type valueDigests map[uintptr]map[string]any
+
+// abridge replaces the releases' values with their digest.
+func (d valueDigests) abridge(releases []Release) {
+	for i, r := range releases {
+		address := reflect.ValueOf(r.Values).Pointer()
+		if d[address] == nil {
+			d[address] = map[string]any{"digest": digestOf(r.Values)}
+		}
+		releases[i].Values = d[address]
+	}
 }
 
 // portable returns a copy of the cell without what differs from one machine to the next.

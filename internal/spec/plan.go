@@ -1,13 +1,6 @@
 package spec
 
-import (
-	"cmp"
-	"errors"
-	"slices"
-	"strings"
-
-	"github.com/seatrial/seatrial/internal/versions"
-)
+import "errors"
 
 // Plan returns the selected cells, ordered by the add-on's name, then by version, then as the scenarios were
 // named. Every error is one of usage or configuration, and may have a line for each of several mistakes.
@@ -45,97 +38,28 @@ func (s Selection) cells(m matrix, f flags) ([]Cell, error) {
 	if err != nil {
 		return nil, err
 	}
-	var cells []Cell
-	var errs problems
-	for _, row := range rowsOf(picks) {
-		more, err := l.cells(row, f)
-		errs.add(err)
-		cells = append(cells, more...)
-	}
-	hasChart := slices.ContainsFunc(cells, func(c Cell) bool { return c.Release.Chart != nil })
-	if len(errs) == 0 && len(s.Set)+len(s.Values) > 0 && !hasChart {
-		errs.add(errors.New("--set and --values are for charts, and none is selected"))
-	}
-	return cells, errs.err()
-}
-
-// A row is the scenarios of one target on one version.
-type row struct {
-	target
-	kubernetes versions.Release
-	scenarios  []*Scenario
-}
-
-// rowsOf orders the picks, and drops those that come twice.
-func rowsOf(picks []pick) (rows []row) {
-	order := func(a, b pick) int {
-		return cmp.Or(strings.Compare(a.addon, b.addon), strings.Compare(a.variant, b.variant), a.kubernetes.Minor-b.kubernetes.Minor)
-	}
-	slices.SortStableFunc(picks, order)
-	for i, p := range picks {
-		if i == 0 || order(picks[i-1], p) != 0 {
-			rows = append(rows, row{target: p.target, kubernetes: p.kubernetes})
-		}
-		if last := &rows[len(rows)-1]; !slices.Contains(last.scenarios, p.scenario) {
-			last.scenarios = append(last.scenarios, p.scenario)
-		}
-	}
-	return rows
-}
-
-func (l *library) cells(r row, f flags) ([]Cell, error) {
-	ls, err := l.layersOf(position{}, r.target)
-	if err != nil {
+	l.history = s.History
+	if l.changes, err = s.changeFilter(m); err != nil {
 		return nil, err
 	}
-	f.top.position = ls[len(ls)-1].position
-	ls = append(ls, layer{variant: &f.top})
-
-	var errs problems
-	current, err := l.resolve(r.addon, ls, r.kubernetes)
-	errs.add(err)
-	var before *resolved
-	if p := current.UpgradeFrom; p != nil && !p.cleared() && current.given() {
-		resolved, err := l.resolvePrevious(current, ls, r.kubernetes)
-		errs.add(err)
-		before = &resolved
-	}
-	var needed prerequisites
-	errs.add(l.require(&needed, current.Requires, r.kubernetes, []string{r.addon}))
-	images, err := resolveImages(current.position, current.Images)
-	if errs.add(err); len(errs) > 0 {
-		return nil, errs
-	}
-
-	claimed, claims := ls.claimed(), ls.claims(r.kubernetes)
 	var cells []Cell
-	for _, scenario := range r.scenarios {
-		c := Cell{
-			Addon: r.String(), Selector: l.selector(r.target), Kubernetes: r.kubernetes, Scenario: scenario,
-			Shape:  l.matrix.Clusters[name(current.Cluster.text)].with(scenario.Cluster),
-			Images: images, PrerequisiteImages: needed.images, Smoke: current.release.Smoke, Intercepts: current.Intercepts,
-			Allow:   exceptionsFor(current.Allow, r.kubernetes, scenario.Name),
-			Known:   exceptionsFor(current.Known, r.kubernetes, scenario.Name),
-			Claimed: claimOf(claimed),
+	var errs problems
+	var hasChart bool
+	for _, r := range rowsOf(picks) {
+		if errs.add(l.resolveRow(&r, f)) {
+			continue
 		}
-		var hasValues bool
-		if c.Release, hasValues = current.in(scenario.Name); c.Release.Chart != nil {
-			c.Release.Values, c.Release.Set = MergeValues(c.Release.Values, f.values), f.set
+		hasChart = hasChart || r.current.Chart != nil
+		if cells = append(cells, l.cellsOf(&r)...); len(cells) > maxCells {
+			return nil, errTooManyCells
 		}
-		if before != nil {
-			release, _ := before.in(scenario.Name)
-			c.Previous, c.PreviousSmoke = &release, release.Smoke
-			c.Releases = append(c.Releases, release)
-		}
-		c.Releases = append(c.Releases, c.Release)
-		for _, release := range needed.releases {
-			if release.Chart != nil {
-				release.Values = MergeValues(release.Values, nil)
-			}
-			c.Requires = append(c.Requires, release)
-		}
-		c.NotApplicable = cmp.Or(c.outsideClaims(claimed, claims, needed.unclaimed), c.unmetNeed(hasValues))
-		cells = append(cells, c)
 	}
-	return cells, nil
+	switch {
+	case len(errs) > 0 || hasChart:
+	case len(s.Set)+len(s.Values) > 0:
+		errs.add(errors.New("--set and --values are for charts, and none is selected"))
+	case len(s.Installers) > 0:
+		errs.add(errors.New("--installer is for charts, and none is selected"))
+	}
+	return cells, errs.err()
 }

@@ -47,16 +47,12 @@ addons:
 		Name: "mine", Chart: &Source{Path: dir + "/chart"}, ReleaseName: "own", Namespace: "moved", Timeout: 90 * time.Second,
 		Values: MergeValues(common, values{"flag": true}), Set: list("k=v"), Smoke: smoke,
 	}
-	older := Release{
-		Name: "mine", Chart: &Source{Path: dir + "/old"}, ReleaseName: "own", Namespace: "moved", Timeout: 90 * time.Second,
-		Values: common, Smoke: smoke,
-	}
 	equal(t, "cells", cells, []Cell{{
 		Addon: "mine/x", Selector: "mine/x", Kubernetes: cells[0].Kubernetes, Scenario: cells[0].Scenario,
 		Shape:    Shape{Nodes: 3, Domain: "seatrial.test", FeatureGates: map[string]bool{"A": true}},
-		Releases: []Release{older, current}, Release: current, Previous: &older,
+		Releases: []Release{current}, Release: current,
 		Images: map[string]string{"example.com:5000/mine": "mine:dev", "other": dir + "/ci dir/mine.tar", "third": "third:dev"},
-		Smoke:  smoke, PreviousSmoke: smoke, Intercepts: list("Pod"), Claimed: list("1.29 1.30"),
+		Smoke:  smoke, Intercepts: list("Pod"), Claimed: list("1.29 1.30"),
 		Allow: []Exception{{Causes: list("restarted"), Why: "d"}},
 		Known: []Exception{{Causes: list("crashloop"), Why: "a"}},
 	}})
@@ -137,13 +133,4 @@ func TestOnlySelectedPathsAreChecked(t *testing.T) {
 	project(t, files{"matrix.yaml": "addons:\n  a: {chart: chart}\n  b: {use: ./later.yaml}\n  c: {chart: later}\n"})
 	equal(t, "cells", listed(mustPlan(t, parseArgs(t, list("--addon a --k8s 1.30 --scenario install")))), "a 1.30 install")
 	refused(t, Selection{Addons: list("c")}, "matrix.yaml:4: later does not exist")
-}
-
-func TestCellsOwnTheirValues(t *testing.T) {
-	project(t, files{"matrix.yaml": "addons: {a: {chart: chart, values: {m: {k: 1}}, upgradeFrom: old, requires: cert-manager}}"})
-	cells := mustPlan(t, Selection{Kubernetes: "1.34"})
-	clear(cells[0].Release.Values["m"].(values))
-	clear(cells[0].Previous.Values["m"].(values))
-	clear(cells[0].Requires[0].Values)
-	equal(t, "the next cell", cells[1], mustPlan(t, Selection{Kubernetes: "1.34"})[1])
 }

@@ -86,13 +86,17 @@ func nearest(name string, valid []string) (best string, near bool) {
 	return best, best != "" && least <= max(2, len(name)/3)
 }
 
+// join resolves a path that was written at p.
+func (p position) join(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.dir, path)
+}
+
 // locate makes path absolute, and checks that it exists.
 func (p position) locate(path string) (string, error) {
-	full := path
-	if !filepath.IsAbs(path) {
-		full = filepath.Join(p.dir, path)
-	}
-	full, err := filepath.Abs(full)
+	full, err := filepath.Abs(p.join(path))
 	if err != nil {
 		return "", p.errorf("%w", err)
 	}

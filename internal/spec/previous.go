@@ -1,118 +1,86 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
-
-	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// A previous is the release that upgrades start from: a version, a source, or a mapping of how it differs.
-type previous struct {
-	position `yaml:"-"`
-	content  `yaml:",inline"`
+// previousRelease stands in upgradeFrom for the version of the last release.
+const previousRelease = "previous"
 
-	// text and source are the short forms.
-	text   string
-	source *source
+func (s source) asksForPrevious() bool {
+	return s.Version == previousRelease || s.Ref == previousRelease
 }
 
-func (p *previous) shortForm(node *yaml.Node) any {
-	if node.Kind == yaml.ScalarNode {
-		return &p.text
-	}
-	if slices.ContainsFunc([]string{"path", "url", "repo", "git"}, func(key string) bool { return valueOf(node, key) != nil }) {
-		return &p.source
-	}
-	return nil
+func (c content) asksForPrevious() bool {
+	return c.Version == previousRelease || slices.ContainsFunc(c.list(), source.asksForPrevious)
 }
 
-// cleared reports whether this is "upgradeFrom: {}", which takes an inherited one away.
-func (p *previous) cleared() bool { return p.text == "" && len(p.node.Content) == 0 }
-
-// isVersion tells a release, a commit or a branch from a path or an address.
-func (p *previous) isVersion() bool {
-	if isPath(p.text) || strings.Contains(p.text, "/") {
-		return false
+// findPrevious replaces "previous" with a release: one that was published if a source has versions, or else one from git.
+func (l *library) findPrevious(at position, own content, current resolved) (_ content, found bool, err error) {
+	if l.history == nil {
+		return own, false, at.errorf("%w", errNoHistory)
 	}
-	return releasePattern.MatchString(p.text) || !holds(p.dir, p.text)
-}
-
-// longForm turns the short forms into keys. Current tells what a folder in git holds.
-func (p *previous) longForm(current sources) (c content, err error) {
-	c = p.content
-	switch s := p.source; {
-	case s == nil && p.text == "":
-	case s == nil && p.isVersion():
-		c.Version = p.text
-	case s == nil:
-		c.sources, err = classify([]word{{p.position, p.text}})
-	case s.Path != "" || s.URL != "" && !s.takesVersion():
-		c.sources, err = classify([]word{{p.position, s.Path + s.URL}})
-	case s.Git == "" || current.Chart != nil:
-		c.Chart = s
-	case current.Kustomize != nil:
-		c.Kustomize = s
+	own.sources = own.each(source.unpinned)
+	published := own.list()
+	if !own.given() {
+		published = current.active.versioned().list()
+	}
+	switch i := slices.IndexFunc(published, source.takesVersion); {
+	case i >= 0:
+		own.Version, err = l.history.VersionBefore(published[i].Source, current.ownVersion())
+		found = true
+	case len(published) > 0, current.release.localPaths() == nil:
+		return own, false, at.errorf("the releases of this source cannot be listed, so there is no telling which is the previous: give its version")
 	default:
-		c.Manifests = []source{*s}
+		own.sources, own.Version, err = l.lastReleaseInGit(at, current.release)
+		found = own.given()
 	}
-	return c, err
+	if err != nil {
+		return own, false, at.errorf("finding the previous release of %s: %w", current.release.Name, err)
+	}
+	return own, found, nil
 }
 
-// resolvePrevious works out the upgradeFrom release, which takes the definition's overrides for its own version.
-func (l *library) resolvePrevious(current resolved, ls layers, kubernetes versions.Release) (resolved, error) {
-	p := current.UpgradeFrom
-	own, err := p.longForm(current.sources)
-	if err != nil {
-		return resolved{}, err
+// ownVersion returns the version under test: that of a local chart, or else the one that the matrix gives.
+func (r resolved) ownVersion() string {
+	chart := r.release.Chart
+	switch {
+	case chart == nil:
+		return cmp.Or(r.version, r.release.sources()[0].Ref)
+	case chart.Path != "":
+		return cmp.Or(readChart(chart.Path).Version, r.version)
 	}
-	version := ls.version(kubernetes, own.stated())
-	active := ls.at(kubernetes, version)
-	if own.Version != "" && !own.given() {
-		if own.sources = active.versioned(); !own.given() {
-			return resolved{}, p.errorf("%q is no file or folder, and cannot be a version, since the add-on's source has no {version}: give the old release's source", own.Version)
+	return cmp.Or(chart.Version, chart.Ref, r.version)
+}
+
+func (r Release) localPaths() (paths []string) {
+	for _, s := range r.sources() {
+		if s.Path != "" {
+			paths = append(paths, s.Path)
 		}
 	}
-	if own.Values != nil || own.ValuesFiles != nil {
-		for i, inherited := range active {
-			if inherited.inMatrix {
-				bare := inherited.settings
-				bare.Values, bare.ValuesFiles = nil, nil
-				active[i].variant = &variant{settings: bare}
+	return paths
+}
+
+// lastReleaseInGit returns the release's local sources as they were released. Manifests at an address stay as they are.
+func (l *library) lastReleaseInGit(at position, current Release) (old sources, version string, err error) {
+	found, version, err := l.history.LastRelease(current.localPaths())
+	switch {
+	case err != nil || !slices.ContainsFunc(found, func(s Source) bool { return s.Git != "" }):
+	case current.Chart != nil:
+		old.Chart = &source{at, found[0]}
+	case current.Kustomize != nil:
+		old.Kustomize = &source{at, found[0]}
+	default:
+		for _, s := range current.Manifests {
+			if s.Path != "" {
+				s, found = found[0], found[1:]
+			}
+			if s != (Source{}) {
+				old.Manifests = append(old.Manifests, source{at, s})
 			}
 		}
 	}
-	top := settings{position: p.position, content: own}
-	r, err := l.build(current.release.Name, append(active, layer{variant: &variant{settings: top}}), version)
-	r.release.ReleaseName, r.release.Namespace = current.release.ReleaseName, current.release.Namespace
-	return r, err
-}
-
-// versioned returns the uppermost source that can give another version, so that a local
-// chart can be upgraded to from the definition's published one.
-func (ls layers) versioned() sources {
-	for _, l := range slices.Backward(ls) {
-		if slices.ContainsFunc(l.list(), func(s source) bool { return s.hasPlaceholder() }) {
-			return l.sources
-		}
-		if slices.ContainsFunc(l.list(), func(s source) bool { return s.takesVersion() }) {
-			return l.each(func(s source) source {
-				s.Source = s.unpinned()
-				return s
-			})
-		}
-	}
-	return sources{}
-}
-
-func (s Source) unpinned() Source {
-	if !s.hasPlaceholder() {
-		s.Version, s.Ref = "", ""
-	}
-	if s.BuiltFrom != nil {
-		s.BuiltFrom = new(s.BuiltFrom.unpinned())
-	}
-	return s
+	return old, version, err
 }

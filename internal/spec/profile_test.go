@@ -100,7 +100,7 @@ func parseArgs(t *testing.T, args []string) (s Selection) {
 	} {
 		set.StringVar(to, flag, "", "")
 	}
-	for flag, to := range map[string]*[]string{"addon": &s.Addons, "scenario": &s.Scenarios, "set": &s.Set, "values": &s.Values, "image": &s.Images} {
+	for flag, to := range map[string]*[]string{"addon": &s.Addons, "scenario": &s.Scenarios, "set": &s.Set, "values": &s.Values, "image": &s.Images, "installer": &s.Installers} {
 		set.Func(flag, "", func(value string) error { *to = append(*to, value); return nil })
 	}
 	if err := set.Parse(args); err != nil {

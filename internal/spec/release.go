@@ -14,6 +14,10 @@ type resolved struct {
 	active  layers
 	version string
 	release Release
+	// flagValues holds --values, for the release under test.
+	flagValues map[string]any
+	// usualValues are the final values in every scenario that has none of its own, once they have been needed.
+	usualValues map[string]any
 }
 
 // resolve works out the current release of an add-on.
@@ -48,14 +52,36 @@ func (l *library) build(addon string, active layers, version string) (resolved, 
 		values, err := l.valuesOf(active, version)
 		errs.add(err)
 		r.release.Chart, r.release.Values = locate(*r.Chart, "Chart.yaml"), values
+		r.release.ApplyCRDs, r.release.SkipHelmTest = r.CRDs == "apply", r.HelmTest != nil && !*r.HelmTest
 	}
-	if s := r.Smoke; s != nil && (s.Apply != "" || len(s.Objects) > 0) {
-		manifest, err := s.read(s.position)
-		errs.add(err)
-		r.release.Smoke = new(s.Smoke)
-		r.release.Smoke.Manifest = manifest
-	}
+	var err error
+	r.release.Smoke, err = l.readSmoke(r.Smoke)
+	errs.add(err)
 	return r, errs.err()
+}
+
+// readSmoke returns the workload with its files read, or nil if there is none.
+func (l *library) readSmoke(s *smoke) (*Smoke, error) {
+	if s == nil || s.Apply == "" && len(s.Objects) == 0 {
+		return nil, nil
+	}
+	if l.smokes[s] == nil {
+		manifest, err := s.read(s.position)
+		if err != nil {
+			return nil, err
+		}
+		l.smokes[s] = new(s.Smoke)
+		l.smokes[s].Manifest = manifest
+	}
+	return l.smokes[s], nil
+}
+
+// sources lists the chart, the kustomization or the manifests.
+func (r Release) sources() []Source {
+	if one := cmp.Or(r.Chart, r.Kustomize); one != nil {
+		return []Source{*one}
+	}
+	return r.Manifests
 }
 
 // resolve fills in the version and makes a path absolute. A folder must hold one of marks, if any are given.
@@ -78,12 +104,12 @@ func (s source) resolve(version string, marks []string) (Source, error) {
 	return resolved, nil
 }
 
-// in returns the release with its values for a scenario, and reports whether the add-on has an entry for it.
-func (r resolved) in(scenario string) (release Release, entry bool) {
+// releaseIn returns the release with its values for a scenario, and reports whether the add-on has an entry for it.
+func (l *library) releaseIn(r *resolved, scenario string) (release Release, entry bool) {
 	release = r.release
 	var values map[string]any
-	for _, l := range r.active {
-		for key, more := range l.ScenarioValues {
+	for _, layer := range r.active {
+		for key, more := range layer.ScenarioValues {
 			if key.text == scenario {
 				values = MergeValues(values, copyValues(more, fill(r.version)))
 				// Only a chart takes values, but an empty entry says that none are needed.
@@ -91,8 +117,16 @@ func (r resolved) in(scenario string) (release Release, entry bool) {
 			}
 		}
 	}
-	if release.Chart != nil {
-		release.Values = MergeValues(release.Values, values)
+	switch {
+	case release.Chart == nil:
+		release.Set = nil
+	case len(values) > 0:
+		release.Values = l.shared.share(MergeValues(MergeValues(release.Values, values), r.flagValues))
+	case r.usualValues == nil:
+		r.usualValues = l.shared.share(MergeValues(release.Values, r.flagValues))
+		fallthrough
+	default:
+		release.Values = r.usualValues
 	}
 	return release, entry
 }

@@ -11,7 +11,7 @@ import (
 // prerequisites is what an add-on requires on one version of Kubernetes.
 type prerequisites struct {
 	// releases are in the order that they go in, each once.
-	releases []Release
+	releases []resolved
 	images   map[string]string
 	// unclaimed names a prerequisite that does not claim the version.
 	unclaimed string
@@ -28,25 +28,32 @@ func (l *library) require(p *prerequisites, requires []requirement, kubernetes v
 		if slices.Contains(path, addon) {
 			return r.errorf("%s requires itself: %s", addon, strings.Join(append(path, addon), " → "))
 		}
-		resolved, err := l.resolve(addon, ls, kubernetes)
+		needed, err := l.resolve(addon, ls, kubernetes)
 		if err != nil {
 			return err
 		}
-		if j := slices.IndexFunc(p.releases, func(other Release) bool { return other.Name == addon }); j >= 0 {
+		if j := slices.IndexFunc(p.releases, func(other resolved) bool { return other.release.Name == addon }); j >= 0 {
 			// The first mention of a definition decides its version, but different things must not hide each other.
-			if r.namedAfterSource() && p.releases[j].firstSource() != resolved.release.firstSource() {
+			if r.namedAfterSource() && p.releases[j].release.firstSource() != needed.release.firstSource() {
 				return r.errorf("two prerequisites are called %q: write this one as a mapping with its own name", addon)
 			}
 			continue
 		}
-		if err := l.require(p, resolved.Requires, kubernetes, append(path, addon)); err != nil {
+		if err := l.require(p, needed.Requires, kubernetes, append(path, addon)); err != nil {
 			return err
 		}
-		images, err := resolveImages(resolved.position, resolved.Images)
+		images, err := resolveImages(needed.position, needed.Images)
 		if err != nil {
 			return err
 		}
-		p.releases, p.images = append(p.releases, resolved.release), overlay(p.images, images)
+		needed.release.Smoke = nil // A prerequisite is not under test.
+		if needed.Chart != nil {
+			needed.release.Values = l.shared.share(needed.release.Values)
+			if len(needed.Installers) > 0 {
+				needed.release.Installer = string(needed.Installers[0])
+			}
+		}
+		p.releases, p.images = append(p.releases, needed), overlay(p.images, images)
 		if !ls.claims(kubernetes) {
 			p.unclaimed = addon
 		}
@@ -59,12 +66,7 @@ func (r *requirement) namedAfterSource() bool {
 	return named == "" || isPath(named) || isURL(named)
 }
 
-func (r Release) firstSource() string {
-	if one := cmp.Or(r.Chart, r.Kustomize); one != nil {
-		return one.String()
-	}
-	return r.Manifests[0].String()
-}
+func (r Release) firstSource() string { return r.sources()[0].String() }
 
 // prerequisite returns the name and the layers of one entry of requires.
 func (l *library) prerequisite(r *requirement) (string, layers, error) {

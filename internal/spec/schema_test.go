@@ -80,6 +80,7 @@ func leafSchema(t reflect.Type) *schema {
 		reflect.TypeFor[versions.Set]():   {AnyOf: oneOrMore(anyOf("string", "number"))},
 		reflect.TypeFor[map[string]any](): anyOf("object", "null"),
 		reflect.TypeFor[Object]():         {Type: "object", Required: []string{"apiVersion", "kind"}},
+		reflect.TypeFor[installer]():      enum(allInstallers),
 		reflect.TypeFor[Need]():           enum(allNeeds),
 		reflect.TypeFor[Fault]():          enum(allFaults),
 		reflect.TypeFor[Check]():          enum(allChecks),
@@ -108,8 +109,8 @@ func withShortForms(name string, s *schema) *schema {
 	objects := &schema{Type: "array", Items: leafSchema(reflect.TypeFor[Object]())}
 	short := map[string][]*schema{
 		"source": {text}, "Source": {text}, "requirement": {text},
-		"previous": {anyOf("string", "number", "null"), {Ref: "#/$defs/source"}},
-		"smoke":    {text, objects, null}, "Manifest": {text, objects},
+		"upgradeFrom": {anyOf("string", "number", "null"), {Ref: "#/$defs/source"}},
+		"smoke":       {text, objects, null}, "Manifest": {text, objects},
 		"Step":    {enum([]string{"install", "upgrade", "rollback", "uninstall"})},
 		"Expect":  oneOrMore(enum(allChecks)),
 		"variant": {null}, "profile": {null}, "Shape": {null}, "Install": {null}, "Upgrade": {null}, "Rollback": {null}, "Uninstall": {null},

@@ -36,6 +36,9 @@ type Selection struct {
 	ChangedSince string
 	// Shard is "I/N", from 1.
 	Shard string
+
+	// History serves ChangedSince and "upgradeFrom: previous".
+	History History
 }
 
 // Release reports whether the run is to qualify a release.
@@ -77,7 +80,8 @@ func (s Selection) Args(c Cell) []string {
 	add("--set", s.Set...)
 	add("--image", s.Images...)
 	add("--namespace", s.Namespace)
-	add("--upgrade-from", s.UpgradeFrom)
+	add("--upgrade-from", cmp.Or(c.From, s.UpgradeFrom))
+	add("--installer", c.Key().installers())
 	return args
 }
 

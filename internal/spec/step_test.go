@@ -63,6 +63,17 @@ func TestMistakesInAScenario(t *testing.T) {
 			refused(t, Selection{Sources: list("chart"), Scenarios: list("own.yaml")}, "own.yaml:2: "+want)
 		})
 	}
+	for steps, want := range map[string]string{
+		"expect: installed":                                    "never installs the add-on",
+		"apply: pod.yaml, expect: ready":                       "never installs the add-on",
+		"expect: everyday, install":                            "expects nothing after the install",
+		"install: {withhold: true}, expect: ready":             "could pass with nothing installed",
+		"install: {release: previous}, expect: ready":          "checks only the upgradeFrom release",
+		"install: {release: previous}, expect: ready, upgrade": "checks only the upgradeFrom release",
+	} {
+		project(t, files{"own.yaml": "forEach: prerequisite\nsteps: [" + steps + "]\n"})
+		refused(t, Selection{Sources: list("chart"), UpgradeFrom: "old", Scenarios: list("own.yaml")}, want)
+	}
 	project(t, files{"idle.yaml": "steps: [install]", "install.yaml": scenarioYAML})
 	refused(t, Selection{Sources: list("chart"), Scenarios: list("idle.yaml")}, "idle.yaml:1: this scenario expects nothing")
 	refused(t, Selection{Sources: list("chart"), Scenarios: list("install.yaml")}, `is called "install", which is taken`)
@@ -88,4 +99,29 @@ func TestGroupsTakeInTheMatrixsOwnScenarios(t *testing.T) {
 	})
 	equal(t, "all", len(mustPlan(t, Selection{Scenarios: list("all install")})), len(Builtin())+1)
 	equal(t, "slow", listed(mustPlan(t, Selection{Scenarios: list("slow")})), "a 1.30 own")
+}
+
+func TestApplyTakesAFolder(t *testing.T) {
+	project(t, files{
+		"objects/b.yml": podYAML, "objects/a.json": `{"apiVersion": "v1", "kind": "Secret"}`,
+		"objects/README.md": "# no", "objects/below/c.yaml": podYAML, "empty/README.md": "",
+		"own.yaml":    "steps: [install, apply: objects, expect: ready]",
+		"matrix.yaml": "scenarios: own.yaml\naddons: {a: {chart: chart, smoke: objects}, b: {chart: chart, smoke: empty}}",
+	})
+	c := mustPlan(t, Selection{Addons: list("a")})[0]
+	want := []Object{{"apiVersion": "v1", "kind": "Secret"}, {"apiVersion": "v1", "kind": "Pod", "metadata": values{"name": "a"}}}
+	equal(t, "the step's objects", c.Scenario.Steps[1].Apply.Objects, want)
+	equal(t, "the smoke's objects", c.Current().Smoke.Objects, want)
+	refused(t, Selection{Addons: list("b")}, "empty holds no objects")
+}
+
+func TestOwnScenarioWinsOverALaterBuiltin(t *testing.T) {
+	project(t, files{"later.yaml": scenarioYAML})
+	c := catalog{grouped: append(Builtin(), &Scenario{Name: "later"})}
+	if err := c.load(&c.others, flagWords("", list("later.yaml"))); err != nil {
+		t.Fatal(err)
+	}
+	if named, err := c.expand(flagWords("", list("later"))); err != nil || named[0].Path == "" {
+		t.Errorf("the name gives %+v, %v", named, err)
+	}
 }

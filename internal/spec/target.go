@@ -31,7 +31,10 @@ func (l *library) expandAddons(words []word) ([]target, error) {
 		case a == nil:
 			errs.add(w.unknown("add-on", base, namesOf(l.matrix.Addons)))
 		case !one:
-			for _, variant := range append([]string{""}, namesOf(a.Variants)...) {
+			if !a.VariantsOnly || len(a.Variants) == 0 {
+				targets = append(targets, target{base, ""})
+			}
+			for _, variant := range namesOf(a.Variants) {
 				targets = append(targets, target{base, variant})
 			}
 		case variant == baseVariant:

@@ -1,6 +1,9 @@
 package spec
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+
 	"go.yaml.in/yaml/v3"
 	sigsyaml "sigs.k8s.io/yaml"
 )
@@ -23,6 +26,23 @@ func MergeValues(base, over map[string]any) map[string]any {
 		}
 	}
 	return merged
+}
+
+// sharedValues holds one copy of each set of values, so that a plan's memory does not grow with cells times values.
+type sharedValues map[[sha256.Size]byte]map[string]any
+
+// share returns the first values that it was given and that are equal to these.
+func (s sharedValues) share(values map[string]any) map[string]any {
+	digest := digestOf(values)
+	if s[digest] == nil {
+		s[digest] = values
+	}
+	return s[digest]
+}
+
+func digestOf(values map[string]any) [sha256.Size]byte {
+	text, _ := json.Marshal(values) // They were read from JSON, so they can be written as JSON.
+	return sha256.Sum256(text)
 }
 
 // copyValue copies a JSON value. Its strings go through edit, if that is set.

@@ -1,0 +1,155 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// A row is the scenarios of one target on one version.
+type row struct {
+	target
+	kubernetes versions.Release
+	scenarios  []*Scenario
+
+	// The rest is filled in by resolveRow.
+	layers  layers
+	current resolved
+	needed  prerequisites
+	images  map[string]string
+	starts  []start
+	// older has the releases of starts. It stays empty where no scenario installs one.
+	older      []olderRelease
+	installers []installerPair
+}
+
+// An olderRelease is a start, resolved. Without a release, upgrades start from the one under test.
+type olderRelease struct {
+	name string
+	*resolved
+}
+
+// rowsOf orders the picks, and drops those that come twice.
+func rowsOf(picks []pick) (rows []row) {
+	order := func(a, b pick) int {
+		return cmp.Or(strings.Compare(a.addon, b.addon), strings.Compare(a.variant, b.variant), a.kubernetes.Minor-b.kubernetes.Minor)
+	}
+	slices.SortStableFunc(picks, order)
+	for i, p := range picks {
+		if i == 0 || order(picks[i-1], p) != 0 {
+			rows = append(rows, row{target: p.target, kubernetes: p.kubernetes})
+		}
+		if last := &rows[len(rows)-1]; !slices.Contains(last.scenarios, p.scenario) {
+			last.scenarios = append(last.scenarios, p.scenario)
+		}
+	}
+	return rows
+}
+
+// resolveRow works out what the cells of a row have in common, and drops the scenarios that no change concerns.
+func (l *library) resolveRow(r *row, f flags) (err error) {
+	if r.layers, err = l.layersOf(position{}, r.target); err != nil {
+		return err
+	}
+	f.top.position = r.layers[len(r.layers)-1].position
+	r.layers = append(r.layers, layer{variant: &f.top, inMatrix: true})
+
+	var errs problems
+	errs.add(l.matrix.Addons[name(r.addon)].checkPatterns())
+	r.current, err = l.resolve(r.addon, r.layers, r.kubernetes)
+	errs.add(err)
+	r.current.flagValues, r.current.release.Set = f.values, f.set
+	errs.add(l.require(&r.needed, r.current.Requires, r.kubernetes, []string{r.addon}))
+	r.images, err = resolveImages(r.current.position, r.current.Images)
+	errs.add(err)
+	r.installers = replaced(pairsOf(replaced(l.matrix.Installers, r.current.Installers)), f.installers)
+	r.starts = startsOf(r.current.UpgradeFrom, f.upgradeFrom)
+	r.scenarios = l.changes.keep(r.scenarios, append(slices.Clip(r.needed.releases), r.current))
+	if r.current.given() {
+		errs.add(l.resolveStarts(r))
+	}
+	return errs.err()
+}
+
+// resolveStarts checks every entry of upgradeFrom, but searches for the previous release only if a scenario installs it.
+func (l *library) resolveStarts(r *row) error {
+	var errs problems
+	wanted := slices.ContainsFunc(r.scenarios, (*Scenario).installsOlder)
+	for _, s := range r.starts {
+		if own, _ := s.longForm(r.current.sources); own.asksForPrevious() && !wanted {
+			continue
+		}
+		older, err := l.resolveOlder(s.upgradeFrom, r.current, r.layers, r.kubernetes)
+		errs.add(err)
+		r.older = append(r.older, olderRelease{s.name, older})
+	}
+	for _, scenario := range r.scenarios {
+		if len(r.starts) > 0 {
+			errs.add(scenario.checkReachesCurrent())
+		}
+	}
+	return errs.err()
+}
+
+// cellsOf multiplies a row's scenarios by its older releases and its installers, where these make a difference.
+func (l *library) cellsOf(r *row) (cells []Cell) {
+	claimed, claims := r.layers.claimed(), r.layers.claims(r.kubernetes)
+	common := Cell{
+		Addon: r.String(), Selector: l.selector(r.target), Kubernetes: r.kubernetes, Claimed: claimOf(claimed),
+		Images: r.images, PrerequisiteImages: r.needed.images, Intercepts: r.current.Intercepts,
+	}
+	for _, prerequisite := range r.needed.releases {
+		common.Requires = append(common.Requires, prerequisite.release)
+	}
+	for _, scenario := range r.scenarios {
+		c := common
+		c.Scenario = scenario
+		c.Shape = l.matrix.Clusters[name(r.current.Cluster.text)].with(scenario.Cluster)
+		c.Allow = exceptionsFor(r.current.Allow, r.kubernetes, scenario.Name)
+		c.Known = exceptionsFor(r.current.Known, r.kubernetes, scenario.Name)
+		current, hasValues := l.releaseIn(&r.current, scenario.Name)
+		olders := []olderRelease{{}}
+		if scenario.installsOlder() && len(r.older) > 0 {
+			olders = r.older
+		}
+		for _, older := range olders {
+			c.From, c.Releases = older.name, []Release{current}
+			if older.resolved != nil {
+				release, _ := l.releaseIn(older.resolved, scenario.Name)
+				c.Releases = []Release{release, current}
+			}
+			c.NotApplicable = cmp.Or(c.outsideClaims(claimed, claims, r.needed.unclaimed), c.unmetNeed(hasValues, r.whyNoOlder(c)))
+			for _, pair := range pairsFor(r.installers, scenario, c.Releases[0], current) {
+				cells = append(cells, c.installedBy(pair))
+			}
+		}
+	}
+	return cells
+}
+
+func (r *row) whyNoOlder(c Cell) string {
+	switch {
+	case len(r.starts) == 0:
+		return "there is no older release; add upgradeFrom to the add-on, or give --upgrade-from"
+	case c.Scenario.installsOlder() && c.Older() == nil:
+		return "there is no older release: git shows none before this one"
+	}
+	return ""
+}
+
+// installedBy returns a copy of the cell whose releases have these installers.
+func (c Cell) installedBy(pair installerPair) Cell {
+	c.Releases = slices.Clone(c.Releases)
+	if c.Older() == nil && pair.older != pair.current {
+		c.Releases, c.SameRelease = append(c.Releases, c.Current()), true
+	}
+	c.Releases[0].Installer = pair.older
+	c.Releases[len(c.Releases)-1].Installer = pair.current
+	c.Release, c.Smoke, c.Previous = c.Current(), c.Current().Smoke, c.Older()
+	if c.Previous != nil {
+		c.PreviousSmoke = c.Previous.Smoke
+	}
+	return c
+}

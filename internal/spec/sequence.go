@@ -1,0 +1,117 @@
+package spec
+
+import "slices"
+
+// Injects reports whether the scenario harms its cluster on purpose: it injects a fault or withholds a prerequisite.
+func (s *Scenario) Injects() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Inject != "" || step.withholds() })
+}
+
+func (s Step) withholds() bool     { return s.Install != nil && s.Install.Withhold }
+func (s Step) installsOlder() bool { return s.Install != nil && s.Install.Release == "previous" }
+func (s Step) upgrades() bool      { return s.Upgrade != nil }
+
+// checks reports whether the step judges the add-on.
+func (s Step) checks() bool { return s.Expect != nil }
+
+// installs reports whether the step must put a release in. With a prerequisite withheld, an install may be refused.
+func (s Step) installs() bool { return s.Install != nil && !s.withholds() }
+
+// installsCurrent reports whether the step must put the release under test in.
+func (s Step) installsCurrent() bool { return s.installs() && !s.installsOlder() || s.upgrades() }
+
+// follows reports whether a step of the second sort comes after one of the first.
+func (s *Scenario) follows(first, second func(Step) bool) bool {
+	i := slices.IndexFunc(s.Steps, first)
+	return i >= 0 && slices.ContainsFunc(s.Steps[i+1:], second)
+}
+
+func (s *Scenario) installsOlder() bool { return slices.ContainsFunc(s.Steps, Step.installsOlder) }
+func (s *Scenario) upgradesOlder() bool { return s.follows(Step.installsOlder, Step.upgrades) }
+
+// usesHelm reports whether Helm itself installs a chart in this scenario.
+func (s *Scenario) usesHelm() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Install != nil && step.Install.Via == "" })
+}
+
+func (s *Scenario) check(at position) error {
+	var errs problems
+	if !errs.add(s.checkOrder(at.key("steps"))) {
+		errs.add(s.checkProof(at.key("steps")))
+	}
+	if s.ForEach != "" && !slices.Contains(s.Needs, NeedRequires) {
+		s.Needs = append(s.Needs, NeedRequires)
+	}
+	if s.Name != "" {
+		errs.add(name(s.Name).check(at.key("name")))
+	}
+	s.Version = 1
+	return errs.err()
+}
+
+// checkProof refuses a scenario that could pass without installing the add-on and checking it afterwards.
+func (s *Scenario) checkProof(at position) error {
+	switch {
+	case !slices.ContainsFunc(s.Steps, Step.checks):
+		return at.errorf(`this scenario expects nothing, so it could never fail: add "- expect: installed"`)
+	case s.follows(Step.installs, Step.checks):
+		return nil
+	case slices.ContainsFunc(s.Steps, Step.installs):
+		return at.errorf(`this scenario expects nothing after the install, so a broken add-on would pass: end it with "- expect: installed"`)
+	case slices.ContainsFunc(s.Steps, Step.withholds):
+		return at.errorf(`an install that withholds may be refused, so this scenario could pass with nothing installed: ` +
+			`end it with "- install" and "- expect: installed"`)
+	}
+	return at.errorf(`this scenario never installs the add-on, so a broken one would pass: add "- install" before an expect`)
+}
+
+// checkReachesCurrent refuses a scenario that would judge only the older release.
+func (s *Scenario) checkReachesCurrent() error {
+	if s.follows(Step.installsCurrent, Step.checks) {
+		return nil
+	}
+	return position{origin: shortPath(s.Path)}.errorf(
+		`this scenario checks only the upgradeFrom release, so a broken new one would pass: end it with "- upgrade" and "- expect: installed"`)
+}
+
+// checkOrder refuses a step that cannot work after those before it.
+func (s *Scenario) checkOrder(at position) error {
+	var errs problems
+	state := sequence{injected: map[Fault]bool{}}
+	for i, step := range s.Steps {
+		if step.withholds() && s.ForEach == "" {
+			errs.add(at.item(i).errorf(`withhold needs "forEach: prerequisite" at the top of the scenario`))
+		}
+		errs.add(state.allows(at.item(i), step))
+		state.take(step)
+	}
+	return errs.err()
+}
+
+// A sequence is what the steps so far have left in the cluster.
+type sequence struct {
+	installed, upgraded bool
+	injected            map[Fault]bool
+}
+
+func (q *sequence) allows(at position, step Step) error {
+	switch {
+	case !q.installed && (step.Upgrade != nil || step.Uninstall != nil):
+		return at.errorf("nothing is installed at this step")
+	case !q.upgraded && step.Rollback != nil:
+		return at.errorf("no upgrade comes before this rollback")
+	case q.injected[step.Inject]:
+		return at.errorf("%s is already injected at this step", step.Inject)
+	case step.Heal != "" && !step.Heal.Lasts():
+		return at.errorf("%s cannot be healed: it is over when its step is", step.Heal)
+	case step.Heal != "" && !q.injected[step.Heal]:
+		return at.errorf("%s cannot be healed: it is not injected at this step", step.Heal)
+	}
+	return nil
+}
+
+func (q *sequence) take(step Step) {
+	q.injected[step.Inject], q.injected[step.Heal] = step.Inject.Lasts(), false
+	q.installed = (q.installed || step.Install != nil) && step.Uninstall == nil
+	q.upgraded = q.installed && (q.upgraded || step.Upgrade != nil)
+}

@@ -1,0 +1,73 @@
+package spec
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var globSyntax = regexp.MustCompile(`[*?[\\]`)
+
+// QuoteGlob returns the pattern that matches path and nothing else.
+func QuoteGlob(path string) string { return globSyntax.ReplaceAllString(path, `\$0`) }
+
+// addFileVariants makes a variant of each values file that variantsFrom matches.
+// A variant of the same name under variants is laid over the file.
+func (a *addon) addFileVariants() error {
+	var errs problems
+	fileOf := map[name]string{}
+	for _, pattern := range a.VariantsFrom {
+		paths, err := filepath.Glob(position{dir: QuoteGlob(pattern.dir)}.join(pattern.text))
+		if err != nil {
+			errs.add(pattern.errorf("%q is not a pattern such as ci/*-values.yaml: %w", pattern.text, err))
+		} else if len(paths) == 0 {
+			a.unmatched = append(a.unmatched, pattern)
+		}
+		for _, path := range paths {
+			key := variantName(path)
+			switch other := fileOf[key]; other {
+			case "":
+				fileOf[key] = path
+				a.addFileVariant(key, word{pattern.position, path})
+			case path:
+			default:
+				errs.add(pattern.errorf("%s and %s would both be the variant %q: rename one", shortPath(other), shortPath(path), key))
+			}
+		}
+	}
+	return errs.err()
+}
+
+func (a *addon) addFileVariant(key name, path word) {
+	v := a.Variants[key]
+	if v == nil {
+		v = &variant{settings: settings{position: path.position}}
+	}
+	v.ValuesFiles = slices.Insert(v.ValuesFiles, 0, path)
+	if a.Variants == nil {
+		a.Variants = map[name]*variant{}
+	}
+	a.Variants[key] = v
+}
+
+// variantName turns ci/ha-values.yaml into "ha". It leaves default-values, since "default" is the add-on itself.
+func variantName(path string) name {
+	stem := nameOf(path)
+	if short := strings.TrimSuffix(stem, "-values"); short != baseVariant {
+		return name(short)
+	}
+	if stem == baseVariant {
+		return baseVariant + "-values"
+	}
+	return name(stem)
+}
+
+// checkPatterns refuses a pattern that matches nothing. Like other paths, it is checked only once the add-on is selected.
+func (a *addon) checkPatterns() error {
+	var errs problems
+	for _, pattern := range a.unmatched {
+		errs.add(pattern.errorf("no file matches %s", pattern.text))
+	}
+	return errs.err()
+}
