@@ -46,9 +46,9 @@ func (s Selection) parse() (f flags, err error) {
 		errs.add(err)
 		f.values = MergeValues(f.values, values)
 	}
-	for _, set := range flagWords("--set", s.Set) {
+	for i, set := range flagWords("--set", s.Set) {
 		if key, _, ok := strings.Cut(set.text, "="); !ok || key == "" {
-			errs.add(set.errorf("%q is not KEY=VALUE", set.text))
+			errs.add(set.errorf("argument %d is not KEY=VALUE", i+1)) // It may be a secret, so it is not quoted.
 		}
 	}
 	return f, errs.err()

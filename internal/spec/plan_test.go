@@ -134,3 +134,14 @@ func TestOnlySelectedPathsAreChecked(t *testing.T) {
 	equal(t, "cells", listed(mustPlan(t, parseArgs(t, list("--addon a --k8s 1.30 --scenario install")))), "a 1.30 install")
 	refused(t, Selection{Addons: list("c")}, "matrix.yaml:4: later does not exist")
 }
+func TestMistakesQuoteNoSecret(t *testing.T) {
+	project(t, nil)
+	for _, s := range []Selection{
+		{Sources: list("https://user:canary%@example.com/a.tgz")},
+		{Sources: list("chart"), Set: list("a=b canary")},
+	} {
+		if _, err := Plan(s); err == nil || strings.Contains(err.Error(), "canary") {
+			t.Errorf("%+v gives the error %v", s, err)
+		}
+	}
+}

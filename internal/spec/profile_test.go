@@ -60,7 +60,7 @@ func TestSelection(t *testing.T) {
 		{args: "--shard 0/2", wantErr: `--shard: "0/2" is not I/N`},
 		{args: "--shard 3/2", wantErr: `--shard: "3/2" is not I/N`},
 		{args: "--image mine", wantErr: `--image: "mine" is not NAME=REF`},
-		{args: "--set replicas", wantErr: `--set: "replicas" is not KEY=VALUE`},
+		{args: "--set replicas", wantErr: `--set: argument 1 is not KEY=VALUE`},
 		{args: "--addon b --set a=1", wantErr: "are for charts"},
 		{args: "--namespace Mine", wantErr: `--namespace: "Mine" cannot be a namespace`},
 		{args: "-f matrx.yaml", wantErr: "matrx.yaml does not exist; did you mean matrix.yaml?"},

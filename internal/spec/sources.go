@@ -92,11 +92,18 @@ func (s *Source) check(at position) error {
 	case s.URL+s.Repo == "":
 		return nil
 	}
-	address, err := url.Parse(fill("1")(s.URL + s.Repo))
-	if err != nil || address.Host == "" {
-		return at.errorf("%q is not an address that starts with https://, http:// or oci://", s.URL+s.Repo)
+	return checkAddress(at, s.URL+s.Repo)
+}
+
+func checkAddress(at position, text string) error {
+	address, err := url.Parse(fill("1")(text))
+	switch {
+	case err == nil && address.Host != "":
+		return oneOf(at, "scheme", address.Scheme, []string{"https", "http", "oci"})
+	case strings.ContainsAny(text, "@?"): // It may hold credentials, so it is not quoted.
+		return at.errorf("the address is not valid: it must start with https://, http:// or oci://, and a password in it must be percent-encoded")
 	}
-	return oneOf(at, "scheme", address.Scheme, []string{"https", "http", "oci"})
+	return at.errorf("%q is not an address that starts with https://, http:// or oci://", text)
 }
 
 func (s Source) hasPlaceholder() bool {
