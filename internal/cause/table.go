@@ -18,6 +18,8 @@ const (
 	FollowsRender
 	// FailedCall marks a call to the API server that fails while the caller's pods may be Ready.
 	FailedCall
+	// ReportedOnce marks a cause whose findings are joined into one, however many objects have it.
+	ReportedOnce
 	// HarmlessInPrerequisite marks a cause that is ignored in a prerequisite or an earlier release, as long as that works.
 	HarmlessInPrerequisite
 )
@@ -66,7 +68,7 @@ var table = []row{
 	{UninstallStuck, 200, Symptom | FollowsRename | FollowsRender},
 	{UpgradeRejected, 80, FollowsRender},
 	{UpgradeDataLost, 90, 0},
-	{CRDNotUpgraded, 100, 0},
+	{CRDNotUpgraded, 100, ReportedOnce},
 }
 
 // IDs returns every cause, in the order of the manual.

@@ -19,7 +19,7 @@ func apiServices(j *judgement) {
 		f := Finding{
 			Cause: cause.APIServiceUnavailable, Object: s.Ref, about: j.backends(s.Service), unfit: true, patience: certificatePatience,
 			Message: fmt.Sprintf("Nothing answers for %s.", s.APIVersion),
-			Hint:    "register the APIService only while something serves it, and remove it with the add-on",
+			Hint:    "check its Service, port and certificate; register it only where its server is enabled, and remove it with the add-on",
 		}.in(j.document(s.Ref))
 		if !s.Available {
 			f.Evidence = append(f.Evidence, "status: "+s.Message)

@@ -13,7 +13,7 @@ import (
 
 const (
 	shortestWatch = 20 * time.Second
-	// By its fifth exit a container has had over a minute of the kubelet's back-off in which to find its feet.
+	// By its fifth exit, the kubelet's back-off has given a container over a minute to settle.
 	hopelessExits = 5
 )
 
@@ -46,7 +46,7 @@ func (j *judgement) outOfMemory(p evidence.Pod, c evidence.Container) {
 	}
 }
 
-// Under a tiny limit it is the runtime's own start-up that is killed.
+// oomKilled also reads the message: under a tiny limit, the runtime is killed before the container starts.
 func oomKilled(exit evidence.Exit) bool {
 	return exit.Reason == "OOMKilled" || strings.Contains(exit.Message, "OOM-killed")
 }
@@ -66,9 +66,11 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 	for _, exit := range ended {
 		watch = max(watch, 2*lifetime(exit))
 	}
-	running := !c.Running.IsZero()
-	settled := c.Done || !c.Init && running && j.Now.Sub(c.Running) >= watch && !j.beingKilled(p, c)
-	f := Finding{Object: p.Owner, about: []evidence.Ref{p.Owner}, Evidence: slices.Concat(lastRun(c), j.events(p.Owner))}.in(j.document(p.Owner))
+	running := !c.Init && !c.Running.IsZero()
+	stayedUp := running && j.Now.Sub(c.Running) >= watch && !j.beingKilled(p, c)
+	settled := c.Done || stayedUp
+	f := Finding{Object: p.Owner, about: []evidence.Ref{p.Owner}}.in(j.document(p.Owner))
+	f.Evidence = slices.Concat(lastRun(c), j.events(p.Owner))
 	switch {
 	case settled && len(ended) > 0:
 		f.Cause, f.Warning = cause.Restarted, true
@@ -82,24 +84,32 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 		if p.Ready {
 			f.Message += " Its pod reads Ready all the same."
 		}
-		f.Hint = "mend what its log shows; a program that waits for something should retry and not exit"
-		f.undecided = !j.hopeless(ended, running && !c.Init)
+		f.Hint = "fix what its log shows; a program that waits for something should retry and not exit"
+		f.undecided = !j.hopeless(ended, running)
 		j.add(f)
-	case watching && !c.Init && (running || len(c.Exits) > 0 && c.Exits[len(c.Exits)-1].Finished.After(j.Now.Add(-time.Minute))):
+	case watching && (running || j.restarting(c)):
 		j.wait(fmt.Sprintf("%s has to stay up for %s", p.Owner, watch))
 	}
+}
+
+// restarting reports whether a container has exited within the last minute, and so is about to be started again.
+func (j *judgement) restarting(c evidence.Container) bool {
+	return !c.Init && len(c.Exits) > 0 && j.Now.Sub(c.Exits[len(c.Exits)-1].Finished) < time.Minute
 }
 
 // beingKilled reports whether the kubelet has begun to stop a container for a failed probe, which may take its whole grace period.
 func (j *judgement) beingKilled(p evidence.Pod, c evidence.Container) bool {
 	return slices.ContainsFunc(j.Events, func(e evidence.Event) bool {
-		return e.Object == p.Ref && e.Reason == "Killing" && strings.HasPrefix(e.Message, "Container "+c.Name+" failed") && e.Last.After(c.Running.Add(2*time.Second))
+		failedProbe := e.Reason == "Killing" && strings.HasPrefix(e.Message, "Container "+c.Name+" failed")
+		thisRun := e.Last.After(c.Running.Add(2 * time.Second))
+		return e.Object == p.Ref && failedProbe && thisRun
 	})
 }
 
 // hopeless reports whether a container that has exited twice or more has had its last chance to settle.
 func (j *judgement) hopeless(ended []evidence.Exit, running bool) bool {
-	if len(ended) >= hopelessExits || !j.Check.Hold.IsZero() && len(ended) >= 3 && j.Now.After(j.Check.Hold) {
+	holdOver := !j.Check.Hold.IsZero() && j.Now.After(j.Check.Hold)
+	if len(ended) >= hopelessExits || holdOver && len(ended) >= 3 {
 		return true
 	}
 	// A run that is going on at the deadline may still be the one that lasts.

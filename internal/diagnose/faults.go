@@ -17,7 +17,7 @@ func faults(j *judgement) {
 			f.Cause, f.Message = cause.ExpectationUnmet, fmt.Sprintf("It did not get through %s.", fault.Kind)
 			f.Hint = "let the add-on be scaled, let its PodDisruptionBudgets allow an eviction, and let a standby take over"
 		}
-		f.blocks = true
+		f.blocks, f.lacksProof = true, true
 		j.add(f)
 	}
 }

@@ -16,9 +16,11 @@ const forever time.Duration = -1
 
 // A Finding is a cause, the object at fault, the evidence for it and what to change.
 type Finding struct {
-	Cause    string
-	Warning  bool
-	Object   evidence.Ref
+	Cause   string
+	Warning bool
+	Object  evidence.Ref
+	// Others are further objects with the same defect, for a cause that is reported once for all of them.
+	Others   []evidence.Ref
 	Message  string
 	Evidence []string
 	Hint     string
@@ -34,6 +36,8 @@ type Finding struct {
 	// patience is how long nothing must have progressed, counted from since at the earliest, for the finding to be final.
 	patience time.Duration
 	since    time.Time
+	// healsWithoutPods keeps that patience on a cluster that has only an API server.
+	healsWithoutPods bool
 	// undecided keeps it open even past the deadline, for a watch that has to run its course.
 	undecided bool
 
@@ -43,11 +47,16 @@ type Finding struct {
 	blocks, explainsAll bool
 	// nonspecific is set for a symptom that any broken part of the add-on would explain.
 	nonspecific bool
-	// unfit is set where the add-on should be given no work.
+	// unfit is set where the add-on is too broken to be given the smoke workload.
 	unfit bool
+	// lacksProof is set where something that the scenario asked for was not done or not seen. allow never covers that.
+	lacksProof bool
 	// stops is set on a root cause that keeps the add-on from working, itself or through a consequence.
 	stops bool
 }
+
+// Objects lists all the objects that the finding is about.
+func (f Finding) Objects() []evidence.Ref { return append([]evidence.Ref{f.Object}, f.Others...) }
 
 func (f Finding) is(trait cause.Trait) bool { return cause.Is(f.Cause, trait) }
 
@@ -85,6 +94,14 @@ func (j *judgement) backends(service evidence.Ref) []evidence.Ref {
 		refs = append(refs, w.Ref)
 	}
 	return refs
+}
+
+// runsIn reports whether the add-on has pods in a namespace, or had them before it was uninstalled.
+func (j *judgement) runsIn(namespace string) bool {
+	running := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Namespace == namespace })
+	return running || slices.ContainsFunc(j.Latest().Documents, func(d evidence.Document) bool {
+		return d.Namespace == namespace && len(d.Images) > 0 && !d.Test()
+	})
 }
 
 // warnings gives the last warning events of a workload and its pods, one for each reason.
@@ -133,7 +150,8 @@ func lastRun(c evidence.Container) []string {
 	var lines []string
 	if n := len(c.Exits); n > 0 {
 		exit := c.Exits[n-1]
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("exit: container %s, code %d (%s) after %s %s", c.Name, exit.Code, exit.Reason, lifetime(exit), exit.Message)))
+		line := fmt.Sprintf("exit: container %s, code %d (%s) after %s %s", c.Name, exit.Code, exit.Reason, lifetime(exit), exit.Message)
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	for _, line := range lastLog(c) {
 		lines = append(lines, "log: "+line)

@@ -13,52 +13,62 @@ import (
 // missingImages finds images that cannot be had, whether or not a pod has asked for them yet.
 func missingImages(j *judgement) {
 	for _, image := range j.Images {
-		if image.Missing == "" {
-			continue
-		}
-		f := Finding{
-			Cause: cause.ImageMissing, Message: fmt.Sprintf("Its image %s cannot be pulled.", image.Name),
-			Evidence: []string{"image: " + image.Missing},
-			Hint:     "publish the image or correct its name; for a build of your own, pass --image or --images",
-		}
-		for _, d := range j.Latest().Documents {
-			if slices.Contains(d.Images, image.Name) && !d.Test() {
-				f.Object, f.about = d.Ref, []evidence.Ref{d.Ref}
-				j.add(f.in(d))
-			}
-		}
-		for _, p := range j.Pods {
-			if p.Live() && p.Role != evidence.RoleCluster && slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return c.Image == image.Name }) {
-				f.Object, f.about, f.unfit = p.Owner, []evidence.Ref{p.Owner}, true
-				j.add(f)
-			}
+		if image.Missing != "" {
+			j.unavailable(image)
 		}
 	}
 	for _, p := range j.Pods {
 		for _, c := range p.Containers {
-			if p.Live() && p.Role == evidence.RoleAddon && strings.HasPrefix(c.Waiting, "ErrImageNeverPull") {
-				j.add(Finding{
-					Cause: cause.ImageMissing, Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true,
-					Message:  fmt.Sprintf("Its image %s is not on the node, and its pull policy is Never.", c.Image),
-					Evidence: state(p), Hint: "use the pull policy IfNotPresent: Seatrial serves --image and --images through a registry",
-				})
-			}
-			if failure := j.pullFailure(p, c); refusedPull.MatchString(failure) {
-				j.add(Finding{
-					Cause: cause.ImageMissing, Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true,
-					Message:  fmt.Sprintf("Its image %s cannot be pulled.", c.Image),
-					Evidence: []string{"event: " + failure}, Hint: "push the image to a registry that the cluster can pull from, or correct its name",
-				})
-			}
+			j.notPulled(p, c)
 		}
 	}
 }
 
+// unavailable reports an image on each document and pod that names it.
+func (j *judgement) unavailable(image evidence.Image) {
+	f := Finding{
+		Cause: cause.ImageMissing, Message: fmt.Sprintf("Its image %s cannot be pulled.", image.Name),
+		Evidence: []string{"image: " + image.Missing},
+		Hint:     "publish the image or correct its name; for a build of your own, pass --image or --images",
+	}
+	for _, d := range j.Latest().Documents {
+		if slices.Contains(d.Images, image.Name) && !d.Test() {
+			f.Object, f.about = d.Ref, []evidence.Ref{d.Ref}
+			j.add(f.in(d))
+		}
+	}
+	for _, p := range j.Pods {
+		uses := slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return c.Image == image.Name })
+		if uses && p.Live() && p.Role != evidence.RoleCluster {
+			f.Object, f.about, f.unfit = p.Owner, []evidence.Ref{p.Owner}, true
+			j.add(f)
+		}
+	}
+}
+
+// notPulled reports an image that the kubelet may not pull, or that a registry refused it.
+func (j *judgement) notPulled(p evidence.Pod, c evidence.Container) {
+	f := Finding{Cause: cause.ImageMissing, Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true}
+	switch failure := j.pullFailure(p, c); {
+	case p.Live() && p.Role == evidence.RoleAddon && strings.HasPrefix(c.Waiting, "ErrImageNeverPull"):
+		f.Message, f.Evidence = fmt.Sprintf("Its image %s is not on the node, and its pull policy is Never.", c.Image), state(p)
+		f.Hint = "use the pull policy IfNotPresent: Seatrial serves --image and --images through a registry"
+	case refusedPull.MatchString(failure):
+		f.Message, f.Evidence = fmt.Sprintf("Its image %s cannot be pulled.", c.Image), []string{"event: " + failure}
+		f.Hint = "push the image to a registry that the cluster can pull from, or correct its name"
+	default:
+		return
+	}
+	j.add(f)
+}
+
 var refusedPull = regexp.MustCompile(`(?i)not found|manifest unknown|denied|unauthorized|forbidden|no match for platform`)
 
-// pullFailure is why a borrowed cluster's node, which pulls for itself, has not got a container's image.
+// pullFailure says why a node that pulls without Seatrial's mirror has not got a container's image.
 func (j *judgement) pullFailure(p evidence.Pod, c evidence.Container) string {
-	if j.Can(evidence.PullsFromMirror) || !p.Live() || p.Role == evidence.RoleCluster || !strings.HasPrefix(c.Waiting, "ErrImagePull") && !strings.HasPrefix(c.Waiting, "ImagePullBackOff") {
+	failed := strings.HasPrefix(c.Waiting, "ErrImagePull") || strings.HasPrefix(c.Waiting, "ImagePullBackOff")
+	underTest := p.Live() && p.Role != evidence.RoleCluster
+	if !failed || !underTest || j.Can(evidence.PullsFromMirror) {
 		return ""
 	}
 	for _, e := range slices.Backward(j.Events) {

@@ -1,8 +1,10 @@
 // Package diagnose is the one judge: a pure function from evidence to findings.
-// Each rule is a file. Rules say what they see and how long it may take to heal; patience.go and link.go do the rest.
+// rules.go lists the rules. Each says what it sees and how long that may take to heal.
+// patience.go decides when a finding is final, allow.go applies exceptions, and link.go finds the root causes.
 package diagnose
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -18,7 +20,7 @@ type Result struct {
 	// Waiting lists what has to be watched for longer before it can be judged.
 	Waiting      []string
 	NotExercised []string
-	// Trouble says how the lab failed. The findings are then worth nothing.
+	// Trouble says how the host, the cluster or a download failed. The findings then prove nothing.
 	Trouble string
 	// Serving is set once the add-on is fit to be given work.
 	Serving bool
@@ -46,11 +48,14 @@ type judgement struct {
 	Result
 	// untried is set while a webhook or an APIService has yet to be called.
 	untried bool
+	// uncallable lists the workloads whose being down has kept a webhook or an APIService from being called.
+	uncallable []evidence.Ref
+	allow      []spec.Exception
 }
 
-// Judge turns evidence into findings. A finding that allow matches becomes a warning.
+// Judge turns evidence into findings. A finding that allow matches becomes a warning, unless the cell would then prove nothing.
 func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
-	j := &judgement{Evidence: e}
+	j := &judgement{Evidence: e, allow: allow}
 	for _, r := range schedule {
 		if r.applies(e) {
 			r.run(j)
@@ -59,27 +64,14 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 	if j.Now.Before(j.Check.Hold) {
 		j.wait("all has to hold for " + j.Check.Hold.Sub(j.Check.Start).Round(time.Second).String())
 	}
-	op := e.Latest()
-	if op.Cut && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning }) {
-		j.add(Finding{
-			Cause: cause.InstallFailed, Object: j.release(), blocks: true, Evidence: j.failedHooks(),
-			Message: "The " + string(op.Action) + " was stopped, because it waited for something that could not come up.", Hint: "read the logs in the cell's evidence",
-		})
-	}
+	j.unexplainedFailure()
 	for i := range j.Findings {
-		f := &j.Findings[i]
-		f.Final = j.final(*f) || op.TimedOut && !j.withheld()
-		f.Context = j.context()
-		if k := slices.IndexFunc(allow, func(a spec.Exception) bool { return a.Matches(f.Cause, f.Object.String()) }); k >= 0 && f.Final {
-			f.Warning, f.Allowed = true, &allow[k]
-		}
+		j.settle(&j.Findings[i])
 	}
-	if j.Failed() && (op.Failed() && !j.withheld() || !j.Check.Hold.IsZero()) {
-		// What is still starting in half an install says nothing about the add-on, and what has to hold throughout has failed now.
-		// But where only the wait was cut short, a container that keeps exiting may be a second defect, and is watched to the end.
-		j.Findings, j.Waiting = slices.DeleteFunc(j.Findings, func(f Finding) bool { return !f.Final && (!op.Cut || f.Cause != cause.Crashloop) }), nil
-	}
-	j.Serving = !j.untried && !op.Failed() && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && f.unfit })
+	j.stopWaiting()
+	op := e.Latest()
+	unfit := slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && f.unfit })
+	j.Serving = !j.untried && !op.Failed() && !unfit
 	j.Findings = link(j.Findings)
 	if e.Addon.Bystander {
 		j.Findings = slices.DeleteFunc(j.Findings, Finding.harmless)
@@ -89,11 +81,56 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 	return j.Result
 }
 
-// harmless reports whether a finding leaves the add-on working.
-func (f Finding) harmless() bool {
-	return f.Warning || !f.stops && !f.blocks && cause.Is(f.Cause, cause.HarmlessInPrerequisite)
+// operationFailed reports whether the last operation failed, and was not meant to.
+func (j *judgement) operationFailed() bool { return j.Latest().Failed() && !j.withheld() }
+
+// unexplainedFailure makes sure that an operation which failed leaves an error, whatever else was found or allowed.
+func (j *judgement) unexplainedFailure() {
+	op := j.Latest()
+	if !op.Cut && !j.operationFailed() || slices.ContainsFunc(j.Findings, j.fails) {
+		return
+	}
+	f := Finding{
+		Cause: cause.InstallFailed, Object: j.release(), blocks: true, lacksProof: true, Evidence: j.failedHooks(),
+		Message: fmt.Sprintf("The %s ended with an error.", op.Action), Hint: "read the logs in the cell's evidence",
+	}
+	if op.Cut {
+		f.Message = fmt.Sprintf("The %s was stopped, because it waited for something that could not come up.", op.Action)
+	}
+	j.add(f)
 }
 
+// settle says whether a finding is final, under which fault it was seen, and whether it is allowed.
+func (j *judgement) settle(f *Finding) {
+	timedOut := j.Latest().TimedOut && !j.withheld()
+	f.Final, f.Context = j.final(*f) || timedOut, j.context()
+	if entry := j.allowing(*f); entry != nil && f.Final {
+		f.Warning, f.Allowed = true, entry
+	}
+}
+
+// stopWaiting drops what is still open once the step has failed for good.
+// That is so after a failed operation, whose pods may never start, and in a step where all has to hold throughout.
+func (j *judgement) stopWaiting() {
+	throughout := !j.Check.Hold.IsZero()
+	if !j.Failed() || !j.operationFailed() && !throughout {
+		return
+	}
+	j.Waiting = nil
+	j.Findings = slices.DeleteFunc(j.Findings, func(f Finding) bool {
+		// Where only the wait was cut short, a container that keeps exiting may be a second defect.
+		watched := j.Latest().Cut && f.Cause == cause.Crashloop
+		return !f.Final && !watched
+	})
+}
+
+// harmless reports whether a finding leaves the add-on working.
+func (f Finding) harmless() bool {
+	breaks := f.stops || f.blocks
+	return f.Warning || !breaks && f.is(cause.HarmlessInPrerequisite)
+}
+
+// holdsUp reports whether a finding keeps the add-on's workloads from ever coming up.
 func (j *judgement) holdsUp(f Finding) bool {
 	return f.Final && !f.Warning && f.stops && !j.Up()
 }
@@ -131,7 +168,8 @@ func (j *judgement) withheld() bool { return j.Latest().Withheld != "" }
 
 // judgesWorkloads reports whether the add-on's pods are expected to come up at this moment.
 func (j *judgement) judgesWorkloads() bool {
-	return !j.withheld() && (j.Check.Has(spec.CheckReady) || j.Latest().Running() || j.Latest().Failed())
+	awaited := j.Check.Has(spec.CheckReady) || j.Latest().Running() || j.Latest().Failed()
+	return awaited && !j.withheld()
 }
 
 func (j *judgement) add(f Finding)    { j.Findings = append(j.Findings, f) }

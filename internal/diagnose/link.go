@@ -34,23 +34,43 @@ func explains(root, f Finding) bool {
 		return f.is(cause.FollowsRename)
 	case root.Cause == cause.RenderUnstable:
 		return f.is(cause.FollowsRender)
-	case byRank(root, f) >= 0:
-		return false
-	case !f.is(cause.Symptom):
+	case byRank(root, f) >= 0 || !f.is(cause.Symptom):
 		return false
 	}
-	return root.blocks && root.Cause != cause.UninstallStuck && f.Cause != cause.UninstallStuck || root.explainsAll || overlap(root.about, f.about) || f.nonspecific && impairs(root)
+	halfInstalled := root.blocks && root.Cause != cause.UninstallStuck && f.Cause != cause.UninstallStuck
+	impaired := root.unfit || root.is(cause.FailedCall)
+	return halfInstalled || root.explainsAll || overlap(root.about, f.about) || f.nonspecific && impaired
 }
 
-// impairs reports whether a finding means that some part of the running add-on does not do its work.
-func impairs(f Finding) bool {
-	return f.unfit || f.is(cause.FailedCall)
-}
-
-// link hangs each finding under its root cause, and merges those with the same cause and object.
+// link merges the findings that say the same, and hangs each under its root cause.
 func link(all []Finding) []Finding {
 	slices.SortStableFunc(all, byRank)
 	all = merge(all)
+	rootOf := findRoots(all)
+	var roots []Finding
+	for i, root := range all {
+		if rootOf[i] != i {
+			continue
+		}
+		for k, f := range all {
+			if rootOf[k] != i {
+				continue
+			}
+			root.stops = root.stops || f.unfit || f.nonspecific
+			root.blocks = root.blocks || f.blocks
+			obvious := f.Cause == cause.NotReady && f.Object == root.Object
+			if k != i && !obvious {
+				f.Context = ""
+				root.Consequences = append(root.Consequences, f)
+			}
+		}
+		roots = append(roots, root)
+	}
+	return roots
+}
+
+// findRoots gives the index of each finding's root cause, which is its own if nothing explains it.
+func findRoots(all []Finding) []int {
 	parent := map[int]int{}
 	rootOf := func(i int) int {
 		for up, ok := parent[i]; ok; up, ok = parent[i] {
@@ -66,39 +86,46 @@ func link(all []Finding) []Finding {
 			}
 		}
 	}
-	var roots []Finding
-	for i, root := range all {
-		if rootOf(i) != i {
-			continue
-		}
-		for k, f := range all {
-			// That a crashing pod is not ready goes without saying.
-			if k != i && rootOf(k) == i && (f.Cause != cause.NotReady || f.Object != root.Object) {
-				f.Context = ""
-				root.Consequences = append(root.Consequences, f)
-			}
-			root.stops = root.stops || rootOf(k) == i && (f.unfit || f.nonspecific)
-			root.blocks = root.blocks || rootOf(k) == i && f.blocks
-		}
-		roots = append(roots, root)
+	roots := make([]int, len(all))
+	for i := range all {
+		roots[i] = rootOf(i)
 	}
 	return roots
 }
 
+// same reports whether two findings belong in one. Objects that different entries of allow cover stay apart.
+func same(a, b Finding) bool {
+	joined := a.is(cause.ReportedOnce) && a.Allowed == b.Allowed
+	return a.Cause == b.Cause && a.Warning == b.Warning && (a.Object == b.Object || joined)
+}
+
 func merge(all []Finding) []Finding {
+	const mostLines = 16
 	var merged []Finding
 	for _, f := range all {
-		i := slices.IndexFunc(merged, func(m Finding) bool { return m.Cause == f.Cause && m.Object == f.Object && m.Warning == f.Warning })
+		i := slices.IndexFunc(merged, func(m Finding) bool { return same(m, f) })
 		if i < 0 {
 			merged = append(merged, f)
 			continue
 		}
 		m := &merged[i]
 		m.Final, m.unfit, m.about = m.Final || f.Final, m.unfit || f.unfit, slices.Concat(m.about, f.about)
+		if !slices.Contains(m.Objects(), f.Object) {
+			m.Others = append(m.Others, f.Object)
+		}
 		for _, line := range f.Evidence {
-			if !slices.Contains(m.Evidence, line) && len(m.Evidence) < 16 {
+			if !slices.Contains(m.Evidence, line) && len(m.Evidence) < mostLines {
 				m.Evidence = append(slices.Clip(m.Evidence), line)
 			}
+		}
+	}
+	for i, m := range merged {
+		var others []string
+		for _, other := range m.Others {
+			others = append(others, other.Name)
+		}
+		if len(others) > 0 {
+			merged[i].Message += " The same cause holds for " + some(others) + "."
 		}
 	}
 	return merged

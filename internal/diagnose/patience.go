@@ -10,10 +10,11 @@ import (
 
 // final reports whether a finding can no longer heal.
 func (j *judgement) final(f Finding) bool {
+	nothingCanChange := !j.Can(evidence.RunsPods) && !f.healsWithoutPods
 	switch {
 	case f.undecided:
 		return false
-	case f.patience == 0 || !j.Can(evidence.RunsPods) || j.expired():
+	case f.patience == 0 || nothingCanChange || j.expired():
 		return true
 	case !j.Check.Hold.IsZero() && !f.is(cause.FailedCall):
 		return true // what has to hold throughout may not fail once
@@ -34,17 +35,19 @@ func (j *judgement) expired() bool {
 	if j.Up() {
 		allowance = 0
 	}
-	// On a slow host, pods may still be taking their first steps.
-	return !j.Check.Deadline.IsZero() && j.Now.After(j.Check.Deadline.Add(allowance)) && j.Now.Sub(j.Progress) > shortestWatch
+	overdue := !j.Check.Deadline.IsZero() && j.Now.After(j.Check.Deadline.Add(allowance))
+	// On a slow host, pods may still be starting at the deadline.
+	return overdue && j.Now.Sub(j.Progress) > shortestWatch
 }
 
-// quietFor reports whether nothing that could mend things has happened for d, and none of the add-on's Jobs is at work.
+// quietFor reports whether nothing that could heal a finding has happened for d, and none of the add-on's Jobs is at work.
 func (j *judgement) quietFor(d time.Duration, since time.Time) bool {
 	working := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool {
-		return p.Role == evidence.RoleAddon && p.RunsOnce && p.Live() && p.Phase == "Running" && p.Ready
+		setsUp := p.Role == evidence.RoleAddon && p.RunsOnce && p.Owner.Kind != "CronJob"
+		return setsUp && p.Live() && p.Phase == "Running" && p.Ready
 	})
 	changes := []time.Time{since, j.Progress, j.Latest().Start}
-	// What has cut an operation short has had its time already.
+	// An operation is only cut short after such a quiet spell, so the check after it does not start the count again.
 	if !j.Latest().Cut {
 		changes = append(changes, j.Check.Start)
 	}

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -34,6 +35,55 @@ func (j *judgement) quotes(owner evidence.Ref) []quote {
 		all = append(all, quote{"event", e.Message})
 	}
 	return slices.DeleteFunc(all, func(q quote) bool { return q.text == "" })
+}
+
+// quotesFor lists what was said of a finding's object: by its pods, and in the refusals that it met or caused.
+func (j *judgement) quotesFor(f Finding) []quote {
+	all := j.quotes(f.Object)
+	refusal := func(object evidence.Ref, text string) {
+		if text != "" && (object == f.Object || slices.Contains(f.about, object)) {
+			all = append(all, quote{"error", text})
+		}
+	}
+	for _, w := range j.Workloads {
+		refusal(w.Ref, w.Refusal)
+	}
+	for _, r := range j.Check.Requests {
+		refusal(r.Object, r.Error)
+	}
+	for _, a := range j.Check.Answers {
+		for _, w := range j.Webhooks {
+			if w.Key() == a.Key {
+				refusal(w.Config, a.Error)
+			}
+		}
+	}
+	if f.blocks {
+		for _, text := range j.Latest().Errors {
+			refusal(f.Object, text)
+		}
+	}
+	// Any of the add-on's programs may be behind a symptom that names none.
+	for _, p := range j.Pods {
+		if f.nonspecific && p.Role == evidence.RoleAddon && (p.Live() || p.RunsOnce) {
+			all = append(all, logsOf(p, f)...)
+		}
+	}
+	return all
+}
+
+// logsOf lists the lines of a pod's logs that speak of a finding's object, or all of them for a hook that failed.
+func logsOf(p evidence.Pod, f Finding) []quote {
+	failedHook := f.blocks && p.RunsOnce && p.Phase != "Succeeded"
+	var lines []quote
+	for _, c := range p.Containers {
+		for _, line := range lastLog(c) {
+			if failedHook || strings.Contains(strings.ToLower(line), strings.ToLower(f.Object.Kind)) {
+				lines = append(lines, quote{"log", line})
+			}
+		}
+	}
+	return lines
 }
 
 // lastLog gives the log of a container's last run that ended, or else of its first run.

@@ -10,10 +10,17 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// These kinds do nothing by being there.
-var inert = []string{
-	"ConfigMap", "Secret", "ServiceAccount", "Role", "RoleBinding", "Job", "Pod", "PersistentVolumeClaim", "Service", "Endpoints", "EndpointSlice", "NetworkPolicy",
-}
+var (
+	// inert lists the kinds whose objects have no effect when they are left in a namespace of the add-on's.
+	inert = []string{
+		"ConfigMap", "Secret", "ServiceAccount", "Role", "RoleBinding", "Job", "Pod", "PersistentVolumeClaim",
+		"Service", "Endpoints", "EndpointSlice", "NetworkPolicy",
+	}
+	// stateful lists the built-in kinds whose deletion can destroy data or keys.
+	stateful = []string{
+		"Secret", "PersistentVolumeClaim", "PersistentVolume", "StatefulSet", "Namespace", "VolumeSnapshot", "VolumeSnapshotContent",
+	}
+)
 
 // remains finds what an uninstall left behind, or cannot get rid of.
 func remains(j *judgement) {
@@ -36,13 +43,27 @@ func remains(j *judgement) {
 	}
 }
 
+// keptByConvention reports whether users expect an object to outlive an uninstall.
 func (j *judgement) keptByConvention(r evidence.Remain) bool {
-	// The cluster puts these into each namespace.
-	furniture := r.Kind == "ServiceAccount" && r.Name == "default" || r.Kind == "ConfigMap" && r.Name == "kube-root-ca.crt" ||
-		r.Kind == "Secret" && strings.HasPrefix(r.Name, "default-token-")
+	switch r.Kind {
+	case "CustomResourceDefinition":
+		return true
+	case "Namespace":
+		return r.Keep || r.Name == j.Addon.Namespace
+	case "APIService":
+		// The API server registers one for the group of each CRD.
+		return r.Keep || !slices.ContainsFunc(j.APIServices, func(s evidence.APIService) bool { return s.Ref == r.Ref })
+	}
 	// A prerequisite or the control plane may take a lock at any time.
-	return furniture || r.Keep || r.Custom || r.Kind == "CustomResourceDefinition" || r.Lock && !r.ByAddon ||
-		r.Kind == "Namespace" && r.Name == j.Addon.Namespace || r.Kind == "APIService" && !slices.ContainsFunc(j.APIServices, func(s evidence.APIService) bool { return s.Ref == r.Ref })
+	foreignLock := r.Lock && !r.ByAddon
+	return r.Keep || r.Custom || foreignLock || inEveryNamespace(r.Ref)
+}
+
+// inEveryNamespace reports whether Kubernetes itself puts an object into each namespace.
+func inEveryNamespace(r evidence.Ref) bool {
+	return r.Kind == "ServiceAccount" && r.Name == "default" ||
+		r.Kind == "ConfigMap" && r.Name == "kube-root-ca.crt" ||
+		r.Kind == "Secret" && strings.HasPrefix(r.Name, "default-token-")
 }
 
 func (j *judgement) leftover(r evidence.Remain) Finding {
@@ -50,47 +71,63 @@ func (j *judgement) leftover(r evidence.Remain) Finding {
 		Cause: cause.Leftover, Object: r.Ref, patience: 10 * time.Second,
 		Message:  fmt.Sprintf("It is still there after the uninstall. It was made by %s.", r.Creator),
 		Evidence: []string{"creator: " + r.Creator},
-		Hint:     "give it an owner that the uninstall deletes, or remove it in a pre-delete hook",
+		Hint:     "if it is meant to stay, add an `allow` entry; if it holds nothing that users need, give it an owner in the release",
 	}
 	if d := j.document(r.Ref); len(d.Hooks) > 0 {
 		f = f.in(d)
-		f.Message, f.Hint = "It is still there after the uninstall. It is a Helm hook, and Helm does not delete those with the release.", "add hook-succeeded to its helm.sh/hook-delete-policy"
+		f.Message = "It is still there after the uninstall. It is a Helm hook, and Helm does not delete those with the release."
+		f.Hint = "if only hooks use it, add hook-succeeded to its helm.sh/hook-delete-policy; if it is meant to stay, add an `allow` entry"
 	}
-	running := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool {
-		return w.Ref == r.Ref && w.Kind == "Pod" && !strings.HasPrefix(w.Status, "Succeeded")
-	})
-	// A claim keeps its volume, as a StatefulSet's does by design.
-	if r.Lock || r.Kind == "PersistentVolume" || r.Namespace == j.Addon.Namespace && slices.Contains(inert, r.Kind) && !running {
+	// What another project's kind holds is unknown.
+	if slices.Contains(stateful, r.Kind) || !j.builtIn(r.Group) {
+		f.Hint = "it may hold data or keys, so leave it to the user: say in the uninstall guide that it stays, and add an `allow` entry"
+	}
+	running := r.Kind == "Pod" && !slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return p.Ref == r.Ref && p.Phase == "Succeeded" })
+	atHome := r.Namespace == j.Addon.Namespace || j.runsIn(r.Namespace)
+	idle := atHome && slices.Contains(inert, r.Kind) && !running
+	// A claim that is left keeps its volume, as a StatefulSet's does by design.
+	if idle || r.Lock || r.Kind == "PersistentVolume" {
 		f.Warning, f.patience = true, 0
 	}
 	return f
 }
 
+// terminating reports an object whose deletion has begun and does not end.
 func (j *judgement) terminating(r evidence.Remain) {
-	f := Finding{
-		Cause: cause.UninstallStuck, Object: r.Ref, blocks: true, patience: 45 * time.Second, since: r.Deleted,
-		Message: "Its deletion does not finish.",
-		Hint:    "clear the finalizers in a pre-delete hook, while the controller still runs, or keep the CRD out of the uninstall",
-	}
-	own := slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == "customresourcecleanup.apiextensions.k8s.io" })
-	if len(own) > 0 {
-		f.Message = fmt.Sprintf("Its deletion waits for the finalizer %s, and nothing is left to clear it.", some(own))
-		same := evidence.Ref{Kind: anyFinalizer.Kind, Name: some(own)}
-		f.Evidence, f.about = []string{"finalizers: " + some(r.Finalizers)}, []evidence.Ref{anyFinalizer, same}
-		// One finalizer is one defect, however many objects it holds.
-		if slices.ContainsFunc(j.Findings, func(g Finding) bool { return slices.Contains(g.about, same) }) {
-			f.needs = []evidence.Ref{same}
-		}
-	} else {
+	f := Finding{Cause: cause.UninstallStuck, Object: r.Ref, blocks: true, patience: 45 * time.Second, since: r.Deleted}
+	own := slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == crdFinalizer })
+	if len(own) == 0 {
 		// A CRD or a namespace waits for what is in it, and a namespace for discovery too.
+		f.Message, f.Hint = "Its deletion does not finish.", "look for an object in it that has a finalizer, or an APIService that is down"
 		f.patience, f.needs = forever, []evidence.Ref{anyFinalizer}
 		for _, s := range j.APIServices {
 			f.needs = append(f.needs, s.Service)
 		}
 		f.blocks = !strings.HasPrefix(r.Name, evidence.ProbePrefix)
+		j.add(f)
+		return
+	}
+	f.Message = fmt.Sprintf("Its deletion waits for the finalizer %s, and nothing is left to clear it.", some(own))
+	f.Hint = "let the controller release its finalizers before it is removed; " +
+		"to keep users' objects out of the uninstall, mark their CRD helm.sh/resource-policy: keep"
+	if slices.Contains(own, claimFinalizer) {
+		f.Message = fmt.Sprintf("Its deletion waits for the finalizer %s, because a pod still uses it.", claimFinalizer)
+		f.Hint = "stop that pod with the release; to keep the claim's data, mark it helm.sh/resource-policy: keep"
+	}
+	same := evidence.Ref{Kind: anyFinalizer.Kind, Name: some(own)}
+	f.Evidence, f.about = []string{"finalizers: " + some(r.Finalizers)}, []evidence.Ref{anyFinalizer, same}
+	// One finalizer is one defect, however many objects it holds.
+	if slices.ContainsFunc(j.Findings, func(g Finding) bool { return slices.Contains(g.about, same) }) {
+		f.needs = []evidence.Ref{same}
 	}
 	j.add(f)
 }
 
-// anyFinalizer links a container of objects that is stuck to the objects that hold it.
+// Kubernetes' own finalizers.
+const (
+	crdFinalizer   = "customresourcecleanup.apiextensions.k8s.io"
+	claimFinalizer = "kubernetes.io/pvc-protection"
+)
+
+// anyFinalizer links a CRD or a namespace that is stuck to the objects that hold it up.
 var anyFinalizer = evidence.Ref{Kind: "finalizer"}

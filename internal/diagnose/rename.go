@@ -16,45 +16,79 @@ func renamed(j *judgement) {
 	if len(j.Addon.FormerNames) == 0 {
 		return
 	}
-	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !f.is(cause.FollowsRename) && f.Cause != cause.HardcodedName })
-	add := func(object evidence.Ref, name, line string) {
-		f := Finding{
-			Cause: cause.HardcodedName, Object: object, Warning: len(broken) == 0, explainsAll: true, Evidence: []string{line},
-			Message: fmt.Sprintf("It still refers to %q, which has that name only under the usual release name and namespace.", name),
-			Hint:    "build the reference from the release's name and namespace, as the object's own name is, and pass it to the program",
-		}.in(j.document(object))
-		f.undecided = len(broken) > 0 && !slices.ContainsFunc(broken, j.final)
-		j.add(f)
+	explained := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Cause != cause.HardcodedName })
+	broken := j.failures(cause.FollowsRename)
+	for _, f := range explained {
+		if j.fails(f) {
+			broken = append(broken, f)
+		}
 	}
-	found := slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Cause == cause.HardcodedName })
+	stale := j.staleFields(broken)
+	if len(stale) == 0 && len(explained) == 0 {
+		stale = j.staleInProgram(broken)
+	}
+	for _, s := range stale {
+		j.add(Finding{
+			Cause: cause.HardcodedName, Object: s.object, Warning: len(broken) == 0, explainsAll: true, Evidence: []string{s.evidence},
+			Message:   fmt.Sprintf("It still refers to %q, which has that name only under the usual release name and namespace.", s.name),
+			Hint:      "build the reference from the release's name and namespace, as the object's own name is, and pass it to the program",
+			undecided: len(broken) > 0 && !slices.ContainsFunc(broken, j.final),
+		}.in(j.document(s.object)))
+	}
+}
+
+// A staleName is an object's use of a former name.
+type staleName struct {
+	object         evidence.Ref
+	name, evidence string
+}
+
+// staleFields finds former names in the package's documents.
+func (j *judgement) staleFields(broken []Finding) []staleName {
+	// Once a call is denied, a role that names the wrong object is the likely reason, whoever makes that object.
+	denied := slices.ContainsFunc(broken, func(f Finding) bool { return f.Cause == cause.RBACDenied })
+	var found []staleName
 	for _, d := range j.Latest().Documents {
 		for _, field := range d.References {
-			if name := j.formerNameIn(field.Value); name != "" && !d.Test() {
-				add(d.Ref, name, fmt.Sprintf("field: %s: %s", field.Path, field.Value))
-				found = true
+			if name := j.formerNameIn(field.Value); name != "" && !d.Test() && (denied || j.couldMean(field, name)) {
+				found = append(found, staleName{d.Ref, name, fmt.Sprintf("field: %s: %s", field.Path, field.Value)})
 			}
 		}
 	}
-	if found {
-		return
+	return found
+}
+
+// couldMean reports whether a field can refer to the sort of object that had a name.
+// A lock or a Secret that a program makes may have a fixed name that only happens to be the same.
+func (j *judgement) couldMean(field evidence.Field, name string) bool {
+	kinds := j.Addon.FormerKinds[name]
+	if len(field.Resources) == 0 || len(kinds) == 0 || slices.Contains(field.Resources, "*") {
+		return true
 	}
-	// A name that is fixed in a program shows only in what the program says and asks for.
+	return slices.ContainsFunc(j.Served, func(r evidence.Resource) bool {
+		return slices.Contains(kinds, r.Kind) && slices.Contains(field.Resources, r.Name)
+	})
+}
+
+// staleInProgram finds a former name that is fixed in a program, which shows only in what it says and asks for.
+func (j *judgement) staleInProgram(broken []Finding) []staleName {
 	for _, f := range broken {
-		for _, line := range f.Evidence {
-			said := strings.HasPrefix(line, "log: ") || strings.HasPrefix(line, "error: ") || strings.Contains(line, "not found")
-			if name := j.formerNameIn(line); name != "" && said {
-				add(f.Object, name, line)
-				return
+		for _, q := range j.quotesFor(f) {
+			// Kubernetes' own messages name all sorts of things that are in order.
+			telling := q.source == "log" || q.source == "error" || strings.Contains(q.text, "not found")
+			if name := j.formerNameIn(q.text); name != "" && telling {
+				return []staleName{{f.Object, name, q.String()}}
 			}
 		}
 	}
 	for _, call := range j.Calls {
 		workload, _ := j.RunsAs(call)
-		if name := j.formerNameIn(call.Namespace + " " + call.Name); name != "" && len(broken) > 0 && call.Code == http.StatusNotFound && !call.Succeeded {
-			add(workload, name, auditLine(call))
-			return
+		missed := call.Code == http.StatusNotFound && !call.Succeeded
+		if name := j.formerNameIn(call.Namespace + " " + call.Name); name != "" && missed && len(broken) > 0 {
+			return []staleName{{workload, name, auditLine(call)}}
 		}
 	}
+	return nil
 }
 
 var word = regexp.MustCompile(`[a-z0-9][a-z0-9-]*(?:\.[a-z0-9-]+)*`)

@@ -12,11 +12,11 @@ func unstableRender(j *judgement) {
 	if len(unstable) == 0 {
 		return
 	}
-	broken := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Warning || !f.is(cause.FollowsRender) })
+	broken := j.failures(cause.FollowsRender)
 	f := Finding{
 		Cause: cause.RenderUnstable, Object: unstable[0].Object, Warning: len(broken) == 0, explainsAll: true,
 		Message: "It differs from one render to the next, so a GitOps tool never sees it in sync and keeps replacing it.",
-		Hint:    "render no random or generated value: lookup finds nothing where there is no cluster",
+		Hint:    "generate such values at run time, or take them from an existing Secret: lookup finds nothing under a GitOps tool",
 	}.in(j.document(unstable[0].Object))
 	for _, d := range unstable {
 		f.Evidence = append(f.Evidence, "changed: "+d.Object.String()+": "+some(d.Paths))

@@ -16,7 +16,8 @@ import (
 const (
 	// The kubelet takes up to 90 s to bring a changed Secret into a pod.
 	certificatePatience = 100 * time.Second
-	certificateHint     = "issue the certificate for the Service's name from the CA in caBundle, keep that CA across upgrades, and reload it when it changes"
+	certificateHint     = "issue the certificate for the Service's name from the CA in caBundle, " +
+		"keep that CA across upgrades, and reload it when it changes"
 )
 
 // webhooks finds webhooks that do not answer.
@@ -40,7 +41,8 @@ func webhooks(j *judgement) {
 			j.add(Finding{
 				Cause: cause.ReadyTooEarly, Warning: true, Object: behind[len(behind)-1],
 				Message:  "It was ready before its webhook answered, so a request right after `helm install --wait` fails.",
-				Evidence: []string{"error: " + answer.Early}, Hint: "let the readiness probe pass only once the webhook listens and its caBundle is in place",
+				Evidence: []string{"error: " + answer.Early},
+				Hint:     "give it a readiness probe that passes only once the webhook listens and its caBundle is in place",
 			})
 		}
 	}
@@ -51,12 +53,15 @@ func webhooks(j *judgement) {
 	}
 }
 
-// answer finds the last attempt to reach an extension. One whose pods are not ready is theirs to answer for.
+// answer finds the last attempt to reach a webhook or an APIService. While its pods are not ready, the finding is on their workload.
 func (j *judgement) answer(key string, service evidence.Ref) (evidence.Answer, bool) {
+	i := slices.IndexFunc(j.Check.Answers, func(a evidence.Answer) bool { return a.Key == key })
 	if !j.Callable(service) {
+		if i < 0 {
+			j.uncallable = append(j.uncallable, j.backends(service)...)
+		}
 		return evidence.Answer{}, false
 	}
-	i := slices.IndexFunc(j.Check.Answers, func(a evidence.Answer) bool { return a.Key == key })
 	if i < 0 {
 		j.untried = true
 		j.wait(key + " has to answer")
@@ -73,7 +78,8 @@ func (j *judgement) unanswered(w evidence.Webhook, answer evidence.Answer) Findi
 		Hint:     "make the webhook's Service, port and path lead to where the server listens",
 	}.in(j.document(w.Config))
 	if answer.Certificate != "" || badTLS.MatchString(answer.Error) {
-		f.Cause, f.Message, f.Hint = cause.WebhookCertificate, "The certificate that its webhook serves does not fit the caBundle or the Service's name.", certificateHint
+		f.Cause, f.Hint = cause.WebhookCertificate, certificateHint
+		f.Message = "The certificate that its webhook serves does not fit the caBundle or the Service's name."
 	}
 	if w.FailurePolicy == "Ignore" {
 		f.Message += " It fails open, so its callers see no error."
@@ -87,14 +93,18 @@ func (j *judgement) misdirected(f Finding, service evidence.Ref, created time.Ti
 	if !exists && service.Name != "" {
 		f.Message, f.patience = fmt.Sprintf("It points at %s, which does not exist.", service), 20*time.Second
 	}
-	_, moved := j.Service(evidence.Ref{Kind: "Service", Namespace: j.Addon.Namespace, Name: service.Name})
+	namesake := slices.IndexFunc(j.Services, func(s evidence.Service) bool {
+		return s.Name == service.Name && (s.Namespace == j.Addon.Namespace || j.runsIn(s.Namespace))
+	})
+	inherited := created.Before(j.removal()) && j.Latest().Action != evidence.Uninstall
 	switch {
-	case created.Before(j.removal()) && j.Latest().Action != evidence.Uninstall && (!exists || f.Cause == cause.WebhookCertificate):
-		f.Cause, f.Message = cause.StaleConfig, "It is left from the install before, and the new one has not mended it. "+f.Message
-		f.Hint = "update or replace an existing configuration at start-up, and remove those of earlier releases"
-	case !exists && moved:
-		f.Cause, f.Message = cause.HardcodedName, fmt.Sprintf("It points at %s, but that Service is in %s.", service, j.Addon.Namespace)
-		f.Hint = "use {{ .Release.Namespace }} in the reference, or name the documented namespace in the matrix"
+	case inherited && (!exists || f.Cause == cause.WebhookCertificate):
+		f.Cause, f.Message = cause.StaleConfig, "It is left from the install before, and the new one has not updated it. "+f.Message
+		f.Hint = "update or replace an existing configuration at start-up, and remove the configurations of earlier releases"
+	case !exists && namesake >= 0:
+		f.Cause = cause.HardcodedName
+		f.Message = fmt.Sprintf("It points at %s, but that Service is in %s.", service, j.Services[namesake].Namespace)
+		f.Hint = "give the reference the Service's namespace, such as {{ .Release.Namespace }}, or name the documented namespace in the matrix"
 	}
 	return f
 }

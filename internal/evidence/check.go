@@ -71,6 +71,8 @@ type Request struct {
 	Object          Ref                         `json:"object"`
 	Operation       admissionv1.OperationType   `json:"operation"`
 	Resource        schema.GroupVersionResource `json:"resource"`
+	Subresource     string                      `json:"subresource,omitempty"`
+	DryRun          bool                        `json:"dryRun,omitempty"`
 	Labels          map[string]string           `json:"labels,omitempty"`
 	NamespaceLabels map[string]string           `json:"namespaceLabels,omitempty"`
 	// Error is the last refusal, and empty once the request was accepted. Want is what a refusal has to say.

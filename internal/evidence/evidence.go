@@ -54,6 +54,8 @@ type Addon struct {
 	Bystander bool `json:"bystander,omitempty"`
 	// FormerNames are the names that the add-on's namespace and objects would have had without a rename.
 	FormerNames []string `json:"formerNames,omitempty"`
+	// FormerKinds gives the kinds of the objects that had each of those names.
+	FormerKinds map[string][]string `json:"formerKinds,omitempty"`
 }
 
 // PrerequisiteWithheld is the fault of an install that goes without one of its prerequisites.

@@ -73,6 +73,8 @@ func (d Document) Test() bool {
 type Field struct {
 	Path  string `json:"path"`
 	Value string `json:"value"`
+	// Resources are those of the RBAC rule in whose resourceNames the field stands.
+	Resources []string `json:"resources,omitempty"`
 }
 
 // A Response is the API server's refusal of a write, or its warning about one.

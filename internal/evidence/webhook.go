@@ -1,13 +1,14 @@
 package evidence
 
 import (
-	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 )
 
 // A Webhook is one admission webhook of the add-on, or the conversion webhook of one of its CRDs.
@@ -41,20 +42,21 @@ func (w Webhook) Match(r Request) (admissionv1.RuleWithOperations, bool) {
 	if !selects(w.ObjectSelector, r.Labels) || inNamespace && !selects(w.NamespaceSelector, r.NamespaceLabels) {
 		return admissionv1.RuleWithOperations{}, false
 	}
+	attributes := admission.NewAttributesRecord(nil, nil, schema.GroupVersionKind{}, r.Object.Namespace, r.Object.Name,
+		r.Resource, r.Subresource, admission.Operation(r.Operation), nil, r.DryRun, nil)
 	for _, rule := range w.Rules {
-		if Covers(rule, r.Resource) && (slices.Contains(rule.Operations, r.Operation) || slices.Contains(rule.Operations, "*")) {
+		if matcher := (rules.Matcher{Rule: rule, Attr: attributes}); matcher.Matches() {
 			return rule, true
 		}
 	}
 	return admissionv1.RuleWithOperations{}, false
 }
 
-// Covers reports whether a rule names a resource.
-func Covers(rule admissionv1.RuleWithOperations, r schema.GroupVersionResource) bool {
-	has := func(list []string, value string) bool {
-		return slices.Contains(list, value) || slices.Contains(list, "*") || slices.Contains(list, "*/*")
-	}
-	return has(rule.APIGroups, r.Group) && has(rule.APIVersions, r.Version) && has(rule.Resources, r.Resource)
+// Covers reports whether a rule names a resource, for any operation and in any scope.
+func Covers(rule admissionv1.RuleWithOperations, resource schema.GroupVersionResource) bool {
+	rule.Operations, rule.Scope = []admissionv1.OperationType{admissionv1.OperationAll}, nil
+	_, matches := Webhook{Rules: []admissionv1.RuleWithOperations{rule}}.Match(Request{Resource: resource})
+	return matches
 }
 
 func selects(selector *metav1.LabelSelector, set map[string]string) bool {

@@ -21,7 +21,9 @@ func TestMatch(t *testing.T) {
 	}
 	optIn := &metav1.LabelSelector{MatchLabels: map[string]string{"opt": "in"}}
 	pod := Request{Object: Ref{Kind: "Pod", Namespace: "a"}, Operation: admissionv1.Create, Resource: schema.GroupVersionResource{Version: "v1", Resource: "pods"}}
-	labelled, update, node := pod, pod, pod
+	labelled, update, node, binding := pod, pod, pod, pod
+	binding.Subresource = "binding"
+	clusterScope := func(w *Webhook) { w.Rules[0].Scope = new(admissionv1.ClusterScope) }
 	labelled.NamespaceLabels = optIn.MatchLabels
 	update.Operation = admissionv1.Update
 	node.Object, node.Resource.Resource = Ref{Kind: "Node"}, "nodes"
@@ -33,6 +35,10 @@ func TestMatch(t *testing.T) {
 		"resource":                      {hook("pods", nil), pod, true},
 		"wildcard":                      {hook("*", nil), pod, true},
 		"only a subresource":            {hook("pods/exec", nil), pod, false},
+		"its subresource":               {hook("pods/binding", nil), binding, true},
+		"any subresource":               {hook("pods/*", nil), binding, true},
+		"a wildcard has no subresource": {hook("*", nil), binding, false},
+		"another scope":                 {hook("pods", clusterScope), pod, false},
 		"another operation":             {hook("pods", nil), update, false},
 		"namespace did not opt in":      {hook("pods", func(w *Webhook) { w.NamespaceSelector = optIn }), pod, false},
 		"namespace opted in":            {hook("pods", func(w *Webhook) { w.NamespaceSelector = optIn }), labelled, true},

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -86,7 +87,17 @@ func references(object *unstructured.Unstructured) []evidence.Field {
 	if object.GetKind() == "Secret" || object.GetKind() == "ConfigMap" {
 		object = &unstructured.Unstructured{Object: map[string]any{"metadata": object.Object["metadata"]}}
 	}
-	return fields(object, referencePath)
+	found := fields(object, referencePath)
+	rules, _ := object.Object["rules"].([]any)
+	for i, rule := range rules {
+		rule, _ := rule.(map[string]any)
+		for k, field := range found {
+			if strings.HasPrefix(field.Path, "rules["+strconv.Itoa(i)+"].resourceNames") {
+				found[k].Resources, _, _ = unstructured.NestedStringSlice(rule, "resources")
+			}
+		}
+	}
+	return found
 }
 
 // Differences lists the objects that two renders do not have in the same form.

@@ -37,25 +37,48 @@ func judge(cell spec.Cell, findings []diagnose.Finding, err error) (verdict repo
 			missing, unmatched = append(missing, causes...), append(unmatched, "known: "+known.String())
 		}
 	}
-	unknown := slices.ContainsFunc(failures, func(f diagnose.Finding) bool {
-		return !slices.ContainsFunc(cell.Known, func(k spec.Exception) bool { return k.Matches(f.Cause, f.Object.String()) })
-	})
+	unknown := slices.DeleteFunc(slices.Clone(failures), func(f diagnose.Finding) bool { return covered(f, cell.Known) })
 	switch {
 	case len(missing) > 0:
-		return report.Fail, fmt.Sprintf("it is listed as known to fail with %s, and no longer does: update the entry", strings.Join(missing, ", ")), unmatched
-	case unknown:
-		return report.Fail, "", unmatched
+		reason = fmt.Sprintf("it is listed as known to fail with %s, and no longer does: update the entry", strings.Join(missing, ", "))
+		return report.Fail, reason, unmatched
+	case len(unknown) > 0:
+		return report.Fail, despite(cell.Allow, unknown), unmatched
 	case len(failures) > 0:
 		return report.Known, strings.Join(whys, "; "), unmatched
 	}
 	return report.Pass, "", unmatched
 }
 
+// despite explains a failure that an entry of allow names.
+func despite(allow []spec.Exception, failures []diagnose.Finding) string {
+	for _, f := range failures {
+		if covered(f, allow) {
+			return fmt.Sprintf("allow does not cover this %s, because it left a step or a check undone: fix it, or list it under known", f.Cause)
+		}
+	}
+	return ""
+}
+
+// covered reports whether each object of a finding is named by one of the entries.
+func covered(f diagnose.Finding, entries []spec.Exception) bool {
+	for _, object := range f.Objects() {
+		if !slices.ContainsFunc(entries, func(e spec.Exception) bool { return e.Matches(f.Cause, object.String()) }) {
+			return false
+		}
+	}
+	return true
+}
+
 // absent lists the causes of an entry that no finding has.
 func absent(entry spec.Exception, findings []diagnose.Finding) []string {
-	return slices.DeleteFunc(slices.Clone(entry.Causes), func(cause string) bool {
-		return slices.ContainsFunc(findings, func(f diagnose.Finding) bool { return f.Cause == cause && entry.Matches(f.Cause, f.Object.String()) })
-	})
+	causes := slices.Clone(entry.Causes)
+	for _, f := range findings {
+		for _, object := range f.Objects() {
+			causes = slices.DeleteFunc(causes, func(cause string) bool { return cause == f.Cause && entry.Matches(cause, object.String()) })
+		}
+	}
+	return causes
 }
 
 // seenOf narrows entries to the causes that were found. A provider that checks only a part cannot say that the others are gone.

@@ -20,6 +20,8 @@ func TestJudge(t *testing.T) {
 	entry := func(object string, causes ...string) []spec.Exception {
 		return []spec.Exception{{Causes: causes, Object: object, Why: "reported"}}
 	}
+	crds := []diagnose.Finding{{Cause: "crd-not-upgraded", Object: evidence.Ref{Kind: "CRD", Name: "a"}, Others: []evidence.Ref{{Kind: "CRD", Name: "b"}}}}
+	first, second := entry("CRD a", "crd-not-upgraded"), entry("CRD b", "crd-not-upgraded")
 	nothing := fmt.Errorf("inject: %w: no webhook", step.ErrNotApplicable)
 	for name, c := range map[string]struct {
 		cell      spec.Cell
@@ -38,6 +40,10 @@ func TestJudge(t *testing.T) {
 		"known, and mended":                  {cell: spec.Cell{Known: entry("", "crashloop")}, verdict: report.Fail, reason: "no longer", unmatched: 1},
 		"allow that matches":                 {cell: spec.Cell{Allow: entry("", "restarted")}, findings: []diagnose.Finding{restarted}, verdict: report.Pass},
 		"allow that does not":                {cell: spec.Cell{Allow: entry("", "leftover")}, verdict: report.Pass, unmatched: 1},
+		"allow for what it cannot cover":     {cell: spec.Cell{Allow: entry("", "crashloop")}, findings: []diagnose.Finding{crash}, verdict: report.Fail, reason: "list it under known"},
+		"known for each of its objects":      {cell: spec.Cell{Known: append(first, second...)}, findings: crds, verdict: report.Known, reason: "reported"},
+		"known for its first object only":    {cell: spec.Cell{Known: first}, findings: crds, verdict: report.Fail},
+		"known for its second object only":   {cell: spec.Cell{Known: second}, findings: crds, verdict: report.Fail},
 		"nothing to act on":                  {err: nothing, verdict: report.NotApplicable, reason: "no webhook"},
 		"nothing to act on hides no failure": {findings: []diagnose.Finding{crash}, err: nothing, verdict: report.Fail},
 		"the lab failed":                     {cell: spec.Cell{Known: entry("", "crashloop")}, findings: []diagnose.Finding{crash}, err: errors.New("node died"), verdict: report.Error, reason: "node died"},
