@@ -31,10 +31,6 @@ func (c *Cluster) HasImage(ref string) bool {
 	return slices.Contains(c.baseline.images[c.nodes[0].String()], image)
 }
 
-// The kubelet asks containerd's CRI plugin, which hears of the removal a moment later, by an event.
-const forgetImage = `ctr --namespace k8s.io images remove "$1"
-while listed=$(crictl images --output json) || exit; [[ $listed == *"\"$1\""* ]]; do sleep 0.1; done`
-
 // ForgetImage takes an image's name off every node, so that the next container pulls it through the mirror.
 // Running containers keep their image. ref is as a pod writes it.
 func (c *Cluster) ForgetImage(ctx context.Context, ref string) error {
@@ -49,7 +45,7 @@ func (c *Cluster) ForgetImage(ctx context.Context, ref string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for _, node := range c.nodes {
-		if _, err := c.run(ctx, node, "bash", "-ec", forgetImage, "forget", image); err != nil {
+		if _, err := c.run(ctx, node, "ctr", "--namespace", "k8s.io", "images", "remove", image); err != nil {
 			return fmt.Errorf("remove the image %s from %s: %w", ref, node, err)
 		}
 	}
