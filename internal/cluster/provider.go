@@ -3,8 +3,10 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -34,6 +36,30 @@ type Options struct {
 	// Fresh gives each cell a new cluster.
 	Fresh  bool
 	Images *images.Store
+	// Out is the run's folder, which gets the log of a node that does not boot.
+	Out string
+}
+
+// A Provider is a row of the table in package providers. It says what is known of its clusters before one boots.
+type Provider struct {
+	// Name is the value of --provider, and Summary its line in the help.
+	Name, Summary string
+	evidence.Capabilities
+	// Flags names those that it honours, of the flags that not every provider does.
+	Flags []string
+	// UsesEngine reports whether images may have to come from the local container engine.
+	UsesEngine func(Options) bool
+	// Minor asks for the one version that the provider has. It is nil where clusters are made to order.
+	Minor func(Options) (int, error)
+}
+
+// Takes reports whether a flag, named without its dashes, is among the provider's own.
+func (p Provider) Takes(flag string) bool { return slices.Contains(p.Flags, flag) }
+
+// NewPool makes a pool of the provider's clusters.
+func (p Provider) NewPool(ctx context.Context, o Options) (*Pool, error) {
+	o.Provider = p.Name
+	return NewPool(ctx, o)
 }
 
 // A provider is where a pool gets its clusters.
