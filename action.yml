@@ -9,6 +9,12 @@ inputs:
   args:
     description: Its arguments. They are split at white space and may be patterns, and quotes have no meaning.
     default: ""
+  installer:
+    description: For run, plan and prepare, the installers of charts, such as helm3,helm4. By default the matrix decides.
+    default: ""
+  changed-since:
+    description: For run, plan and prepare, a git revision. Only the add-ons that differ from it are taken, with their dependents.
+    default: ""
   working-directory:
     description: Where the command runs.
     default: .
@@ -74,12 +80,14 @@ runs:
       env:
         COMMAND: ${{ inputs.command }}
         ARGS: ${{ inputs.args }}
+        INSTALLER: ${{ inputs.installer }}
+        CHANGED_SINCE: ${{ inputs.changed-since }}
       run: |
         export PATH=$RUNNER_TEMP/seatrial-bin:$PATH SEATRIAL_CACHE=${SEATRIAL_CACHE:-$RUNNER_TEMP/seatrial-cache}
         echo "$RUNNER_TEMP/seatrial-bin" >>"$GITHUB_PATH"
         echo "SEATRIAL_CACHE=$SEATRIAL_CACHE" >>"$GITHUB_ENV"
         # shellcheck disable=SC2086 # The arguments are meant to be split and matched, and never evaluated.
-        set -- $ARGS
+        set -- ${INSTALLER:+"--installer=$INSTALLER"} ${CHANGED_SINCE:+"--changed-since=$CHANGED_SINCE"} $ARGS
         if [[ $COMMAND == plan ]]; then
           matrix=$(seatrial plan --format github "$@")
           echo "matrix=$matrix" | tee -a "$GITHUB_OUTPUT"

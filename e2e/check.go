@@ -37,7 +37,7 @@ func (o Options) check(ctx context.Context, cell spec.Cell, cluster run.Access) 
 			err = fmt.Errorf("the check panicked: %v\n%s", p, debug.Stack())
 		}
 	}()
-	o.Check(ctx, gomega.NewGomega(failCheck), cellOf(cell), config)
+	o.Check(withInstaller(ctx, cell), gomega.NewGomega(failCheck), cellOf(cell), config)
 	return nil
 }
 

@@ -12,6 +12,8 @@ package e2e
 import (
 	"cmp"
 	"context"
+	"errors"
+	"os"
 	"testing"
 
 	"github.com/onsi/gomega"
@@ -20,6 +22,7 @@ import (
 	"sigs.k8s.io/e2e-framework/pkg/features"
 
 	"github.com/seatrial/seatrial/internal/cli"
+	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -37,6 +40,17 @@ type Options struct {
 	Mirror, Out string
 	// Parallel is --parallel.
 	Parallel int
+	// Installers is --installer, Shard is --shard, and ChangedSince is --changed-since.
+	Installers          []string
+	Shard, ChangedSince string
+	// Set is --set, Values is --values, and Images is --image.
+	Set, Values, Images []string
+	// Namespace is --namespace, and UpgradeFrom is --upgrade-from.
+	Namespace, UpgradeFrom string
+	// Provider is --provider, Context is --context, NodeImage is --node-image, and APIBinaries is --api-binaries.
+	Provider, Context, NodeImage, APIBinaries string
+	// Offline is --offline, NewerKubelet is --newer-kubelet, Fresh is --fresh, and KeepFailed is --keep-failed.
+	Offline, NewerKubelet, Fresh, KeepFailed bool
 
 	// Check, if set, is called for each cell whose scenario has passed, while its cluster is still there.
 	// A failed assertion on g, or a panic, fails the cell with the cause check-failed.
@@ -78,14 +92,44 @@ func Test(t *testing.T, environment env.Environment, o Options, checks func(Cell
 	test(t, environment, o, checks, run.Cells)
 }
 
-func (o Options) runOptions() (run.Options, error) {
-	r, err := cli.Defaults()
-	r.Selection = spec.Selection{
-		File: o.Matrix, Profile: o.Profile, Kubernetes: o.Kubernetes, Addons: o.Addons, Scenarios: o.Scenarios,
+type installerKey struct{}
+
+// Installer returns "helm3" or "helm4" for the context of a check, if the matrix or Options.Installers names the
+// installer of its cell. Otherwise it returns "".
+func Installer(ctx context.Context) string {
+	name, _ := ctx.Value(installerKey{}).(string)
+	return name
+}
+
+func withInstaller(ctx context.Context, cell spec.Cell) context.Context {
+	return context.WithValue(ctx, installerKey{}, cell.Key().Installer)
+}
+
+// plan returns the options for a run, and its cells. If that fails, no earlier report is left to be read as this one's.
+func (o Options) plan() (run.Options, []spec.Cell, error) {
+	given := run.Options{
+		Selection: spec.Selection{
+			File: o.Matrix, Profile: o.Profile, Kubernetes: o.Kubernetes, Addons: o.Addons, Scenarios: o.Scenarios,
+			Installers: o.Installers, Shard: o.Shard, ChangedSince: o.ChangedSince,
+			Set: o.Set, Values: o.Values, Images: o.Images, Namespace: o.Namespace, UpgradeFrom: o.UpgradeFrom,
+		},
+		Provider: o.Provider, Context: o.Context, NodeImage: o.NodeImage, APIBinaries: o.APIBinaries,
+		ImageDirs: o.ImageDirs, Mirror: o.Mirror, Parallel: o.Parallel,
+		NewerKubelet: o.NewerKubelet, Fresh: o.Fresh, KeepFailed: o.KeepFailed,
 	}
-	r.ImageDirs, r.Mirror, r.Out, r.Parallel = o.ImageDirs, o.Mirror, cmp.Or(o.Out, r.Out), o.Parallel
+	defaults, err := cli.Defaults()
+	r := given
+	r.NodeImage, r.APIBinaries = cmp.Or(o.NodeImage, defaults.NodeImage), cmp.Or(o.APIBinaries, defaults.APIBinaries)
+	r.Out, r.Offline, r.Version = cmp.Or(o.Out, defaults.Out), o.Offline || defaults.Offline, defaults.Version
 	if o.Check != nil {
 		r.Check = o.check
 	}
-	return r, err
+	var cells []spec.Cell
+	if err == nil {
+		cells, err = cli.Plan(given, &r, os.Stderr)
+	}
+	if err != nil {
+		err = errors.Join(err, report.Withdraw(r.Out))
+	}
+	return r, cells, err
 }

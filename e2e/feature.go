@@ -24,9 +24,17 @@ type visit func(*testing.T)
 func feature(c spec.Cell, body func(*testing.T)) features.Feature {
 	addon, variant, _ := strings.Cut(c.Addon, "/")
 	variant = cmp.Or(variant, "default")
-	return features.New(path.Join(addon, variant, c.Kubernetes.String(), c.Scenario.Name)).
+	words := []string{addon, variant, c.Kubernetes.String(), c.Scenario.Name}
+	for _, qualifier := range c.Key().Qualifiers() {
+		words = append(words, strings.NewReplacer(" ", "-", "/", "-").Replace(qualifier))
+	}
+	builder := features.New(path.Join(words...)).
 		WithLabel("addon", addon).WithLabel("variant", variant).
-		WithLabel("k8s", c.Kubernetes.String()).WithLabel("scenario", c.Scenario.Name).
+		WithLabel("k8s", c.Kubernetes.String()).WithLabel("scenario", c.Scenario.Name)
+	if installer := c.Key().Installer; installer != "" {
+		builder = builder.WithLabel("installer", installer)
+	}
+	return builder.
 		Setup(func(ctx context.Context, t *testing.T, _ *envconf.Config) context.Context {
 			body(t)
 			return ctx

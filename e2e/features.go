@@ -23,7 +23,7 @@ type table struct {
 	checks   func(Cell) []features.Feature
 	selected []spec.Cell
 	// visits takes a cell's cluster to its feature.
-	visits map[Cell]chan visit
+	visits map[spec.Key]chan visit
 
 	// started is closed once runner is set.
 	started chan struct{}
@@ -35,21 +35,18 @@ type table struct {
 
 func test(t *testing.T, environment env.Environment, o Options, checks func(Cell) []features.Feature, runCells cellsFunc) {
 	t.Helper()
-	options, err := o.runOptions()
+	options, planned, err := o.plan()
 	if err != nil {
 		t.Fatal(err)
 	}
-	planned, err := options.Plan()
-	if err != nil {
-		t.Fatal(err)
-	}
-	tb := &table{checks: checks, visits: map[Cell]chan visit{}, started: make(chan struct{})}
+	tb := &table{checks: checks, visits: map[spec.Key]chan visit{}, started: make(chan struct{})}
 	for _, cell := range planned {
 		tb.offer(t, environment, cell)
 	}
 	if len(tb.selected) == 0 {
 		return
 	}
+	options.Filtered = len(tb.selected) < len(planned)
 	if checks != nil {
 		options.Check = tb.after(options.Check)
 	}
@@ -81,12 +78,14 @@ func (tb *table) offer(t *testing.T, environment env.Environment, cell spec.Cell
 		}))
 	})
 	if <-taken {
-		tb.selected, tb.visits[cellOf(cell)] = append(tb.selected, cell), visits
+		tb.selected, tb.visits[cell.Key()] = append(tb.selected, cell), visits
 	}
 }
 
-// after returns a check that does first, if that is set, and then visits the cell's feature.
-func (tb *table) after(first func(context.Context, spec.Cell, run.Access) error) func(context.Context, spec.Cell, run.Access) error {
+type checkFunc = func(context.Context, spec.Cell, run.Access) error
+
+// after returns a check that calls first, if that is set, and then tests the user's features in the cell's own test.
+func (tb *table) after(first checkFunc) checkFunc {
 	return func(ctx context.Context, cell spec.Cell, cluster run.Access) error {
 		if first != nil {
 			if err := first(ctx, cell, cluster); err != nil {
@@ -94,10 +93,10 @@ func (tb *table) after(first func(context.Context, spec.Cell, run.Access) error)
 			}
 		}
 		outcome := make(chan error, 1)
-		tb.visits[cellOf(cell)] <- func(t *testing.T) {
+		tb.visits[cell.Key()] <- func(t *testing.T) {
 			err := errors.New("the function that lists the checks ended its test")
 			defer func() { outcome <- err }()
-			err = assess(ctx, t, cluster, tb.checks(cellOf(cell)))
+			err = assess(withInstaller(ctx, cell), t, cluster, tb.checks(cellOf(cell)))
 		}
 		return <-outcome
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func specText(c spec.Cell) string {
-	return report.Plain(c.Addon + " on " + c.Kubernetes.String() + ": " + c.Scenario.Name)
+	return report.Plain(c.Addon + " on " + c.Kubernetes.String() + ": " + report.Key(c.Key()).Column())
 }
 
 // operators are the characters that Ginkgo keeps for its filters, and refuses in a label.
@@ -24,6 +24,9 @@ func specLabels(c spec.Cell) ginkgo.Labels {
 	labels := ginkgo.Labels{
 		"seatrial", "addon:" + addon, "variant:" + cmp.Or(variant, "default"),
 		"k8s:" + c.Kubernetes.String(), "scenario:" + c.Scenario.Name,
+	}
+	if installer := c.Key().Installer; installer != "" {
+		labels = append(labels, "installer:"+installer)
 	}
 	for i, label := range labels {
 		labels[i] = operators.ReplaceAllString(label, "-")

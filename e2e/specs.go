@@ -29,7 +29,8 @@ type container struct {
 	runner *runner
 }
 
-// describe hangs on reporting nodes, because a suite can have only one BeforeSuite and
+// describe uses Ginkgo's reporting nodes for its setup and teardown, because
+// a suite can have only one BeforeSuite and
 // one AfterSuite, and those are the project's. Reporting nodes also run after an interrupt.
 func describe(text string, o Options, runCells cellsFunc) bool {
 	c := &container{text: text, runCells: runCells}
@@ -41,9 +42,7 @@ func describe(text string, o Options, runCells cellsFunc) bool {
 	ginkgo.ReportAfterSuite(text, c.finish, ginkgo.NodeTimeout(teardown))
 	// The offset credits the container to Describe's caller, for --focus-file.
 	return ginkgo.Describe(text, ginkgo.Offset(2), func() {
-		if c.options, c.err = o.runOptions(); c.err == nil {
-			c.planned, c.err = c.options.Plan()
-		}
+		c.options, c.planned, c.err = o.plan()
 		for i, cell := range c.planned {
 			ginkgo.It(specText(cell), specLabels(cell), func(ctx ginkgo.SpecContext) { c.await(ctx, i) })
 		}
@@ -66,6 +65,7 @@ func (c *container) choose(suite ginkgo.Report) error {
 			c.selected = append(c.selected, cell)
 		}
 	}
+	c.options.Filtered = len(c.selected) < len(c.planned)
 	if suite.SuiteConfig.ParallelTotal > 1 && len(c.selected) > 0 {
 		return errors.New("one process owns Seatrial's clusters and runs the cells in parallel by itself: " +
 			"run Ginkgo without -p and --procs, and set Options.Parallel instead")

@@ -85,3 +85,31 @@ func TestLabelsHoldNoOperators(t *testing.T) {
 	labels := specLabels(spec.Cell{Addon: "a&b/c", Scenario: &spec.Scenario{Name: "up (fast), down!"}})
 	gomega.NewWithT(t).Expect(labels).To(gomega.ContainElements("addon:a-b", "variant:c", "scenario:up -fast-- down-"))
 }
+
+func TestAFilteredSuiteSaysSoInItsReport(t *testing.T) {
+	g := gomega.NewWithT(t)
+	options, planned, err := Options{Matrix: "testdata/matrix.yaml", Kubernetes: "1.33-1.34"}.plan()
+	g.Expect(err).NotTo(gomega.HaveOccurred())
+	c := container{options: options, planned: planned}
+	for filter, want := range map[string]bool{"k8s:1.34": true, "seatrial": false} {
+		g.Expect(c.choose(ginkgo.Report{SuiteConfig: types.SuiteConfig{LabelFilter: filter}})).To(gomega.Succeed())
+		g.Expect(c.options.Filtered).To(gomega.Equal(want), filter)
+	}
+}
+
+func TestOptionsMeanWhatTheFlagsMean(t *testing.T) {
+	g := gomega.NewWithT(t)
+	o := Options{
+		Matrix: "testdata/matrix.yaml", Kubernetes: "1.33-1.34", Scenarios: []string{"install"}, Addons: []string{"mine/ha"},
+		Shard: "2/2", Set: []string{"a=1"}, Images: []string{"example.com/mine=mine:dev"}, Out: t.TempDir(),
+	}
+	_, cells, err := o.plan()
+	g.Expect(err).NotTo(gomega.HaveOccurred())
+	g.Expect(cells).To(gomega.HaveLen(1))
+	g.Expect(cells[0].Key().Kubernetes).To(gomega.Equal("1.34"))
+	g.Expect(cells[0].Current().Set).To(gomega.ConsistOf("a=1"))
+	g.Expect(cells[0].Images).To(gomega.HaveKeyWithValue("example.com/mine", "mine:dev"))
+	o.Provider = "existing"
+	_, _, err = o.plan()
+	g.Expect(err).To(gomega.MatchError(gomega.ContainSubstring("needs --context")))
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/cluster/providers"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/spf13/cobra"
 )
 
@@ -15,12 +17,13 @@ func addCompletion(root *cobra.Command) {
 	values := map[string]cobra.CompletionFunc{
 		"file": yamlFiles, "values": yamlFiles,
 		"images": folders, "mirror": folders, "out": folders, "baseline": folders, "api-binaries": folders,
-		"provider": cobra.FixedCompletions(providers, cobra.ShellCompDirectiveNoFileComp),
+		"provider": cobra.FixedCompletions(providers.Names(), cobra.ShellCompDirectiveNoFileComp),
 		"format":   cobra.FixedCompletions([]string{"text", "json", "github"}, cobra.ShellCompDirectiveNoFileComp),
 		"profile":  oneOf(profileNames), "context": oneOf(contextNames),
-		"addon": listOf(addonNames), "k8s": listOf(versionNames), "scenario": listOf(scenarioNames),
+		"installer": listOf(func(*cobra.Command) []string { return []string{spec.Helm3, spec.Helm4} }),
+		"addon":     listOf(addonNames), "k8s": listOf(versionNames), "scenario": listOf(scenarioNames),
 	}
-	for _, flag := range []string{"set", "namespace", "image", "shard", "node-image", "parallel", "repeat"} {
+	for _, flag := range []string{"set", "namespace", "image", "shard", "node-image", "parallel", "repeat", "changed-since"} {
 		values[flag] = cobra.NoFileCompletions
 	}
 	for _, cmd := range root.Commands() {

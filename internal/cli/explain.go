@@ -24,7 +24,8 @@ func explainCommand() *cobra.Command {
 			if page, ok := cause.Page(args[0]); ok {
 				return show(cmd, page)
 			}
-			return fmt.Errorf("unknown cause %q; the nearest is %s, and 'seatrial explain' lists them all", args[0], nearest(args[0], cause.IDs()))
+			return fmt.Errorf("unknown cause %q; the nearest is %s, and 'seatrial explain' lists them all",
+				args[0], nearest(args[0], cause.IDs()))
 		},
 	}
 }

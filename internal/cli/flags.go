@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/internal/cluster/providers"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -13,8 +16,10 @@ func addSelectionFlags(cmd *cobra.Command, s *spec.Selection) {
 	f.StringVarP(&s.File, "file", "f", "", "read the matrix from `FILE` (default matrix.yaml)")
 	f.StringVar(&s.Profile, "profile", "", "take the cells of the matrix's profile `NAME`")
 	f.StringSliceVar(&s.Addons, "addon", nil, "add-ons or variants, as `A,B`")
-	f.StringVar(&s.Kubernetes, "k8s", "", "Kubernetes `VERSIONS`, such as 1.23,1.30-1.34 or latest")
+	f.Var((*commaList)(&s.Kubernetes), "k8s", "Kubernetes `VERSIONS`, such as 1.23,1.30-1.34 or latest")
 	f.StringSliceVar(&s.Scenarios, "scenario", nil, "scenarios by name, group or file, as `A,B`")
+	f.StringSliceVar(&s.Installers, "installer", nil, "install charts with each of `A,B`: helm3 or helm4")
+	f.StringVar(&s.ChangedSince, "changed-since", "", "take the add-ons that differ from the git revision `REF`, and their dependents")
 	f.StringArrayVar(&s.Set, "set", nil, "set a chart value, as `K=V` (repeatable)")
 	f.StringArrayVar(&s.Values, "values", nil, "read chart values from `FILE` (repeatable)")
 	f.StringVar(&s.Namespace, "namespace", "", "install into the namespace `NS`")
@@ -31,9 +36,14 @@ func addOutFlag(cmd *cobra.Command, out *string) {
 func (r *request) addFlags(cmd *cobra.Command) {
 	addSelectionFlags(cmd, &r.Selection)
 	f := cmd.Flags()
-	f.StringVar(&r.Provider, "provider", "kind", "`NAME` is kind, api for an API server without nodes, or existing with --context")
+	var choices []string
+	for _, p := range providers.All {
+		choices = append(choices, p.Name+" ("+p.Summary+")")
+	}
+	f.StringVar(&r.Provider, "provider", providers.All[0].Name, "`NAME` is one of "+strings.Join(choices, ", "))
 	f.StringVar(&r.Context, "context", "", "the kubeconfig context `NAME` of --provider existing")
-	f.StringVar(&r.APIBinaries, "api-binaries", "", "folder `TEMPLATE` of kube-apiserver and etcd, such as bin/{minor} ($SEATRIAL_API_BINARIES)")
+	f.StringVar(&r.APIBinaries, "api-binaries", "",
+		"folder `TEMPLATE` of kube-apiserver and etcd, such as bin/{minor} ($SEATRIAL_API_BINARIES)")
 	r.addNodeImageFlag(cmd)
 	f.BoolVar(&r.NewerKubelet, "newer-kubelet", false, "run versions before 1.19 with the kubelet of 1.20, as a cgroup v2 host needs")
 	f.StringArrayVar(&r.ImageDirs, "images", nil, "serve the image archives in `DIR` (repeatable)")
@@ -42,7 +52,8 @@ func (r *request) addFlags(cmd *cobra.Command) {
 }
 
 func (r *request) addNodeImageFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&r.NodeImage, "node-image", "", "node image `TEMPLATE`, such as mirror.example/node:{minor} ($SEATRIAL_NODE_IMAGE)")
+	cmd.Flags().StringVar(&r.NodeImage, "node-image", "",
+		"node image `TEMPLATE`, such as mirror.example/node:{minor} ($SEATRIAL_NODE_IMAGE)")
 }
 
 func (r *request) addMirrorFlag(cmd *cobra.Command) {

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -22,6 +24,9 @@ const (
 	exitUsage  = 2
 	exitLab    = 3
 )
+
+// runsCells is the annotation of a command that runs cells and writes their report to --out.
+const runsCells = "runs-cells"
 
 // A lab does the work that needs a container engine.
 type lab struct {
@@ -44,7 +49,9 @@ func (e exit) Error() string {
 	return e.err.Error()
 }
 
-// labError blames the lab for err, unless it is nil or the user's mistake.
+func (e exit) Unwrap() error { return e.err }
+
+// labError gives err the exit status 3, unless it is nil or a mistake in usage.
 func labError(err error) error {
 	if err == nil || errors.Is(err, run.ErrUsage) {
 		return err
@@ -59,20 +66,26 @@ func Main() int {
 }
 
 func execute(l lab) int {
-	err := newRoot(l).ExecuteContext(untilInterrupted())
+	cmd, err := newRoot(l).ExecuteContextC(untilInterrupted())
 	if err == nil {
 		return 0
 	}
+	status := exitUsage
+	if e, ok := errors.AsType[exit](err); ok {
+		status = e.status
+	}
+	// A mistake in the flags ends a run before its own code has withdrawn the earlier report.
+	if status == exitUsage && cmd.Annotations[runsCells] != "" {
+		outs := append([]string{""}, givenFlags(cmd)["out"]...)
+		err = errors.Join(err, report.Withdraw(cmp.Or(outs[len(outs)-1], defaultOut())))
+	}
 	if message := strings.TrimSpace(err.Error()); message != "" {
-		lines := strings.Split("seatrial: "+message, "\n")
+		lines := strings.Split("seatrial: "+redact.URLs(message), "\n")
 		for _, line := range lines {
 			fmt.Fprintln(os.Stderr, report.Plain(line))
 		}
 	}
-	if e, ok := errors.AsType[exit](err); ok {
-		return e.status
-	}
-	return exitUsage
+	return status
 }
 
 // untilInterrupted returns a context that the first signal cancels. The second ends the process.
@@ -101,15 +114,19 @@ Kubernetes version that it claims. Where it does not, Seatrial names the cause.`
   seatrial run ./chart --k8s 1.34
   seatrial plan --profile nightly
   seatrial explain crashloop`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:           version(),
+		PersistentPreRunE: checkFlags,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
 	root.SetVersionTemplate("seatrial {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), doctorCommand(), runCommand(l), planCommand(), prepareCommand(l), reportCommand(), explainCommand(), cleanCommand(l), versionCommand())
+	root.AddCommand(
+		initCommand(), doctorCommand(), runCommand(l), planCommand(), prepareCommand(l),
+		reportCommand(), explainCommand(), cleanCommand(l), versionCommand(),
+	)
 	addCompletion(root)
 	return root
 }

@@ -40,6 +40,11 @@ func planCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, flag := range []string{"images", "mirror", "newer-kubelet"} {
+				if cmd.Flags().Changed(flag) {
+					warn(cmd.ErrOrStderr(), "--"+flag+" has no effect on a plan")
+				}
+			}
 			return labError(write(cmd.OutOrStdout(), cells))
 		},
 	}
@@ -53,7 +58,7 @@ func planText(w io.Writer, cells []spec.Cell) error {
 	b.WriteString("ADD-ON\tKUBERNETES\tSCENARIO\n")
 	idle := 0
 	for _, c := range cells {
-		fmt.Fprintf(&b, "%s\t%s\t%s", report.Plain(c.Addon), c.Kubernetes.Version, report.Plain(c.Scenario.Name))
+		fmt.Fprintf(&b, "%s\t%s\t%s", report.Plain(c.Addon), c.Kubernetes.Version, report.Plain(report.Key(c.Key()).Column()))
 		if c.NotApplicable != "" {
 			idle++
 			b.WriteString("  (not applicable: " + report.Plain(c.NotApplicable) + ")")
@@ -70,14 +75,13 @@ func planText(w io.Writer, cells []spec.Cell) error {
 
 func planJSON(w io.Writer, cells []spec.Cell) error {
 	type cell struct {
-		Addon         string `json:"addon"`
-		Kubernetes    string `json:"kubernetes"`
-		Scenario      string `json:"scenario"`
+		report.Key
 		NotApplicable string `json:"notApplicable,omitempty"`
 	}
 	list := make([]cell, len(cells))
 	for i, c := range cells {
-		list[i] = cell{c.Addon, c.Kubernetes.Version, c.Scenario.Name, c.NotApplicable}
+		list[i] = cell{report.Key(c.Key()), c.NotApplicable}
+		list[i].Kubernetes = c.Kubernetes.Version
 	}
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")

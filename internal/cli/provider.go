@@ -4,26 +4,59 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/seatrial/seatrial/internal/cluster/providers"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/run"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
-var providers = []string{"kind", "api", "existing"}
-
-// CheckProvider refuses an unknown provider, and options that do not go with the chosen one.
-func CheckProvider(o run.Options) error {
-	existing := o.Provider == "existing"
-	switch {
-	case !slices.Contains(providers, o.Provider):
-		return fmt.Errorf("--provider %q: want kind, api or existing; the nearest is %s", o.Provider, nearest(o.Provider, providers))
-	case existing && o.Context == "":
-		return errors.New("--provider existing needs --context NAME: Seatrial never picks the current context by itself")
-	case !existing && o.Context != "":
-		return fmt.Errorf("--context needs --provider existing: the %s provider makes its own clusters", o.Provider)
-	case existing && o.Parallel > 1:
-		return fmt.Errorf("--parallel %d: the cells of --provider existing share one cluster, so they run one at a time", o.Parallel)
-	case existing && o.Fresh:
-		return errors.New("--fresh: --provider existing makes no cluster")
+// checkOptions refuses an unknown provider, and options that contradict the chosen one.
+func checkOptions(o run.Options) error {
+	p, found := providers.Lookup(o.Provider)
+	switch names := providers.Names(); {
+	case !found:
+		return fmt.Errorf("--provider %q: want one of %s; the nearest is %s", o.Provider, strings.Join(names, ", "), nearest(o.Provider, names))
+	case o.Parallel < 0:
+		return fmt.Errorf("--parallel %d: want 1 or more, or 0 to fit the host", o.Parallel)
+	case o.Context == "" && p.Takes("context"):
+		return fmt.Errorf("--provider %s needs --context NAME: Seatrial never picks the current context by itself", p.Name)
+	case o.Context != "" && !p.Takes("context"):
+		return fmt.Errorf("--context needs --provider existing: the %s provider makes its own clusters", p.Name)
+	case o.Parallel > 1 && !p.Takes("parallel"):
+		return fmt.Errorf("--parallel %d: the cells of --provider %s share one cluster, so they run one at a time", o.Parallel, p.Name)
+	case o.Fresh && !p.Takes("fresh"):
+		return errors.New("--fresh: --provider " + p.Name + " makes no cluster")
+	case o.NodeImage != "" && !p.Takes("node-image"):
+		return errors.New("--node-image: --provider " + p.Name + " makes no node")
 	}
 	return nil
+}
+
+// ineffective lists the options that the user gave and that change nothing for these cells, with the reason.
+// effective also holds the defaults from the environment.
+func ineffective(given, effective run.Options, cells []spec.Cell) (warnings []string) {
+	p, _ := providers.Lookup(given.Provider)
+	provider, pulls := "with --provider "+p.Name, p.Can(evidence.PullsFromMirror)
+	hasPrograms := p.Takes("api-binaries") && effective.APIBinaries != ""
+	upgrades := len(cells) == 0 || slices.ContainsFunc(cells, func(c spec.Cell) bool { return c.Older() != nil })
+	for _, flag := range []struct {
+		name    string
+		ignored bool
+		when    string
+	}{
+		{"api-binaries", given.APIBinaries != "" && !p.Takes("api-binaries"), provider},
+		{"newer-kubelet", given.NewerKubelet && !p.Takes("newer-kubelet"), provider},
+		{"keep-failed", given.KeepFailed && !p.Takes("keep-failed"), provider},
+		{"images", len(given.ImageDirs) > 0 && !pulls, provider},
+		{"image", len(given.Selection.Images) > 0 && !p.Can(evidence.RunsPods), provider},
+		{"node-image", given.NodeImage != "" && hasPrograms, "where --api-binaries or SEATRIAL_API_BINARIES is set"},
+		{"upgrade-from", given.Selection.UpgradeFrom != "" && !upgrades, "unless a scenario such as upgrade is selected"},
+	} {
+		if flag.ignored {
+			warnings = append(warnings, fmt.Sprintf("--%s has no effect %s", flag.name, flag.when))
+		}
+	}
+	return warnings
 }

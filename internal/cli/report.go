@@ -2,9 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -24,24 +25,23 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
   seatrial report tonight --baseline last-night --out compared`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
+			surviveClosedPipe()
 			to := cmp.Or(out, defaultOut())
-			compare := cmd.Flags().Changed("baseline")
-			var before report.Report
-			if compare {
-				var err error
-				if before, err = readBaseline(baseline); err != nil {
-					return fmt.Errorf("--baseline: %w", err)
-				}
-				if out == "" && sameFolder(to, baseline) {
-					return fmt.Errorf("the report would replace its baseline in %s: give --out, which may be that folder", to)
+			if out == "" && sameFolder(to, baseline) {
+				return fmt.Errorf("the report would replace its baseline in %s: give --out, which may be that folder", to)
+			}
+			// An earlier report in --out must not outlive a refusal, unless it is an input.
+			isInput := func(input string) bool {
+				return sameFolder(to, input) || sameFolder(to, filepath.Dir(input)) && isFile(input)
+			}
+			if len(dirs) > 0 && !slices.ContainsFunc(append([]string{baseline}, dirs...), isInput) {
+				if err := report.Withdraw(to); err != nil {
+					return labError(err)
 				}
 			}
-			result, err := report.Merge(to, dirs)
+			result, err := merge(to, dirs, baseline)
 			if err != nil {
 				return err
-			}
-			if compare {
-				result = result.Against(before)
 			}
 			return conclude(cmd, result, to, report.Write(to, result))
 		},
@@ -51,12 +51,22 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 	return cmd
 }
 
-// readBaseline refuses an empty name, which is an unset variable in a script and not the working directory.
-func readBaseline(dir string) (report.Report, error) {
-	if dir == "" {
-		return report.Report{}, errors.New("want the --out folder of an earlier run")
+// merge reads the baseline first, if there is one, so that no evidence is copied where that fails.
+func merge(to string, dirs []string, baseline string) (report.Report, error) {
+	if baseline == "" {
+		return report.Merge(to, dirs)
 	}
-	return report.Read(dir)
+	before, err := report.Read(baseline)
+	if err != nil {
+		return report.Report{}, fmt.Errorf("--baseline: %w", err)
+	}
+	result, err := report.Merge(to, dirs)
+	return result.Against(before), err
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func sameFolder(a, b string) bool {

@@ -3,7 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -36,22 +36,30 @@ func (r *request) fill(cmd *cobra.Command) error {
 
 // plan checks the flags, and returns the cells.
 func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error) {
-	if err := CheckProvider(r.Options); err != nil {
-		return nil, err
-	}
-	if r.Provider == "existing" && r.NodeImage != "" {
-		return nil, errors.New("--node-image: --provider existing makes no node")
-	}
-	if r.Parallel < 0 {
-		return nil, fmt.Errorf("--parallel %d: want 1 or more, or 0 to fit the host", r.Parallel)
-	}
+	r.Selection.Sources = sources
+	given := r.Options
 	if err := r.fill(cmd); err != nil {
 		return nil, err
 	}
-	r.Selection.Sources = sources
-	cells, err := r.Plan()
+	cells, err := Plan(given, &r.Options, cmd.ErrOrStderr())
 	if errors.Is(err, run.ErrUnreachable) {
 		return nil, labError(err)
 	}
 	return cells, err
+}
+
+// Plan checks the options that the user gave, warns of those that have no effect, and returns the cells.
+// effective is given with the environment's defaults filled in.
+func Plan(given run.Options, effective *run.Options, warnings io.Writer) ([]spec.Cell, error) {
+	if err := checkOptions(given); err != nil {
+		return nil, err
+	}
+	cells, err := effective.Plan()
+	if err != nil {
+		return nil, err
+	}
+	for _, message := range ineffective(given, *effective, cells) {
+		warn(warnings, message)
+	}
+	return cells, nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -32,7 +33,12 @@ cell could not be judged.`,
   seatrial run --provider api --k8s 1.15-latest --scenario install
   seatrial run ./chart --provider existing --context staging
   seatrial run --addon mine --k8s 1.23 --scenario install --keep-failed`,
+		Annotations: map[string]string{runsCells: "true"},
 		RunE: func(cmd *cobra.Command, sources []string) error {
+			surviveClosedPipe()
+			if err := report.Withdraw(cmp.Or(r.Out, defaultOut())); err != nil {
+				return labError(err)
+			}
 			if r.Repeat < 1 {
 				return fmt.Errorf("--repeat %d: want 1 or more", r.Repeat)
 			}
@@ -40,12 +46,10 @@ cell could not be judged.`,
 			if err != nil {
 				return err
 			}
-			// With a handler in place, output to a closed pipe is an error, and the clusters are still deleted.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells)})
 			r.Observer = printer
 			result, err := l.cells(cmd.Context(), cells, r.Options)
-			return conclude(cmd, result, r.Out, errors.Join(err, printer.Close()))
+			return conclude(cmd, result, r.Out, errors.Join(err, unlessClosedPipe(printer.Close())))
 		},
 	}
 	r.addFlags(cmd)
@@ -66,16 +70,26 @@ func conclude(cmd *cobra.Command, result report.Report, out string, err error) e
 		if err == nil {
 			summary += "Report: " + report.Plain(filepath.Join(out, "index.html")) + "\n"
 		}
-		err = errors.Join(err, Announce(result, cmd.OutOrStdout()), show(cmd, summary))
+		err = errors.Join(err, unlessClosedPipe(Announce(result, cmd.OutOrStdout())), unlessClosedPipe(show(cmd, summary)))
 	}
-	status := result.ExitCode()
-	switch interrupted := cmd.Context().Err() != nil; {
-	case interrupted && status == exitFailed:
+	switch status := result.ExitCode(); {
+	case status == exitFailed: // It wins over any trouble in the lab.
 		return exit{exitFailed, err}
-	case interrupted:
+	case cmd.Context().Err() != nil:
 		return exit{exitLab, err}
 	case err == nil && status != 0:
 		return exit{status: status}
 	}
 	return labError(err)
+}
+
+// surviveClosedPipe makes output to a closed pipe an error instead of the end of the process.
+func surviveClosedPipe() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+// unlessClosedPipe drops the error of a reader that has left, such as head. The verdicts are in the report.
+func unlessClosedPipe(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return err
 }

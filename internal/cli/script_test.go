@@ -63,3 +63,17 @@ func sameCells(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("(-%s +%s):\n%s", args[0], args[1], diff)
 	}
 }
+
+func TestAClosedStandardOutputKeepsTheExitStatus(t *testing.T) {
+	for verdict, want := range map[string]int{"pass": 0, "fail": exitFailed} {
+		reader, writer, err := os.Pipe()
+		if err = errors.Join(err, reader.Close()); err != nil {
+			t.Fatal(err)
+		}
+		cmd := exec.CommandContext(t.Context(), "scripted", "run", "../../fixtures/sample/chart", "--k8s", "1.34", "--out", t.TempDir())
+		cmd.Stdout, cmd.Env = writer, append(os.Environ(), "VERDICTS="+verdict)
+		if err := errors.Join(cmd.Run(), writer.Close()); cmd.ProcessState.ExitCode() != want {
+			t.Errorf("%s: got %v, want the exit status %d", verdict, err, want)
+		}
+	}
+}

@@ -73,7 +73,7 @@ func start(o Options, s screen) *Printer {
 
 // Step records that a cell has begun something new.
 func (p *Printer) Step(index int, cell spec.Cell, what string) {
-	name := report.Cell{Addon: cell.Addon, Kubernetes: cell.Kubernetes.Version, Scenario: cell.Scenario.Name}.Name()
+	name := report.NewCell(cell).Name()
 	what = report.Plain(what)
 	p.update(func() {
 		if s := p.running[index]; s != nil && s.what == what {

@@ -12,8 +12,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/cluster/providers"
+	"github.com/seatrial/seatrial/internal/engine"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -24,7 +28,7 @@ type lab struct {
 	options Options
 	sources *source.Fetcher
 	images  *images.Store
-	// pool is nil when no cell needs one or there is no engine, and noPool then says why.
+	// pool is nil if no cell needs one, or if it could not be made. noPool says why it could not.
 	pool   *cluster.Pool
 	noPool error
 }
@@ -32,13 +36,9 @@ type lab struct {
 func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 	// client-go complains of each watch that a fault breaks.
 	klog.SetLogger(logr.Discard())
-	for _, cell := range cells {
-		if err := install.CheckValues(cell.Release); err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrUsage, err)
-		}
-		if o.Provider == cluster.Existing && len(cell.Images) > 0 {
-			return nil, fmt.Errorf("%w: an existing cluster pulls for itself, so --image and `images` cannot reach it: push the build, and name it in the values", ErrUsage)
-		}
+	provider := o.provider()
+	if err := checkCells(cells, provider); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	cache, err := CacheDir()
 	if err != nil {
@@ -48,22 +48,36 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 	if l.sources, err = source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline, Out: o.Out}); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
+	clusterOptions := o.clusterOptions()
 	imageOptions := images.Options{Dirs: o.ImageDirs, CacheDir: cache, Offline: o.Offline}
 	needed := slices.ContainsFunc(cells, func(c spec.Cell) bool { return c.NotApplicable == "" })
-	if needed && o.Provider != cluster.Existing && (o.Provider != cluster.API || o.APIBinaries == "") {
-		host, _ := cluster.Inspect(ctx) // only kind needs an engine, and its pool says so
-		imageOptions.Engine = host.Program
+	if needed && provider.UsesEngine(clusterOptions) {
+		found, _ := engine.Find(ctx) // A provider that cannot do without one says so when its pool is made.
+		imageOptions.Engine = found.Program
 	}
 	if l.images, err = images.Open(imageOptions); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	if needed {
-		l.pool, l.noPool = cluster.NewPool(ctx, cluster.Options{
-			Provider: o.Provider, NodeImage: o.NodeImage, APIBinaries: o.APIBinaries, Context: o.Context,
-			Offline: o.Offline, NewerKubelet: o.NewerKubelet, Fresh: o.Fresh, Images: l.images,
-		})
+		clusterOptions.Images = l.images
+		l.pool, l.noPool = provider.NewPool(ctx, clusterOptions)
 	}
 	return l, nil
+}
+
+// checkCells finds the mistakes that planning cannot, because it knows neither Helm nor the provider.
+func checkCells(cells []spec.Cell, provider cluster.Provider) error {
+	pullsForItself := provider.Can(evidence.RunsPods) && !provider.Can(evidence.PullsFromMirror)
+	for _, cell := range cells {
+		if err := install.CheckValues(cell.Current()); err != nil {
+			return err
+		}
+		if pullsForItself && len(cell.Images) > 0 {
+			return errors.New("an existing cluster pulls for itself, so --image and `images` cannot reach it: " +
+				"push the build, and name it in the values")
+		}
+	}
+	return nil
 }
 
 // needsCluster reports whether a cell will get as far as asking for one.
@@ -77,7 +91,7 @@ func (l *lab) pullAhead(ctx context.Context, order []versions.Release) {
 		if l.options.Offline || ctx.Err() != nil {
 			return
 		}
-		_ = l.pool.Pull(ctx, release)
+		_ = rescue.Do(func() error { return l.pool.Pull(ctx, release) })
 	}
 }
 
@@ -95,11 +109,11 @@ type packages struct {
 }
 
 func (l *lab) fetch(ctx context.Context, cell spec.Cell) (p packages, err error) {
-	if p.current, err = install.Open(ctx, l.sources, cell.Release); err != nil {
+	if p.current, err = install.Open(ctx, l.sources, cell.Current()); err != nil {
 		return p, err
 	}
-	if cell.Previous != nil {
-		if p.previous, err = install.Open(ctx, l.sources, *cell.Previous); err != nil {
+	if older := cell.Older(); older != nil {
+		if p.previous, err = install.Open(ctx, l.sources, *older); err != nil {
 			return p, fmt.Errorf("upgradeFrom: %w", err)
 		}
 	}
@@ -126,4 +140,4 @@ func CacheDir() (string, error) {
 }
 
 // Clean deletes the clusters that earlier runs left or kept.
-func Clean(ctx context.Context) ([]string, error) { return cluster.Clean(ctx) }
+func Clean(ctx context.Context) ([]string, error) { return providers.Clean(ctx) }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/cluster/providers"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -14,13 +16,27 @@ import (
 // ErrUnreachable marks an existing cluster that does not answer.
 var ErrUnreachable = errors.New("the cluster does not answer")
 
-// Plan returns the cells of the selection, which it first fits to the provider: an existing cluster has one version.
+// provider returns the row of the chosen provider, whose name the caller has checked.
+func (o Options) provider() cluster.Provider {
+	p, _ := providers.Lookup(o.Provider)
+	return p
+}
+
+func (o Options) clusterOptions() cluster.Options {
+	return cluster.Options{
+		NodeImage: o.NodeImage, APIBinaries: o.APIBinaries, Context: o.Context,
+		Offline: o.Offline, NewerKubelet: o.NewerKubelet, Fresh: o.Fresh, Out: o.Out,
+	}
+}
+
+// Plan returns the cells of the selection. If the provider has only one version, it selects that one.
 func (o *Options) Plan() ([]spec.Cell, error) {
-	o.Selection.Candidate = o.NodeImage != "" || o.APIBinaries != "" || o.Provider == cluster.Existing
-	if o.Provider != cluster.Existing {
+	askVersion := o.provider().Minor
+	o.Selection.Candidate = o.NodeImage != "" || o.APIBinaries != "" || askVersion != nil
+	if askVersion == nil {
 		return spec.Plan(o.Selection)
 	}
-	minor, err := cluster.MinorOf(o.Context)
+	minor, err := askVersion(o.clusterOptions())
 	if errors.Is(err, cluster.ErrContext) {
 		return nil, err
 	} else if err != nil {
@@ -36,10 +52,10 @@ func (o *Options) Plan() ([]spec.Cell, error) {
 	return cells, err
 }
 
-// unfit says why a cell has no place on an existing cluster, if it has none.
+// unfit says why a cell cannot run on a cluster that is not Seatrial's own. It is empty if the cell can run.
 func (o Options) unfit(cell spec.Cell) string {
 	switch {
-	case o.Provider != cluster.Existing:
+	case o.provider().Can(evidence.Disposable):
 	case cell.Scenario.Injects():
 		return "Seatrial injects no fault into an existing cluster"
 	case cell.Scenario.Cluster.Key() != "":

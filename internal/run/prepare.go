@@ -8,8 +8,10 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -25,7 +27,9 @@ func Prepare(ctx context.Context, cells []spec.Cell, o Options) error {
 			continue
 		}
 		o.Observer.Step(i, cell, "fetch")
-		for _, err := range l.prepare(ctx, cell) {
+		var errs []error
+		fault := rescue.Do(func() error { errs = l.prepare(ctx, cell); return nil })
+		for _, err := range append(errs, fault) {
 			// A version that this host cannot run needs nothing.
 			if err != nil && !errors.Is(err, cluster.ErrUnsupported) {
 				problems[err.Error()] = err
@@ -48,8 +52,8 @@ func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
 	if err != nil {
 		return append(errs, err)
 	}
-	if l.options.Provider == cluster.API || l.options.Provider == cluster.Existing {
-		return errs // no node pulls from the mirror
+	if !l.options.provider().Can(evidence.PullsFromMirror) {
+		return errs
 	}
 	fetch := func(overrides map[string]string, refs []string) {
 		mirror := l.images.Mirror()
@@ -67,9 +71,9 @@ func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
 			fetch(cell.PrerequisiteImages, pkg.Images(cell.Kubernetes.Version))
 		}
 	}
-	for _, smoke := range []*spec.Smoke{cell.Smoke, cell.PreviousSmoke} {
-		if smoke != nil {
-			fetch(cell.Images, install.ImagesIn(smoke.Objects))
+	for _, release := range cell.Releases {
+		if release.Smoke != nil {
+			fetch(cell.Images, install.ImagesIn(release.Smoke.Objects))
 		}
 	}
 	return errs

@@ -1,28 +1,66 @@
 package run
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/step"
 )
 
-func (p packages) sources() []report.Source {
-	var sources []report.Source
-	add := func(role string, pkg *install.Package) {
-		for _, s := range pkg.Sources {
-			sources = append(sources, report.Source{Role: role, Name: s.Name, Digest: s.Digest, Mirror: s.Mirror})
-		}
+// noteInputs records what went into the cell, so that a merge can tell whether other runs had the same.
+func (r *cellRun) noteInputs() {
+	r.noteSources("addon", r.packages.current)
+	if r.packages.previous != nil {
+		r.noteSources("previous", r.packages.previous)
 	}
-	add("addon", p.current)
-	if p.previous != nil {
-		add("previous", p.previous)
+	for _, pkg := range r.packages.requires {
+		r.noteSources("prerequisite", pkg)
 	}
-	for _, pkg := range p.requires {
-		add("prerequisite", pkg)
+}
+
+func (r *cellRun) noteSources(role string, pkg *install.Package) {
+	selection := r.options.Selection
+	fromFlag := role == "addon" && len(selection.Sources) > 0 || role == "previous" && selection.UpgradeFrom != ""
+	declared := []string{pkg.Release.Name}
+	for _, s := range declaredSources(pkg.Release) {
+		declared = append(declared, portableName(s, selection.File, fromFlag))
 	}
-	return sources
+	for i, s := range pkg.Sources {
+		sum := sha256.Sum256(fmt.Appendf(nil, "%q %d", declared, i))
+		r.result.Sources = append(r.result.Sources, report.Source{
+			Role: role, Name: s.Name, Digest: s.Digest, Mirror: s.Mirror, ID: fmt.Sprintf("%x", sum[:6]),
+		})
+	}
+}
+
+func declaredSources(release spec.Release) []spec.Source {
+	if single := cmp.Or(release.Chart, release.Kustomize); single != nil {
+		return []spec.Source{*single}
+	}
+	return release.Manifests
+}
+
+// portableName names a source as every checkout would. A matrix may pick another source for each version, so its
+// paths count, as seen from its folder. A path on the command line is the one source of its run, wherever it lies.
+func portableName(s spec.Source, matrix string, fromFlag bool) string {
+	switch isLocal := s.URL == "" && s.Repo == "" && s.Git == ""; {
+	case !isLocal:
+		return redact.URLs(s.String())
+	case fromFlag:
+		return ""
+	}
+	root, _ := filepath.Abs(filepath.Dir(matrix)) // An error leaves it empty, and Rel then fails.
+	if relative, err := filepath.Rel(root, s.Path); err == nil {
+		return relative
+	}
+	return s.Path
 }
 
 func (t *trial) noteImages(actor *step.Actor) {

@@ -63,7 +63,7 @@ func (q *queue) next(last int) (int, bool) {
 	return cell, true
 }
 
-// neediest is the place of the waiting cell that a new cluster is best spent on: where most cells wait for each worker.
+// neediest returns the index in waiting of a cell whose kind of cluster has the most waiting cells for each worker.
 func (q *queue) neediest() int {
 	left := map[string]float64{}
 	for _, i := range q.waiting {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -23,6 +24,8 @@ var ErrUsage = errors.New("wrong usage")
 type Options struct {
 	// Selection is what the cells were planned from, for the command that repeats one.
 	Selection spec.Selection
+	// Filtered is set where the caller runs only some of the cells that Plan returned.
+	Filtered bool
 	// Provider is "kind", "api" or "existing". Empty means kind.
 	Provider string
 	// Context names the cluster of the existing provider, and APIBinaries the folder of the api provider's programs.
@@ -60,13 +63,7 @@ type Observer interface {
 
 // Cells runs cells and writes the report. When ctx ends, the cells that have not finished are errors.
 func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, error) {
-	r := report.Report{
-		SchemaVersion: report.SchemaVersion, Seatrial: o.Version, Profile: o.Selection.Profile, Release: o.Selection.Release(), Started: time.Now(),
-	}
-	part, err := o.Selection.Part()
-	if err == nil {
-		err = os.MkdirAll(o.Out, 0o755)
-	}
+	r, err := o.begin(cells)
 	if err != nil {
 		return r, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
@@ -74,10 +71,13 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 	if err != nil {
 		return r, err
 	}
-	r.Plan, r.Cells = report.Plan(part), make([]report.Cell, len(cells))
+	r.Cells = make([]report.Cell, len(cells))
 	do := func(i int) {
 		r.Cells[i] = lab.repeat(ctx, cells[i], func(what string) { o.Observer.Step(i, cells[i], what) })
-		o.Observer.Done(i, r.Cells[i])
+		if fault := rescue.Do(func() error { o.Observer.Done(i, r.Cells[i]); return nil }); fault != nil {
+			r.Cells[i] = o.newResult(cells[i])
+			r.Cells[i].Verdict, r.Cells[i].Reason = report.Error, fault.Error()
+		}
 	}
 	// What cannot run is said before any cluster starts.
 	var runnable []int
@@ -93,7 +93,10 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 		if len(runnable) > 1 && o.Parallel != 1 {
 			first := q.waiting[q.neediest()]
 			o.Observer.Step(first, cells[first], "measure the host")
-			room := lab.pool.Fit(ctx, cells[first].Kubernetes) // it sizes the boots too, so it is needed with Parallel set
+			// Fit also limits how many clusters boot at once, so it is needed even with Parallel set.
+			// If it panics, one cell runs at a time.
+			room := 1
+			_ = rescue.Do(func() error { room = lab.pool.Fit(ctx, cells[first].Kubernetes); return nil })
 			workers = min(len(runnable), cmp.Or(o.Parallel, room))
 		}
 		lab.work(ctx, q, workers, do)
@@ -102,7 +105,28 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 	return r, errors.Join(report.Write(o.Out, r), lab.close())
 }
 
-// work does the queue's cells on so many workers.
+// begin clears the folder of any earlier verdict, and returns the report without its cells.
+func (o Options) begin(cells []spec.Cell) (report.Report, error) {
+	s := o.Selection
+	r := report.Report{
+		SchemaVersion: report.SchemaVersion, Seatrial: o.Version, Started: time.Now(),
+		Profile: s.Profile, Release: s.Release(), ChangedSince: s.ChangedSince, Filtered: o.Filtered,
+	}
+	if err := report.Withdraw(o.Out); err != nil {
+		return r, err
+	}
+	part, err := s.Part()
+	if err != nil {
+		return r, err
+	}
+	r.Plan = report.Plan(part)
+	if r.Release {
+		r.Required = requirement(s, cells)
+	}
+	return r, os.MkdirAll(o.Out, 0o755)
+}
+
+// work calls do for each of the queue's cells, on count workers.
 func (l *lab) work(ctx context.Context, q *queue, count int, do func(cell int)) {
 	ctx, stop := context.WithCancel(ctx)
 	var puller, workers sync.WaitGroup

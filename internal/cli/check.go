@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/seatrial/seatrial/internal/report"
+)
+
+var (
+	// mayBeEmpty are the flags whose empty value turns off the default from the environment.
+	mayBeEmpty = []string{"node-image", "api-binaries"}
+	// lastWins are the flags that a caller may give again to override a wrapper script. None changes what is tested.
+	lastWins = []string{"out", "parallel", "repeat", "shuffle", "node-image", "api-binaries", "offline", "fresh", "keep-failed"}
+)
+
+// givenFlags returns every value that the command line has for each of cmd's flags. It skips unknown flags.
+func givenFlags(cmd *cobra.Command) map[string][]string {
+	flags := pflag.NewFlagSet(cmd.Name(), pflag.ContinueOnError)
+	flags.AddFlagSet(cmd.Flags())
+	flags.SetOutput(io.Discard)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	given := map[string][]string{}
+	// Cobra has reported any error in these arguments.
+	_ = flags.ParseAll(os.Args[1:], func(f *pflag.Flag, value string) error {
+		given[f.Name] = append(given[f.Name], value)
+		return nil
+	})
+	return given
+}
+
+// checkFlags refuses the values that parsing would drop: an empty one, and the first of two.
+func checkFlags(cmd *cobra.Command, _ []string) error {
+	if cmd.DisableFlagParsing { // the shell asks for completions
+		return nil
+	}
+	given := givenFlags(cmd)
+	var err error
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if err == nil {
+			err = checkFlag(cmd, f, given[f.Name])
+		}
+	})
+	return err
+}
+
+func checkFlag(cmd *cobra.Command, f *pflag.Flag, values []string) error {
+	isEmpty := func(value string) bool { return strings.Trim(value, ", \t") == "" }
+	if slices.ContainsFunc(values, isEmpty) && !slices.Contains(mayBeEmpty, f.Name) {
+		return fmt.Errorf("--%s is empty: give it a value, or leave it out", f.Name)
+	}
+	_, isList := f.Value.(pflag.SliceValue)
+	_, isVersions := f.Value.(*commaList)
+	values = slices.Compact(values)
+	switch {
+	case len(values) < 2 || isList || isVersions:
+	case slices.Contains(lastWins, f.Name):
+		warn(cmd.ErrOrStderr(), fmt.Sprintf("--%s is given more than once, and only the last counts", f.Name))
+	default:
+		return fmt.Errorf("--%s is given more than once, and takes one value", f.Name)
+	}
+	return nil
+}
+
+func warn(w io.Writer, message string) {
+	fmt.Fprintln(w, "seatrial: warning: "+report.Plain(message))
+}
+
+// A commaList is a flag that joins its values with commas.
+type commaList string
+
+func (l *commaList) String() string { return string(*l) }
+func (l *commaList) Type() string   { return "string" }
+
+func (l *commaList) Set(value string) error {
+	if *l != "" {
+		value = string(*l) + "," + value
+	}
+	*l = commaList(value)
+	return nil
+}

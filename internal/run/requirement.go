@@ -1,0 +1,49 @@
+package run
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// defaultMatrix is what a selection reads if it names no file and no source.
+const defaultMatrix = "matrix.yaml"
+
+// requirement plans the whole release profile, with the selection's values and images but none of its filters.
+func requirement(s spec.Selection, selected []spec.Cell) (r report.Requirement) {
+	whole := wholeProfile(s)
+	cells, err := spec.Plan(whole)
+	if err != nil {
+		// The error itself may quote values.
+		return report.Requirement{Unknown: "'seatrial plan --profile release' fails, and says why"}
+	}
+	part, err := whole.Part()
+	if err != nil {
+		return report.Requirement{Unknown: err.Error()}
+	}
+	r.Digest = part.Digest
+	scenarioFiles := map[string]string{}
+	for _, c := range cells {
+		scenarioFiles[c.Scenario.Name] = c.Scenario.Path
+		if c.NotApplicable == "" {
+			r.Cells = append(r.Cells, report.Key(c.Key()))
+		}
+	}
+	for _, c := range selected {
+		if path, ok := scenarioFiles[c.Scenario.Name]; ok && path != c.Scenario.Path {
+			r.Unknown = fmt.Sprintf("--scenario replaced its scenario %s with another file", c.Scenario.Name)
+		}
+	}
+	return r
+}
+
+func wholeProfile(s spec.Selection) spec.Selection {
+	s.Kubernetes, s.Scenarios, s.Installers, s.ChangedSince, s.Shard = "", nil, nil, "", ""
+	// Without a matrix, --addon names built-in add-ons, and those are all that the profile has.
+	if _, err := os.Stat(defaultMatrix); s.File != "" || err == nil {
+		s.Addons = nil
+	}
+	return s
+}
