@@ -11,8 +11,9 @@ import (
 
 const (
 	// userinfo's first form is a password with an unescaped slash, which reads as a port that is no number.
-	userinfo        = `://([^/\s:@\["]*:(?:\d*[^/\s\d@"][^/\s@"]*)?/[^\s"]*|[^/\s"]+)@`
-	secretParameter = `(?i:[\w-]*(?:secret|signature|credential)|key|sig|code)=([^\s&"']+)`
+	// Its last part tells a user from an image's name before a digest.
+	userinfo        = `://([^/\s:@\["]*:(?:\d*[^/\s\d@"][^/\s@"]*)?/[^\s"]*|[^/\s"]+)@(?:[^s]|s[^h]|sh[^a]|sha[^25]|$)`
+	secretParameter = `(?i:[\w-]*(?:secret|signature|credential)|key|sig|code)=([^\s&"']*[^\s&"':,])`
 	credentialWord  = `(?i:pass(?:word|wd|phrase)|token|api[_-]?key)`
 )
 
@@ -109,7 +110,9 @@ var (
 
 // URLs masks the user, the password, the query's values and the fragment of each address in text. A git ref stays.
 func URLs(text string) string {
-	text = addressUser.ReplaceAllLiteralString(text, "://"+mask+"@")
+	text = addressUser.ReplaceAllStringFunc(text, func(match string) string {
+		return "://" + mask + match[len("://")+len(addressUser.FindStringSubmatch(match)[1]):]
+	})
 	return addressQuery.ReplaceAllStringFunc(text, func(address string) string {
 		parts := addressQuery.FindStringSubmatch(address)
 		return parts[1] + parameter.ReplaceAllStringFunc(parts[2], func(pair string) string {

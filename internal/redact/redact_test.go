@@ -33,6 +33,8 @@ func TestText(t *testing.T) {
 		`DB_PASSWORD=1234 {"apiKey":42,"token":"a b"} password: x1y`:            `DB_PASSWORD=[redacted] {"apiKey":[redacted],"token":"[redacted]"} password: [redacted]`,
 		"cannot read token: open /a: --token=/var/run/a --token=$(A)":           "cannot read token: open /a: --token=/var/run/a --token=$(A)",
 		"https://u:CAN/ARY/x@127.0.0.1:1/a.yaml":                                "https://[redacted]@127.0.0.1:1/a.yaml",
+		"get /a?key=abc: refused":                                               "get /a?key=[redacted]: refused",
+		"docker-pullable://nginx@sha256:ab":                                     "docker-pullable://nginx@sha256:ab",
 		"ready: true":                                                           "ready: true",
 		"token eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJzeXN0ZW0ifQ.c2ln here":           "token [redacted] here",
 		"Authorization: Bearer abcdefghijklmnop0123":                            "Authorization: Bearer [redacted]",
