@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -64,6 +65,7 @@ var (
 	// setting matches a credential and its name in JSON, YAML, TOML, XML, an env or ini file, a DSN or a command.
 	setting = regexp.MustCompile(`(?i)(?:--[\w.-]*` + settingName + ` +|` + settingName + `["']?(?:\s*[:=]\s*|>))` +
 		`(?:("(?:[^"\\]|\\.)*")|'((?:[^']|'')*)'|([^\s"'{\[<-][^\s;&<]*))`)
+	longWord          = regexp.MustCompile(`[\w+/-]{16,}`)
 	passwordInAddress = regexp.MustCompile(`(?:://|^|[\s"'=])[\w.%-]*:([^\s/@]+)@(?:[^s]|s[^h]|sh[^a])`)
 )
 
@@ -72,7 +74,7 @@ var (
 func credentialsIn(document string) []string {
 	var found []string
 	for line := range strings.Lines(document) {
-		if !strings.ContainsAny(line, ":=> ") {
+		if isOneWord(line) {
 			continue
 		}
 		for _, match := range setting.FindAllStringSubmatch(line, -1) {
@@ -94,6 +96,19 @@ func credentialsIn(document string) []string {
 		}
 	}
 	return found
+}
+
+// isOneWord spares the lines of a key the search for settings.
+func isOneWord(line string) bool {
+	return !strings.ContainsAny(strings.TrimRight(line, "=\r\n"), ":=> ")
+}
+
+// randomWords picks from a line of a secret document the words that look like keys.
+func randomWords(line string) []string {
+	if isOneWord(line) {
+		return nil
+	}
+	return slices.DeleteFunc(longWord.FindAllString(line, -1), func(word string) bool { return !looksRandom(word) })
 }
 
 const digits = "0123456789"

@@ -14,6 +14,8 @@ const (
 	shortestSecret = 6
 	// shortestPart is how much must be left of a secret that was cut for it to be recognised.
 	shortestPart = 10
+	// longestPassword tells what may go into a URL or a header from a key or a document, whose spellings would fill the memory.
+	longestPassword = 512
 )
 
 // An index holds sets of texts by their first bytes.
@@ -21,19 +23,26 @@ type index map[string]map[string]bool
 
 // add learns secrets in each of their spellings.
 func (r *Redactor) add(secrets ...string) {
+	for _, secret := range secrets {
+		r.addSpellings(spellings(secret)...)
+	}
+}
+
+func (r *Redactor) addSpellings(texts ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.spellings == nil {
 		r.spellings = index{}
 	}
-	for _, secret := range secrets {
-		for _, text := range spellings(secret) {
-			start := text[:shortestSecret]
-			if r.spellings[start] == nil {
-				r.spellings[start] = map[string]bool{}
-			}
-			r.spellings[start][text] = true
+	for _, text := range texts {
+		if len(text) < shortestSecret {
+			continue
 		}
+		start := text[:shortestSecret]
+		if r.spellings[start] == nil {
+			r.spellings[start] = map[string]bool{}
+		}
+		r.spellings[start][text] = true
 	}
 }
 
@@ -44,12 +53,12 @@ func spellings(secret string) []string {
 		return nil
 	}
 	quoted := strconv.Quote(value)
-	all := []string{
-		value, quoted[1 : len(quoted)-1], inJSON(value),
-		inJSON(inJSON(value)), // as in kubectl's last-applied annotation
-		url.QueryEscape(value), url.PathEscape(value),
-		base64.StdEncoding.EncodeToString([]byte(secret)),
+	all := []string{value, quoted[1 : len(quoted)-1], inJSON(value), base64.StdEncoding.EncodeToString([]byte(secret))}
+	if len(value) > longestPassword {
+		return all
 	}
+	all = append(all, url.QueryEscape(value), url.PathEscape(value))
+	all = append(all, inJSON(inJSON(value))) // as in kubectl's last-applied annotation
 	// Inside longer base64, a value starts at one of three offsets, and shares its outer characters with its neighbours.
 	for offset := range 3 {
 		text := base64.StdEncoding.EncodeToString(append(make([]byte, offset), value...))

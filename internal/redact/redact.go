@@ -32,17 +32,15 @@ func (r *Redactor) Learn(secret string) {
 	r.add(secret)
 	for line := range strings.Lines(secret) {
 		if line = strings.TrimSpace(line); !boilerplate.MatchString(line) {
-			r.add(line)
+			r.addSpellings(line, inJSON(line))
+			r.add(randomWords(line)...)
 		}
 	}
 	r.add(credentialsIn(secret)...)
-	r.add(slices.DeleteFunc(longWord.FindAllString(secret, -1), func(word string) bool { return !looksRandom(word) })...)
 }
 
 // boilerplate matches the lines that a secret document shares with every other.
 var boilerplate = regexp.MustCompile(`^(apiVersion:|kind:|-----|[\w -]+:$)`)
-
-var longWord = regexp.MustCompile(`[\w+/-]{16,}`)
 
 // A span is a part of a text.
 type span struct{ start, end int }

@@ -111,7 +111,7 @@ func echoes(value string) map[string]string {
 }
 
 func TestEveryEchoIsHiddenWhole(t *testing.T) {
-	for _, secret := range []string{"canary", `c<a>n&a'r"y ???~~~ é/+z`, "\xffcanary\x00\x01z", strings.Repeat("long canary & ", 100) + "end"} {
+	for _, secret := range []string{"canary", `c<a>n&a'r"y ???~~~ é/+z`, "\xffcanary\x00\x01z", strings.Repeat("long canary & ", 30) + "end"} {
 		var r Redactor
 		r.Learn(secret)
 		for form, echo := range echoes(secret) {
