@@ -34,9 +34,10 @@ extraObjects:
 func TestNoSecretLeaksAndTheUsersFilesAreLeftAlone(t *testing.T) {
 	t.Parallel()
 	canaries := []string{"canary-from-a-flag-3Zx9", "canary-from-a-file"}
+	const number = "4815162342108"
 	values := filepath.Join(t.TempDir(), "values.yaml")
 	must(t, os.WriteFile(values, []byte(leaky), 0o600))
-	p := sample(t, "--scenario", "install", "--values", values, "--set", "token="+canaries[0])
+	p := sample(t, "--scenario", "install", "--values", values, "--set", "token="+canaries[0], "--set", "adminPassword="+number)
 
 	production := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the user's cluster got %s", r.URL) }))
 	defer production.Close()
@@ -56,7 +57,7 @@ func TestNoSecretLeaksAndTheUsersFilesAreLeftAlone(t *testing.T) {
 	written := filesIn(t, p.out)
 	written["the terminal"] = p.printed.String()
 	for name, text := range written {
-		for _, canary := range canaries {
+		for _, canary := range append(canaries, number) {
 			if strings.Contains(text, canary) || strings.Contains(text, base64.StdEncoding.EncodeToString([]byte(canary))) {
 				t.Errorf("%s holds %s", name, canary)
 			}
