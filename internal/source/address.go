@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
 var (
-	// userinfo's first form is a password with an unescaped slash, which reads as a port that is empty or no number.
+	// userinfo matches "user:password@". Its first alternative is for a password with an unescaped slash.
+	// It tells that from a host, a port and a path with "@" in it, because a port is a number.
 	userinfo   = regexp.MustCompile(`(://)(?:[^/\s:@\[]*:(?:\d*[^/\s\d@][^/\s@]*)?/\S*|[^/\s]*)@`)
-	queryValue = regexp.MustCompile(`([?&])([^=&\s]+)=[^&\s'"]*`)
 	commitLike = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 )
 
@@ -40,19 +41,12 @@ func canonical(s spec.Source) spec.Source {
 
 // publicName names s without the credentials that its address may hold.
 func publicName(s spec.Source) string {
-	s.URL, s.Repo, s.Git = redact(s.URL), redact(s.Repo), redact(s.Git)
+	s.URL, s.Repo, s.Git = masked(s.URL), masked(s.Repo), masked(s.Git)
 	return s.String()
 }
 
-// redact removes the user, the password and the query values from every address in text.
-func redact(text string) string {
-	return queryValue.ReplaceAllStringFunc(withoutUser(text), func(pair string) string {
-		if key, _, _ := strings.Cut(pair, "="); key[1:] != "ref" {
-			return key + "=REDACTED"
-		}
-		return pair
-	})
-}
+// masked removes the user and the password from every address in text, and masks what its query holds.
+func masked(text string) string { return redact.URLs(withoutUser(text)) }
 
 func withoutUser(address string) string { return userinfo.ReplaceAllString(address, "$1") }
 

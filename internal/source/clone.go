@@ -74,7 +74,7 @@ func (c clone) git(ctx context.Context, args ...string) (string, error) {
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("the git program is not installed; install it, or list this source in --mirror")
 	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a shared ssh connection outlives git
-		return "", fmt.Errorf("git %s: %w: %.500s", args[0], err, redact(strings.TrimSpace(stderr.String())))
+		return "", fmt.Errorf("git %s: %w: %.500s", args[0], err, masked(strings.TrimSpace(stderr.String())))
 	}
 	return strings.TrimSpace(string(out)), nil
 }

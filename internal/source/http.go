@@ -61,7 +61,7 @@ func (f *Fetcher) get(ctx context.Context, address string, read func(io.Reader) 
 	req.Header.Set("User-Agent", "seatrial")
 	resp, err := f.client.Do(req)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return errors.New(redact(failure.Err.Error()))
+		return errors.New(masked(failure.Err.Error()))
 	} else if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func TestCredentialsAreUsedAndNotReported(t *testing.T) {
 		respond(password+" "+r.URL.Query().Get("token"))(w, r)
 	})
 	s := spec.Source{URL: srv.withUser() + "/a.yaml?token=canary"}
-	if got, want := wantFile(t, open(t, Options{}), s, "canary canary").Name, srv.URL+"/a.yaml?token=REDACTED"; got != want {
+	if got, want := wantFile(t, open(t, Options{}), s, "canary canary").Name, srv.URL+"/a.yaml?token=[redacted]"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	srv.Close()

@@ -98,7 +98,7 @@ func decodeMirrorIndex(r io.Reader) (mirrorIndex, error) {
 	case limited.N == 0:
 		return index, fmt.Errorf("it is larger than the limit of %d MiB", maxMirrorIndex>>20)
 	case err != nil && !errors.Is(err, io.EOF):
-		return index, errors.New(redact(err.Error()))
+		return index, errors.New(masked(err.Error()))
 	case index.Version != 1:
 		return index, errors.New("it must say `version: 1`")
 	}

@@ -32,7 +32,8 @@ func (m mirror) fetch(ctx context.Context, s spec.Source) (Local, bool, error) {
 	if err != nil {
 		return Local{}, true, fmt.Errorf("the copy listed at %s: %w", found.listed, err)
 	}
-	return Local{Path: found.path, Name: publicName(found.remote), Version: found.remote.Version, Digest: digest, Mirror: found.path}, true, nil
+	local := Local{Path: found.path, Name: publicName(found.remote), Version: found.remote.Version, Digest: digest, Mirror: found.path}
+	return local, true, nil
 }
 
 func (m mirror) find(s spec.Source) (mirrored, bool) {

@@ -91,7 +91,7 @@ func (f *Fetcher) fetchRelease(ctx context.Context, index *url.URL, chart string
 		return err
 	})
 	if err != nil {
-		return Local{}, fmt.Errorf("%s: %w", redact(address.String()), err)
+		return Local{}, fmt.Errorf("%s: %w", masked(address.String()), err)
 	}
 	if want != "" && local.Digest != "sha256:"+want { // which Helm accepts
 		local.IndexDigest = "sha256:" + want
