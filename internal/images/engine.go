@@ -1,17 +1,15 @@
 package images
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/engine"
 )
 
 const (
@@ -19,34 +17,12 @@ const (
 	saveTimeout    = 10 * time.Minute
 )
 
-var (
-	// notInEngine matches what Docker and podman say of an image that they do not have.
-	notInEngine    = regexp.MustCompile(`(?i)no such image|reference does not exist|image not known`)
-	errNotInEngine = errors.New("the local engine has no such image")
-)
-
-func (s *Store) runEngine(ctx context.Context, stdout io.Writer, args ...string) error {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, s.engine, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &stderr, 5*time.Second
-	switch err := cmd.Run(); {
-	case err == nil:
-		return nil
-	case errors.Is(err, exec.ErrNotFound) || notInEngine.Match(stderr.Bytes()):
-		return errNotInEngine
-	default:
-		return fmt.Errorf("%s %s: %w: %.400s", s.engine, args[0], cmp.Or(context.Cause(ctx), err), bytes.TrimSpace(stderr.Bytes()))
-	}
-}
-
 // inspect returns the ID of an image in the local engine, or nothing.
 // An engine that does not answer has no image: nobody needs one to run these programs.
 func (s *Store) inspect(ctx context.Context, ref string) string {
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
-	var out strings.Builder
-	err := s.runEngine(ctx, &out, "image", "inspect", "--format", "{{.Id}}", ref)
-	id := strings.TrimSpace(out.String())
+	id, err := s.engine.ImageID(ctx, ref)
 	if err != nil || !imageID.MatchString(id) {
 		return ""
 	}
@@ -57,9 +33,8 @@ func (s *Store) inspect(ctx context.Context, ref string) string {
 func (s *Store) engineInfo() []byte {
 	ctx, cancel := context.WithTimeout(s.tasks.ctx, inspectTimeout)
 	defer cancel()
-	var info bytes.Buffer
-	_ = s.runEngine(ctx, &info, "info", "--format", "{{json .}}")
-	return info.Bytes()
+	info, _ := s.engine.Output(ctx, "info", "--format", "{{json .}}")
+	return []byte(info)
 }
 
 // openLocal exports an image from the local engine. It returns nothing if there is no such image.
@@ -73,11 +48,11 @@ func (s *Store) openLocal(ctx context.Context, target string) ([]*archivedImage,
 			target += ":latest" // or Docker saves every tag
 		}
 	}
-	if s.engine == "" {
+	if s.engine.Program == "" {
 		return nil, nil
 	}
 	imgs, f, err := s.export(ctx, target)
-	if errors.Is(err, errNotInEngine) {
+	if errors.Is(err, engine.ErrNoImage) {
 		return nil, nil
 	} else if err == nil {
 		s.closeLater(f)
@@ -90,11 +65,11 @@ func (s *Store) export(ctx context.Context, target string) ([]*archivedImage, *o
 	ctx, cancel := withLimit(ctx, saveTimeout)
 	defer cancel()
 	// Through a pipe, since a confined engine, such as a snap, may not write to a file in the cache.
-	f, err := s.spool(func(w io.Writer) error { return s.runEngine(ctx, w, "save", target) })
+	f, err := s.spool(func(w io.Writer) error { return s.engine.Save(ctx, target, w) })
 	if err != nil {
 		return nil, nil, err
 	}
-	from := s.engine + " save " + target
+	from := s.engine.Program + " save " + target
 	imgs, err := s.listTar(from, f)
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("%s: %w", from, err), f.Close())

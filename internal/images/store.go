@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/seatrial/seatrial/internal/cache"
+	"github.com/seatrial/seatrial/internal/engine"
 	"github.com/seatrial/seatrial/internal/source/pull"
 )
 
@@ -53,7 +54,7 @@ type Image struct {
 
 // A Store holds the images of a run. It is safe for concurrent use.
 type Store struct {
-	engine   string
+	engine   engine.Engine
 	arch     arch
 	room     int64 // for one archive on the cache's disk
 	tasks    *tasks
@@ -63,7 +64,7 @@ type Store struct {
 
 	targets   cache.Memo[[]*archivedImage] // what each override's target holds on this machine
 	published cache.Memo[publicAnswer]
-	programs  cache.Memo[string] // the folder of each node image
+	programs  cache.Memo[string]    // the folder of each node image
 
 	extracting *semaphore.Weighted // each extraction takes a core, and an engine's export a gigabyte of disk
 
@@ -78,7 +79,7 @@ func Open(o Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		engine: o.Engine, room: maxBytes, tasks: new(tasks), cache: imageCache{dir},
+		engine: engine.Engine{Program: o.Engine}, room: maxBytes, tasks: new(tasks), cache: imageCache{dir},
 		archived: map[string]*archivedImage{}, arch: arch(cmp.Or(o.Arch, runtime.GOARCH)), extracting: semaphore.NewWeighted(2),
 	}
 	s.tasks.ctx, s.tasks.cancel = context.WithCancelCause(context.Background())
