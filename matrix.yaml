@@ -52,6 +52,10 @@ profiles:
           - running/wrong-probe
           - running/low-limit
           - running/missing-rule
+          - running/awaits-crd
+          - running/failed-smoke
+          - running/idle-parts
+          - extension/closed-port
           - extension/foreign-ca
           - extension/wrong-port
           - extension/listens-late
@@ -61,6 +65,7 @@ profiles:
           - lookalike/live-apiservice
           - lookalike/oddities
           - lookalike/sloppy
+          - lookalike/quiet-parts
       - {kubernetes: "1.23", addons: [package/new-field, running/v1beta1-webhooks, lookalike/deprecated-api]}
       - {scenarios: [admission-down], addons: [extension/pod-webhook, extension/guards-own-pods, lookalike/match-conditions]}
       - {scenarios: [admission-unreachable], addons: [running/impatient]}
@@ -68,6 +73,7 @@ profiles:
       - {scenarios: [uninstall], addons: [lifecycle/unowned-status, lookalike/kept-objects]}
       - {scenarios: [uninstall-in-use], addons: [lifecycle/finalizer]}
       - {scenarios: [upgrade], addons: [lifecycle/versioned-selector, lifecycle/frozen-crd, lifecycle/moved-crd, lookalike/steady-crd]}
+      - {scenarios: [upgrade], addons: [lifecycle/same-tag]}
       - {scenarios: [gitops], addons: [lifecycle/generated-ca, package/huge-object]}
       - {scenarios: [renamed], addons: [extension/fixed-namespace, lookalike/shared-names]}
       - {scenarios: [restricted], addons: [running/unconfined-hook, lookalike/limit-range]}

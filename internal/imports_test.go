@@ -18,7 +18,7 @@ const own = "github.com/seatrial/seatrial/internal/"
 var layers = []string{
 	"rescue", "versions", "cause", "spec", "evidence", "redact", "diagnose", "report",
 	"cache", "engine", "source", "images", "install", "cluster", "record",
-	"step", "trial", "fault", "probe", "scenario", "run", "progress", "scaffold", "doctor", "cli",
+	"trial", "fault", "probe", "scenario", "run", "progress", "scaffold", "doctor", "cli",
 }
 
 func eachFile(t *testing.T, visit func(pkg, path string)) {
@@ -49,8 +49,8 @@ func TestImportRules(t *testing.T) {
 				t.Fatalf("%s is in no layer", pkg)
 			case isOwn && slices.Index(layers, sibling) > slices.Index(layers, pkg):
 				t.Errorf("%s imports %s, which comes after it", path, sibling)
-			case sibling == "diagnose" && pkg != "run":
-				t.Errorf("%s imports the judge: only run asks it", path)
+			case sibling == "diagnose" && pkg != "run" && pkg != "scenario":
+				t.Errorf("%s imports the judge: only scenario asks it, and run reads its findings", path)
 			case strings.HasPrefix(imported, "helm.sh/") && pkg != "install" && pkg != "source":
 				t.Errorf("%s imports Helm: only install and source may", path)
 			case strings.HasPrefix(imported, "github.com/onsi/"):

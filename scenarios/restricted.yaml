@@ -17,8 +17,6 @@ steps:
           spec:
             hard: {requests.cpu: "1000", requests.memory: 1000Gi}
   - expect:
-      objects:
-        - {apiVersion: v1, kind: ResourceQuota, name: requests, where: "has(object.status.used)"}
       refused:
         - object:
             apiVersion: v1
@@ -27,6 +25,17 @@ steps:
             spec:
               containers: [{name: probe, image: "seatrial.local/probe:1"}]
           message: PodSecurity
+        - object:
+            apiVersion: v1
+            kind: Pod
+            metadata: {name: without-requests}
+            spec:
+              securityContext: &pod {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+              containers:
+                - name: probe
+                  image: seatrial.local/probe:1
+                  securityContext: &container {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          message: failed quota
   - install: {}
   - expect:
       checks: [installed]
@@ -36,9 +45,9 @@ steps:
           kind: Pod
           metadata: {name: neighbour}
           spec:
-            securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+            securityContext: *pod
             containers:
               - name: probe
                 image: seatrial.local/probe:1
                 resources: {requests: {cpu: 10m, memory: 16Mi}}
-                securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+                securityContext: *container

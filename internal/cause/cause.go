@@ -21,6 +21,7 @@ const (
 	Restarted          = "restarted"
 	OutOfMemory        = "out-of-memory"
 	NotReady           = "not-ready"
+	NeverRan           = "never-ran"
 	ReadyTooEarly      = "ready-too-early"
 	Unschedulable      = "unschedulable"
 	ExpectationUnmet   = "expectation-unmet"
@@ -39,6 +40,7 @@ const (
 	WebhookCertificate     = "webhook-certificate"
 	APIServiceUnavailable  = "apiservice-unavailable"
 	DanglingService        = "dangling-service"
+	ServiceUnreachable     = "service-unreachable"
 )
 
 // The add-on's life cycle is at fault.

@@ -47,6 +47,7 @@ var table = []row{
 	{Restarted, 320, 0},
 	{OutOfMemory, 170, 0},
 	{NotReady, 240, Symptom | FollowsRename | FollowsRender},
+	{NeverRan, 335, 0},
 	{ReadyTooEarly, 330, 0},
 	{Unschedulable, 230, Symptom | FollowsRename | FollowsRender},
 	{ExpectationUnmet, 290, Symptom | FollowsRename | FollowsRender},
@@ -63,6 +64,7 @@ var table = []row{
 	{APIServiceUnavailable, 270, Symptom | FollowsRename | FollowsRender},
 	{DanglingService, 210, FollowsRename | HarmlessInPrerequisite},
 
+	{ServiceUnreachable, 275, Symptom | FollowsRename | FollowsRender | HarmlessInPrerequisite},
 	{StaleConfig, 140, 0},
 	{Leftover, 280, 0},
 	{UninstallStuck, 200, Symptom | FollowsRename | FollowsRender},

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A read persists once it has failed this often, over this long. A program that only probes for a feature stops sooner.
@@ -37,7 +39,7 @@ func calls(j *judgement) {
 		case call.Deprecated:
 			j.add(deprecated(workload, call))
 		case call.Succeeded || j.During(call.Last, excusedFaults...):
-		case call.Code == http.StatusNotFound && !j.Served.Has(call.APIVersion, resource) && j.counts(workload, call):
+		case j.unserved(call, resource) && j.counts(workload, call):
 			j.add(j.unservedCall(workload, call, resource))
 		case call.Forbidden && j.counts(workload, call):
 			if denied[workload] == nil {
@@ -51,15 +53,26 @@ func calls(j *judgement) {
 	}
 }
 
+// unserved reports whether a call went to a resource, or to the discovery document of an API, that is still absent.
+func (j *judgement) unserved(call evidence.Call, resource string) bool {
+	if !call.Discovery() {
+		return call.Code == http.StatusNotFound && !j.Served.Has(call.APIVersion, resource)
+	}
+	return !slices.ContainsFunc(j.Served, func(r evidence.Resource) bool {
+		return r.APIVersion == call.APIVersion || r.GVR().Group == call.APIVersion
+	})
+}
+
 // counts reports whether a failed call is a write or persists, and waits to see where that is not clear yet.
 func (j *judgement) counts(workload evidence.Ref, call evidence.Call) bool {
 	persists := call.Count >= persistentCount && call.Last.Sub(call.First) >= persistentSpan
 	if call.Write() || persists {
 		return true
 	}
-	retrying := call.Count > 1 && j.Now.Sub(call.Last) < longestRetry
+	// A controller that waits for a CRD asks only every 10 s, so even its first look may be followed by more.
+	retrying := (call.Count > 1 || call.Discovery()) && j.Now.Sub(call.Last) < longestRetry
 	if retrying && !j.expired() {
-		j.wait(fmt.Sprintf("%s may give up on %s %s", workload, call.Verb, call.Resource))
+		j.wait(fmt.Sprintf("%s may give up on %s %s", workload, call.Verb, cmp.Or(call.Resource, call.Path)))
 	}
 	return false
 }
@@ -74,16 +87,22 @@ func auditLine(call evidence.Call) string {
 
 func (j *judgement) unservedCall(workload evidence.Ref, call evidence.Call, resource string) Finding {
 	why, hint := j.whyUnserved(call.APIVersion, resource)
+	group, _, _ := strings.Cut(call.APIVersion, "/")
+	if !j.builtIn(group) && len(j.Served.Versions(group, resource)) == 0 {
+		why = "for which no CRD is installed"
+		hint = fmt.Sprintf("ship the CRD, list %s under requires, or ask for it only once", cmp.Or(spec.Provider(group), "the project that provides it"))
+	}
 	f := Finding{
 		Cause: cause.RuntimeAPIUnserved, Object: workload, about: []evidence.Ref{workload}, patience: callPatience, since: call.First,
 		Message: fmt.Sprintf("It calls %s, %s", call.APIVersion, why), Evidence: []string{auditLine(call)}, Hint: hint,
+		Warning: workload.Kind == "CronJob",
 	}
 	if strings.HasSuffix(resource, "webhookconfigurations") && call.Write() {
 		f.Message += ", so its webhooks were never registered"
 	}
 	f.Message += "."
 	ready := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == workload && w.Ready })
-	if ready && workload.Kind != "Job" {
+	if ready && !strings.HasSuffix(workload.Kind, "Job") {
 		f.Message += " Its pods are Ready all the same."
 	}
 	return f
@@ -91,6 +110,7 @@ func (j *judgement) unservedCall(workload evidence.Ref, call evidence.Call, reso
 
 func (j *judgement) deniedCalls(workload evidence.Ref, denied []evidence.Call) Finding {
 	f := Finding{Cause: cause.RBACDenied, Object: workload, about: []evidence.Ref{workload}, patience: callPatience, since: denied[0].First}
+	f.Warning = workload.Kind == "CronJob" // like any failure of a run
 	var rights []string
 	for _, call := range denied {
 		right := call.Verb + " " + call.Resource

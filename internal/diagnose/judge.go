@@ -65,6 +65,7 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 		j.wait("all has to hold for " + j.Check.Hold.Sub(j.Check.Start).Round(time.Second).String())
 	}
 	j.unexplainedFailure()
+	j.unmadeChecks()
 	for i := range j.Findings {
 		j.settle(&j.Findings[i])
 	}

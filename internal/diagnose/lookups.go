@@ -17,6 +17,13 @@ func lookups(j *judgement) {
 			Hint: "find in the add-on's logs why it did not get there, or correct the expectation",
 		}
 		switch {
+		case l.Unserved && l.Absent && j.wasServed(l):
+			continue
+		case l.Unserved:
+			f.Message = fmt.Sprintf("The cluster has no kind %s in %s, so it cannot be looked for.", l.Object.Kind, l.APIVersion)
+			f.Hint, f.lacksProof = "correct the expectation's apiVersion and kind, or install the CRD that defines them", true
+		case l.Error != "":
+			f.Message, f.Evidence = "It could not be looked for.", []string{"error: " + l.Error}
 		case l.Absent && l.Holds:
 			f.Message = "It should not exist, and does."
 		case l.Absent || l.Holds:
@@ -32,6 +39,12 @@ func lookups(j *judgement) {
 		f.Evidence = slices.Concat(f.Evidence, j.logsMentioning(l.Object.Kind))
 		j.add(f)
 	}
+}
+
+// wasServed reports whether a kind that is not served now went with a CRD during the cell.
+func (j *judgement) wasServed(l evidence.Lookup) bool {
+	_, was := j.Withdrawn.Kind(l.APIVersion, l.Object.Kind)
+	return was
 }
 
 // logsMentioning gives the last lines of the add-on's logs that hold a word.

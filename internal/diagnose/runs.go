@@ -18,6 +18,7 @@ func runs(j *judgement) {
 func (j *judgement) judgeRun(run evidence.Run) {
 	ran, pending := j.podsFor(run)
 	f := Finding{Cause: cause.ExpectationUnmet, Object: run.Object, nonspecific: true, patience: forever}
+	f.lacksProof = run.Purpose == evidence.ForSmoke
 	// A pod that a check has just asked for needs time, also in a step where all else has to hold throughout.
 	f.undecided = !j.Check.Hold.IsZero() && !j.expired()
 	misbound := slices.IndexFunc(ran, func(p evidence.Pod) bool { return p.Scheduler != run.Scheduler || p.Preassigned })
@@ -26,7 +27,7 @@ func (j *judgement) judgeRun(run evidence.Run) {
 		f.Message = fmt.Sprintf("Its pod %s was not bound by %s.", ran[misbound].Name, run.Scheduler)
 		f.Hint = "set schedulerName in the workload, or fix the webhook that should set it"
 		f.Evidence, f.patience = []string{"scheduler: " + ran[misbound].Scheduler}, 0
-	case len(ran) >= run.Pods, j.heldByWebhook(run, pending):
+	case len(ran) >= run.Pods, j.smokeFailed(run), j.heldByWebhook(run, pending):
 		return
 	case len(pending) == 0:
 		f.Message = fmt.Sprintf("It should have %d pods that run, and has %d.", run.Pods, len(ran))
@@ -53,7 +54,7 @@ func (j *judgement) podsFor(run evidence.Run) (ran, pending []evidence.Pod) {
 		case !asksFor(run, p):
 		case p.Ran:
 			ran = append(ran, p)
-		case p.Live():
+		case p.Live() && !p.Failed:
 			pending = append(pending, p)
 		}
 	}

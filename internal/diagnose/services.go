@@ -35,7 +35,7 @@ func (j *judgement) selectsNothing(f Finding, s evidence.Service) {
 	f.Message, f.Hint = "Its selector matches no pod, so it has no endpoints.", "give the Service and the pods the same labels"
 	f.Evidence = []string{"selector: " + labels.Set(s.Selector).String()}
 	for _, w := range j.Workloads {
-		if w.Namespace == s.Namespace && w.Kind != "Job" {
+		if w.Namespace == s.Namespace && !w.RunsOnce() {
 			f.Evidence = append(f.Evidence, fmt.Sprintf("labels: %s: %s", w.Ref, labels.Set(w.Labels)))
 		}
 	}

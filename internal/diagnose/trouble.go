@@ -14,7 +14,7 @@ import (
 
 // trouble says how the host, the cluster or a download has failed, where that could account for the outcome.
 func trouble(j *judgement) string {
-	if certain := cmp.Or(j.failedDownload(), j.undoneFault()); certain != "" {
+	if certain := cmp.Or(j.failedDownload(), j.undoneFault(), j.wrongBuild()); certain != "" {
 		return certain
 	}
 	// Trouble in the cluster can only bring about symptoms: it makes no package invalid, and takes away no right.
@@ -48,6 +48,22 @@ func (j *judgement) failedDownload() string {
 		// Helm itself fetches what a values.schema.json refers to.
 		if strings.Contains(message, "HTTP request failed for") {
 			return message
+		}
+	}
+	return ""
+}
+
+// wrongBuild finds a pod that did not run the image which the report would name.
+func (j *judgement) wrongBuild() string {
+	op := j.Latest()
+	if op.Running() || op.Failed() || op.Action == evidence.Uninstall {
+		return ""
+	}
+	for _, p := range j.Pods {
+		// A pod from before that has ended, or is an earlier smoke workload's, belongs to the release before.
+		counts := p.Created.After(op.Start) || p.Role == evidence.RoleAddon && !p.RunsOnce
+		if c, image, other := j.OtherBuild(p); other && counts && p.Live() && p.Role != evidence.RoleCluster {
+			return fmt.Sprintf("the wrong build was tested: %s ran %s as %s, and not as %s (%s)", p.Ref, image.Name, c.ImageID, image.Digest, image.Origin)
 		}
 	}
 	return ""

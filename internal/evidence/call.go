@@ -31,6 +31,9 @@ type Call struct {
 	RemovedIn  string `json:"removedIn,omitempty"`
 }
 
+// Discovery reports whether the call asked for the discovery document of a group or a version, and not for objects.
+func (c Call) Discovery() bool { return c.Resource == "" }
+
 // Write reports whether the call would change something.
 func (c Call) Write() bool { return c.Verb != "get" && c.Verb != "list" && c.Verb != "watch" }
 

@@ -24,5 +24,29 @@ type Capabilities []Capability
 
 // Can reports whether the cluster has every one of the needed capabilities.
 func (c Capabilities) Can(needed ...Capability) bool {
-	return !slices.ContainsFunc(needed, func(one Capability) bool { return !slices.Contains(c, one) })
+	_, lacks := c.Lacks(needed...)
+	return !lacks
 }
+
+// Lacks returns the first of the needed capabilities that the cluster does not have.
+func (c Capabilities) Lacks(needed ...Capability) (Capability, bool) {
+	for _, one := range needed {
+		if !slices.Contains(c, one) {
+			return one, true
+		}
+	}
+	return "", false
+}
+
+// Require returns an *IncapableError unless the cluster has all the needed capabilities.
+func (c Capabilities) Require(needed ...Capability) error {
+	if missing, lacks := c.Lacks(needed...); lacks {
+		return &IncapableError{Lacks: missing}
+	}
+	return nil
+}
+
+// An IncapableError says that a step cannot be taken on this cluster. The steps from there on are not exercised.
+type IncapableError struct{ Lacks Capability }
+
+func (e *IncapableError) Error() string { return "the cluster lacks the capability " + string(e.Lacks) }

@@ -18,6 +18,9 @@ type Check struct {
 	Hold     time.Time `json:"hold,omitzero"`
 	Deadline time.Time `json:"deadline"`
 
+	// Pending names the probes that have not run, because the add-on was not fit to be given work.
+	Pending []string `json:"pending,omitempty"`
+
 	Lookups  []Lookup  `json:"lookups,omitempty"`
 	Requests []Request `json:"requests,omitempty"`
 	// Answers has an entry for each webhook and APIService that has been tried.
@@ -25,6 +28,9 @@ type Check struct {
 	// Runs lists the pods that were asked for.
 	Runs []Run `json:"runs,omitempty"`
 
+	// Dials has the last attempt to connect to each endpoint, and CronRuns the CronJobs that were started.
+	Dials    []Dial    `json:"dials,omitempty"`
+	CronRuns []CronRun `json:"cronRuns,omitempty"`
 	// Survivors are the objects from before an upgrade, and Drift what the cluster's CRDs lack of the package's.
 	Survivors []Survivor   `json:"survivors,omitempty"`
 	Drift     []Difference `json:"drift,omitempty"`
@@ -37,16 +43,20 @@ func (c Check) Has(name spec.Check) bool { return slices.Contains(c.Names, name)
 
 // A Lookup is the search for an expected object.
 type Lookup struct {
-	Object Ref    `json:"object"`
-	Where  string `json:"where,omitempty"`
-	Absent bool   `json:"absent,omitempty"`
+	Object     Ref    `json:"object"`
+	APIVersion string `json:"apiVersion,omitempty"`
+	Where      string `json:"where,omitempty"`
+	Absent     bool   `json:"absent,omitempty"`
 	// Smoke is set for an object that the smoke workload should bring about.
 	Smoke bool `json:"smoke,omitempty"`
 	// Found says that there is such an object, and Holds that it meets Where.
 	Found bool `json:"found"`
 	Holds bool `json:"holds"`
-	// State is the object's status, or the error of the request or the condition.
+	// State is the object's status, with any error of the condition.
 	State string `json:"state,omitempty"`
+	// Error is why the search could not be made. Unserved is set where the cluster has no such kind.
+	Error    string `json:"error,omitempty"`
+	Unserved bool   `json:"unserved,omitempty"`
 }
 
 // A Purpose says why a request was made or a pod was asked for.
@@ -90,6 +100,15 @@ type Run struct {
 	Pods      int       `json:"pods"`
 	Scheduler string    `json:"scheduler,omitempty"`
 	Since     time.Time `json:"since"`
+}
+
+// A CronRun is a Job that was made from a CronJob, out of its schedule.
+type CronRun struct {
+	CronJob Ref `json:"cronJob"`
+	// Job is empty where Error says why it could not be created.
+	Job   Ref       `json:"job,omitzero"`
+	Error string    `json:"error,omitempty"`
+	Since time.Time `json:"since"`
 }
 
 // An Answer is the last attempt to reach a webhook or an APIService.

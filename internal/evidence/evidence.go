@@ -17,17 +17,21 @@ type Evidence struct {
 	Addon Addon `json:"addon"`
 	// Capabilities say what the cluster can do, and so what could be seen.
 	Capabilities `json:"capabilities"`
-	// Podless is set where there is only an API server, and Borrowed where the cluster is the user's.
-	Podless  bool `json:"podless,omitempty"`
-	Borrowed bool `json:"borrowed,omitempty"`
 
 	Operations []Operation `json:"operations,omitempty"`
 	Faults     []Fault     `json:"faults,omitempty"`
 	// Check is the expect step in progress, if there is one.
 	Check Check `json:"check,omitzero"`
 
+	// Omissions are the parts of the scenario that steps and probes have left out.
+	Omissions []Omission `json:"omissions,omitempty"`
+
+	// Served is what the API server serves now, and Withdrawn what a CRD that is gone served earlier in the cell.
 	Served      Served       `json:"served"`
+	Withdrawn   Served       `json:"withdrawn,omitempty"`
 	Workloads   []Workload   `json:"workloads,omitempty"`
+	SmokeJobs   []Workload   `json:"smokeJobs,omitempty"`
+	Claims      []Claim      `json:"claims,omitempty"`
 	Pods        []Pod        `json:"pods,omitempty"`
 	Services    []Service    `json:"services,omitempty"`
 	Webhooks    []Webhook    `json:"webhooks,omitempty"`
@@ -52,6 +56,10 @@ type Addon struct {
 	Intercepts []string `json:"intercepts,omitempty"`
 	// Bystander is set while a prerequisite or the upgradeFrom release is installed, which only has to work.
 	Bystander bool `json:"bystander,omitempty"`
+	// Prerequisite is set where the subject is one, and not the add-on.
+	Prerequisite bool `json:"prerequisite,omitempty"`
+	// PreparedNamespace is the add-on's namespace, if the scenario has set it up itself.
+	PreparedNamespace string `json:"preparedNamespace,omitempty"`
 	// FormerNames are the names that the add-on's namespace and objects would have had without a rename.
 	FormerNames []string `json:"formerNames,omitempty"`
 	// FormerKinds gives the kinds of the objects that had each of those names.
@@ -76,6 +84,22 @@ type Fault struct {
 // Covers reports whether the fault was in force at t. Kubernetes cuts its times to whole seconds.
 func (f Fault) Covers(t time.Time) bool {
 	return !t.Before(f.Start.Truncate(time.Second)) && (f.End.IsZero() || !t.After(f.End))
+}
+
+// BeginFault records the start of a fault, unless it is in force already.
+func (e *Evidence) BeginFault(kind spec.Fault, effect string, targets ...Ref) {
+	if now := time.Now(); !e.During(now, kind) {
+		e.Faults = append(e.Faults, Fault{Kind: kind, Effect: effect, Targets: targets, Start: now})
+	}
+}
+
+// EndFault records the end of a fault, if it is in force.
+func (e *Evidence) EndFault(kind spec.Fault, refusal string) {
+	for i := range e.Faults {
+		if f := &e.Faults[i]; f.Kind == kind && f.End.IsZero() {
+			f.End, f.Refusal = time.Now(), refusal
+		}
+	}
 }
 
 // During reports whether a fault of one of these kinds was in force at t.

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/labels"
 )
@@ -15,6 +16,8 @@ type Service struct {
 	Foreign bool `json:"foreign,omitempty"`
 	// Targets maps each port to the number or name of the pods' port.
 	Targets map[int32]string `json:"targets,omitempty"`
+	// TCP lists the ports that take TCP.
+	TCP []int32 `json:"tcp,omitempty"`
 }
 
 // Selects reports whether the Service selects pods of that namespace with those labels.
@@ -51,4 +54,57 @@ func (e *Evidence) Callable(ref Ref) bool {
 		return e.Up()
 	}
 	return !slices.ContainsFunc(behind, func(w Workload) bool { return !w.Ready })
+}
+
+// TargetPort is the port of a pod that a port of the Service leads to, or 0 if the pod has none of that name.
+func (s Service) TargetPort(port int32, p Pod) int32 {
+	target := s.Targets[port]
+	if number, err := strconv.ParseInt(target, 10, 32); err == nil {
+		return int32(number)
+	}
+	if i := slices.IndexFunc(p.Containers, func(c Container) bool { return c.Ports[target] != 0 }); i >= 0 {
+		return p.Containers[i].Ports[target]
+	}
+	return 0
+}
+
+// An Endpoint is where one TCP port of a Service leads in one Ready pod.
+type Endpoint struct {
+	Service    Ref    `json:"service"`
+	Port       int32  `json:"port"`
+	Pod        Ref    `json:"pod"`
+	IP         string `json:"ip"`
+	TargetPort int32  `json:"targetPort"`
+}
+
+// Endpoints lists those of the add-on's Services. It leaves out pods that are about to end by themselves.
+func (e *Evidence) Endpoints() []Endpoint {
+	var found []Endpoint
+	for _, s := range e.Services {
+		for _, p := range e.Pods {
+			serves := p.Role == RoleAddon && p.Live() && p.Ready && !p.RunsOnce && p.IP != "" && s.Selects(p.Namespace, p.Labels)
+			for _, port := range s.TCP {
+				if target := s.TargetPort(port, p); serves && target != 0 {
+					found = append(found, Endpoint{Service: s.Ref, Port: port, Pod: p.Ref, IP: p.IP, TargetPort: target})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// A Dial is an attempt to connect to an endpoint from a node.
+type Dial struct {
+	Endpoint
+	// Error is empty if the connection was made. Hung is set if it was neither made nor refused.
+	Error string `json:"error,omitempty"`
+	Hung  bool   `json:"hung,omitempty"`
+}
+
+// Dial finds the step's last attempt at an endpoint.
+func (c Check) Dial(endpoint Endpoint) (Dial, bool) {
+	if i := slices.IndexFunc(c.Dials, func(d Dial) bool { return d.Endpoint == endpoint }); i >= 0 {
+		return c.Dials[i], true
+	}
+	return Dial{}, false
 }

@@ -73,6 +73,7 @@ type APIService struct {
 	Created    time.Time `json:"created"`
 	APIVersion string    `json:"apiVersion"`
 	Service    Ref       `json:"service"`
+	Port       int32     `json:"port,omitempty"`
 	Available  bool      `json:"available"`
 	Message    string    `json:"message,omitempty"`
 }

@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -24,20 +26,44 @@ const ProbePrefix = "seatrial-probe"
 // DryRunSuffix ends the name of each object that is sent only to make a webhook answer.
 const DryRunSuffix = "-dry-run"
 
-// A Workload is one of the add-on's Deployments, StatefulSets, DaemonSets, Jobs or bare pods.
+// A Workload is one of the add-on's Deployments, StatefulSets, DaemonSets, Jobs, CronJobs or bare pods.
 type Workload struct {
 	Ref
+	// Ready is set once there is nothing more to wait for. That includes a CronJob, and a workload for another OS.
 	Ready bool `json:"ready"`
 	// Failed is set for a Job or a pod that has given up.
-	Failed   bool   `json:"failed,omitempty"`
-	Status   string `json:"status,omitempty"`
-	Replicas int64  `json:"replicas,omitempty"`
+	Failed bool   `json:"failed,omitempty"`
+	Status string `json:"status,omitempty"`
+	// Created is when it was first seen.
+	Created  time.Time `json:"created,omitzero"`
+	Replicas int64     `json:"replicas,omitempty"`
+	// Idle is set where it asks for no pod: it has no replicas, is suspended, or is a DaemonSet that matches no node.
+	Idle bool `json:"idle,omitempty"`
+	// OnDelete is set where a changed template reaches its pods only when somebody deletes them.
+	OnDelete bool `json:"onDelete,omitempty"`
+	// Windows is set where its pods can run only there.
+	Windows bool `json:"windows,omitempty"`
+	// Images maps its containers' names to their images, and NodeSelector is what its pods ask of a node.
+	Images       map[string]string `json:"images,omitempty"`
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// Runs lists the Jobs of a CronJob.
+	Runs []Workload `json:"runs,omitempty"`
 	// Labels, Ports and ServiceAccount are those of its pods.
 	Labels         map[string]string `json:"labels,omitempty"`
 	Ports          []string          `json:"ports,omitempty"`
 	ServiceAccount string            `json:"serviceAccount,omitempty"`
 	// Refusal is why its last pod could not be created, unless one has been created since.
 	Refusal string `json:"refusal,omitempty"`
+}
+
+// RunsOnce reports whether the workload's pods are meant to end.
+func (w Workload) RunsOnce() bool { return w.Kind == "Job" || w.Kind == "CronJob" }
+
+// A Claim is one of the add-on's PersistentVolumeClaims.
+type Claim struct {
+	Ref
+	Bound   bool      `json:"bound,omitempty"`
+	Created time.Time `json:"created"`
 }
 
 // A Pod is a pod in its last known state.
@@ -60,6 +86,8 @@ type Pod struct {
 	Ready       bool   `json:"ready,omitempty"`
 	// Ran is set once it has been seen to run, or to have run to its end.
 	Ran bool `json:"ran,omitempty"`
+	// Failed is set if it failed before anybody deleted it.
+	Failed bool `json:"failed,omitempty"`
 	// Message says why it has no node, or why it failed.
 	Message string    `json:"message,omitempty"`
 	Created time.Time `json:"created"`
@@ -72,10 +100,24 @@ type Pod struct {
 // Live reports whether nobody has deleted the pod.
 func (p Pod) Live() bool { return p.Deleted.IsZero() }
 
+// Replaceable reports whether the pod is the add-on's, and would be replaced if it were deleted.
+func (p Pod) Replaceable() bool {
+	return p.Role == RoleAddon && p.Live() && !p.RunsOnce && p.Owner != p.Ref
+}
+
+// Runs reports whether the pod's containers have the images that a template gives them.
+func (p Pod) Runs(images map[string]string) bool {
+	return !slices.ContainsFunc(p.Containers, func(c Container) bool { return cmp.Or(images[c.Name], c.Image) != c.Image })
+}
+
 // A Container is one container of a pod, with all its runs.
 type Container struct {
 	Name  string `json:"name"`
 	Image string `json:"image"`
+	// ImageID is the digest of the image that the node started it from.
+	ImageID string `json:"imageID,omitempty"`
+	// Sleeps is set where its command shows that it does nothing but sleep.
+	Sleeps bool `json:"sleeps,omitempty"`
 	// Init is set for an init container that has to end, and Done once it has ended well.
 	Init        bool   `json:"init,omitempty"`
 	Done        bool   `json:"done,omitempty"`
@@ -131,18 +173,4 @@ var timedOut = regexp.MustCompile(`deadline exceeded|Client\.Timeout|i/o timeout
 // ProbeTimedOut reports whether the event is of a probe that got no answer in time.
 func (e Event) ProbeTimedOut() bool {
 	return e.Reason == "Unhealthy" && timedOut.MatchString(e.Message)
-}
-
-// An Image is a container image that the add-on names, and where it comes from.
-type Image struct {
-	Name   string `json:"name"`
-	Origin string `json:"origin,omitempty"`
-	From   string `json:"from,omitempty"`
-	Digest string `json:"digest,omitempty"`
-	// Missing says why it cannot be had, and Unreachable why nobody could be asked.
-	Missing     string `json:"missing,omitempty"`
-	Unreachable string `json:"unreachable,omitempty"`
-	// Private says why a stranger cannot pull it, and Public is set once one could. Only a release run asks.
-	Private string `json:"private,omitempty"`
-	Public  bool   `json:"public,omitempty"`
 }

@@ -3,8 +3,10 @@ package record
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -59,49 +61,90 @@ type auditEvent struct {
 	Annotations map[string]string
 }
 
+func (e auditEvent) account() evidence.Ref {
+	namespace, name, _ := strings.Cut(strings.TrimPrefix(e.User.Username, "system:serviceaccount:"), ":")
+	return evidence.Ref{Kind: "ServiceAccount", Namespace: namespace, Name: name}
+}
+
+// pod is the caller's name. The audit log has it from 1.21 on.
+func (e auditEvent) pod() string {
+	return strings.Join(e.User.Extra["authentication.kubernetes.io/pod-name"], "")
+}
+
+func (e auditEvent) path() string {
+	path, _, _ := strings.Cut(e.RequestURI, "?")
+	return path
+}
+
+var discoveryPath = regexp.MustCompile(`^/apis/([^/]+(?:/[^/]+)?)/?$`)
+
 func (r *Recorder) auditLine(line []byte) {
 	var e auditEvent
-	// A request with no objectRef is for a discovery document, and asking for one is healthy.
-	// A watch is logged as it starts and again as it ends.
-	if json.Unmarshal(line, &e) != nil || e.ObjectRef == nil || e.Verb == "watch" && e.Stage == "ResponseStarted" && e.ResponseStatus.Code >= http.StatusBadRequest {
+	if json.Unmarshal(line, &e) != nil {
 		return
 	}
-	namespace, name, _ := strings.Cut(strings.TrimPrefix(e.User.Username, "system:serviceaccount:"), ":")
-	account, target, code := evidence.Ref{Kind: "ServiceAccount", Namespace: namespace, Name: name}, e.ObjectRef, e.ResponseStatus.Code
+	code := e.ResponseStatus.Code
+	// A refused watch is logged as it starts and again as it ends.
+	repeated := e.Verb == "watch" && e.Stage == "ResponseStarted" && code >= http.StatusBadRequest
+	absentAPI := code == http.StatusNotFound && discoveryPath.MatchString(e.path())
+	if repeated || e.ObjectRef == nil && !absentAPI {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if code == http.StatusCreated && target.Subresource == "" && len(r.audit.creators) < maxCreators {
-		r.audit.creators[creation{target.APIGroup, target.Resource, target.Namespace, target.Name}] = account
+	_ = r.guarded(func() error { r.seeCall(e, line); return nil })
+}
+
+func (r *Recorder) seeCall(e auditEvent, line []byte) {
+	target := e.ObjectRef
+	created := target != nil && e.ResponseStatus.Code == http.StatusCreated && target.Subresource == ""
+	if created && len(r.audit.creators) < maxCreators {
+		r.audit.creators[creation{target.APIGroup, target.Resource, target.Namespace, target.Name}] = e.account()
 	}
-	if r.cluster.HasAccount(account) {
+	if r.cluster.HasAccount(e.account()) {
 		return
 	}
 	if len(r.audit.lines)+len(line) < maxAuditBytes {
 		r.audit.lines = append(append(r.audit.lines, line...), '\n')
 	}
+	if target == nil {
+		r.seeDiscovery(e)
+	} else {
+		r.seeResourceCall(e)
+	}
+}
 
+// seeDiscovery counts a request for the discovery document of an API that is absent.
+// Each run of each pod has its own count, because one look at each start is healthy.
+func (r *Recorder) seeDiscovery(e auditEvent) {
+	exits := 0
+	for _, o := range r.objects {
+		if o.pod != nil && o.workload.ServiceAccount == e.account().Name && o.ref.Namespace == e.account().Namespace {
+			exits += exitsOf(o.pod)
+		}
+	}
+	key := callKey{account: e.account(), verb: e.Verb, group: fmt.Sprint(e.path(), " ", e.pod(), " ", exits)}
+	r.count(key, e, discoveryPath.FindStringSubmatch(e.path())[1])
+}
+
+func (r *Recorder) seeResourceCall(e auditEvent) {
+	target, code := e.ObjectRef, e.ResponseStatus.Code
 	key := callKey{
-		account: account, verb: e.Verb, group: target.APIGroup, namespace: target.Namespace, name: target.Name,
+		account: e.account(), verb: e.Verb, group: target.APIGroup, namespace: target.Namespace, name: target.Name,
 		resource: strings.TrimSuffix(target.Resource+"/"+target.Subresource, "/"),
 	}
 	// A create has a name only once its body has been read, which a refused one never is.
 	if e.Verb == "create" || target.Resource == "events" {
 		key.name = ""
 	}
-	// Before 1.24 a line has neither the message nor the details of the reply.
-	terse := r.cluster.Minor < 24
-	escalates := strings.Contains(e.ResponseStatus.Message, "attempting to grant RBAC") || terse && target.APIGroup == "rbac.authorization.k8s.io"
-	forbidden := code == http.StatusForbidden && (e.Annotations["authorization.k8s.io/decision"] == "forbid" || escalates)
 	apiVersion := strings.TrimPrefix(target.APIGroup+"/"+target.APIVersion, "/")
-	// A 404 that names its object comes from an API that is served. A get shows which names a program looks for.
-	unserved := code == http.StatusNotFound && e.ResponseStatus.Details.Name == "" && (!terse || !r.serves(apiVersion, target.Resource))
+	forbidden, unserved := r.forbidden(e), r.unserved(e, apiVersion)
+	// A get of an absent object shows which names a program looks for.
 	if forbidden || unserved || code == http.StatusNotFound && e.Verb == "get" {
-		if call := r.count(key.failed(code), e, apiVersion); call != nil {
-			call.Forbidden = forbidden
-		}
-		if forbidden || unserved {
-			return
-		}
+		r.count(key.failed(code), e, apiVersion).Forbidden = forbidden
+	}
+	if forbidden || unserved {
+		return
 	}
 	for _, earlier := range []int{http.StatusForbidden, http.StatusNotFound} {
 		if call := r.audit.calls[key.failed(earlier)]; call != nil && earlier != code {
@@ -110,10 +153,28 @@ func (r *Recorder) auditLine(line []byte) {
 	}
 	if e.Annotations["k8s.io/deprecated"] == "true" {
 		key.namespace, key.name = "", ""
-		if call := r.count(key, e, apiVersion); call != nil {
-			call.Deprecated, call.RemovedIn = true, e.Annotations["k8s.io/removed-release"]
-		}
+		call := r.count(key, e, apiVersion)
+		call.Deprecated, call.RemovedIn = true, e.Annotations["k8s.io/removed-release"]
 	}
+}
+
+// terse reports whether the audit log lacks the message and the details of each reply, as it does before 1.24.
+func (r *Recorder) terse() bool { return r.cluster.Minor < 24 }
+
+// forbidden reports whether authorization refused a call, as opposed to admission.
+func (r *Recorder) forbidden(e auditEvent) bool {
+	denied := e.Annotations["authorization.k8s.io/decision"] == "forbid"
+	escalates := strings.Contains(e.ResponseStatus.Message, "attempting to grant RBAC")
+	mayEscalate := r.terse() && e.ObjectRef.APIGroup == "rbac.authorization.k8s.io"
+	return e.ResponseStatus.Code == http.StatusForbidden && (denied || escalates || mayEscalate)
+}
+
+// unserved reports whether a call went to an API that is absent. A 404 that names its object comes from one that is served.
+func (r *Recorder) unserved(e auditEvent, apiVersion string) bool {
+	if e.ResponseStatus.Code != http.StatusNotFound || e.ResponseStatus.Details.Name != "" {
+		return false
+	}
+	return !r.terse() || !r.serves(apiVersion, e.ObjectRef.Resource)
 }
 
 func (r *Recorder) serves(apiVersion, resource string) bool {
@@ -125,19 +186,20 @@ func (r *Recorder) serves(apiVersion, resource string) bool {
 	return r.cluster.Served.Has(apiVersion, resource)
 }
 
+// count adds a request to the call with that key. Beyond the limit, a new call is returned and not kept.
 func (r *Recorder) count(key callKey, e auditEvent, apiVersion string) *evidence.Call {
 	call := r.audit.calls[key]
 	if call == nil || call.Succeeded {
-		if call == nil && len(r.audit.calls) >= maxCalls {
-			return nil
+		fits := call != nil || len(r.audit.calls) < maxCalls
+		call = &evidence.Call{
+			Account: key.account, Verb: key.verb, Resource: key.resource, Namespace: key.namespace, Name: key.name, First: time.Now(),
 		}
-		call = &evidence.Call{Account: key.account, Verb: key.verb, Resource: key.resource, Namespace: key.namespace, Name: key.name, First: time.Now()}
-		r.audit.calls[key] = call
+		if fits {
+			r.audit.calls[key] = call
+		}
 	}
-	call.Path, _, _ = strings.Cut(e.RequestURI, "?")
-	call.APIVersion, call.Code, call.Last = apiVersion, e.ResponseStatus.Code, time.Now()
+	call.Path, call.Pod, call.APIVersion, call.Code, call.Last = e.path(), e.pod(), apiVersion, e.ResponseStatus.Code, time.Now()
 	call.Count++
-	call.Pod = strings.Join(e.User.Extra["authentication.kubernetes.io/pod-name"], "")
 	return call
 }
 
@@ -171,7 +233,8 @@ func (r *Recorder) Creator(resource string, ref evidence.Ref) (account evidence.
 	}
 	account = cmp.Or(account, r.audit.creators[creation{ref.Group, resource, ref.Namespace, ref.Name}])
 	for _, o := range r.objects {
-		if o.pod != nil && r.top(o).role == evidence.RoleAddon && o.ref.Namespace == account.Namespace && o.workload.ServiceAccount == account.Name {
+		ranAsIt := o.pod != nil && o.ref.Namespace == account.Namespace && o.workload.ServiceAccount == account.Name
+		if ranAsIt && r.top(o).role == evidence.RoleAddon {
 			return account, true
 		}
 	}

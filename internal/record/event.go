@@ -21,6 +21,12 @@ type event struct {
 }
 
 func (r *Recorder) seeEvent(u *unstructured.Unstructured, gone bool) error {
+	if r.claim == nil {
+		r.earlier[u.GetUID()] = u.GetResourceVersion()
+	}
+	if r.earlier[u.GetUID()] == u.GetResourceVersion() {
+		return nil
+	}
 	known, seen := r.events[u.GetUID()]
 	if gone || known.version == u.GetResourceVersion() || !seen && len(r.events) >= maxEvents {
 		return nil

@@ -10,16 +10,22 @@ import (
 // add puts an object into the evidence, if it belongs there.
 func (r *Recorder) add(e *evidence.Evidence, o *object) {
 	top := r.top(o)
-	if o.pod != nil {
+	switch {
+	case o.pod != nil:
 		r.addPod(e, o, top)
 		return
-	}
-	// A Job that has failed counts, even if it has been cleaned up since.
-	if o.gone && (o.workload == nil || !o.workload.Failed || o.seen.Before(e.Latest().Start)) {
+	case o.workload != nil:
+		if o == top {
+			r.addWorkload(e, o)
+		}
+		return
+	case o.gone:
+		e.Withdrawn = append(e.Withdrawn, o.defines...)
 		return
 	}
 	e.Served = append(e.Served, o.defines...)
-	if o.trouble != "" && !r.cluster.Borrowed {
+	// The nodes of a user's cluster may have troubles of their own.
+	if o.trouble != "" && e.Can(evidence.Disposable) {
 		e.Troubles = append(e.Troubles, o.trouble)
 	}
 	if top.role != evidence.RoleAddon {
@@ -27,45 +33,77 @@ func (r *Recorder) add(e *evidence.Evidence, o *object) {
 	}
 	e.Webhooks = append(e.Webhooks, o.webhooks...)
 	switch {
-	case o.workload != nil && top == o && (o.ref.Kind != "ReplicaSet" || o.owner == ""):
-		workload := *o.workload
-		// A workload's status lags behind its pods.
-		if ready := r.readyPods(o); workload.Ready && !o.deleted && ready < workload.Replicas {
-			workload.Ready, workload.Status = false, fmt.Sprintf("Ready: %d/%d", ready, workload.Replicas)
-		}
-		if !workload.Ready {
-			workload.Refusal = r.refusal(o)
-		}
-		e.Workloads = append(e.Workloads, workload)
 	case o.service != nil:
-		service := *o.service
-		for _, other := range r.objects {
-			service.Foreign = service.Foreign || other.pod != nil && r.top(other).role == evidence.RoleCluster && service.Selects(other.ref.Namespace, other.pod.Labels)
-		}
-		e.Services = append(e.Services, service)
+		e.Services = append(e.Services, r.serviceOf(o))
 	case o.apiService != nil:
 		e.APIServices = append(e.APIServices, *o.apiService)
+	case o.claim != nil && !o.deleted:
+		e.Claims = append(e.Claims, *o.claim)
 	}
+}
+
+func (r *Recorder) serviceOf(o *object) evidence.Service {
+	service := *o.service
+	for _, other := range r.objects {
+		if other.pod != nil && r.top(other).role == evidence.RoleCluster && service.Selects(other.ref.Namespace, other.pod.Labels) {
+			service.Foreign = true
+		}
+	}
+	return service
+}
+
+func (r *Recorder) addWorkload(e *evidence.Evidence, o *object) {
+	workload := *o.workload
+	// A Job that has failed counts, even if it has been cleaned up since.
+	failedNow := workload.Failed && !o.seen.Before(e.Latest().Start)
+	if o.role == evidence.RoleSmoke && o.ref.Kind == "Job" && (!o.gone || failedNow) {
+		e.SmokeJobs = append(e.SmokeJobs, workload)
+	}
+	// A ReplicaSet whose owner is not watched is that owner's to judge.
+	if o.role != evidence.RoleAddon || o.gone && !failedNow || o.ref.Kind == "ReplicaSet" && o.owner != "" {
+		return
+	}
+	// A workload's status lags behind its pods.
+	if ready := r.readyPods(o); workload.Ready && !o.deleted && !workload.Windows && ready < workload.Replicas {
+		workload.Ready, workload.Status = false, fmt.Sprintf("Ready: %d/%d", ready, workload.Replicas)
+	}
+	if !workload.Ready || o.ref.Kind == "CronJob" {
+		workload.Refusal = r.refusal(o)
+	}
+	if o.ref.Kind == "CronJob" {
+		for _, job := range r.sorted() {
+			if job.ref.Kind == "Job" && r.top(job) == o {
+				workload.Runs = append(workload.Runs, *job.workload)
+			}
+		}
+	}
+	e.Workloads = append(e.Workloads, workload)
 }
 
 func (r *Recorder) addPod(e *evidence.Evidence, o, top *object) {
 	pod := *o.pod
 	pod.Role, pod.Owner, pod.Gone, pod.Containers = top.role, top.ref, o.gone, slices.Clone(pod.Containers)
-	if pod.Role == evidence.RoleCluster {
-		// Of the cluster's own pods, only one that has exited during the cell is of interest, and none of a user's own.
-		if r.cluster.Borrowed && o.initial && o.ref.Namespace != "kube-system" || !slices.ContainsFunc(pod.Containers, func(c evidence.Container) bool {
-			return len(c.Exits) > 0 && c.Exits[len(c.Exits)-1].Finished.After(r.started)
-		}) {
-			return
-		}
+	if pod.Role == evidence.RoleCluster && !r.showsTrouble(o) {
+		return
 	}
-	e.Pods = append(e.Pods, pod)
+	if !o.workload.Windows {
+		e.Pods = append(e.Pods, pod)
+	}
 	if pod.Role == evidence.RoleAddon && top == o && pod.Live() {
-		e.Workloads = append(e.Workloads, evidence.Workload{
-			Ref: o.ref, Ready: pod.Phase == "Succeeded" || pod.Ready, Failed: pod.Phase == "Failed", Status: o.state,
-			Labels: pod.Labels, Ports: o.workload.Ports, ServiceAccount: o.workload.ServiceAccount,
-		})
+		bare := *o.workload
+		bare.Ready, bare.Failed, bare.Status = pod.Phase == "Succeeded" || pod.Ready || bare.Windows, pod.Failed, o.state
+		e.Workloads = append(e.Workloads, bare)
 	}
+}
+
+// showsTrouble reports whether one of the cluster's own pods has exited during the cell. A user's own pods never count.
+func (r *Recorder) showsTrouble(o *object) bool {
+	if !r.cluster.Can(evidence.Disposable) && o.initial && o.ref.Namespace != "kube-system" {
+		return false
+	}
+	return slices.ContainsFunc(o.pod.Containers, func(c evidence.Container) bool {
+		return len(c.Exits) > 0 && c.Exits[len(c.Exits)-1].Finished.After(r.started)
+	})
 }
 
 func (r *Recorder) readyPods(workload *object) (n int64) {

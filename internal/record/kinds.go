@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -12,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -40,43 +38,10 @@ func condition(u *unstructured.Unstructured, name string) (holds bool, message s
 	return false, ""
 }
 
-func template(ref evidence.Ref, labels map[string]string, pod corev1.PodSpec) *evidence.Workload {
-	w := &evidence.Workload{Ref: ref, Labels: labels, ServiceAccount: cmp.Or(pod.ServiceAccountName, "default")}
-	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-		for _, port := range container.Ports {
-			w.Ports = append(w.Ports, port.Name)
-		}
-	}
-	return w
-}
-
-func readWorkload(o *object, u *unstructured.Unstructured) (string, error) {
-	if o.workload != nil && o.workload.Failed {
-		return o.workload.Status, nil // being deleted does not undo that
-	}
-	var pods corev1.PodTemplateSpec
-	if err := part(u, &pods, "spec", "template"); err != nil {
-		return "", err
-	}
-	w := template(o.ref, pods.Labels, pods.Spec)
-	w.Replicas, _, _ = unstructured.NestedInt64(u.Object, "spec", "replicas")
-	o.workload = w
-	result, err := status.Compute(u)
-	if err != nil {
-		return "", err
-	}
-	w.Ready, w.Status = result.Status == status.CurrentStatus || result.Status == status.TerminatingStatus, result.Message
-	if o.ref.Kind == "Job" && u.GetDeletionTimestamp() == nil {
-		// kstatus calls a Job that is still running current.
-		complete, _ := condition(u, "Complete")
-		suspended, _, _ := unstructured.NestedBool(u.Object, "spec", "suspend")
-		failed, why := condition(u, "Failed")
-		w.Ready, w.Failed = complete || suspended, failed
-		if failed {
-			w.Status = why
-		}
-	}
-	return w.Status, nil
+func readClaim(o *object, u *unstructured.Unstructured) string {
+	phase, _, _ := unstructured.NestedString(u.Object, "status", "phase")
+	o.claim = &evidence.Claim{Ref: o.ref, Bound: phase == string(corev1.ClaimBound), Created: o.seen}
+	return phase
 }
 
 func readService(o *object, u *unstructured.Unstructured) error {
@@ -90,7 +55,14 @@ func readService(o *object, u *unstructured.Unstructured) error {
 		o.service.IP = spec.ClusterIP
 	}
 	for _, port := range spec.Ports {
-		o.service.Targets[port.Port] = port.TargetPort.String()
+		tcp := cmp.Or(port.Protocol, corev1.ProtocolTCP) == corev1.ProtocolTCP
+		if tcp {
+			o.service.TCP = append(o.service.TCP, port.Port)
+		}
+		// DNS servers have one port number for two protocols.
+		if tcp || o.service.Targets[port.Port] == "" {
+			o.service.Targets[port.Port] = port.TargetPort.String()
+		}
 	}
 	return err
 }
@@ -119,7 +91,7 @@ func readWebhooks(o *object, u *unstructured.Unstructured) (string, error) {
 }
 
 func readCRD(o *object, u *unstructured.Unstructured) (string, error) {
-	o.defines, o.webhooks = nil, nil
+	o.webhooks = nil
 	established, _ := condition(u, "Established")
 	if established {
 		o.defines = evidence.Defined(u)
@@ -146,6 +118,8 @@ func readAPIService(o *object, u *unstructured.Unstructured) string {
 		Ref: o.ref, Created: o.seen, APIVersion: text("group") + "/" + text("version"),
 		Service: evidence.Ref{Kind: "Service", Namespace: text("service", "namespace"), Name: text("service", "name")},
 	}
+	port, _, _ := unstructured.NestedInt64(u.Object, "spec", "service", "port")
+	o.apiService.Port = int32(cmp.Or(port, 443))
 	o.apiService.Available, o.apiService.Message = condition(u, "Available")
 	o.defines = evidence.Served{{APIVersion: o.apiService.APIVersion}}
 	return o.apiService.Message

@@ -31,6 +31,7 @@ type object struct {
 	workload   *evidence.Workload
 	service    *evidence.Service
 	apiService *evidence.APIService
+	claim      *evidence.Claim
 	webhooks   []evidence.Webhook
 	defines    evidence.Served
 	trouble    string
@@ -74,8 +75,10 @@ func (r *Recorder) read(o *object, u *unstructured.Unstructured) (state string, 
 	switch o.ref.Kind {
 	case "Pod":
 		return r.readPod(o, u)
-	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job":
+	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob":
 		return readWorkload(o, u)
+	case "PersistentVolumeClaim":
+		return readClaim(o, u), nil
 	case "Service":
 		return "", readService(o, u)
 	case "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration":

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -29,16 +30,35 @@ func (r *Recorder) readPod(o *object, u *unstructured.Unstructured) (string, err
 	if pod.DeletionTimestamp != nil && is.Live() {
 		is.Deleted = time.Now()
 	}
+	is.Failed = was.Failed || is.Live() && pod.Status.Phase == corev1.PodFailed
 	for _, condition := range pod.Status.Conditions {
 		is.Ready = is.Ready || condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			is.Message = cmp.Or(condition.Message, condition.Reason)
 		}
 	}
+	r.readContainers(&pod, was, is)
+	o.pod, o.workload = is, template(o.ref, pod.Labels, pod.Spec)
+	o.intrusive = o.intrusive || intrusive(pod.Spec)
+	if top := r.top(o); top.role != evidence.RoleCluster {
+		r.noteProgress(o, top, was, is)
+	}
+
+	state := is.Phase
+	for _, c := range is.Containers {
+		if reason, _, _ := strings.Cut(c.Waiting, ":"); reason != "" {
+			state += ", " + c.Name + " " + reason
+		}
+	}
+	return fmt.Sprintf("%s, ready %t, %d exits", state, is.Ready, exitsOf(is)), nil
+}
+
+func (r *Recorder) readContainers(pod *corev1.Pod, was, is *evidence.Pod) {
 	statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
-	state, exits := is.Phase, 0
+	is.Ran = was.Ran || pod.Status.Phase == corev1.PodSucceeded
 	for i, spec := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		c := describe(spec, i < len(pod.Spec.InitContainers))
+		c.Sleeps = sleeps(spec, r.cluster.ProbeImage())
 		if i < len(was.Containers) {
 			before := was.Containers[i]
 			c.Exits, c.Log, c.PreviousLog = before.Exits, before.Log, before.PreviousLog
@@ -46,28 +66,47 @@ func (r *Recorder) readPod(o *object, u *unstructured.Unstructured) (string, err
 		if j := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == spec.Name }); j >= 0 {
 			update(&c, statuses[j], is)
 		}
-		if reason, _, _ := strings.Cut(c.Waiting, ":"); reason != "" {
-			state += ", " + c.Name + " " + reason
-		}
-		exits += len(c.Exits)
-		is.Ran = was.Ran || is.Ran || is.Phase == "Succeeded" || is.Phase == "Running" && !c.Init && !c.Running.IsZero()
+		is.Ran = is.Ran || pod.Status.Phase == corev1.PodRunning && !c.Init && !c.Running.IsZero()
 		is.Containers = append(is.Containers, c)
-		o.intrusive = o.intrusive || spec.SecurityContext != nil && ptr.Deref(spec.SecurityContext.Privileged, false)
 	}
-	o.intrusive = o.intrusive || pod.Spec.HostPID || slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil })
-	o.pod, o.workload = is, template(o.ref, pod.Labels, pod.Spec)
+}
 
-	if r.top(o).role != evidence.RoleCluster {
-		// What a restart repeats is no progress.
-		if exits == 0 && (is.Phase != was.Phase || is.Node != was.Node || is.Ready && !was.Ready) {
-			r.progress = time.Now()
-		}
-		// A hook's pod is deleted as soon as it has ended, and its log with it.
-		if is.RunsOnce && is.Phase != was.Phase && (is.Phase == "Succeeded" || is.Phase == "Failed") {
-			go r.collect(r.ctx, o)
-		}
+// noteProgress notes a pod's first steps, and saves the log of one that may be deleted soon.
+func (r *Recorder) noteProgress(o, top *object, was, is *evidence.Pod) {
+	advanced := is.Phase != was.Phase || is.Node != was.Node || is.Ready && !was.Ready
+	// Neither a restart nor a CronJob's next run brings the add-on any further.
+	if advanced && exitsOf(is) == 0 && top.ref.Kind != "CronJob" {
+		r.progress = time.Now()
 	}
-	return fmt.Sprintf("%s, ready %t, %d exits", state, is.Ready, exits), nil
+	// A hook's pod is deleted as soon as it has ended, and a Job's when it has restarted too often.
+	ended := is.Phase != was.Phase && (is.Phase == "Succeeded" || is.Phase == "Failed")
+	if is.RunsOnce && (ended || exitsOf(is) > exitsOf(was)) {
+		go r.collect(r.ctx, o)
+	}
+}
+
+func exitsOf(p *evidence.Pod) (exits int) {
+	for _, c := range p.Containers {
+		exits += len(c.Exits)
+	}
+	return exits
+}
+
+// intrusive reports whether a pod could change its node.
+func intrusive(pod corev1.PodSpec) bool {
+	privileged := slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), func(c corev1.Container) bool {
+		return c.SecurityContext != nil && ptr.Deref(c.SecurityContext.Privileged, false)
+	})
+	return privileged || pod.HostPID || slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil })
+}
+
+// onlySleeps matches a command that is nothing but a sleep, alone or in a shell.
+var onlySleeps = regexp.MustCompile(`^(?:\S*sh -c )?(?:exec )?(?:\S*/)?sleep \S+$`)
+
+func sleeps(spec corev1.Container, probeImage string) bool {
+	command := strings.Join(slices.Concat(spec.Command, spec.Args), " ")
+	idleImage := spec.Image == probeImage || strings.Contains(spec.Image, "/pause:")
+	return idleImage && command == "" || onlySleeps.MatchString(command)
 }
 
 func describe(spec corev1.Container, init bool) evidence.Container {
@@ -101,6 +140,7 @@ func probeTime(probe *corev1.Probe) time.Duration {
 }
 
 func update(c *evidence.Container, status corev1.ContainerStatus, pod *evidence.Pod) {
+	c.ImageID = status.ImageID[strings.LastIndexByte(status.ImageID, '@')+1:]
 	if running := status.State.Running; running != nil {
 		c.Running = running.StartedAt.Time
 	}

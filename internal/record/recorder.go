@@ -2,6 +2,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/redact"
+	"github.com/seatrial/seatrial/internal/rescue"
 )
 
 // A Recorder records one add-on in one cluster. All that was there when it started is taken for the cluster's.
@@ -34,6 +36,10 @@ type Recorder struct {
 	progress time.Time
 	logs     map[string]string
 	audit    audit
+	// earlier has the versions of the events that were there before, which a reused cluster keeps.
+	earlier map[types.UID]string
+	// fault is the first panic in a watch, after which the evidence is not to be trusted.
+	fault error
 }
 
 // Start begins to record. claim says whose each new object is, unless it has an owner, whose role it shares.
@@ -41,7 +47,7 @@ func Start(ctx context.Context, c *cluster.Cluster, redactor *redact.Redactor, c
 	ctx, cancel := context.WithCancel(ctx)
 	r := &Recorder{
 		cluster: c, redactor: redactor, ctx: ctx, changed: make(chan struct{}, 1), started: time.Now(),
-		objects: map[types.UID]*object{}, events: map[types.UID]event{}, logs: map[string]string{},
+		objects: map[types.UID]*object{}, events: map[types.UID]event{}, earlier: map[types.UID]string{}, logs: map[string]string{},
 		audit: audit{calls: map[callKey]*evidence.Call{}, creators: map[creation]evidence.Ref{}},
 	}
 	stopAudit := c.Audit(r.auditLine)
@@ -53,7 +59,6 @@ func Start(ctx context.Context, c *cluster.Cluster, redactor *redact.Redactor, c
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.claim, r.changes = claim, nil
-	clear(r.events)
 	return r, nil
 }
 
@@ -65,6 +70,20 @@ func (r *Recorder) ForgetExits() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.started = time.Now()
+}
+
+// guarded runs work for a watch, with the lock held. A panic there would otherwise end the process.
+func (r *Recorder) guarded(work func() error) (err error) {
+	panicked := rescue.Do(func() error { err = work(); return nil })
+	r.fault = cmp.Or(r.fault, panicked)
+	return err
+}
+
+// Err says why the recording can no longer be trusted, if it cannot.
+func (r *Recorder) Err() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return cmp.Or(r.fault, r.cluster.AuditError())
 }
 
 // Changed signals that something has happened since it was last read.
@@ -86,7 +105,7 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 	}
 	e.Now, e.Minor, e.Progress = time.Now(), r.cluster.Minor, r.progress
 	e.Capabilities = r.cluster.Capabilities
-	e.Podless, e.Borrowed, e.Served = r.cluster.Podless, r.cluster.Borrowed, slices.Clone(r.cluster.Served)
+	e.Served = slices.Clone(r.cluster.Served)
 	for _, o := range r.sorted() {
 		r.add(e, o)
 	}

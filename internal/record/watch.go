@@ -17,9 +17,9 @@ import (
 
 // watched maps each group to the kinds of it that are recorded.
 var watched = map[string][]string{
-	"":                             {"Pod", "Service", "Secret", "Event", "Node", "Namespace"},
+	"":                             {"Pod", "Service", "Secret", "Event", "Node", "Namespace", "PersistentVolumeClaim"},
 	"apps":                         {"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"},
-	"batch":                        {"Job"},
+	"batch":                        {"Job", "CronJob"},
 	"admissionregistration.k8s.io": {"ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"},
 	"apiregistration.k8s.io":       {"APIService"},
 	"apiextensions.k8s.io":         {"CustomResourceDefinition"},
@@ -36,8 +36,10 @@ func (r *Recorder) Rewatch() error {
 	var stores []*store
 	for group, kinds := range watched {
 		for _, kind := range kinds {
-			// Discovery lists a group's preferred version first.
-			resource := r.cluster.Served.Versions(group, kind)[0]
+			resource, served := r.cluster.Served.Preferred(group, kind)
+			if !served {
+				continue // a cluster's shape can turn an API off
+			}
 			client := r.cluster.Dynamic.Resource(resource.GVR())
 			s := &store{superseded: ctx.Done(), recorder: r, resource: resource, listed: make(chan struct{})}
 			stores = append(stores, s)
@@ -87,7 +89,7 @@ func (s *store) see(item any, gone bool) error {
 	case <-s.superseded:
 		return nil
 	default:
-		return s.recorder.see(u, gone)
+		return s.recorder.guarded(func() error { return s.recorder.see(u, gone) })
 	}
 }
 

@@ -5,8 +5,9 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/report"
-	"github.com/seatrial/seatrial/internal/step"
+	"github.com/seatrial/seatrial/internal/scenario"
 )
 
 // acquire gets a cluster, and puts each stage of that on the timeline.
@@ -19,31 +20,33 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 		stage, began = name, time.Now()
 	}
 	defer next("")
-	return r.pool.Acquire(ctx, r.cell.Kubernetes, r.cell.Shape, func(name string) { next(r.redactor.Text(name)); r.progress(name) })
+	return r.pool.Acquire(ctx, r.cell.Kubernetes, r.cell.Shape, func(name string) {
+		next(r.redactor.Text(name))
+		r.progress(name)
+	})
 }
 
 // giveBack ends the loan of a cluster, after a trial that ended with outcome.
-func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, actor *step.Actor, outcome error) (err error) {
+func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenario.Live, outcome error) (err error) {
 	verdict, _, _ := judge(r.cell, r.findings, outcome)
 	// An API server ends with the run, and the next cell needs an existing cluster to itself.
-	if r.options.KeepFailed && ctx.Err() == nil && !verdict.OK() && c.Whole() && c.Keep() == nil {
-		// Faults stay in force, so that the user sees what the judge saw.
-		actor.Stop()
+	wanted := r.options.KeepFailed && ctx.Err() == nil && !verdict.OK()
+	if wanted && c.Can(evidence.RunsPods, evidence.Disposable) && c.Keep() == nil {
+		live.Detach()
 		r.result.Kubeconfig = c.Kubeconfig
 		return nil
 	}
 	began := time.Now()
-	if c.Borrowed {
+	if !c.Can(evidence.Disposable) {
 		r.progress("remove what was installed")
 		ctx = context.WithoutCancel(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if c.Borrowed {
-		err = actor.Adopt(ctx)
-		actor.Leave(ctx)
+	if !c.Can(evidence.Disposable) {
+		err = live.Leave(ctx)
 	}
-	actor.Close(ctx)
+	live.Close(ctx)
 	if verdict == report.Error {
 		c.Spoil()
 	}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/rescue"
-	"github.com/seatrial/seatrial/internal/step"
+	"github.com/seatrial/seatrial/internal/scenario"
+	"github.com/seatrial/seatrial/internal/trial"
 )
 
 // onCluster runs the scenario once. withheld is the index of the prerequisite whose turn it is, or -1.
@@ -26,24 +28,25 @@ func (r *cellRun) onCluster(ctx context.Context, dir string, withheld int) (err 
 	if r.result.Kubelet = c.Kubelet; c.Kubelet != "" {
 		r.notExercised(fmt.Sprintf("the kubelet of %s: that of %s ran in its place", c.Version, c.Kubelet))
 	}
-	subject := step.Subject{Cell: r.cell, Current: r.packages.current, Previous: r.packages.previous}
+	if !c.Can(evidence.Disposable) && len(r.options.ImageDirs) > 0 {
+		r.notExercised("--images: an existing cluster pulls for itself")
+	}
+	subject := trial.Subject{Cell: r.cell, Current: r.packages.current, Previous: r.packages.previous}
 	if r.options.Selection.Release() {
 		subject.Public = r.images.Public
 	}
-	actor, err := step.Start(ctx, c, subject, &r.redactor)
+	live, err := scenario.Start(ctx, c, scenario.Options{
+		Subject: subject, Requires: r.packages.requires, Withheld: withheld, Redactor: &r.redactor, Observer: observer{r},
+	})
 	if err != nil {
 		return err
 	}
-	t := &trial{cellRun: r, cluster: c, actor: actor, allow: r.cell.Allow, withheld: withheld}
-	err = rescue.Do(func() error {
-		if err := t.run(ctx, r.cell.Scenario.Steps); err != nil {
-			return err
-		}
-		return t.finish(ctx)
-	})
-	r.findings = append(r.findings, t.findings...)
-	err = errors.Join(err, rescue.Do(func() error { return t.save(ctx, dir) }))
-	err = errors.Join(err, r.giveBack(ctx, c, actor, err))
+	result, err := r.runScenario(ctx, live, dir)
+	if err == nil {
+		err = rescue.Do(func() error { return r.finish(ctx, live.Trial, &result) })
+	}
+	err = errors.Join(err, rescue.Do(func() error { return r.save(ctx, dir, live, result) }))
+	err = errors.Join(err, r.giveBack(ctx, c, live, err))
 	givenBack = true
 	return err
 }

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
-	"github.com/seatrial/seatrial/internal/step"
 )
 
 // noteInputs records what went into the cell, so that a merge can tell whether other runs had the same.
@@ -63,16 +63,16 @@ func portableName(s spec.Source, matrix string, fromFlag bool) string {
 	return s.Path
 }
 
-func (t *trial) noteImages(actor *step.Actor) {
-	for _, image := range actor.Images() {
+func (r *cellRun) noteImages(images []evidence.Image) {
+	for _, image := range images {
 		entry := report.Image{Name: image.Name, Origin: image.Origin, From: image.From, Digest: image.Digest}
 		if image.Public {
 			entry.Public = report.Published
 		} else if image.Private != "" {
 			entry.Public = report.NotYetPublished
 		}
-		if !slices.Contains(t.result.Images, entry) {
-			t.result.Images = append(t.result.Images, entry)
+		if !slices.Contains(r.result.Images, entry) {
+			r.result.Images = append(r.result.Images, entry)
 		}
 	}
 }

@@ -8,21 +8,21 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
-	"github.com/seatrial/seatrial/internal/step"
 )
 
 // judge gives a cell's verdict and its reason, and lists the entries of allow and known that matched nothing.
 func judge(cell spec.Cell, findings []diagnose.Finding, err error) (verdict report.Verdict, reason string, unmatched []string) {
 	failures := slices.DeleteFunc(slices.Clone(findings), func(f diagnose.Finding) bool { return f.Warning })
+	idle, nothingToActOn := errors.AsType[*fault.NotApplicableError](err)
 	switch {
 	case errors.Is(err, cluster.ErrUnsupported):
 		return report.Skipped, err.Error(), nil
-	case errors.Is(err, step.ErrNotApplicable) && len(failures) == 0:
-		_, why, _ := strings.Cut(err.Error(), step.ErrNotApplicable.Error()+": ")
-		return report.NotApplicable, why, nil
-	case err != nil && !errors.Is(err, step.ErrNotApplicable):
+	case nothingToActOn && len(failures) == 0:
+		return report.NotApplicable, idle.Why, nil
+	case err != nil && !nothingToActOn:
 		return report.Error, err.Error(), nil
 	}
 	for _, allow := range cell.Allow {

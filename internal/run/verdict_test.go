@@ -9,9 +9,9 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
-	"github.com/seatrial/seatrial/internal/step"
 )
 
 func TestJudge(t *testing.T) {
@@ -22,7 +22,7 @@ func TestJudge(t *testing.T) {
 	}
 	crds := []diagnose.Finding{{Cause: "crd-not-upgraded", Object: evidence.Ref{Kind: "CRD", Name: "a"}, Others: []evidence.Ref{{Kind: "CRD", Name: "b"}}}}
 	first, second := entry("CRD a", "crd-not-upgraded"), entry("CRD b", "crd-not-upgraded")
-	nothing := fmt.Errorf("inject: %w: no webhook", step.ErrNotApplicable)
+	nothing := fmt.Errorf("inject: %w", &fault.NotApplicableError{Why: "no webhook"})
 	for name, c := range map[string]struct {
 		cell      spec.Cell
 		findings  []diagnose.Finding

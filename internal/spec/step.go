@@ -13,7 +13,7 @@ var (
 	// installedChecks is what CheckInstalled stands for.
 	installedChecks = []Check{CheckReady, CheckStable, CheckObjects, CheckSmoke, CheckUnrelated, CheckWebhooks, CheckAPIServices, CheckServices}
 	allChecks       = append([]Check{CheckInstalled, CheckEveryday, CheckUpgraded, CheckRemoved}, installedChecks...)
-	actions         = []string{"install", "upgrade", "rollback", "uninstall", "apply", "inject", "heal", "expect"}
+	actions         = Actions()
 )
 
 func (n Need) check(at position) error  { return oneOf(at, "need", n, allNeeds) }

@@ -1,0 +1,36 @@
+package diagnose
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// claimPatience is how long a provisioner has to bind a claim.
+const claimPatience = 20 * time.Second
+
+// claims finds PersistentVolumeClaims that nothing will bind. A pod that needs one is reported as unschedulable too.
+func claims(j *judgement) {
+	for _, claim := range j.Claims {
+		var last evidence.Event
+		for _, e := range j.Events {
+			if e.Object == claim.Ref {
+				last = e
+			}
+		}
+		switch {
+		case claim.Bound, last.Reason == "WaitForFirstConsumer", last.Reason == "WaitForPodScheduled":
+		case j.Now.Sub(claim.Created) < claimPatience:
+			j.wait(claim.String() + " has to be bound")
+		case last.Reason != "":
+			j.add(Finding{
+				Cause: cause.MissingPrerequisite, Warning: true, Object: claim.Ref,
+				Message:  "Nothing in the cluster provides a volume for it, so it stays Pending.",
+				Evidence: []string{fmt.Sprintf("event: %s: %s", last.Reason, last.Message)},
+				Hint:     "leave storageClassName to the cluster's default, or list what provides that class under requires",
+			}.in(j.document(claim.Ref)))
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package diagnose
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A Watch judges the evidence of one expect step again and again, and says when the step is decided.
+type Watch struct {
+	Allow []spec.Exception
+	// Result is the judgement that stands, and Evidence what it was made on.
+	Result   Result
+	Evidence *evidence.Evidence
+}
+
+// Confirming reports whether the last judgement was settled, so that the next one only has to confirm it.
+func (w *Watch) Confirming() bool { return w.Evidence != nil && w.Result.Settled() }
+
+// See judges new evidence, and reports whether the step is decided. That takes two settled judgements in a row,
+// because some probes start only once the judge has found the add-on fit to be given work.
+func (w *Watch) See(e *evidence.Evidence) (decided bool) {
+	last, confirming := w.Result, w.Confirming()
+	result := Judge(e, w.Allow)
+	// What had to hold throughout has failed for good, even if it has healed since.
+	if confirming && last.Failed() && !e.Check.Hold.IsZero() && !result.Failed() {
+		return true
+	}
+	w.Result, w.Evidence = result, e
+	newlyServing := result.Serving && !last.Serving
+	return confirming && result.Settled() && !newlyServing
+}
+
+// Awaited names the first thing that the step waits for.
+func (w *Watch) Awaited() string {
+	for _, f := range w.Result.Findings {
+		if !f.Final {
+			return fmt.Sprintf("%s shows %s, which may still heal", f.Object, f.Cause)
+		}
+	}
+	if len(w.Result.Waiting) > 0 {
+		return w.Result.Waiting[0]
+	}
+	return "a second look"
+}
+
+// Futile reports whether there is no point in letting an operation go on.
+func (r Result) Futile() bool { return r.Hopeless || r.Trouble != "" }
+
+// SetupError returns an error if a failed result is about the first install of a prerequisite or of the upgradeFrom release.
+// Neither is under test, so the add-on is not to blame.
+func SetupError(e *evidence.Evidence, failed Result) error {
+	if !e.Addon.Bystander || len(e.Operations) != 1 {
+		return nil
+	}
+	what, f := "the upgradeFrom release", failed.Findings[0]
+	if e.Addon.Prerequisite {
+		what = "it"
+	}
+	lines := strings.Join(f.Evidence[:min(2, len(f.Evidence))], "; ")
+	return fmt.Errorf("%s does not come up: %s: %s: %s %s", what, f.Cause, f.Object, f.Message, lines)
+}

@@ -1,0 +1,9 @@
+package evidence
+
+// An Omission is a part of a scenario that was not exercised.
+type Omission struct {
+	What string `json:"what"`
+	// Lacks is the capability that the cluster would have needed. Any other reason is in Why.
+	Lacks Capability `json:"lacks,omitempty"`
+	Why   string     `json:"why,omitempty"`
+}

@@ -1,0 +1,140 @@
+// Package fault injects and heals faults. Each fault is one file, which registers it and says what it needs of a cluster.
+package fault
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/trial"
+)
+
+// A method is one way to inject a fault.
+type method struct {
+	needs []evidence.Capability
+	// inject returns once the fault has been seen to take effect.
+	inject func(context.Context, *injection) error
+}
+
+// methods has the ways to inject each fault. The first one that the cluster is capable of is used.
+var methods = map[spec.Fault][]method{}
+
+func register(kind spec.Fault, ways ...method) { methods[kind] = ways }
+
+// A NotApplicableError says why a fault finds nothing to act on.
+type NotApplicableError struct{ Why string }
+
+func (e *NotApplicableError) Error() string { return "nothing to act on: " + e.Why }
+
+func notApplicable(format string, args ...any) error {
+	return &NotApplicableError{Why: fmt.Sprintf(format, args...)}
+}
+
+// A healer ends a fault. refusal is the cluster's answer where the add-on stands in the way, and err a failure of the lab.
+type healer func(context.Context) (refusal string, err error)
+
+// An Injector injects faults into one trial, and remembers how to heal them.
+type Injector struct {
+	trial   *trial.Trial
+	healers map[spec.Fault]healer
+}
+
+// NewInjector returns an injector with no fault in force.
+func NewInjector(t *trial.Trial) *Injector {
+	return &Injector{trial: t, healers: map[spec.Fault]healer{}}
+}
+
+// An injection is one fault on its way in.
+type injection struct {
+	*trial.Trial
+	kind spec.Fault
+	// before is the evidence from just before the fault.
+	before *evidence.Evidence
+	// heal is set by a fault that lasts, as soon as there is something to undo.
+	heal healer
+}
+
+// Inject injects a fault. It returns an *evidence.IncapableError on a cluster that cannot have it.
+func (i *Injector) Inject(ctx context.Context, kind spec.Fault) error {
+	ways := methods[kind]
+	if len(ways) == 0 {
+		return fmt.Errorf("no file in package fault registers %s", kind)
+	}
+	chosen := slices.IndexFunc(ways, func(m method) bool { return i.trial.Cluster.Can(m.needs...) })
+	if chosen < 0 {
+		return i.trial.Cluster.Require(ways[0].needs...)
+	}
+	if err := i.trial.Recorder.Rewatch(); err != nil {
+		return err
+	}
+	i.trial.Recorder.CollectLogs(ctx)
+	in := &injection{Trial: i.trial, kind: kind, before: i.trial.Evidence(ctx)}
+	err := ways[chosen].inject(ctx, in)
+	if in.heal != nil {
+		i.healers[kind] = in.heal
+	}
+	if err == nil && !kind.Lasts() {
+		in.end("")
+	}
+	return err
+}
+
+// Heal ends a fault that lasts.
+func (i *Injector) Heal(ctx context.Context, kind spec.Fault) error {
+	refusal := ""
+	if heal := i.healers[kind]; heal != nil {
+		var err error
+		if refusal, err = heal(ctx); err != nil {
+			return err
+		}
+	}
+	delete(i.healers, kind)
+	i.trial.Update(func(e *evidence.Evidence) { e.EndFault(kind, refusal) })
+	return nil
+}
+
+// HealAll heals what is still in force, and reports whether all of it was healed.
+func (i *Injector) HealAll(ctx context.Context) bool {
+	healed := true
+	for _, heal := range i.healers {
+		refusal, err := heal(ctx)
+		healed = healed && refusal == "" && err == nil
+	}
+	return healed
+}
+
+// begin records the start of the fault. effect says what was done.
+func (in *injection) begin(effect string, targets ...evidence.Ref) {
+	in.Update(func(e *evidence.Evidence) { e.BeginFault(in.kind, effect, targets...) })
+}
+
+func (in *injection) end(refusal string) {
+	in.Update(func(e *evidence.Evidence) { e.EndFault(in.kind, refusal) })
+}
+
+// noEffect words the error of a fault that was injected and did not take effect.
+func noEffect(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the fault did not take effect: %w", err)
+}
+
+func refs(workloads []evidence.Workload) []evidence.Ref {
+	var list []evidence.Ref
+	for _, w := range workloads {
+		list = append(list, w.Ref)
+	}
+	return list
+}
+
+func names(refs []evidence.Ref) string {
+	var list []string
+	for _, ref := range refs {
+		list = append(list, ref.String())
+	}
+	return strings.Join(list, ", ")
+}

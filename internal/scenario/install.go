@@ -1,0 +1,88 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/trial"
+)
+
+// An install that lacks a prerequisite may wait for it in vain, and need not do so for long.
+const withheldTimeout = 45 * time.Second
+
+func init() {
+	register("install", action{do: (*Live).install, describe: func(s spec.Step) string {
+		if s.Install.Release == "previous" {
+			return "install the release before"
+		}
+		return "install"
+	}})
+}
+
+func (l *Live) install(ctx context.Context, s spec.Step) (err error) {
+	t, step := l.Trial, s.Install
+	if t.Before == nil {
+		if t.Before, err = t.Cluster.Inventory(ctx); err != nil {
+			return err
+		}
+	}
+	pkg := t.Current
+	if step.Release == "previous" {
+		pkg = cmp.Or(t.Previous, pkg)
+	}
+	usual := t.Target
+	t.Target.Release, t.Target.Namespace = cmp.Or(step.ReleaseName, usual.Release), cmp.Or(step.Namespace, usual.Namespace)
+	t.Target.GitOps, t.Target.Values = step.Via == "gitops" && pkg.IsChart(), nil
+	next := trial.Release{Package: pkg, Render: pkg.Render(ctx, t.Target, false)}
+	if err := t.CheckVacant(l.place(ctx, next.Render)); err != nil {
+		return err
+	}
+	if step.ReleaseName != "" || step.Namespace != "" {
+		usualRender := pkg.Render(ctx, usual, false)
+		former := formerNames(usual.Namespace, usualRender, t.Target.Namespace, next.Render)
+		t.Update(func(e *evidence.Evidence) {
+			e.Addon.FormerNames, e.Addon.FormerKinds = former, kindsByName(usualRender, former)
+		})
+	}
+
+	target, withheld := t.Target, l.prerequisites.withheld
+	if withheld != "" {
+		target.Timeout = min(target.Timeout, withheldTimeout)
+		t.Update(func(e *evidence.Evidence) { e.BeginFault(evidence.PrerequisiteWithheld, withheld+" was left out") })
+	} else {
+		defer t.Update(func(e *evidence.Evidence) { e.EndFault(evidence.PrerequisiteWithheld, "") })
+	}
+	op := evidence.Operation{Action: evidence.Install, Withheld: withheld}
+	return l.operate(ctx, op, next, func() install.Outcome { return pkg.Install(ctx, target, next.Render) })
+}
+
+// formerNames lists the names that one render gives its namespace and objects, and another does not.
+func formerNames(usualNamespace string, usual install.Render, namespace string, renamed install.Render) []string {
+	names := func(namespace string, render install.Render) []string {
+		list := []string{namespace}
+		for _, d := range render.Documents {
+			list = append(list, d.Name)
+		}
+		return list
+	}
+	// The cluster's own namespaces are there whatever the release is called.
+	current := append(names(namespace, renamed), "", "default", "kube-system")
+	former := slices.DeleteFunc(names(usualNamespace, usual), func(name string) bool { return slices.Contains(current, name) })
+	slices.Sort(former)
+	return slices.Compact(former)
+}
+
+func kindsByName(render install.Render, names []string) map[string][]string {
+	kinds := map[string][]string{}
+	for _, d := range render.Documents {
+		if slices.Contains(names, d.Name) {
+			kinds[d.Name] = append(kinds[d.Name], d.Kind)
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,88 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+const (
+	// The judge is asked when something changes, but no more often than fastest.
+	// Since time alone can settle a finding, it is also asked every slowest.
+	fastest = 400 * time.Millisecond
+	slowest = time.Second
+	// longestOvertime ends a step that is still undecided long after its deadline.
+	longestOvertime = 20 * time.Minute
+	// quietestProgress is the least time between two progress lines of one step.
+	quietestProgress = 10 * time.Second
+)
+
+// act runs an action, and stops the installer as soon as it waits for what cannot happen.
+func (r *runner) act(ctx context.Context, step spec.Step) error {
+	action, cut := context.WithCancel(ctx)
+	defer cut()
+	done := make(chan error, 1)
+	go func() { done <- rescue.Do(func() error { return r.source.Act(action, step) }) }()
+	for {
+		select {
+		case err := <-done:
+			return errors.Join(err, ctx.Err())
+		case <-time.After(slowest):
+		}
+		e := r.source.Evidence(ctx, false)
+		if e.Latest().Running() && (diagnose.Judge(e, r.allow).Futile() || r.source.Err() != nil) {
+			cut()
+		}
+	}
+}
+
+// expect probes and judges in turns, until waiting would change nothing.
+func (r *runner) expect(ctx context.Context, step spec.Expect) (diagnose.Result, error) {
+	probes, err := r.source.Expect(ctx, step)
+	if err != nil {
+		return diagnose.Result{}, err
+	}
+	defer probes.Close(ctx)
+	watch := diagnose.Watch{Allow: r.allow}
+	said, saidAt := "", time.Now()
+	for {
+		if err := errors.Join(probes.Probe(ctx, watch.Result.Serving), r.source.Err()); err != nil {
+			return watch.Result, err
+		}
+		if watch.See(r.source.Evidence(ctx, watch.Confirming())) {
+			if !r.result.Failed() {
+				r.result.Judged = watch.Evidence
+			}
+			return watch.Result, ctx.Err()
+		}
+		if e := watch.Evidence; e.Now.After(e.Check.Deadline.Add(longestOvertime)) {
+			return watch.Result, fmt.Errorf("still undecided %s after the deadline: %s", longestOvertime, watch.Awaited())
+		}
+		if watch.Confirming() {
+			continue
+		}
+		if what := watch.Awaited(); what != said && time.Since(saidAt) > quietestProgress {
+			said, saidAt = what, time.Now()
+			r.observer.Progress("wait: " + what)
+		}
+		r.pause(ctx)
+	}
+}
+
+func (r *runner) pause(ctx context.Context) {
+	tick := time.After(slowest)
+	select {
+	case <-ctx.Done():
+	case <-time.After(fastest):
+	}
+	select {
+	case <-ctx.Done():
+	case <-tick:
+	case <-r.source.Changed():
+	}
+}

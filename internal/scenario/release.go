@@ -1,0 +1,91 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/trial"
+)
+
+// operate records one run of the installer, which puts next into the cluster or takes it out.
+func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Release, installer func() install.Outcome) error {
+	t := l.Trial
+	op.Documents, op.NarrowConstraint = l.place(ctx, next.Render), next.Render.NarrowConstraint
+	t.Owners.SetHome(t.Target.Namespace)
+	for _, d := range op.Documents {
+		t.Owners.Claim(evidence.RoleAddon, d.Ref)
+	}
+	next.Render.Register(t.Redactor)
+	if op.Action != evidence.Uninstall {
+		l.renders = append(l.renders, next.Render.Evidence(op.Action))
+	}
+	t.ServeImages(next)
+	t.Installed = next
+	t.Recorder.ForgetCalls()
+
+	op.Start = time.Now()
+	t.Update(func(e *evidence.Evidence) {
+		e.Operations = append(e.Operations, op)
+		e.Addon.Release, e.Addon.Namespace, e.Addon.Chart = t.Target.Release, t.Target.Namespace, next.Package.IsChart()
+		e.Addon.Bystander = !t.UnderTest(next.Package)
+	})
+	// This also resolves the images, and so reads a local one out of the engine before a node is kept waiting for it.
+	if err := t.EvictStaleImages(ctx, t.Evidence(ctx)); err != nil && ctx.Err() == nil {
+		return err
+	}
+	outcome := installer()
+	op.End, op.Cut = time.Now(), ctx.Err() != nil
+	op.Errors, op.TimedOut, op.Responses = outcome.Errors, outcome.TimedOut, outcome.Responses
+	t.Update(func(e *evidence.Evidence) { e.Operations[len(e.Operations)-1] = op })
+	if op.Failed() || op.Action == evidence.Install || op.Action == evidence.Uninstall {
+		return nil
+	}
+	return l.replaceOutdatedPods(ctx)
+}
+
+// replaceOutdatedPods deletes the pods that no controller will move to the release that has just gone in:
+// those with another build under the same tag, and those of a workload that updates only on delete.
+func (l *Live) replaceOutdatedPods(ctx context.Context) error {
+	if err := l.Trial.Recorder.Rewatch(); err != nil {
+		return err
+	}
+	e := l.Trial.Evidence(ctx)
+	var outdated []evidence.Pod
+	for _, w := range e.Workloads {
+		for _, p := range e.PodsOf(w.Ref) {
+			_, _, otherBuild := e.OtherBuild(p)
+			if p.Replaceable() && (otherBuild || w.OnDelete && !p.Runs(w.Images)) {
+				outdated = append(outdated, p)
+			}
+		}
+	}
+	return l.Trial.DeletePods(ctx, outdated)
+}
+
+// place gives each document the namespace that its object will have.
+func (l *Live) place(ctx context.Context, render install.Render) []evidence.Document {
+	served := l.Trial.Evidence(ctx).Served
+	for _, d := range render.Documents {
+		served = append(served, d.Defines...)
+	}
+	namespace := l.Trial.Current.DefaultNamespace(l.Trial.Target.Namespace)
+	var placed []evidence.Document
+	for _, d := range render.Documents {
+		if resource, known := served.Preferred(d.Group, d.Kind); resource.Namespaced {
+			d.Namespace = cmp.Or(d.Namespace, namespace)
+		} else if known {
+			d.Namespace = ""
+		}
+		if len(d.Images) > 0 {
+			// No node will pull the images of a Windows pod. A template that cannot be decoded is the API server's to refuse.
+			if pods, _ := evidence.PodsOfObject(d.Object); evidence.ForWindows(pods.Spec) {
+				d.Images = nil
+			}
+		}
+		placed = append(placed, d.Document)
+	}
+	return placed
+}

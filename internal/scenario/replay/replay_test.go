@@ -1,0 +1,142 @@
+package replay
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/scenario"
+)
+
+var update = flag.Bool("update", false, "write the golden files")
+
+// stepLog is an Observer that lists the steps.
+type stepLog struct{ *strings.Builder }
+
+func (stepLog) Progress(string) {}
+
+func (l stepLog) StepDone(name string, _, _ time.Time) { fmt.Fprintln(l, "step:", name) }
+
+// play takes a recording through the loops and the judge, and describes all that came of it.
+func play(t *testing.T, archive *txtar.Archive) string {
+	t.Helper()
+	steps, phases, err := parse(archive)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	synctest.Test(t, func(t *testing.T) {
+		source := &player{phases: phases}
+		result, err := scenario.Run(t.Context(), source, steps, nil, stepLog{&out})
+		for _, line := range source.log {
+			fmt.Fprintln(&out, "replay:", line)
+		}
+		if err != nil {
+			fmt.Fprintln(&out, "error:", err)
+		}
+		for _, f := range result.Findings {
+			describe(&out, f, "")
+		}
+		for _, what := range result.NotExercised {
+			fmt.Fprintln(&out, "not exercised:", what)
+		}
+	})
+	return out.String()
+}
+
+func describe(out io.Writer, f diagnose.Finding, indent string) {
+	severity := "finding"
+	if f.Warning {
+		severity = "warning"
+	}
+	fmt.Fprintf(out, "%s%s: %s: %s\n", indent, severity, f.Cause, f.Object)
+	lines := slices.Concat([]string{f.Message, f.Context}, f.Evidence, []string{"fix: " + f.Hint})
+	if f.File != "" {
+		lines = append(lines, fmt.Sprintf("at: %s:%d", f.File, f.Line))
+	}
+	for _, line := range lines {
+		if line != "" {
+			fmt.Fprintf(out, "%s  %s\n", indent, line)
+		}
+	}
+	for _, consequence := range f.Consequences {
+		describe(out, consequence, indent+"  ")
+	}
+}
+
+// docs/contributing.md says how to add a recording.
+func TestReplay(t *testing.T) {
+	files, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("there are no recordings (%v)", err)
+	}
+	for _, file := range files {
+		name := strings.TrimSuffix(file, ".txtar")
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			t.Parallel()
+			archive, err := txtar.ParseFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := play(t, archive)
+			if *update {
+				if err := os.WriteFile(name+".golden", []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(name + ".golden")
+			if difference := gocmp.Diff(string(want), got); err != nil || difference != "" {
+				t.Errorf("(-want +got) %v:\n%s", err, difference)
+			}
+		})
+	}
+}
+
+// Recording a replay must give a recording that means the same.
+func TestARecordingHoldsAllThatTheLoopsSaw(t *testing.T) {
+	original, err := txtar.ParseFile("testdata/running_crashes-install.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	steps, phases, err := parse(original)
+	if err != nil {
+		t.Fatal(err)
+	}
+	recorder := Record(&player{phases: phases})
+	synctest.Test(t, func(t *testing.T) {
+		if _, err := scenario.Run(t.Context(), recorder, steps, nil, stepLog{new(strings.Builder)}); err != nil {
+			t.Error(err)
+		}
+	})
+	again, err := recorder.Archive(steps, bytes.Clone)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if difference := gocmp.Diff(play(t, original), play(t, txtar.Parse(again))); difference != "" {
+		t.Errorf("(-original +again):\n%s", difference)
+	}
+}
+
+func TestARecordingIsDecodedStrictly(t *testing.T) {
+	for want, timeline := range map[string]string{
+		`unknown field "podless"`: "act\nframe 2026-01-01T00:00:00Z\nadd /podless true\n",
+		"unknown line":            "act\nskip\n",
+	} {
+		archive := txtar.Parse([]byte("-- steps.yaml --\n- install: {}\n-- timeline --\n" + timeline))
+		if _, _, err := parse(archive); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/trial"
+)
+
+func init() {
+	register("upgrade", action{do: (*Live).upgrade})
+	register("rollback", action{do: (*Live).rollback, describe: func(spec.Step) string { return "roll back" }})
+}
+
+func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
+	t := l.Trial
+	t.Target.Values = step.Upgrade.Values
+	next := trial.Release{Package: t.Current, Render: t.Current.Render(ctx, t.Target, true)}
+	if err := errors.Join(t.CheckVacant(l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
+		return err
+	}
+	op := evidence.Operation{Action: evidence.Upgrade}
+	differences := install.Differences(t.Installed.Render.Documents, next.Render.Documents)
+	sameInputs := next.Package == t.Installed.Package && len(step.Upgrade.Values) == 0
+	sameRender := len(differences) == 0 && len(t.Installed.Render.Documents) == len(next.Render.Documents)
+	switch {
+	case sameInputs && t.Target.GitOps:
+		op.Unstable = differences
+	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
+		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "there is no upgradeFrom, so the same release was applied again"})
+	case sameRender && t.Installed.Package == t.Previous && len(t.Cell.Images) == 0:
+		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "upgradeFrom is the same release as the one under test"})
+	}
+	l.earlier = t.Installed
+	return l.operate(ctx, op, next, func() install.Outcome { return next.Package.Install(ctx, t.Target, next.Render) })
+}
+
+func (l *Live) rollback(ctx context.Context, _ spec.Step) error {
+	t, earlier := l.Trial, l.earlier
+	if !earlier.Package.IsChart() || !t.Installed.Package.IsChart() || t.Target.GitOps {
+		t.Omit(evidence.Omission{What: "rollback", Why: "only Helm can roll back"})
+		return nil
+	}
+	// The API server lets no CRD drop a version that it has stored.
+	if crd, gained := gainedVersion(earlier.Render, t.Installed.Render); gained {
+		t.Omit(evidence.Omission{What: "rollback", Why: crd.String() + " has gained a version"})
+		return nil
+	}
+	op := evidence.Operation{Action: evidence.Rollback}
+	return l.operate(ctx, op, earlier, func() install.Outcome { return earlier.Package.Rollback(ctx, t.Target) })
+}
+
+// gainedVersion finds a CRD that serves a version in the later render which it does not serve in the earlier one.
+func gainedVersion(earlier, later install.Render) (evidence.Ref, bool) {
+	for _, now := range later.Documents {
+		for _, was := range earlier.Documents {
+			isNew := func(r evidence.Resource) bool { return !slices.Contains(was.Defines, r) }
+			if was.Ref == now.Ref && slices.ContainsFunc(now.Defines, isNew) {
+				return now.Ref, true
+			}
+		}
+	}
+	return evidence.Ref{}, false
+}

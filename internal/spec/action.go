@@ -1,0 +1,33 @@
+package spec
+
+import (
+	"strings"
+
+	"reflect"
+)
+
+// Actions lists the keys that give a step its action: those of all fields of Step but the switches.
+func Actions() []string {
+	var keys []string
+	for field := range reflect.TypeFor[Step]().Fields() {
+		if field.Type.Kind() != reflect.Bool {
+			keys = append(keys, actionKey(field))
+		}
+	}
+	return keys
+}
+
+// Action returns the key of the step's one action, such as "install" or "expect".
+func (s Step) Action() string {
+	for field, value := range reflect.ValueOf(s).Fields() {
+		if field.Type.Kind() != reflect.Bool && !value.IsZero() {
+			return actionKey(field)
+		}
+	}
+	return ""
+}
+
+func actionKey(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+	return key
+}

@@ -1,0 +1,43 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// DeletePods deletes pods with a second's grace, and waits until their workloads have none left from before.
+func (t *Trial) DeletePods(ctx context.Context, pods []evidence.Pod) error {
+	start := time.Now()
+	var owners []evidence.Ref
+	for _, p := range pods {
+		owners = append(owners, p.Owner)
+		err := t.Cluster.Client.CoreV1().Pods(p.Namespace).Delete(ctx, p.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(1))})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("delete %s: %w", p.Ref, err)
+		}
+	}
+	return t.AwaitGone(ctx, func(p evidence.Pod) bool { return slices.Contains(owners, p.Owner) && p.Created.Before(start) })
+}
+
+// AwaitGone waits until no pod is left that matches.
+func (t *Trial) AwaitGone(ctx context.Context, matches func(evidence.Pod) bool) error {
+	var left evidence.Pod
+	gone, err := t.Await(ctx, func(e *evidence.Evidence) bool {
+		i := slices.IndexFunc(e.Pods, func(p evidence.Pod) bool { return !p.Gone && matches(p) })
+		if i >= 0 {
+			left = e.Pods[i]
+		}
+		return i < 0
+	})
+	if err == nil && !gone {
+		return fmt.Errorf("%s is still there after %s", left.Ref, t.Target.Timeout)
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+// Package trial holds the state of one add-on on one cluster: what is installed, whose each object is,
+// and the evidence so far. Steps, faults and probes all work on a Trial.
+package trial
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/record"
+	"github.com/seatrial/seatrial/internal/redact"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// A Subject is what a trial installs.
+type Subject struct {
+	Cell spec.Cell
+	// Current is the release under test, or a prerequisite. Previous is nil without an upgradeFrom.
+	Current, Previous *install.Package
+	Prerequisite      bool
+	// Public, if set, resolves an image without the user's credentials.
+	Public func(ctx context.Context, ref string) (digest string, err error)
+}
+
+// A Release is a package together with the render of it that went into the cluster.
+type Release struct {
+	Package *install.Package
+	Render  install.Render
+}
+
+// A Trial takes one step at a time. Only Evidence, Update and Omit may be called while a step runs.
+type Trial struct {
+	Subject
+	Cluster  *cluster.Cluster
+	Recorder *record.Recorder
+	Redactor *redact.Redactor
+	Objects  Client
+	Owners   Owners
+
+	// Target says where the add-on goes, and Installed what went there last.
+	Target    install.Target
+	Installed Release
+	// Before lists the cluster's objects before the first install.
+	Before cluster.Inventory
+	// Smoke lists the smoke workload's objects that are in the cluster.
+	Smoke []Object
+
+	images imageIndex
+
+	mu    sync.Mutex
+	facts evidence.Evidence
+}
+
+// Start begins to record on a cluster.
+func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *redact.Redactor) (*Trial, error) {
+	t := &Trial{
+		Subject: subject, Cluster: c, Redactor: redactor, Objects: Client{cluster: c, redactor: redactor},
+		Target: subject.Current.Target(c.Config), Installed: Release{Package: subject.Current},
+	}
+	t.Target.NoPods = !c.Can(evidence.RunsPods)
+	t.facts.Addon = evidence.Addon{
+		Release: t.Target.Release, Namespace: t.Target.Namespace, Intercepts: subject.Cell.Intercepts, Prerequisite: subject.Prerequisite,
+	}
+	if !c.Can(evidence.Disposable) {
+		t.Owners.shared = true
+		ctx = context.WithoutCancel(ctx) // an interrupted cell still has to find what it must remove
+	}
+	var err error
+	if t.Recorder, err = record.Start(ctx, c, redactor, t.Owners.Of); err != nil {
+		return nil, fmt.Errorf("watch the cluster: %w", err)
+	}
+	return t, nil
+}
+
+// Evidence returns all that is known now.
+func (t *Trial) Evidence(ctx context.Context) *evidence.Evidence {
+	troubles := t.Cluster.Mirror.Troubles()
+	t.mu.Lock()
+	t.facts.Troubles = append(t.facts.Troubles, troubles...)
+	e := t.facts
+	e.Operations, e.Faults = slices.Clone(e.Operations), slices.Clone(e.Faults)
+	e.Troubles, e.Omissions = slices.Clone(e.Troubles), slices.Clone(e.Omissions)
+	t.mu.Unlock()
+	t.Recorder.Fill(&e)
+	e.Images = t.resolveImages(ctx, &e)
+	return &e
+}
+
+// Update changes the part of the evidence that comes from steps, and not from watching the cluster.
+func (t *Trial) Update(change func(*evidence.Evidence)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change(&t.facts)
+}
+
+// Omit records that a part of the scenario was not exercised.
+func (t *Trial) Omit(omission evidence.Omission) {
+	t.Update(func(e *evidence.Evidence) {
+		if !slices.Contains(e.Omissions, omission) {
+			e.Omissions = append(e.Omissions, omission)
+		}
+	})
+}
+
+// Await watches the evidence until done holds. It reports false if the add-on's timeout passes first.
+func (t *Trial) Await(ctx context.Context, done func(*evidence.Evidence) bool) (bool, error) {
+	deadline := time.After(t.Target.Timeout)
+	for !done(t.Evidence(ctx)) {
+		select {
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-deadline:
+			return false, nil
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+	return true, nil
+}
+
+// UnderTest reports whether a package is the release under test, and not a prerequisite or an older release.
+func (t *Trial) UnderTest(pkg *install.Package) bool {
+	return !t.Prerequisite && (pkg == t.Current || t.Cell.SameRelease)
+}
+
+// Existed reports whether an object was there before the first install.
+func (t *Trial) Existed(uid types.UID) bool {
+	_, existed := t.Before[uid]
+	return existed
+}
+
+// AsPrerequisite runs install, which puts a prerequisite into a namespace. Nothing that it makes counts as the add-on's.
+func (t *Trial) AsPrerequisite(namespace string, install func() error) error {
+	t.Owners.change(func(o *Owners) { o.paused, o.prerequisites = true, append(o.prerequisites, namespace) })
+	defer t.Owners.change(func(o *Owners) { o.paused = false })
+	defer t.Recorder.ForgetExits()
+	return install()
+}
