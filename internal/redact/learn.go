@@ -11,7 +11,7 @@ import (
 // LearnObject keeps an object's name, and learns what it holds: a Secret's data, and literals under a secret-looking name.
 func (r *Redactor) LearnObject(object map[string]any) {
 	// Helm's record of a release is large, and the objects in it are seen on their own.
-	if object["type"] == "helm.sh/release.v1" {
+	if object == nil || object["type"] == "helm.sh/release.v1" {
 		return
 	}
 	metadata, _ := object["metadata"].(map[string]any)
@@ -71,7 +71,7 @@ func (r *Redactor) learnLiteral(text string, at place) {
 }
 
 // LearnValues learns the secrets among a chart's values: those under a secret-looking name,
-// and those that went into a Secret among the objects rendered from them.
+// and those that went into a Secret among the objects rendered from them. A document that could not be parsed is nil.
 func (r *Redactor) LearnValues(values map[string]any, rendered ...map[string]any) {
 	var held []string
 	for _, object := range rendered {
@@ -84,6 +84,10 @@ func (r *Redactor) LearnValues(values map[string]any, rendered ...map[string]any
 		inSecret := slices.ContainsFunc(held, func(secret string) bool { return isPartOf(text, secret) })
 		if inSecret {
 			r.Learn(text)
+		}
+		// Where a Secret cannot be parsed, nobody can tell what went into it, and the parser's error quotes an alias.
+		if alias, ok := strings.CutPrefix(text, "*"); ok && slices.ContainsFunc(rendered, unreadable) {
+			r.add(alias, aliasName.FindString(alias))
 		}
 		secret := inSecret || at.secret() && !placeholder.MatchString(text)
 		describes := at.role == public || at.role == reference
@@ -98,7 +102,12 @@ func (r *Redactor) LearnValues(values map[string]any, rendered ...map[string]any
 	})
 }
 
-var word = regexp.MustCompile(`[\w+/.]+`)
+func unreadable(object map[string]any) bool { return object == nil }
+
+var (
+	word      = regexp.MustCompile(`[\w+/.]+`)
+	aliasName = regexp.MustCompile(`^[\w-]+`)
+)
 
 // isPartOf reports whether a value is in a Secret's text by more than chance.
 func isPartOf(value, secret string) bool {

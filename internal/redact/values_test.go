@@ -150,3 +150,12 @@ func TestManifestsAreWrittenWithoutSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueThatBreaksItsDocumentIsHidden(t *testing.T) {
+	var r Redactor
+	r.LearnObject(nil)
+	r.LearnValues(map[string]any{"motto": "*canary!x"}, nil)
+	if got := r.Text("unknown anchor 'canary' referenced"); got != "unknown anchor '[redacted]' referenced" {
+		t.Errorf("got %q", got)
+	}
+}
