@@ -31,7 +31,7 @@ const runsCells = "runs-cells"
 // A lab does the work that needs a container engine.
 type lab struct {
 	cells   func(context.Context, []spec.Cell, run.Options) (report.Report, error)
-	prepare func(context.Context, []spec.Cell, run.Options) error
+	prepare func(context.Context, []spec.Cell, run.Options) (missing []string, err error)
 	clean   func(context.Context) ([]string, error)
 }
 

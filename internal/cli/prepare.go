@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/internal/progress"
+	"github.com/seatrial/seatrial/internal/redact"
+	"github.com/seatrial/seatrial/internal/report"
 )
 
 func prepareCommand(l lab) *cobra.Command {
@@ -22,10 +24,18 @@ func prepareCommand(l lab) *cobra.Command {
 			}
 			printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells)})
 			r.Observer = printer
-			if err := errors.Join(l.prepare(cmd.Context(), cells, r.Options), printer.Close()); err != nil {
+			missing, err := l.prepare(cmd.Context(), cells, r.Options)
+			if err := errors.Join(err, printer.Close()); err != nil {
 				return labError(err)
 			}
-			return show(cmd, "Ready to run with --offline.\n")
+			if len(missing) == 0 {
+				return show(cmd, "Ready to run with --offline.\n")
+			}
+			text := "Fetched all but these images. Pass them with --image or --images, or the run will report image-missing:\n"
+			for _, why := range missing {
+				text += "  " + report.Plain(redact.URLs(why)) + "\n"
+			}
+			return show(cmd, text)
 		},
 	}
 	r.addFlags(cmd)

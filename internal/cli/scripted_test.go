@@ -48,9 +48,9 @@ func scriptedResult(c spec.Cell, verdict report.Verdict) report.Cell {
 	return result
 }
 
-func scriptedPrepare(ctx context.Context, cells []spec.Cell, o run.Options) error {
+func scriptedPrepare(ctx context.Context, cells []spec.Cell, o run.Options) ([]string, error) {
 	fmt.Printf("cells=%d mirror=%s\n", len(cells), o.Mirror)
-	return scriptedEnd(ctx)
+	return strings.Fields(os.Getenv("MISSING")), scriptedEnd(ctx)
 }
 
 func scriptedClean(ctx context.Context) ([]string, error) {

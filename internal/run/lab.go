@@ -54,6 +54,9 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 	if needed && provider.UsesEngine(clusterOptions) {
 		found, _ := engine.Find(ctx) // A provider that cannot do without one says so when its pool is made.
 		imageOptions.Engine = found.Program
+		if provider.Can(evidence.PullsFromMirror) {
+			imageOptions.Arch = found.Arch // the nodes run where the engine does
+		}
 	}
 	if l.images, err = images.Open(imageOptions); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)

@@ -16,10 +16,11 @@ import (
 )
 
 // Prepare fetches the node images, sources and images that the cells need to run offline.
-func Prepare(ctx context.Context, cells []spec.Cell, o Options) error {
+// It lists the images that do not exist. They are no error here, since the run reports them as image-missing.
+func Prepare(ctx context.Context, cells []spec.Cell, o Options) (missing []string, err error) {
 	l, err := open(ctx, cells, o)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	problems := map[string]error{}
 	for i, cell := range cells {
@@ -38,9 +39,13 @@ func Prepare(ctx context.Context, cells []spec.Cell, o Options) error {
 	}
 	errs := []error{l.close()}
 	for _, message := range slices.Sorted(maps.Keys(problems)) {
-		errs = append(errs, problems[message])
+		if errors.Is(problems[message], images.ErrMissing) {
+			missing = append(missing, message)
+		} else {
+			errs = append(errs, problems[message])
+		}
 	}
-	return errors.Join(errs...)
+	return missing, errors.Join(errs...)
 }
 
 func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
@@ -59,9 +64,8 @@ func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
 		mirror := l.images.Mirror()
 		mirror.Override(overrides, nil)
 		for _, ref := range refs {
-			// An image that does not exist is for the run to report, as image-missing.
-			if err := mirror.Prefetch(ctx, ref); err != nil && !errors.Is(err, images.ErrMissing) {
-				errs = append(errs, fmt.Errorf("image %s: %w", ref, err))
+			if err := mirror.Prefetch(ctx, ref); err != nil {
+				errs = append(errs, fmt.Errorf("image %w", err))
 			}
 		}
 	}

@@ -57,8 +57,9 @@ case $1 in info) echo '{"ServerVersion": "28", "CgroupVersion": "2"}' ;; pull) e
 		t.Fatal(err)
 	}
 	// Neither an image that does not exist nor a version that needs cgroup v1 is an error here.
-	if err := Prepare(t.Context(), cells, Options{Observer: silent{}}); err != nil {
-		t.Fatal(err)
+	missing, err := Prepare(t.Context(), cells, Options{Observer: silent{}})
+	if err != nil || len(missing) != 1 || !strings.HasPrefix(missing[0], "image "+host+"/absent:1: ") {
+		t.Fatalf("got %q, %v", missing, err)
 	}
 	upstream.Close()
 
