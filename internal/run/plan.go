@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,6 +32,7 @@ func (o Options) clusterOptions() cluster.Options {
 
 // Plan returns the cells of the selection. If the provider has only one version, it selects that one.
 func (o *Options) Plan() ([]spec.Cell, error) {
+	o.UseHistory(context.Background())
 	askVersion := o.provider().Minor
 	o.Selection.Candidate = o.NodeImage != "" || o.APIBinaries != "" || askVersion != nil
 	if askVersion == nil {

@@ -1,0 +1,57 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+func (h *history) Changes(dir, ref string) (spec.Changes, error) {
+	return remember(h.changes, [2]string{dir, ref}, func() (spec.Changes, error) { return changes(h.ctx, dir, ref) })
+}
+
+func changes(ctx context.Context, dir, ref string) (c spec.Changes, err error) {
+	w, err := workTreeOf(ctx, dir)
+	if err != nil {
+		return c, err
+	}
+	base, err := w.mergeBase(ctx, ref)
+	if err != nil {
+		return c, err
+	}
+	tracked, err := w.differences(ctx, base, ".")
+	if err != nil {
+		return c, err
+	}
+	untracked, err := w.names(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return c, err
+	}
+	for _, name := range slices.Concat(tracked, untracked) {
+		c.Paths = append(c.Paths, filepath.Join(string(w), name))
+	}
+	c.Before = func(path string) ([]byte, error) {
+		name, err := w.relative(path)
+		if err != nil {
+			return nil, err
+		}
+		return w.read(ctx, base, name)
+	}
+	return c, nil
+}
+
+// mergeBase returns the commit at which HEAD branched off ref. What ref has gained since then is no change of this branch.
+func (w workTree) mergeBase(ctx context.Context, ref string) (string, error) {
+	base, err := w.git(ctx, "merge-base", "--end-of-options", ref, "HEAD")
+	switch {
+	case err == nil:
+		return strings.TrimSpace(base), nil
+	case w.isShallow(ctx):
+		return "", fmt.Errorf("found no commit that %q and HEAD share; %s", ref, fetchAdvice)
+	}
+	return "", fmt.Errorf("found no commit that %q and HEAD share: %w", ref, err)
+}

@@ -1,0 +1,22 @@
+package run
+
+import (
+	"context"
+
+	"github.com/seatrial/seatrial/internal/history"
+	"github.com/seatrial/seatrial/internal/source"
+)
+
+// UseHistory lets the selection ask git and chart repositories, until ctx ends. Only its first call counts.
+func (o *Options) UseHistory(ctx context.Context) {
+	if o.Selection.History != nil {
+		return
+	}
+	o.Selection.History = history.New(ctx, func() (*source.Fetcher, error) {
+		cache, err := CacheDir()
+		if err != nil {
+			return nil, err
+		}
+		return source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline})
+	})
+}
