@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/seatrial/seatrial/internal/install"
@@ -22,17 +23,23 @@ type addon struct {
 	Key   string
 	Paths []string
 	Notes []string
-	// CRDSwitch is the value, as YAML, without which a chart leaves its own CRDs out.
-	CRDSwitch string
+	// Settings are further keys, each as a line of YAML.
+	Settings []string
+	// SwitchesOnCRDs is set for a chart that leaves its own CRDs out unless a value asks for them.
+	SwitchesOnCRDs bool
+	// HasCIValues is set for a chart with values files for chart-testing. VariantsOnly says that it renders only with those.
+	HasCIValues, VariantsOnly bool
+	Variants                  []*addon
 	// Claim is the versions that it claims, and Why the reason.
-	Claim versions.Set
-	Why   string
-	// Requires lists entries of requires, and Needs the kinds that they are there for.
-	Requires, Needs []string
+	Claim    versions.Set
+	Why      string
+	Requires []requirement
 
 	// home is the package's folder.
 	home string
 	pkg  *install.Package
+	// set holds the values that the matrix gives a chart, as for --set.
+	set []string
 	// documents are the objects on the newest version that it claims, and err is why there are none.
 	documents []install.Document
 	err       error
@@ -47,11 +54,15 @@ func (s *search) open(ctx context.Context, key string, releases versions.Set, pa
 	switch key {
 	case "chart":
 		release.Chart = &spec.Source{Path: path}
+		if s.ct != nil {
+			release.Set = s.ct.set
+		}
 	case "kustomize":
 		release.Kustomize = &spec.Source{Path: path}
 	default:
 		release.Manifests = []spec.Source{{Path: path}}
 	}
+	a.set = release.Set
 	if a.pkg, a.err = install.Open(ctx, s.fetcher, release); a.err == nil {
 		a.documents, a.err = a.render(releases[len(releases)-1])
 	}
@@ -118,6 +129,21 @@ func (a *addon) Images() map[string]string {
 		}
 	}
 	return images
+}
+
+// Values returns the values that the matrix gives a chart, as YAML on one line.
+func (a *addon) Values() (string, error) {
+	values, err := install.Values(spec.Release{Set: a.set})
+	if err != nil || len(values) == 0 {
+		return "", err
+	}
+	var node yaml.Node
+	if err := node.Encode(values); err != nil {
+		return "", err
+	}
+	node.Style = yaml.FlowStyle
+	text, err := yaml.Marshal(&node)
+	return strings.TrimSpace(string(text)), err
 }
 
 // Oversized names an object that a client-side apply could not keep in its annotation.

@@ -3,7 +3,6 @@ package scaffold
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,12 +13,10 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// maxCharts is how many different charts still look like one project.
-const maxCharts = 6
-
 // A chart is the part of a Chart.yaml that the choice needs.
 type chart struct {
 	Name, Version, Type, KubeVersion string
+	Deprecated                       bool
 	Dependencies                     []struct{ Repository string }
 
 	path string
@@ -44,49 +41,53 @@ func (c chart) version() *semver.Version {
 	return &semver.Version{}
 }
 
-// pickCharts returns the newest chart of each name, but for libraries and for those that are part of another.
-func (s *search) pickCharts(ctx context.Context) ([]*addon, error) {
+// pickCharts returns the newest chart of each name. It leaves out libraries, and charts that are only a part of another.
+func (s *search) pickCharts(ctx context.Context) (addons []*addon) {
 	var charts []chart
 	parts := map[string]bool{}
 	for _, path := range s.charts {
 		c := readChart(path)
-		charts = append(charts, c)
 		for _, dependency := range c.Dependencies {
 			if part, ok := strings.CutPrefix(dependency.Repository, "file://"); ok {
 				parts[filepath.Join(path, part)] = true
 			}
 		}
+		switch {
+		case c.Type == "library":
+		case s.ct != nil && path != s.root && s.ct.excludes(c):
+			s.excluded = append(s.excluded, path)
+		default:
+			charts = append(charts, c)
+		}
 	}
-	charts = slices.DeleteFunc(charts, func(c chart) bool { return c.Type == "library" || parts[c.path] })
 	slices.SortStableFunc(charts, func(a, b chart) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), b.version().Compare(a.version()), len(a.path)-len(b.path))
 	})
-	var chosen []chart
-	var paths []string
 	for i, c := range charts {
 		if i > 0 && charts[i-1].Name == c.Name {
 			s.others = append(s.others, c.path)
 			continue
 		}
-		chosen, paths = append(chosen, c), append(paths, s.relative(c.path))
-	}
-	if len(chosen) > maxCharts {
-		return nil, fmt.Errorf("found %d charts, so give the one to test as PATH: %s", len(chosen), brief(paths))
-	}
-	var addons []*addon
-	for _, c := range chosen {
-		allowed, why := allowedBy(c.KubeVersion)
-		a := s.open(ctx, "chart", allowed, c.path)
-		a.Why = why
-		a.switchOnCRDs()
-		a.name(c.Name)
-		if c.path == s.matrixDir {
-			a.Notes = append(a.Notes, "List this file and seatrial-out/ in .helmignore, or Helm makes them part of the chart.")
+		// A dependency with a workload of its own can be installed alone, and chart-testing installs every chart.
+		if a := s.openChart(ctx, c); !parts[c.path] || a.runs() || s.ct != nil {
+			addons = append(addons, a)
 		}
-		addons = append(addons, a)
 	}
-	if len(addons) > 0 {
-		s.others = append(slices.DeleteFunc(s.kustomizations, func(path string) bool { return !isDefault(path) }), s.others...)
+	return addons
+}
+
+func (s *search) openChart(ctx context.Context, c chart) *addon {
+	allowed, why := allowedBy(c.KubeVersion)
+	a := s.open(ctx, "chart", allowed, c.path)
+	a.Why = why
+	a.name(c.Name)
+	a.switchOnCRDs()
+	a.addVariants()
+	if s.ct != nil {
+		a.Settings = s.ct.settings()
 	}
-	return addons, nil
+	if c.path == s.matrixDir {
+		a.Notes = append(a.Notes, "List this file and seatrial-out/ in .helmignore, or Helm makes them part of the chart.")
+	}
+	return a
 }

@@ -6,13 +6,8 @@ import (
 	"github.com/seatrial/seatrial/internal/install"
 )
 
-// crdSwitches are the usual values by which a chart is told to install its CRDs, as for --set and as YAML.
-var crdSwitches = []struct{ set, yaml string }{
-	{"crds.enabled=true", "{crds: {enabled: true}}"},
-	{"crds.install=true", "{crds: {install: true}}"},
-	{"crds.create=true", "{crds: {create: true}}"},
-	{"installCRDs=true", "{installCRDs: true}"},
-}
+// crdSwitches are the usual values by which a chart is told to install its CRDs.
+var crdSwitches = []string{"crds.enabled=true", "crds.install=true", "crds.create=true", "installCRDs=true"}
 
 func isCRD(d install.Document) bool { return d.Defines != nil }
 
@@ -21,14 +16,14 @@ func (a *addon) switchOnCRDs() {
 	if a.err != nil || a.has(isCRD) {
 		return
 	}
-	for _, s := range crdSwitches {
-		a.pkg.Release.Set = []string{s.set}
+	for _, value := range crdSwitches {
+		a.pkg.Release.Set = append(slices.Clip(a.set), value)
 		if documents, err := a.render(a.Claim[len(a.Claim)-1]); err == nil && slices.ContainsFunc(documents, isCRD) {
-			a.documents, a.CRDSwitch = documents, s.yaml
+			a.documents, a.set, a.SwitchesOnCRDs = documents, a.pkg.Release.Set, true
 			return
 		}
 	}
-	a.pkg.Release.Set = nil
+	a.pkg.Release.Set = a.set
 }
 
 // onlyCRDs reports whether the package is there to hold another's CRDs.

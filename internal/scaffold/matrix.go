@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -24,28 +25,19 @@ func (s *search) matrix(found []*addon) (string, error) {
 	for _, a := range found {
 		a.claim()
 	}
-	var required, others []string
 	for _, a := range found {
-		s.require(a, found)
-		required = append(required, a.Requires...)
-		if a.err != nil {
-			reason, _, _ := strings.Cut(a.err.Error(), "\n")
-			a.Notes = append(a.Notes, "Its documents could not be read, so nothing is inferred from them: "+reason)
-		} else if d := a.invalid; d != nil {
-			a.Notes = append(a.Notes, fmt.Sprintf("Nothing is inferred from the document at %s:%d, which %s", filepath.Base(d.File), d.Line, d.Problem))
-		}
+		s.inferRequires(a, found)
+		a.noteUnread()
 	}
-	found = slices.DeleteFunc(found, func(a *addon) bool { return slices.Contains(required, s.relative(a.home)) })
+	// A chart of another's CRDs is tested as its prerequisite.
+	listed := slices.DeleteFunc(slices.Clone(found), func(a *addon) bool { return slices.ContainsFunc(found, a.holdsCRDsOf) })
 	var claimed versions.Set
-	for _, a := range found {
+	for _, a := range listed {
 		claimed = claimed.Union(a.Claim)
 		s.others = slices.DeleteFunc(s.others, func(path string) bool { return path == a.home })
 	}
-	for _, path := range s.others {
-		others = append(others, s.relative(path))
-	}
 	t, err := template.New("matrix").Funcs(template.FuncMap{
-		"relative": s.relative, "scalar": scalar, "plain": report.Plain, "brief": brief, "versions": openEnded,
+		"relative": s.relative, "scalar": scalar, "plain": report.Plain, "versions": openEnded, "ciValues": s.ciPattern,
 	}).Parse(matrixTemplate)
 	if err != nil {
 		return "", err
@@ -53,13 +45,55 @@ func (s *search) matrix(found []*addon) (string, error) {
 	var text strings.Builder
 	err = t.Execute(&text, struct {
 		Addons  []*addon
-		Others  []string
+		Notes   []string
 		Claimed versions.Set
-	}{found, others, claimed})
+		// Terse leaves out the advice that would be repeated for each of many add-ons.
+		Terse bool
+	}{listed, s.notes(), claimed, len(listed) > 6})
 	return text.String(), err
 }
 
-var simple = regexp.MustCompile(`^[\w./][\w./:-]*$`)
+// noteUnread says what nothing could be inferred from.
+func (a *addon) noteUnread() {
+	switch d := a.invalid; {
+	case a.err != nil:
+		lines := strings.FieldsFunc(a.err.Error(), func(r rune) bool { return r == '\n' })
+		lines[0] = "Its documents could not be read, so nothing is inferred from them: " + lines[0]
+		a.Notes = append(a.Notes, lines...)
+	case d != nil:
+		place := fmt.Sprintf("%s:%d", filepath.Base(d.File), d.Line)
+		a.Notes = append(a.Notes, fmt.Sprintf("Nothing is inferred from the document at %s, which %s", place, d.Problem))
+	}
+}
+
+// notes returns the comments at the top of the matrix.
+func (s *search) notes() (notes []string) {
+	add := func(text string, items []string) {
+		if len(items) > 0 {
+			notes = append(notes, text+": "+brief(items))
+		}
+	}
+	relative := func(paths []string) (written []string) {
+		for _, path := range paths {
+			written = append(written, s.relative(path))
+		}
+		return written
+	}
+	add("Also found, and not listed", relative(s.others))
+	if s.ct != nil {
+		notes = append(notes, fmt.Sprintf("The settings are those of %s. To test only what has changed: seatrial run --changed-since %s",
+			s.relative(s.ct.path), s.ct.base()))
+		add("Excluded there", relative(s.excluded))
+		add("Arguments for Helm that were not taken over", s.ct.unused)
+	}
+	return notes
+}
+
+func (s *search) ciPattern(chart string) string {
+	return scalar(spec.QuoteGlob(s.relative(chart)) + "/" + ciValues)
+}
+
+var simple = regexp.MustCompile(`^[\w./][\w./:*-]*$`)
 
 // scalar quotes text where YAML would read it as something else, in a list on one line too.
 func scalar(text string) string {

@@ -27,37 +27,59 @@ func (a *addon) foreign() map[string]string {
 			needs[d.Group] = d.APIVersion + " " + d.Kind
 		}
 	}
-	maps.DeleteFunc(needs, func(group, _ string) bool {
-		return a.defines(group) || strings.EqualFold(spec.Provider(group), a.Name)
-	})
+	maps.DeleteFunc(needs, func(group, _ string) bool { return a.provides(group) })
 	return needs
 }
 
-// require fills in the prerequisites: from the packages that were found beside it, or else from the built-in definitions.
-func (s *search) require(a *addon, found []*addon) {
-	add := func(entry, need string) {
-		if !slices.Contains(a.Requires, entry) {
-			a.Requires, a.Needs = append(a.Requires, entry), append(a.Needs, need)
+// provides reports whether the package defines an API group, or is the project that is known for it.
+func (a *addon) provides(group string) bool {
+	return a.defines(group) || strings.EqualFold(spec.Provider(group), a.Name)
+}
+
+// A requirement is an entry of requires, and what it is there for.
+type requirement struct{ Entry, Need string }
+
+func (a *addon) require(entry, need string) {
+	if !slices.ContainsFunc(a.Requires, func(r requirement) bool { return r.Entry == entry }) {
+		a.Requires = append(a.Requires, requirement{entry, need})
+	}
+}
+
+// holdsCRDsOf reports whether a is the chart that is published beside owner to hold its CRDs.
+func (a *addon) holdsCRDsOf(owner *addon) bool {
+	return a.onlyCRDs() && strings.HasPrefix(a.Name, owner.Name+"-crd") && !owner.has(isCRD)
+}
+
+// inferRequires fills in the prerequisites of an add-on and of its variants.
+func (s *search) inferRequires(a *addon, found []*addon) {
+	// Manifests beside a chart install the same project, so neither is a prerequisite of the other.
+	others := slices.DeleteFunc(slices.Clone(found), func(other *addon) bool { return other == a || other.Key != a.Key })
+	// Where several define a group, the one with nothing but CRDs is the least to install.
+	slices.SortStableFunc(others, func(a, b *addon) int { return unless(a.onlyCRDs()) - unless(b.onlyCRDs()) })
+	for _, other := range others {
+		if other.holdsCRDsOf(a) {
+			a.require(s.relative(other.home), "its CRDs")
 		}
 	}
-	for _, other := range found {
-		if other.onlyCRDs() && strings.HasPrefix(other.Name, a.Name+"-crd") && !a.has(isCRD) {
-			add(s.relative(other.home), "its CRDs")
-		}
-	}
-	needs := a.foreign()
+	s.requireGroups(a, a.foreign(), others)
+	s.requireForVariants(a, others)
+}
+
+// requireGroups finds what defines each API group: another package of the project, or else a built-in definition.
+func (s *search) requireGroups(a *addon, needs map[string]string, others []*addon) {
 	for _, group := range slices.Sorted(maps.Keys(needs)) {
 		// Two packages that need each other cannot be put in order.
-		i := slices.IndexFunc(found, func(other *addon) bool { return other.defines(group) && !other.needsAnyOf(found) })
+		all := append(slices.Clip(others), a)
+		i := slices.IndexFunc(others, func(other *addon) bool { return other.defines(group) && !other.needsAnyOf(all) })
 		project := spec.Provider(group)
 		_, err := fs.Stat(addons.Files, strings.ToLower(project)+".yaml")
 		switch {
-		case i >= 0 && found[i].onlyCRDs():
-			add(s.relative(found[i].home), needs[group])
+		case i >= 0 && others[i].onlyCRDs():
+			a.require(s.relative(others[i].home), needs[group])
 		case i >= 0:
-			add(found[i].Name, needs[group])
+			a.require(others[i].Name, needs[group])
 		case err == nil:
-			add(strings.ToLower(project), needs[group])
+			a.require(strings.ToLower(project), needs[group])
 		case project != "":
 			a.Notes = append(a.Notes, fmt.Sprintf("It needs %s, for %s: list its chart or CRDs under requires.", project, needs[group]))
 		default:

@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,9 +13,6 @@ import (
 )
 
 var (
-	// aside names the folders whose packages are not what a project ships.
-	aside = []string{"vendor", "third_party", "node_modules", "testdata", "test", "tests", "e2e", "fixtures",
-		"example", "examples", "samples", "docs", "hack", "seatrial-out"}
 	kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 	manifestExtensions = []string{".yaml", ".yml", ".json"}
 )
@@ -35,30 +31,9 @@ type search struct {
 	unfinished []string
 	// others lists the packages that were passed over.
 	others []string
-}
-
-// find returns the charts, or else one kustomization, or else one folder's manifests.
-func (s *search) find(ctx context.Context) ([]*addon, error) {
-	if err := s.walk(); err != nil {
-		return nil, err
-	}
-	if addons, err := s.pickCharts(ctx); len(addons) > 0 || err != nil {
-		return addons, err
-	}
-	kustomization := s.pickKustomization(ctx)
-	if kustomization != nil && kustomization.runs() {
-		return []*addon{kustomization}, nil
-	}
-	switch manifests := s.pickManifests(ctx); {
-	case manifests != nil && (manifests.runs() || kustomization == nil && s.unfinished == nil):
-		return []*addon{manifests}, nil
-	case kustomization != nil:
-		return []*addon{kustomization}, nil
-	case s.unfinished != nil:
-		return nil, fmt.Errorf("%s has templates and values but no Chart.yaml: build the chart first, and give that as PATH", s.relative(s.unfinished[0]))
-	}
-	return nil, fmt.Errorf("found no chart, kustomization or Kubernetes manifest in %s\nFolders that are hidden or called %s are searched only when given as PATH",
-		s.relative(s.root), strings.Join(aside, ", "))
+	// ct is the configuration of chart-testing, if the project has one, and excluded the charts that it leaves out.
+	ct       *ctConfig
+	excluded []string
 }
 
 func (s *search) walk() error {
@@ -92,7 +67,7 @@ func (s *search) visit(name string, entry fs.DirEntry, err error) error {
 		if slices.Contains(manifestExtensions, filepath.Ext(name)) && !strings.HasPrefix(entry.Name(), ".") {
 			s.files[filepath.Dir(path)] = append(s.files[filepath.Dir(path)], path)
 		}
-	case name != "." && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(aside, entry.Name())):
+	case name != "." && s.isAside(path):
 		return fs.SkipDir
 	case holds(path, "Chart.yaml"):
 		s.charts = append(s.charts, path)

@@ -25,7 +25,7 @@ func (a *addon) addFileVariants() error {
 			a.unmatched = append(a.unmatched, pattern)
 		}
 		for _, path := range paths {
-			key := variantName(path)
+			key := name(VariantName(path))
 			switch other := fileOf[key]; other {
 			case "":
 				fileOf[key] = path
@@ -51,16 +51,12 @@ func (a *addon) addFileVariant(key name, path word) {
 	a.Variants[key] = v
 }
 
-// variantName turns ci/ha-values.yaml into "ha". It leaves default-values, since "default" is the add-on itself.
-func variantName(path string) name {
-	stem := nameOf(path)
-	if short := strings.TrimSuffix(stem, "-values"); short != baseVariant {
-		return name(short)
+// VariantName turns ci/ha-values.yaml into "ha". Since "default" is the add-on itself, that file gives "default-values".
+func VariantName(path string) string {
+	if short := strings.TrimSuffix(nameOf(path), "-values"); short != baseVariant {
+		return short
 	}
-	if stem == baseVariant {
-		return baseVariant + "-values"
-	}
-	return name(stem)
+	return baseVariant + "-values"
 }
 
 // checkPatterns refuses a pattern that matches nothing. Like other paths, it is checked only once the add-on is selected.
