@@ -74,7 +74,7 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 	unfit := slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.Warning && f.unfit })
 	j.Serving = !j.untried && !op.Failed() && !unfit
 	j.Findings = link(j.Findings)
-	if e.Addon.Bystander {
+	if e.Addon.NotUnderTest {
 		j.Findings = slices.DeleteFunc(j.Findings, Finding.harmless)
 	}
 	j.Hopeless = j.quietFor(10*time.Second, op.Start) && slices.ContainsFunc(j.Findings, j.holdsUp)

@@ -54,7 +54,7 @@ func (j *judgement) quotesFor(f Finding) []quote {
 	for _, a := range j.Check.Answers {
 		for _, w := range j.Webhooks {
 			if w.Key() == a.Key {
-				refusal(w.Config, a.Error)
+				refusal(w.Config, a.Failure())
 			}
 		}
 	}

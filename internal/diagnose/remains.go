@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,10 +30,11 @@ func remains(j *judgement) {
 	}
 	for _, r := range j.Check.Remains {
 		switch {
+		case !j.answersFor(r):
 		case !r.Deleted.IsZero():
 			j.terminating(r)
-		case j.keptByConvention(r) || r.Dependent:
-		case r.Orphan:
+		case j.keptByConvention(r) || goesWithAnother(r):
+		case orphaned(r):
 			// The garbage collector learns of new kinds only every 30 s.
 			f := j.leftover(r)
 			f.Warning, f.patience = false, forever
@@ -41,6 +43,51 @@ func remains(j *judgement) {
 			j.add(j.leftover(r))
 		}
 	}
+}
+
+// answersFor reports whether the add-on is to blame for an object's being there, and not the smoke workload or the cluster.
+func (j *judgement) answersFor(r evidence.Remain) bool {
+	deleted := !r.Deleted.IsZero()
+	replacement := slices.ContainsFunc(r.Owners, func(o evidence.Owner) bool { return o.Controller && o.Existed && o.Present })
+	switch {
+	case r.Role == evidence.RoleProbe && !r.ByAddon:
+		return deleted
+	case r.Role == evidence.RoleSmoke && deleted && len(r.Finalizers) > 0:
+		return true
+	case r.Role == evidence.RoleSmoke:
+		// What the add-on made for a workload that is still there belongs to that workload.
+		return r.ByAddon && !j.Check.SmokeKept && len(r.Owners) == 0
+	case r.ByAddon:
+		return true
+	case replacement:
+		return false // such as a pod of the cluster's that was made anew
+	}
+	return r.Role == evidence.RoleAddon && (r.Kind != "Lease" || r.Account.Name != "")
+}
+
+// goesWithAnother reports whether an object is only there because another one is, which is judged in its place.
+func goesWithAnother(r evidence.Remain) bool {
+	// Endpoints go with their Service without being owned by it.
+	if r.Kind == "Endpoints" && !r.Leader {
+		return true
+	}
+	return slices.ContainsFunc(r.Owners, func(o evidence.Owner) bool {
+		keptByConvention := o.Kind == "Namespace" || o.Kind == "CustomResourceDefinition"
+		return o.Present && !o.Existed && !keptByConvention
+	})
+}
+
+func orphaned(r evidence.Remain) bool {
+	return len(r.Owners) > 0 && !slices.ContainsFunc(r.Owners, func(o evidence.Owner) bool { return o.Present })
+}
+
+func isLock(r evidence.Remain) bool { return r.Kind == "Lease" || r.Leader }
+
+func creator(r evidence.Remain) string {
+	if r.Account.Name != "" {
+		return r.Account.String()
+	}
+	return cmp.Or(r.Manager, "an unknown client")
 }
 
 // keptByConvention reports whether users expect an object to outlive an uninstall.
@@ -55,7 +102,7 @@ func (j *judgement) keptByConvention(r evidence.Remain) bool {
 		return r.Keep || !slices.ContainsFunc(j.APIServices, func(s evidence.APIService) bool { return s.Ref == r.Ref })
 	}
 	// A prerequisite or the control plane may take a lock at any time.
-	foreignLock := r.Lock && !r.ByAddon
+	foreignLock := isLock(r) && !r.ByAddon
 	return r.Keep || r.Custom || foreignLock || inEveryNamespace(r.Ref)
 }
 
@@ -69,8 +116,8 @@ func inEveryNamespace(r evidence.Ref) bool {
 func (j *judgement) leftover(r evidence.Remain) Finding {
 	f := Finding{
 		Cause: cause.Leftover, Object: r.Ref, patience: 10 * time.Second,
-		Message:  fmt.Sprintf("It is still there after the uninstall. It was made by %s.", r.Creator),
-		Evidence: []string{"creator: " + r.Creator},
+		Message:  fmt.Sprintf("It is still there after the uninstall. It was made by %s.", creator(r)),
+		Evidence: []string{"creator: " + creator(r)},
 		Hint:     "if it is meant to stay, add an `allow` entry; if it holds nothing that users need, give it an owner in the release",
 	}
 	if d := j.document(r.Ref); len(d.Hooks) > 0 {
@@ -86,7 +133,7 @@ func (j *judgement) leftover(r evidence.Remain) Finding {
 	atHome := r.Namespace == j.Addon.Namespace || j.runsIn(r.Namespace)
 	idle := atHome && slices.Contains(inert, r.Kind) && !running
 	// A claim that is left keeps its volume, as a StatefulSet's does by design.
-	if idle || r.Lock || r.Kind == "PersistentVolume" {
+	if idle || isLock(r) || r.Kind == "PersistentVolume" {
 		f.Warning, f.patience = true, 0
 	}
 	return f

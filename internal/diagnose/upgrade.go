@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/cause"
@@ -13,11 +12,13 @@ func lostData(j *judgement) {
 	if j.Latest().Failed() {
 		return
 	}
-	lost := slices.DeleteFunc(slices.Clone(j.Check.Survivors), func(s evidence.Survivor) bool { return s.Loss == "" })
-	for _, s := range lost {
+	for _, s := range j.Check.Survivors {
+		if loss(s) == "" {
+			continue
+		}
 		f := Finding{
 			Cause: cause.UpgradeDataLost, Object: s.Object, explainsAll: true, unfit: true,
-			Message: "It was there before the upgrade, and " + s.Loss + ".",
+			Message: "It was there before the upgrade, and " + loss(s) + ".",
 			Hint: "keep each CRD and its stored versions from release to release; " +
 				"mark one that leaves the templates with helm.sh/resource-policy: keep",
 		}
@@ -33,4 +34,17 @@ func lostData(j *judgement) {
 		}
 		j.add(f)
 	}
+}
+
+// loss says what has become of an object, unless it is whole.
+func loss(s evidence.Survivor) string {
+	switch {
+	case s.Error != "":
+		return "can no longer be read"
+	case s.Gone:
+		return "the upgrade deleted it"
+	case len(s.Missing) > 0:
+		return "has lost " + some(s.Missing)
+	}
+	return ""
 }

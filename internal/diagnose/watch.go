@@ -52,7 +52,7 @@ func (r Result) Futile() bool { return r.Hopeless || r.Trouble != "" }
 // SetupError returns an error if a failed result is about the first install of a prerequisite or of the upgradeFrom release.
 // Neither is under test, so the add-on is not to blame.
 func SetupError(e *evidence.Evidence, failed Result) error {
-	if !e.Addon.Bystander || len(e.Operations) != 1 {
+	if !e.Addon.NotUnderTest || len(e.Operations) != 1 {
 		return nil
 	}
 	what, f := "the upgradeFrom release", failed.Findings[0]

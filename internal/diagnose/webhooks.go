@@ -29,11 +29,12 @@ func webhooks(j *judgement) {
 		case !tried:
 		case !answer.OK():
 			j.add(j.unanswered(w, answer))
-		case answer.Request == "" && w.Service.Name == "":
+		case j.replied(w, answer):
+		case w.Service.Name == "":
 			j.skip(fmt.Sprintf("the webhook %s: no matching object could be made", w.Name))
-		case answer.Request == "" && w.Admission():
+		case w.Admission():
 			uncalled = append(uncalled, w.Name)
-		case answer.Request == "":
+		default:
 			uncalled = append(uncalled, describe(w))
 		}
 		if answer.OK() && answer.Early != "" {
@@ -53,35 +54,45 @@ func webhooks(j *judgement) {
 	}
 }
 
+// replied reports whether a dry run was seen to reach a webhook and come back.
+func (j *judgement) replied(w evidence.Webhook, answer evidence.Answer) bool {
+	// Only the API server's log shows that a call failed open.
+	if w.FailsOpen() && !j.Can(evidence.NodeAccess) {
+		return false
+	}
+	return answer.Calls > 0 && slices.ContainsFunc(answer.DryRuns, func(run evidence.DryRun) bool {
+		return run.CallError == "" && !strings.Contains(run.Refusal, "does not support dry run")
+	})
+}
+
 // answer finds the last attempt to reach a webhook or an APIService. While its pods are not ready, the finding is on their workload.
 func (j *judgement) answer(key string, service evidence.Ref) (evidence.Answer, bool) {
-	i := slices.IndexFunc(j.Check.Answers, func(a evidence.Answer) bool { return a.Key == key })
+	answer, tried := j.Check.Answer(key)
 	if !j.Callable(service) {
-		if i < 0 {
+		if !tried {
 			j.uncallable = append(j.uncallable, j.backends(service)...)
 		}
 		return evidence.Answer{}, false
 	}
-	if i < 0 {
+	if !tried {
 		j.untried = true
 		j.wait(key + " has to answer")
-		return evidence.Answer{}, false
 	}
-	return j.Check.Answers[i], true
+	return answer, tried
 }
 
 func (j *judgement) unanswered(w evidence.Webhook, answer evidence.Answer) Finding {
 	f := Finding{
 		Cause: cause.WebhookUnreachable, Object: w.Config, about: j.backends(w.Service), unfit: true, patience: certificatePatience,
 		Message:  "The API server cannot call its webhook.",
-		Evidence: []string{"webhook: " + describe(w, w.Rules...), "error: " + cmp.Or(answer.Certificate, answer.Error)},
+		Evidence: []string{"webhook: " + describe(w, w.Rules...), "error: " + cmp.Or(answer.Certificate, answer.Failure())},
 		Hint:     "make the webhook's Service, port and path lead to where the server listens",
 	}.in(j.document(w.Config))
-	if answer.Certificate != "" || badTLS.MatchString(answer.Error) {
+	if answer.Certificate != "" || badTLS.MatchString(answer.Failure()) {
 		f.Cause, f.Hint = cause.WebhookCertificate, certificateHint
 		f.Message = "The certificate that its webhook serves does not fit the caBundle or the Service's name."
 	}
-	if w.FailurePolicy == "Ignore" {
+	if w.FailsOpen() {
 		f.Message += " It fails open, so its callers see no error."
 	}
 	return j.misdirected(f, w.Service, w.Created)

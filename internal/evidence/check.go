@@ -36,6 +36,8 @@ type Check struct {
 	Drift     []Difference `json:"drift,omitempty"`
 	// Remains are the objects that were not there before the install.
 	Remains []Remain `json:"remains,omitempty"`
+	// SmokeKept is set where the smoke workload was not deleted before the uninstall.
+	SmokeKept bool `json:"smokeKept,omitempty"`
 }
 
 // Has reports whether the step asks for a built-in check.
@@ -109,48 +111,4 @@ type CronRun struct {
 	Job   Ref       `json:"job,omitzero"`
 	Error string    `json:"error,omitempty"`
 	Since time.Time `json:"since"`
-}
-
-// An Answer is the last attempt to reach a webhook or an APIService.
-type Answer struct {
-	// Key is the webhook's key, or the APIService's Ref as text.
-	Key string `json:"key"`
-	// Request is the dry run that reached the webhook. It is empty where none could be made.
-	Request string `json:"request,omitempty"`
-	// Error is the API server's failure to call it, or else that of a connection from the API server's node.
-	Error string `json:"error,omitempty"`
-	// Certificate says why the served certificate does not fit the caBundle or the Service's name.
-	Certificate string `json:"certificate,omitempty"`
-	// Early is the failure of an earlier attempt, at which a pod that called itself Ready was not serving.
-	Early string `json:"early,omitempty"`
-}
-
-// OK reports whether the attempt went well.
-func (a Answer) OK() bool { return a.Error == "" && a.Certificate == "" }
-
-// A Survivor is an object from before an upgrade.
-type Survivor struct {
-	Object Ref `json:"object"`
-	// Loss says what happened to it, and is empty if it is whole.
-	Loss string `json:"loss,omitempty"`
-	// Error is why it cannot be read.
-	Error string `json:"error,omitempty"`
-}
-
-// A Remain is an object that is there after the uninstall and was not before the install.
-type Remain struct {
-	Ref
-	// Creator is who made it, from the audit log or its managed fields. ByAddon says that it was one of the add-on's programs.
-	Creator string `json:"creator,omitempty"`
-	ByAddon bool   `json:"byAddon,omitempty"`
-	// Custom is set for an object of one of the add-on's CRDs, and Keep for one that asks Helm to keep it.
-	Custom bool `json:"custom,omitempty"`
-	Keep   bool `json:"keep,omitempty"`
-	// Lock is set for an object that is used for leader election.
-	Lock bool `json:"lock,omitempty"`
-	// Dependent is set when its owner remains too, and Orphan when all its owners are gone.
-	Dependent  bool      `json:"dependent,omitempty"`
-	Orphan     bool      `json:"orphan,omitempty"`
-	Deleted    time.Time `json:"deleted,omitzero"`
-	Finalizers []string  `json:"finalizers,omitempty"`
 }

@@ -54,8 +54,8 @@ type Addon struct {
 	Namespace  string   `json:"namespace"`
 	Chart      bool     `json:"chart,omitempty"`
 	Intercepts []string `json:"intercepts,omitempty"`
-	// Bystander is set while a prerequisite or the upgradeFrom release is installed, which only has to work.
-	Bystander bool `json:"bystander,omitempty"`
+	// NotUnderTest is set while a prerequisite or the upgradeFrom release is installed, which only has to work.
+	NotUnderTest bool `json:"notUnderTest,omitempty"`
 	// Prerequisite is set where the subject is one, and not the add-on.
 	Prerequisite bool `json:"prerequisite,omitempty"`
 	// PreparedNamespace is the add-on's namespace, if the scenario has set it up itself.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"strings"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -32,6 +33,14 @@ type Webhook struct {
 
 // Admission reports whether it is an admission webhook.
 func (w Webhook) Admission() bool { return w.Config.Kind != "CustomResourceDefinition" }
+
+// FailsOpen reports whether the API server admits a request when it cannot call the webhook.
+func (w Webhook) FailsOpen() bool { return w.FailurePolicy == string(admissionv1.Ignore) }
+
+// FailedIn reports whether a refusal says that the API server could not call the webhook.
+func (w Webhook) FailedIn(refusal string) bool {
+	return strings.Contains(refusal, "failed calling") && strings.Contains(refusal, `"`+w.Name+`"`)
+}
 
 // Key tells the webhook from all others.
 func (w Webhook) Key() string { return w.Config.String() + " " + w.Name }

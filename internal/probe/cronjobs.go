@@ -25,7 +25,7 @@ func hasNoCronJob(e *evidence.Evidence) bool {
 func (c *Check) startCronJobs(ctx context.Context, e *evidence.Evidence) error {
 	for _, w := range e.Workloads {
 		started := c.prober.cronRuns[w.Ref] == len(e.Operations)
-		if w.Kind != "CronJob" || w.Idle || started || e.Addon.Bystander {
+		if w.Kind != "CronJob" || w.Idle || started || e.Addon.NotUnderTest {
 			continue
 		}
 		c.prober.cronRuns[w.Ref] = len(e.Operations)

@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"iter"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -36,63 +38,83 @@ func (r *dryRun) key() string {
 	return fmt.Sprint(r.Operation, r.Resource, r.Object, r.Labels, r.empty)
 }
 
-// dryRuns makes requests that match a webhook, from the most lifelike objects to be had:
-// an ordinary one, one of the smoke workload, one in the cluster, or an empty one.
+// dryRuns makes requests that match a webhook. Empty objects are only used where no other is to be had.
 func (c *Check) dryRuns(ctx context.Context, e *evidence.Evidence, w evidence.Webhook) []*dryRun {
-	var runs, empty []*dryRun
-	var namespace string
-	try := func(list *[]*dryRun, o trial.Object, operation admissionv1.OperationType) {
-		if operation == admissionv1.Create {
-			o.Unstructured = o.DeepCopy()
-			own := o.GetLabels()
-			o.Object["metadata"] = map[string]any{"name": c.name + evidence.DryRunSuffix}
-			delete(o.Object, "status")
-			o.SetLabels(labels.Merge(own, satisfy(w.ObjectSelector)))
-			if o.Resource.Namespaced {
-				if namespace == "" {
-					namespace = c.namespaceFor(ctx, w)
-				}
-				o.SetNamespace(namespace)
-			}
-		}
-		request := c.describe(ctx, o, operation, "")
-		if _, matches := w.Match(request); matches {
-			*list = append(*list, &dryRun{Request: request, object: o, empty: list == &empty})
-		}
-	}
+	namespace := sync.OnceValue(func() string { return c.namespaceFor(ctx, w) })
+	var lifelike, empty []*dryRun
 	for _, resource := range e.Served {
-		if len(runs) >= maxDryRuns {
-			break
-		}
-		if resource.Name == "" || !slices.ContainsFunc(w.Rules, func(rule admissionv1.RuleWithOperations) bool { return evidence.Covers(rule, resource.GVR()) }) {
+		covered := slices.ContainsFunc(w.Rules, func(rule admissionv1.RuleWithOperations) bool { return evidence.Covers(rule, resource.GVR()) })
+		if resource.Name == "" || !covered || len(lifelike) >= maxDryRuns {
 			continue
 		}
-		found := len(runs)
-		if o := c.ordinary(e, resource.Kind, ""); o.Resource == resource {
-			try(&runs, o, admissionv1.Create)
-		} else if o, ok := c.smokeObject(e, resource); ok {
-			try(&runs, o, admissionv1.Create)
-		}
-		if len(runs) == found {
-			existing, _ := c.trial.Objects.Get(ctx, resource, evidence.Ref{}) // what cannot be listed offers no object
-			for _, operation := range []admissionv1.OperationType{admissionv1.Update, admissionv1.Create, admissionv1.Delete} {
-				if len(existing) > 0 && len(runs) == found && resource.Kind != "Secret" {
-					try(&runs, trial.Object{Unstructured: &existing[0], Resource: resource}, operation)
-				}
+		for run := range c.candidates(ctx, e, resource) {
+			if run.Operation == admissionv1.Create {
+				run.object = c.asNew(run.object, w, namespace)
 			}
-		}
-		if len(runs) == found && len(empty) < maxDryRuns && !c.trial.Cluster.Served.Has(resource.APIVersion, resource.Name) {
-			content := map[string]any{"apiVersion": resource.APIVersion, "kind": resource.Kind, "spec": map[string]any{}}
-			try(&empty, trial.Object{Unstructured: &unstructured.Unstructured{Object: content}, Resource: resource}, admissionv1.Create)
+			run.Request = c.describe(ctx, run.object, run.Operation, "")
+			if _, matches := w.Match(run.Request); !matches {
+				continue
+			}
+			if run.empty {
+				empty = append(empty, &run)
+			} else {
+				lifelike = append(lifelike, &run)
+			}
+			break
 		}
 	}
-	if len(runs) == 0 {
-		return empty
+	if len(lifelike) == 0 {
+		return empty[:min(len(empty), maxDryRuns)]
 	}
-	return runs
+	return lifelike
 }
 
-func (c *Check) smokeObject(e *evidence.Evidence, resource evidence.Resource) (trial.Object, bool) {
+// candidates yields requests for a resource, the most lifelike first:
+// an ordinary object or one of the smoke workload, one that is in the cluster, and an empty one of a custom kind.
+func (c *Check) candidates(ctx context.Context, e *evidence.Evidence, resource evidence.Resource) iter.Seq[dryRun] {
+	request := func(operation admissionv1.OperationType, o *unstructured.Unstructured) dryRun {
+		return dryRun{Request: evidence.Request{Operation: operation}, object: trial.Object{Unstructured: o, Resource: resource}}
+	}
+	return func(yield func(dryRun) bool) {
+		if o, ok := c.sample(e, resource); ok && !yield(request(admissionv1.Create, o.Unstructured)) {
+			return
+		}
+		var existing []unstructured.Unstructured
+		if resource.Kind != "Secret" {
+			existing, _ = c.trial.Objects.Get(ctx, resource, evidence.Ref{}) // what cannot be listed offers no object
+		}
+		for _, operation := range []admissionv1.OperationType{admissionv1.Update, admissionv1.Create, admissionv1.Delete} {
+			if len(existing) > 0 && !yield(request(operation, &existing[0])) {
+				return
+			}
+		}
+		if !c.trial.Cluster.Served.Has(resource.APIVersion, resource.Name) {
+			content := map[string]any{"apiVersion": resource.APIVersion, "kind": resource.Kind, "spec": map[string]any{}}
+			run := request(admissionv1.Create, &unstructured.Unstructured{Object: content})
+			run.empty = true
+			yield(run)
+		}
+	}
+}
+
+// asNew copies an object under a new name, with the labels and in a namespace that a webhook selects.
+func (c *Check) asNew(o trial.Object, w evidence.Webhook, namespace func() string) trial.Object {
+	o.Unstructured = o.DeepCopy()
+	own := o.GetLabels()
+	o.Object["metadata"] = map[string]any{"name": c.name + evidence.DryRunSuffix}
+	delete(o.Object, "status")
+	o.SetLabels(labels.Merge(own, satisfy(w.ObjectSelector)))
+	if o.Resource.Namespaced {
+		o.SetNamespace(namespace())
+	}
+	return o
+}
+
+// sample finds an ordinary object of a resource, or else one of the smoke workload.
+func (c *Check) sample(e *evidence.Evidence, resource evidence.Resource) (trial.Object, bool) {
+	if o, ok := c.ordinary(e, resource.Kind, ""); ok && o.Resource == resource {
+		return o, true
+	}
 	if smoke := c.trial.SmokeWorkload(); smoke != nil && !c.trial.Prerequisite {
 		for _, given := range smoke.Objects {
 			if o, err := c.trial.Objects.Prepare(e, given, ""); err == nil && o.Resource == resource {
@@ -126,7 +148,8 @@ func (c *Check) namespaceFor(ctx context.Context, w evidence.Webhook) string {
 	}
 	name := fmt.Sprintf("%s-%08x", evidence.ProbePrefix, crc32.ChecksumIEEE([]byte(labels.Set(wanted).String())))
 	core := c.trial.Cluster.Client.CoreV1()
-	if _, err := core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: wanted}}, metav1.CreateOptions{}); err == nil {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: wanted}}
+	if _, err := core.Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err == nil {
 		// Without its service account no pod gets as far as the webhook, which is then listed as not exercised.
 		_ = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 10*time.Second, true, func(ctx context.Context) (bool, error) {
 			_, err := core.ServiceAccounts(name).Get(ctx, "default", metav1.GetOptions{})

@@ -2,17 +2,15 @@ package probe
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -20,114 +18,163 @@ import (
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
-// everydayKinds are what anybody makes, whatever add-ons there are. The first three have pods.
-var everydayKinds = []string{"Pod", "Deployment", "Job", "ConfigMap", "Secret", "Service"}
+// The kinds that anybody creates, whatever add-ons there are. The plain pod goes first, as the request that says most.
+var (
+	podKinds   = []string{"Pod", "Deployment", "Job"}
+	otherKinds = []string{"ConfigMap", "Secret", "Service"}
+)
 
-// ordinary makes a harmless object of a built-in kind. For any other kind, or one that is not served, it has no content.
-func (c *Check) ordinary(e *evidence.Evidence, kind, namespace string) trial.Object {
-	name := c.name + "-" + strings.ToLower(kind)
-	pods := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{evidence.ProbePrefix: name}}, Spec: c.trial.Cluster.ProbePod()}
-	selector := &metav1.LabelSelector{MatchLabels: pods.Labels}
-	var typed runtime.Object
-	group := ""
-	switch kind {
-	case "Pod":
-		typed = &corev1.Pod{Spec: pods.Spec}
-	case "Deployment":
-		typed, group = &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: selector, Template: pods}}, "apps"
-	case "StatefulSet":
-		typed, group = &appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{Selector: selector, Template: pods, ServiceName: name}}, "apps"
-	case "Job":
-		pods.Spec.RestartPolicy = corev1.RestartPolicyNever
-		typed, group = &batchv1.Job{Spec: batchv1.JobSpec{Template: pods}}, "batch"
-	case "Service":
-		typed = &corev1.Service{Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}}}
-	case "ConfigMap", "Secret", "Namespace", "ServiceAccount":
-		typed = &metav1.PartialObjectMetadata{}
-	default:
-		return trial.Object{}
+// A write is one everyday request.
+type write struct {
+	object      trial.Object
+	operation   admissionv1.OperationType
+	subresource string
+	dryRun      bool
+}
+
+func (w write) key() string { return fmt.Sprint(w.operation, " ", w.object.Ref(), " ", w.subresource) }
+
+// creations makes a write for each of the kinds that the cluster serves.
+func (c *Check) creations(e *evidence.Evidence, namespace string, dryRun bool, kinds ...string) []write {
+	var writes []write
+	for _, kind := range kinds {
+		if o, ok := c.ordinary(e, kind, namespace); ok {
+			writes = append(writes, write{object: o, operation: admissionv1.Create, dryRun: dryRun})
+		}
 	}
-	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(typed) // these types always convert
-	resource, served := e.Served.Preferred(group, kind)
-	if !served {
-		return trial.Object{}
-	}
-	o := trial.Object{Unstructured: &unstructured.Unstructured{Object: content}, Resource: resource}
-	o.SetAPIVersion(o.Resource.APIVersion)
-	o.SetKind(kind)
-	o.SetName(name)
-	if o.Resource.Namespaced {
-		o.SetNamespace(namespace)
-	}
-	return o
+	return writes
 }
 
 func (c *Check) createUnrelatedPod(ctx context.Context, e *evidence.Evidence) error {
-	return c.createAll(ctx, []trial.Object{c.ordinary(e, "Pod", cluster.UnrelatedNamespace)}, true, false)
+	return c.writeAll(ctx, e, c.creations(e, cluster.UnrelatedNamespace, false, "Pod"), true)
 }
 
-// createEveryday creates what other people create, where they create it. The check `everyday` asks for their pods to run too.
+// createEveryday does what other people do, where they do it. The check `everyday` asks for their pods to run too.
 func (c *Check) createEveryday(ctx context.Context, e *evidence.Evidence) error {
-	pods := c.facts.Has(spec.CheckEveryday)
-	objects := []trial.Object{c.ordinary(e, "Namespace", "")}
+	run := c.facts.Has(spec.CheckEveryday)
+	kinds := slices.Concat(podKinds, otherKinds)
+	if !run {
+		kinds = slices.Concat(podKinds[:1], otherKinds)
+	}
+	var writes, dryRuns []write
 	for _, namespace := range []string{cluster.UnrelatedNamespace, metav1.NamespaceSystem} {
-		for i, kind := range everydayKinds {
-			// Where pods are not asked for, a Pod stands for all that have them.
-			if pods || i == 0 || i > 2 {
-				objects = append(objects, c.ordinary(e, kind, namespace))
+		writes = append(writes, c.creations(e, namespace, false, kinds...)...)
+		dryRuns = append(dryRuns, c.podLife(e, namespace)...)
+	}
+	if err := c.writeAll(ctx, e, append(writes, c.creations(e, "", false, "Namespace")...), run); err != nil {
+		return err
+	}
+	return c.writeAll(ctx, e, append(dryRuns, c.interceptedAtHome(e)...), false)
+}
+
+// podLife makes dry runs of what controllers, the scheduler, the kubelet and a drain do to bring a pod about and to end it.
+func (c *Check) podLife(e *evidence.Evidence, namespace string) []write {
+	writes := c.creations(e, namespace, true, "ReplicaSet")
+	if pod, ok := c.ordinary(e, "Pod", namespace); ok {
+		writes = append(writes,
+			write{pod, admissionv1.Create, "binding", true},
+			write{pod, admissionv1.Update, "status", true},
+			write{pod, admissionv1.Update, "", true},
+			write{pod, admissionv1.Create, "eviction", true},
+			write{pod, admissionv1.Delete, "", true},
+		)
+	}
+	return writes
+}
+
+// interceptedAtHome makes dry runs of the kinds under `intercepts`, in each namespace in which a webhook's pods have to come back.
+func (c *Check) interceptedAtHome(e *evidence.Evidence) []write {
+	if !e.During(e.Now, spec.AdmissionDown) {
+		return nil
+	}
+	var writes []write
+	done := map[string]bool{"": true, metav1.NamespaceSystem: true}
+	for _, w := range e.Webhooks {
+		home := w.Service.Namespace
+		if done[home] {
+			continue
+		}
+		done[home] = true
+		for _, creation := range c.creations(e, home, true, e.Addon.Intercepts...) {
+			writes = append(writes, creation)
+			if creation.object.GetKind() == "Pod" {
+				writes = append(writes, write{creation.object, admissionv1.Create, "binding", true})
 			}
 		}
 	}
-	// The plain pod goes first, as the request that says most.
-	objects[0], objects[1] = objects[1], objects[0]
-	if err := c.createAll(ctx, objects, pods, false); err != nil {
-		return err
-	}
-
-	// What an add-on intercepts by design, it may still not refuse to itself.
-	var own []trial.Object
-	for _, kind := range e.Addon.Intercepts {
-		if o := c.ordinary(e, kind, e.Addon.Namespace); o.Unstructured != nil && e.During(e.Now, spec.AdmissionDown) {
-			own = append(own, o)
-		}
-	}
-	return c.createAll(ctx, own, false, true)
+	return writes
 }
 
-// createAll tries each object that has not been accepted yet. They go at once, because each may have to wait for a webhook.
-func (c *Check) createAll(ctx context.Context, objects []trial.Object, pods, dryRun bool) error {
-	objects = slices.DeleteFunc(objects, func(o trial.Object) bool {
-		if o.Unstructured == nil {
-			return true
-		}
-		last, tried := c.requests[o.Ref().String()]
-		return tried && last.Error == "" || !c.due(o.Ref().String())
+// writeAll tries each write that has not been accepted yet. With run, the pods of what it creates are asked to run.
+func (c *Check) writeAll(ctx context.Context, e *evidence.Evidence, writes []write, run bool) error {
+	writes = slices.DeleteFunc(writes, func(w write) bool {
+		last, tried := c.requests[w.key()]
+		return tried && last.Error == "" || !c.due(w.key())
 	})
-	requests := make([]evidence.Request, len(objects))
-	if err := inParallel(len(objects), func(i int) error {
-		requests[i] = c.describe(ctx, objects[i], admissionv1.Create, evidence.ForEveryday)
-		if dryRun {
-			requests[i].Error = message(c.trial.Objects.DryRun(ctx, objects[i], admissionv1.Create))
-		} else {
-			requests[i].Error = message(c.trial.Objects.Create(ctx, objects[i]))
-		}
+	requests := make([]*evidence.Request, len(writes))
+	if err := inParallel(len(writes), func(i int) error {
+		requests[i] = c.write(ctx, e, writes[i])
 		return nil
 	}); err != nil {
 		return err
 	}
-	for i, o := range objects {
-		// A dry run is there to meet a dead webhook. What else a namespace of the add-on's refuses is its own business.
-		if dryRun && !strings.Contains(requests[i].Error, "failed calling") {
-			requests[i].Error = ""
-		}
-		c.note(o.Ref().String(), requests[i])
-		if dryRun || requests[i].Error != "" {
+	for i, w := range writes {
+		if requests[i] == nil {
 			continue
 		}
-		c.created = append(c.created, o)
-		if pods && c.trial.Cluster.Can(evidence.RunsPods) && slices.Contains(everydayKinds[:3], o.GetKind()) {
-			c.facts.Runs = append(c.facts.Runs, evidence.Run{Purpose: evidence.ForEveryday, Object: o.Ref(), Pods: 1, Since: time.Now()})
+		c.note(w.key(), *requests[i])
+		if w.dryRun || requests[i].Error != "" {
+			continue
+		}
+		c.created = append(c.created, w.object)
+		if run && e.Can(evidence.RunsPods) && slices.Contains(podKinds, w.object.GetKind()) {
+			c.facts.Runs = append(c.facts.Runs, evidence.Run{Purpose: evidence.ForEveryday, Object: w.object.Ref(), Pods: 1, Since: time.Now()})
 		}
 	}
 	return nil
+}
+
+// write sends one request and describes how it went. A dry run that no webhook of the add-on would see is not sent.
+func (c *Check) write(ctx context.Context, e *evidence.Evidence, w write) *evidence.Request {
+	request := c.describe(ctx, w.object, w.operation, evidence.ForEveryday)
+	request.Subresource, request.DryRun = w.subresource, w.dryRun
+	seen := slices.ContainsFunc(e.Webhooks, func(hook evidence.Webhook) bool {
+		_, matches := hook.Match(request)
+		return matches
+	})
+	switch {
+	case !w.dryRun:
+		request.Error = message(c.trial.Objects.Create(ctx, w.object))
+	case !seen:
+		return nil
+	default:
+		request.Error = message(c.sendDry(ctx, e, w))
+	}
+	return &request
+}
+
+// sendDry sends a write as a dry run.
+func (c *Check) sendDry(ctx context.Context, e *evidence.Evidence, w write) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, 70*time.Second) // the API server itself gives up after a minute
+	defer cancel()
+	client := c.trial.Cluster.Dynamic.Resource(w.object.Resource.GVR()).Namespace(w.object.GetNamespace())
+	dry := []string{metav1.DryRunAll}
+	body := map[string]any{"metadata": map[string]any{"name": w.object.GetName()}}
+	switch {
+	case w.operation == admissionv1.Update:
+		_, err = client.Patch(ctx, w.object.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{DryRun: dry},
+			strings.Fields(w.subresource)...)
+		return err
+	case w.subresource == "binding":
+		body["apiVersion"], body["kind"], body["target"] = "v1", "Binding", map[string]any{"name": evidence.ProbePrefix}
+	case w.subresource == "eviction":
+		body["apiVersion"], body["kind"], body["deleteOptions"] = "policy/v1", "Eviction", map[string]any{"dryRun": dry}
+		if e.Minor < 22 {
+			body["apiVersion"] = "policy/v1beta1"
+		}
+	default:
+		return c.trial.Objects.DryRun(ctx, w.object, w.operation)
+	}
+	_, err = client.Create(ctx, &unstructured.Unstructured{Object: body}, metav1.CreateOptions{DryRun: dry}, w.subresource)
+	return err
 }

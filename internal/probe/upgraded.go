@@ -21,31 +21,10 @@ type kept struct {
 	fields []string
 }
 
-// Keep runs before an upgrade. It notes the smoke objects, and each of the add-on's CRDs that has objects or is in the next release too.
-func (p *Prober) Keep(ctx context.Context, next install.Render) error {
-	p.kept = nil
-	now, err := p.trial.Cluster.Inventory(ctx)
-	if err != nil {
+// Keep runs before an upgrade, and notes what should survive it: the add-on's CRDs and the smoke workload's objects.
+func (p *Prober) Keep(ctx context.Context, next install.Render) (err error) {
+	if p.kept, err = p.crdsInUse(ctx, next); err != nil {
 		return err
-	}
-	e := p.trial.Evidence(ctx)
-	inUse := map[string]bool{}
-	for _, d := range next.Documents {
-		inUse[d.Name] = inUse[d.Name] || len(d.Defines) > 0
-	}
-	for uid, item := range now {
-		if !p.trial.Existed(uid) {
-			inUse[item.Resource.GroupResource().String()] = true
-		}
-	}
-	for uid, item := range now {
-		if !p.trial.Existed(uid) && item.Kind == "CustomResourceDefinition" && inUse[item.Name] {
-			crd := trial.Object{Unstructured: &unstructured.Unstructured{}, Resource: e.Served.Versions(item.Resource.Group, item.Kind)[0]}
-			crd.SetKind(item.Kind)
-			crd.SetName(item.Name)
-			crd.SetUID(uid)
-			p.kept = append(p.kept, kept{Object: crd})
-		}
 	}
 	for _, o := range p.trial.Smoke {
 		found, err := p.trial.Objects.Get(ctx, o.Resource, o.Ref())
@@ -56,11 +35,41 @@ func (p *Prober) Keep(ctx context.Context, next install.Render) error {
 		if len(found) == 0 || o.GetKind() == "Pod" {
 			continue
 		}
-		stored := install.Leaves(found[0].Object["spec"])
-		fields := slices.DeleteFunc(slices.Sorted(maps.Keys(install.Leaves(o.Object["spec"]))), func(path string) bool { return stored[path] == nil })
+		written, stored := slices.Sorted(maps.Keys(install.Leaves(o.Object["spec"]))), install.Leaves(found[0].Object["spec"])
+		fields := slices.DeleteFunc(written, func(path string) bool { return stored[path] == nil })
 		p.kept = append(p.kept, kept{trial.Object{Unstructured: &found[0], Resource: o.Resource}, fields})
 	}
 	return nil
+}
+
+// crdsInUse lists the add-on's CRDs that have objects, or are in the next release too.
+func (p *Prober) crdsInUse(ctx context.Context, next install.Render) ([]kept, error) {
+	now, err := p.trial.Cluster.Inventory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	inUse := map[string]bool{}
+	for _, d := range next.Documents {
+		inUse[d.Name] = inUse[d.Name] || len(d.Defines) > 0
+	}
+	for uid, item := range now {
+		if !p.trial.Existed(uid) {
+			inUse[item.Resource.GroupResource().String()] = true
+		}
+	}
+	resource, _ := p.trial.Evidence(ctx).Served.Preferred("apiextensions.k8s.io", "CustomResourceDefinition")
+	var crds []kept
+	for uid, item := range now {
+		if !p.trial.Existed(uid) && item.Kind == resource.Kind && inUse[item.Name] {
+			crd := trial.Object{Unstructured: &unstructured.Unstructured{}, Resource: resource}
+			crd.SetKind(item.Kind)
+			crd.SetName(item.Name)
+			crd.SetUID(uid)
+			crds = append(crds, kept{Object: crd})
+		}
+	}
+	slices.SortFunc(crds, func(a, b kept) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return crds, nil
 }
 
 // compareWithBefore looks for what was kept, and compares the cluster's CRDs with the package's.
@@ -85,7 +94,8 @@ func (c *Check) compareWithBefore(ctx context.Context, e *evidence.Evidence) err
 			maps.DeleteFunc(missing, func(path string, _ bool) bool { return live[path] })
 		}
 		if err == nil && len(missing) > 0 {
-			c.facts.Drift = append(c.facts.Drift, evidence.Difference{Object: evidence.Ref{Group: d.Group, Kind: d.Kind, Name: d.Name}, Paths: slices.Sorted(maps.Keys(missing))})
+			crd := evidence.Ref{Group: d.Group, Kind: d.Kind, Name: d.Name}
+			c.facts.Drift = append(c.facts.Drift, evidence.Difference{Object: crd, Paths: slices.Sorted(maps.Keys(missing))})
 		}
 	}
 	return nil
@@ -100,13 +110,15 @@ func (c *Check) survivor(ctx context.Context, e *evidence.Evidence, k kept) evid
 	found, err := c.trial.Objects.Get(ctx, resource, s.Object)
 	switch {
 	case err != nil:
-		s.Loss, s.Error = "can no longer be read", err.Error()
+		s.Error = err.Error()
 	case len(found) == 0 || found[0].GetUID() != k.GetUID() || found[0].GetDeletionTimestamp() != nil:
-		s.Loss = "the upgrade deleted it"
-	case resource == k.Resource:
+		s.Gone = true
+	case resource == k.Resource: // at another version, fields may have other names
 		now := install.Leaves(found[0].Object["spec"])
-		if lost := slices.DeleteFunc(slices.Clone(k.fields), func(path string) bool { return now[path] != nil }); len(lost) > 0 {
-			s.Loss = "has lost spec" + strings.Join(lost, ", spec")
+		for _, path := range k.fields {
+			if now[path] == nil {
+				s.Missing = append(s.Missing, "spec"+path)
+			}
 		}
 	}
 	return s
@@ -120,7 +132,8 @@ func schemaOf(crd *unstructured.Unstructured) map[string]bool {
 		for path, value := range install.Leaves(schema) {
 			field, _, enum := strings.Cut(path, ".enum[")
 			if field, typed := strings.CutSuffix(field, ".type"); (typed || enum) && field != ".openAPIV3Schema" {
-				facts[fmt.Sprintf("%s %s (%v)", version, strings.TrimPrefix(strings.ReplaceAll(field, ".properties.", "."), ".openAPIV3Schema."), value)] = true
+				name := strings.TrimPrefix(strings.ReplaceAll(field, ".properties.", "."), ".openAPIV3Schema.")
+				facts[fmt.Sprintf("%s %s (%v)", version, name, value)] = true
 			}
 		}
 	}

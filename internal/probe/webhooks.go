@@ -3,46 +3,38 @@ package probe
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// A server may drop the connection over an object that is empty, which says nothing of its health.
-var choked = regexp.MustCompile(`EOF|stream error|connection reset|error on the server|invalid (?:webhook )?response`)
+// handshakeGrace is how long a step waits for a failing handshake to heal before it sends dry runs all the same.
+const handshakeGrace = 10 * time.Second
 
 // callWebhooks tries the webhooks whose pods are ready. It tries them all while any fails, because one hides those after it.
 func (c *Check) callWebhooks(ctx context.Context, e *evidence.Evidence) error {
 	hooks := slices.DeleteFunc(slices.Clone(e.Webhooks), func(w evidence.Webhook) bool { return !e.Callable(w.Service) })
-	settled := c.facts.Hold.IsZero() && !slices.ContainsFunc(hooks, func(w evidence.Webhook) bool {
-		answer, tried := c.answer(w.Key())
-		return !tried || !answer.OK()
-	})
-	if len(hooks) == 0 || settled || !c.due("webhooks") {
+	if !slices.ContainsFunc(hooks, func(w evidence.Webhook) bool { return c.unanswered(w.Key()) }) || !c.due("webhooks") {
 		return nil
 	}
-	// The first contact comes before anything slower, as it is the one that shows a pod that is ready too early.
-	shakes := handshakes{}
+	// Handshakes come before anything slower, because only a prompt one shows a pod that is ready too early.
+	known := handshakes{}
 	answers := make([]evidence.Answer, len(hooks))
 	for i, w := range hooks {
-		answer, err := c.reach(ctx, e, w, shakes)
+		answer, err := c.reach(ctx, e, w, known)
 		if err != nil {
 			return err
 		}
 		answers[i] = answer
 	}
-	if !slices.ContainsFunc(answers, func(a evidence.Answer) bool { return !a.OK() }) || time.Since(c.facts.Start) > 10*time.Second {
-		if err := c.exercise(ctx, e, hooks, answers); err != nil {
-			return err
-		}
-	} else {
-		answers = slices.DeleteFunc(answers, evidence.Answer.OK)
+	failing := slices.DeleteFunc(slices.Clone(answers), evidence.Answer.OK)
+	if len(failing) > 0 && time.Since(c.facts.Start) <= handshakeGrace {
+		answers = failing
+	} else if err := c.exercise(ctx, e, hooks, answers); err != nil {
+		return err
 	}
 	for _, answer := range answers {
 		c.setAnswer(answer)
@@ -51,72 +43,70 @@ func (c *Check) callWebhooks(ctx context.Context, e *evidence.Evidence) error {
 	return nil
 }
 
-// exercise sends each webhook dry runs that match it, and reads from the API server whether it was called and replied.
+// exercise sends each webhook dry runs that match it, and records what the API server says of its calls meanwhile.
 func (c *Check) exercise(ctx context.Context, e *evidence.Evidence, hooks []evidence.Webhook, answers []evidence.Answer) error {
-	trials := make([][]*dryRun, len(hooks))
+	keys := make([][]string, len(hooks))
 	distinct := map[string]*dryRun{}
 	for i, w := range hooks {
 		for _, run := range c.dryRuns(ctx, e, w) {
-			if distinct[run.key()] == nil {
-				distinct[run.key()] = run
-			}
-			trials[i] = append(trials[i], distinct[run.key()])
+			keys[i], distinct[run.key()] = append(keys[i], run.key()), run
 		}
 	}
 	if len(distinct) == 0 {
 		return nil
 	}
 	start := time.Now()
-	before, err := c.trial.Cluster.WebhookCalls(ctx)
-	if err != nil {
-		return err
-	}
-	runs := slices.Collect(maps.Values(distinct))
-	if err := inParallel(len(runs), func(i int) error {
-		runs[i].Error = message(c.trial.Objects.DryRun(ctx, runs[i].object, runs[i].Operation))
-		return nil
-	}); err != nil {
-		return err
-	}
-	after, err := c.trial.Cluster.WebhookCalls(ctx)
+	calls, err := c.countCalls(ctx, slices.Collect(maps.Values(distinct)))
 	if err != nil {
 		return err
 	}
 	var failedOpen map[string]string
-	if c.trial.Cluster.Can(evidence.NodeAccess) && slices.ContainsFunc(hooks, func(w evidence.Webhook) bool { return w.FailurePolicy == "Ignore" }) {
+	if e.Can(evidence.NodeAccess) && slices.ContainsFunc(hooks, evidence.Webhook.FailsOpen) {
 		if failedOpen, err = c.trial.Cluster.FailedOpen(ctx, start); err != nil {
 			return err
 		}
 	}
 	for i, w := range hooks {
-		called := cluster.Webhook{Name: w.Name, Mutating: strings.HasPrefix(w.Config.Kind, "Mutating")}
-		for _, run := range trials[i] {
-			failure := failedOpen[w.Name]
-			if strings.Contains(run.Error, "failed calling") && strings.Contains(run.Error, `"`+w.Name+`"`) {
-				failure = run.Error
+		answers[i].Calls = int(calls[cluster.Webhook{Name: w.Name, Mutating: w.Config.Kind == "MutatingWebhookConfiguration"}])
+		for _, key := range keys[i] {
+			run := distinct[key]
+			sent := evidence.DryRun{Operation: run.Operation, Object: run.Object, Empty: run.empty, Refusal: run.Error}
+			if sent.CallError = failedOpen[w.Name]; w.FailedIn(run.Error) {
+				sent.CallError = run.Error
 			}
-			switch {
-			case failure != "" && run.empty && choked.MatchString(failure):
-			case failure != "":
-				answers[i].Error = failure
-			case !c.trial.Cluster.Can(evidence.NodeAccess) && w.FailurePolicy == "Ignore": // only the API server's log would show a failure
-			case after[called] > before[called] && !strings.Contains(run.Error, "does not support dry run") && answers[i].Request == "":
-				answers[i].Request = fmt.Sprintf("%s %s", run.Operation, run.Object)
-			}
+			answers[i].DryRuns = append(answers[i].DryRuns, sent)
 		}
 	}
 	return nil
 }
 
-func (c *Check) answer(key string) (evidence.Answer, bool) {
-	if i := slices.IndexFunc(c.facts.Answers, func(a evidence.Answer) bool { return a.Key == key }); i >= 0 {
-		return c.facts.Answers[i], true
+// countCalls sends dry runs, and returns by how much the API server's count of calls to each webhook has risen.
+func (c *Check) countCalls(ctx context.Context, runs []*dryRun) (map[cluster.Webhook]float64, error) {
+	before, err := c.trial.Cluster.WebhookCalls(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return evidence.Answer{}, false
+	if err := inParallel(len(runs), func(i int) error {
+		runs[i].Error = message(c.trial.Objects.DryRun(ctx, runs[i].object, runs[i].Operation))
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	calls, err := c.trial.Cluster.WebhookCalls(ctx)
+	for hook := range calls {
+		calls[hook] -= before[hook]
+	}
+	return calls, err
+}
+
+// unanswered reports whether a webhook or an APIService has to be tried, or tried again.
+func (c *Check) unanswered(key string) bool {
+	last, tried := c.facts.Answer(key)
+	return !tried || !last.OK() || !c.facts.Hold.IsZero()
 }
 
 func (c *Check) setAnswer(answer evidence.Answer) {
-	last, _ := c.answer(answer.Key)
+	last, _ := c.facts.Answer(answer.Key)
 	answer.Early = cmp.Or(last.Early, answer.Early)
 	c.facts.Answers = append(slices.DeleteFunc(c.facts.Answers, func(a evidence.Answer) bool { return a.Key == answer.Key }), answer)
 }
@@ -124,15 +114,10 @@ func (c *Check) setAnswer(answer evidence.Answer) {
 // callAPIServices asks each aggregated API for its discovery document. Unlike its Available condition, that checks its certificate.
 func (c *Check) callAPIServices(ctx context.Context, e *evidence.Evidence) error {
 	for _, s := range e.APIServices {
-		key := s.String()
-		if last, tried := c.answer(key); !e.Callable(s.Service) || tried && last.OK() && c.facts.Hold.IsZero() || !c.due(key) {
-			continue
+		if key := s.String(); e.Callable(s.Service) && c.unanswered(key) && c.due(key) {
+			request := c.trial.Cluster.Client.Discovery().RESTClient().Get().AbsPath("/apis", s.APIVersion)
+			c.setAnswer(evidence.Answer{Key: key, Error: message(request.Timeout(15 * time.Second).MaxRetries(0).Do(ctx).Error())})
 		}
-		answer := evidence.Answer{Key: key, Request: "GET /apis/" + s.APIVersion}
-		if err := c.trial.Cluster.Client.Discovery().RESTClient().Get().AbsPath("/apis", s.APIVersion).Timeout(15 * time.Second).MaxRetries(0).Do(ctx).Error(); err != nil {
-			answer.Error = err.Error()
-		}
-		c.setAnswer(answer)
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Re
 	t.Update(func(e *evidence.Evidence) {
 		e.Operations = append(e.Operations, op)
 		e.Addon.Release, e.Addon.Namespace, e.Addon.Chart = t.Target.Release, t.Target.Namespace, next.Package.IsChart()
-		e.Addon.Bystander = !t.UnderTest(next.Package)
+		e.Addon.NotUnderTest = !t.UnderTest(next.Package)
 	})
 	// This also resolves the images, and so reads a local one out of the engine before a node is kept waiting for it.
 	if err := t.EvictStaleImages(ctx, t.Evidence(ctx)); err != nil && ctx.Err() == nil {

@@ -85,7 +85,7 @@ func (t *Trial) lookUpImage(ctx context.Context, e *evidence.Evidence, ref strin
 	if t.Cluster.Can(evidence.PullsFromMirror) {
 		image = t.askMirror(ctx, ref)
 	}
-	if t.Public == nil || e.Addon.Bystander || image.Origin == evidence.FromNowhere {
+	if t.Public == nil || e.Addon.NotUnderTest || image.Origin == evidence.FromNowhere {
 		return image
 	}
 	// An image that the user has supplied need not be published yet.

@@ -1,0 +1,82 @@
+package diagnose
+
+import (
+	"testing"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+func leaving(kind, namespace string, changes ...func(*evidence.Remain)) []change {
+	return with(then(evidence.Uninstall), func(e *evidence.Evidence) {
+		r := evidence.Remain{Ref: evidence.Ref{Kind: kind, Namespace: namespace, Name: "left"}, Role: evidence.RoleAddon}
+		for _, change := range changes {
+			change(&r)
+		}
+		e.Addon.Namespace, e.Workloads, e.Pods, e.Check.Remains = "release", nil, nil, []evidence.Remain{r}
+	})
+}
+
+func TestWhoseALeftoverIs(t *testing.T) {
+	byAddon := func(r *evidence.Remain) {
+		r.Account, r.ByAddon = evidence.Ref{Kind: "ServiceAccount", Name: "server"}, true
+	}
+	role := func(role evidence.Role) func(*evidence.Remain) { return func(r *evidence.Remain) { r.Role = role } }
+	owned := func(o evidence.Owner) func(*evidence.Remain) {
+		return func(r *evidence.Remain) { r.Owners = []evidence.Owner{o} }
+	}
+	held := func(finalizers ...string) func(*evidence.Remain) {
+		return func(r *evidence.Remain) { r.Deleted, r.Finalizers = healthy().Check.Start, finalizers }
+	}
+	leader := func(r *evidence.Remain) { r.Leader = true }
+	smoke, inUse := role(evidence.RoleSmoke), func(e *evidence.Evidence) { e.Check.SmokeKept = true }
+	play(t, map[string]scene{
+		"cluster-wide":                {changes: leaving("ClusterRole", "", byAddon), want: "leftover", says: "made by ServiceAccount server"},
+		"in the release's namespace":  {changes: leaving("Role", "release"), want: "~leftover", says: "an unknown client"},
+		"where its pods ran":          {changes: leaving("Role", "own"), want: "~leftover"},
+		"in another namespace":        {changes: leaving("Role", "other"), want: "leftover"},
+		"a pod that runs on":          {changes: leaving("Pod", "own"), want: "leftover"},
+		"its lock":                    {changes: leaving("ConfigMap", "other", leader, byAddon), want: "~leftover"},
+		"somebody's Lease":            {changes: leaving("Lease", "own")},
+		"a Service's Endpoints":       {changes: leaving("Endpoints", "own")},
+		"with an owner that is left":  {changes: leaving("Pod", "own", owned(evidence.Owner{Kind: "Job", Present: true}))},
+		"owned by a namespace":        {changes: leaving("ClusterRole", "", owned(evidence.Owner{Kind: "Namespace", Present: true})), want: "leftover"},
+		"never collected":             {changes: leaving("Role", "own", owned(evidence.Owner{Kind: "Job"})), want: "leftover"},
+		"the cluster's, made anew":    {changes: leaving("Pod", "own", owned(evidence.Owner{Controller: true, Existed: true, Present: true}))},
+		"the smoke workload's":        {changes: leaving("ConfigMap", "smoke", smoke)},
+		"made for a deleted workload": {changes: leaving("ConfigMap", "smoke", smoke, byAddon), want: "leftover"},
+		"made for one that is in use": {changes: append(leaving("ConfigMap", "smoke", smoke, byAddon), inUse)},
+		"a smoke object that is held": {changes: leaving("Job", "smoke", smoke, held("example.com/a")), want: "uninstall-stuck", says: "example.com/a"},
+		"a namespace that stays":      {changes: leaving("Namespace", "", role(evidence.RoleProbe), held()), want: "uninstall-stuck", says: "APIService"},
+		"a claim that is in use":      {changes: leaving("PersistentVolumeClaim", "own", held(claimFinalizer)), want: "uninstall-stuck", says: "a pod still"},
+	})
+}
+
+func TestNoHintDeletesData(t *testing.T) {
+	hook := func(kind string) []change {
+		d := evidence.Document{Ref: evidence.Ref{Kind: kind, Namespace: "own", Name: "left"}, Hooks: []string{"pre-install"}}
+		return append(leaving(kind, "own"), shipping(d))
+	}
+	foreign := func(r *evidence.Remain) { r.Group = "db.example.com" }
+	const leave = "leave it to the user"
+	play(t, map[string]scene{
+		"a claim":                {changes: leaving("PersistentVolumeClaim", "own"), want: "~leftover", says: leave, avoids: "owner"},
+		"a volume":               {changes: leaving("PersistentVolume", ""), want: "~leftover", says: leave, avoids: "owner"},
+		"a key":                  {changes: leaving("Secret", "own"), want: "~leftover", says: leave, avoids: "owner"},
+		"another project's kind": {changes: leaving("Database", "own", foreign), want: "leftover", says: leave, avoids: "owner"},
+		"a key that is a hook":   {changes: hook("Secret"), want: "~leftover", says: leave, avoids: "hook-succeeded"},
+		"a Job that is a hook":   {changes: hook("Job"), want: "~leftover", says: "hook-succeeded"},
+	})
+}
+
+func TestWhatAnUpgradeLost(t *testing.T) {
+	found := func(s evidence.Survivor) []change {
+		return with(then(evidence.Upgrade), func(e *evidence.Evidence) { e.Check.Survivors = []evidence.Survivor{s} })
+	}
+	const lost = "upgrade-data-lost"
+	play(t, map[string]scene{
+		"nothing":    {changes: found(evidence.Survivor{})},
+		"the object": {changes: found(evidence.Survivor{Gone: true}), want: lost, says: "deleted it"},
+		"a field":    {changes: found(evidence.Survivor{Missing: []string{"spec.size"}}), want: lost, says: "has lost spec.size"},
+		"access":     {changes: found(evidence.Survivor{Error: "conversion failed"}), want: lost, says: "conversion failed"},
+	})
+}

@@ -1,0 +1,44 @@
+package evidence
+
+import "time"
+
+// A Survivor is an object from before an upgrade, as it was found afterwards.
+type Survivor struct {
+	Object Ref `json:"object"`
+	// Error is why it cannot be read.
+	Error string `json:"error,omitempty"`
+	// Gone is set where it is absent or being deleted, or another object has its name.
+	Gone bool `json:"gone,omitempty"`
+	// Missing lists the fields that it had before and has no longer.
+	Missing []string `json:"missing,omitempty"`
+}
+
+// A Remain is an object that is there after the uninstall and was not before the install.
+type Remain struct {
+	Ref
+	// Role says whose it is by its name and namespace.
+	Role Role `json:"role,omitempty"`
+	// Account is who created it, by the audit log. ByAddon says that one of the add-on's programs runs as that account.
+	Account Ref  `json:"account,omitzero"`
+	ByAddon bool `json:"byAddon,omitempty"`
+	// Manager is the first of its field managers.
+	Manager string `json:"manager,omitempty"`
+	// Custom is set for an object whose CRD was not there before the install either.
+	Custom bool `json:"custom,omitempty"`
+	// Keep is set where an annotation asks Helm to keep it, and Leader where one names the winner of a leader election.
+	Keep   bool `json:"keep,omitempty"`
+	Leader bool `json:"leader,omitempty"`
+
+	Owners     []Owner   `json:"owners,omitempty"`
+	Deleted    time.Time `json:"deleted,omitzero"`
+	Finalizers []string  `json:"finalizers,omitempty"`
+}
+
+// An Owner is one owner reference.
+type Owner struct {
+	Kind       string `json:"kind"`
+	Controller bool   `json:"controller,omitempty"`
+	// Present says that the owner is there now, and Existed that it was before the install.
+	Present bool `json:"present,omitempty"`
+	Existed bool `json:"existed,omitempty"`
+}
