@@ -37,7 +37,8 @@ func upForAMinute() *evidence.Evidence {
 	return &evidence.Evidence{
 		Now: provedAt, Minor: 34, Addon: evidence.Addon{Release: "web", Namespace: "home"},
 		Capabilities: evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.PullsFromMirror, evidence.Disposable},
-		Operations:   []evidence.Operation{{Action: evidence.Install, Start: ago(70), End: ago(65), Documents: []evidence.Document{{Ref: web}}}},
+		Operations:   []evidence.Operation{{Action: evidence.Install, Start: ago(70), End: ago(65), Documents: []evidence.Document{{Ref: web, APIVersion: "apps/v1"}}}},
+		Served:       evidence.Served{{APIVersion: "apps/v1", Kind: "Deployment", Name: "deployments"}},
 		Check:        evidence.Check{Names: []spec.Check{spec.CheckReady, spec.CheckStable, spec.CheckServices}, Start: ago(65), Deadline: ago(-60)},
 		Workloads:    []evidence.Workload{{Ref: web, Ready: true, Replicas: 1, Labels: pod.Labels, Images: map[string]string{"main": "app:1"}}},
 		Pods:         []evidence.Pod{pod},
@@ -179,7 +180,7 @@ func TestAPassRestsOnWhatWasSeen(t *testing.T) {
 		"a first look, moments ago":     {[]fact{discovered(1, 5, 5)}, "waits", ""},
 		"a look at it every 10 seconds": {[]fact{discovered(3, 25, 5)}, "runtime-api-unserved", "no CRD is installed"},
 		"until its CRD came": {[]fact{discovered(3, 25, 5), func(e *evidence.Evidence) {
-			e.Served = evidence.Served{{APIVersion: "example.com/v1", Kind: "Queue", Name: "queues"}}
+			e.Served = append(e.Served, evidence.Resource{APIVersion: "example.com/v1", Kind: "Queue", Name: "queues"})
 		}}, "", ""},
 
 		"an absent object of a misspelt kind": {[]fact{absentOfUnservedKind, overdue}, "expectation-unmet", "no kind Qeue"},

@@ -130,6 +130,7 @@ func TestAudit(t *testing.T) {
 	}
 	want := map[string]string{
 		"create ingresses":          "1×404 succeeded=true ",
+		"get ":                      "1×404 succeeded=false ",
 		"list nodes":                "2×403 succeeded=false ",
 		"list pods":                 "1×403 succeeded=true ",
 		"list poddisruptionbudgets": "1×200 succeeded=false 1.25",
