@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,6 +28,9 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			surviveClosedPipe()
 			to := cmp.Or(out, defaultOut())
+			if slices.Contains(dirs, "") {
+				return errors.New("a DIR is empty: name the --out folder of each run")
+			}
 			if out == "" && sameFolder(to, baseline) {
 				return fmt.Errorf("the report would replace its baseline in %s: give --out, which may be that folder", to)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // checkOptions refuses an unknown provider, and options that contradict the chosen one.
@@ -31,7 +32,7 @@ func checkOptions(o run.Options) error {
 	case o.NodeImage != "" && !p.Takes("node-image"):
 		return errors.New("--node-image: --provider " + p.Name + " makes no node")
 	}
-	return nil
+	return checkImages(o.Selection.Images)
 }
 
 // ineffective lists the options that the user gave and that change nothing for these cells, with the reason.
@@ -57,6 +58,44 @@ func ineffective(given, effective run.Options, cells []spec.Cell) (warnings []st
 		if flag.ignored {
 			warnings = append(warnings, fmt.Sprintf("--%s has no effect %s", flag.name, flag.when))
 		}
+	}
+	return append(warnings, unselected(given.Selection, cells)...)
+}
+
+// checkImages refuses two builds for one image, of which only the last would be tested.
+func checkImages(overrides []string) error {
+	builds := map[string]string{}
+	for _, override := range overrides {
+		name, build, _ := strings.Cut(override, "=")
+		if earlier, ok := builds[name]; ok && earlier != build {
+			return fmt.Errorf("--image: %s is given more than once, and takes one build", name)
+		}
+		builds[name] = build
+	}
+	return nil
+}
+
+// unselected warns of each version and scenario that a flag names and no cell has.
+// That happens where the flags filter a profile that lists single cells.
+func unselected(s spec.Selection, cells []spec.Cell) (warnings []string) {
+	if s.Shard != "" || len(cells) == 0 {
+		return nil
+	}
+	has := map[string]bool{"all": true}
+	for _, c := range cells {
+		has[c.Kubernetes.String()], has[c.Scenario.Name], has[c.Scenario.Group] = true, true, true
+	}
+	asked, _ := versions.ParseWithCandidate(s.Kubernetes) // It fails only where the flag is not given.
+	for _, release := range asked {
+		if !has[release.String()] {
+			warnings = append(warnings, "--k8s: the profile has no cell on "+release.String())
+		}
+	}
+	for _, name := range s.Scenarios {
+		if isFile(name) || has[strings.TrimSpace(name)] {
+			continue
+		}
+		warnings = append(warnings, "--scenario: the profile has no cell in "+name)
 	}
 	return warnings
 }
