@@ -68,6 +68,7 @@ profiles:
           - lookalike/quiet-parts
       - {kubernetes: "1.23", addons: [package/new-field, running/v1beta1-webhooks, lookalike/deprecated-api]}
       - {scenarios: [admission-down], addons: [extension/pod-webhook, extension/guards-own-pods, lookalike/match-conditions]}
+      - {scenarios: [admission-down], addons: [extension/binding-webhook, lookalike/opted-in-bindings]}
       - {scenarios: [admission-unreachable], addons: [running/impatient]}
       - {scenarios: [stale-config], addons: [lifecycle/outliving-webhook]}
       - {scenarios: [uninstall], addons: [lifecycle/unowned-status, lookalike/kept-objects]}
