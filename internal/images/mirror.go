@@ -18,6 +18,7 @@ type Mirror struct {
 	store   *Store
 	active  atomic.Int64
 	offered offers
+	node    atomic.Pointer[Node]
 
 	mu        sync.Mutex
 	overrides map[string]string // repository to target
