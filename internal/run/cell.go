@@ -78,7 +78,11 @@ func (r *cellRun) run(ctx context.Context, suffix string) (err error) {
 		return err
 	}
 	r.progress("fetch the sources")
-	if r.packages, err = r.fetch(ctx, r.cell); err != nil {
+	r.packages, err = r.fetch(ctx, r.cell)
+	if r.judgeListing(err) {
+		return nil // the findings say why
+	}
+	if err != nil {
 		return err
 	}
 	r.noteInputs()

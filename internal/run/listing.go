@@ -1,0 +1,27 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/source"
+)
+
+// judgeListing has the release under test judged by its repository's index, which takes no cluster.
+// fetchErr is the outcome of fetching the cell's packages. It reports whether the cell has failed.
+func (r *cellRun) judgeListing(fetchErr error) (failed bool) {
+	release := r.cell.Current()
+	listing := evidence.Listing{Release: evidence.Ref{Kind: "Release", Name: cmp.Or(release.ReleaseName, release.Name)}}
+	// The release under test is fetched first. If it is there, the error is a dependency's or another release's.
+	if current := r.packages.current; current != nil && len(current.Sources) > 0 {
+		chart := current.Sources[0]
+		listing.Source, listing.Digest, listing.IndexDigest = chart.Name, chart.Digest, chart.IndexDigest
+	} else if errors.Is(fetchErr, source.ErrArchiveAbsent) {
+		listing.Absent = fetchErr.Error()
+	}
+	result := diagnose.JudgeListing(listing)
+	r.findings = append(r.findings, result.Findings...)
+	return result.Failed()
+}
