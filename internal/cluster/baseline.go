@@ -4,7 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -13,19 +14,10 @@ import (
 type baseline struct {
 	objects  Inventory
 	accounts map[evidence.Ref]bool
-	// images lists each node's images.
-	images map[string][]string
 }
 
-func (c *Cluster) recordBaseline(ctx context.Context) (err error) {
-	c.baseline.images = map[string][]string{}
-	for _, node := range c.nodes {
-		names, err := c.run(ctx, node, "ctr", "--namespace", "k8s.io", "images", "list", "--quiet")
-		if err != nil {
-			return err
-		}
-		c.baseline.images[node.String()] = strings.Fields(names)
-	}
+// RecordBaseline remembers the cluster's objects, for RestoreBaseline and HasAccount.
+func (c *Cluster) RecordBaseline(ctx context.Context) (err error) {
 	c.baseline.objects, err = c.Inventory(ctx)
 	c.baseline.accounts = map[evidence.Ref]bool{}
 	for _, item := range c.baseline.objects {
@@ -34,14 +26,34 @@ func (c *Cluster) recordBaseline(ctx context.Context) (err error) {
 	return err
 }
 
-// HasAccount reports whether a service account is one of the cluster's own controllers.
+// HasAccount reports whether a service account belongs to one of the cluster's own controllers.
 func (c *Cluster) HasAccount(account evidence.Ref) bool { return c.baseline.accounts[account] }
 
-// compare fails for good if an object of the baseline is gone or changed.
-func (c *Cluster) compare(now Inventory) error {
-	for uid, was := range c.baseline.objects {
+// RestoreBaseline deletes every object that is not in the baseline. It fails if one that is has changed or gone.
+func (c *Cluster) RestoreBaseline(ctx context.Context) error {
+	left, err := c.Purge(ctx, c.baseline.additions)
+	if err != nil {
+		return err
+	}
+	return c.baseline.compare(left)
+}
+
+func (b baseline) additions(now Inventory) (added []Item) {
+	for uid, item := range now {
+		_, known := b.objects[uid]
+		// The kubelet registers the control plane's static pods in its own time.
+		staticPod := item.Annotations[corev1.MirrorPodAnnotationKey] != ""
+		if !known && !staticPod {
+			added = append(added, item)
+		}
+	}
+	return added
+}
+
+func (b baseline) compare(now Inventory) error {
+	for uid, was := range b.objects {
 		if is, there := now[uid]; !there || fingerprint(is) != fingerprint(was) {
-			return final{fmt.Errorf("%s was changed or deleted", was.Ref())}
+			return fmt.Errorf("%s was changed or deleted", was.Ref())
 		}
 	}
 	return nil
@@ -49,11 +61,12 @@ func (c *Cluster) compare(now Inventory) error {
 
 // fingerprint leaves out what the cluster changes by itself: status, heartbeats and aggregated rules.
 func fingerprint(item Item) string {
+	hasStatus := item.Generation > 0 || item.Kind == "Pod" || item.Kind == "Node"
+	aggregated := item.Kind == "ClusterRole" && slices.Contains([]string{"admin", "edit", "view"}, item.Name)
 	switch {
 	case slices.Contains([]string{"Lease", "Endpoints", "EndpointSlice"}, item.Kind):
 		return ""
-	case item.Generation > 0 || item.Kind == "Pod" || item.Kind == "Node" ||
-		item.Kind == "ClusterRole" && slices.Contains([]string{"admin", "edit", "view"}, item.Name):
+	case hasStatus || aggregated:
 		return fmt.Sprint(item.Generation, item.Labels, item.Annotations, item.Finalizers)
 	}
 	return item.ResourceVersion

@@ -1,18 +1,19 @@
-// Package cluster creates clusters, proves them healthy, and lends them to cells.
-// It reaches nodes only through kind's node API, with tools that the official node image has.
+// Package cluster has what all clusters share, the interface of a provider, and the pool that lends clusters to cells.
+// The providers are the packages below it.
 package cluster
 
 import (
 	"context"
-	"net/http"
-	"sync"
+	"errors"
+	"net"
 	"sync/atomic"
+	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/kind/pkg/cluster/nodes"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
@@ -27,12 +28,10 @@ const (
 // StorageNamespace is where the official node image's provisioner runs a pod for each volume.
 const StorageNamespace = "local-path-storage"
 
-// A Cluster is a running cluster of any provider. Only kind's have nodes to reach into and an audit log.
+// A Cluster is a running cluster of any provider. Package clustertest builds one from fakes.
 type Cluster struct {
 	evidence.Capabilities
-	// Podless is set where there is only an API server, and Borrowed where the cluster is the user's.
-	Podless, Borrowed bool
-	Kubeconfig        string
+	Kubeconfig string
 	// Image is the node image, and ImageID its digest.
 	Image, ImageID string
 	// Version is what the API server reports, and Minor the minor in it.
@@ -42,60 +41,119 @@ type Cluster struct {
 	Kubelet string
 	// Served is what the cluster serves with nothing installed.
 	Served evidence.Served
+	// PauseImage takes the place of the probe image where the nodes do not pull from the mirror.
+	PauseImage string
 
-	Config  *rest.Config
-	Client  kubernetes.Interface
-	Dynamic dynamic.Interface
-	Mirror  *images.Mirror
+	Config   *rest.Config
+	Client   kubernetes.Interface
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
+	Mirror   *images.Mirror
 
-	// reset makes the cluster fit for another cell, and is nil where nothing can. remove undoes the boot.
-	reset  func(context.Context) error
-	remove func() error
+	APIServer
+	// AuditLog is silent without evidence.AuditLog.
+	AuditLog
+	// Each of these is nil unless the cluster's capabilities are as its type says.
+	Nodes
+	WebhookSwitch
+	Ownership
+
+	// Lifecycle is for the pool.
+	Lifecycle Lifecycle
 
 	key      string
-	folder   folder
-	domain   string
-	metadata metadata.Interface
 	baseline baseline
-	spoiled  atomic.Bool
-
-	engine *engine
-	// donorID is the image that gives the nodes their kubelet, if that is not their own.
-	donorID string
-	// nodes has the control plane first.
-	nodes    []nodes.Node
-	registry *http.Server
-	audit    auditLog
-	// forgotten has the names that ForgetImage took from the baseline.
-	forgotten sync.Map
-
-	plane *plane
-
-	ledger *ledger
-	// sleeper stands in for the probe image where nodes cannot pull from the mirror.
-	sleeper string
+	dirty    atomic.Bool
+	// stopLoadBalancers is nil where Seatrial gives out no addresses.
+	stopLoadBalancers func()
 }
 
-// Whole reports whether Seatrial can reach into the nodes, serves them their images and reads the audit log.
-func (c *Cluster) Whole() bool { return !c.Podless && !c.Borrowed }
+// APIServer is what an API server tells outside its resources. Every cluster has it.
+type APIServer interface {
+	// Ping returns an error unless the API server is healthy.
+	Ping(context.Context) error
+	// WebhookCalls says how often the API server has called each webhook. An accepted request alone does not show that it did.
+	WebhookCalls(context.Context) (map[Webhook]float64, error)
+}
 
-// Spoil keeps the cluster from being used for another cell.
-func (c *Cluster) Spoil() { c.spoiled.Store(true) }
+// Nodes is the way into the nodes of a cluster with evidence.NodeAccess. Images are named as a pod names them.
+type Nodes interface {
+	// Dial opens a TCP connection from the API server's node, by the path that the API server's own calls take.
+	// It lasts until it is closed or ctx ends. If the peer is at fault, the error is a *ConnectError.
+	Dial(ctx context.Context, ip string, port int32) (net.Conn, error)
+	// Block drops what the API server's node sends to a Service's port, until unblock is called.
+	Block(ctx context.Context, ip string, port int32) (unblock func(context.Context) error, err error)
+	// RestartAPIServer kills the API server and waits until its successor is ready.
+	RestartAPIServer(context.Context) error
+	// FailedOpen maps each webhook whose failure the API server has ignored since a time to that failure.
+	FailedOpen(ctx context.Context, since time.Time) (map[string]string, error)
+	// HasImage reports whether the nodes still have an image that they came with.
+	HasImage(ref string) bool
+	// ForgetImage takes an image's name off every node, so that the next container pulls it. Running ones keep their image.
+	ForgetImage(ctx context.Context, ref string) error
+}
 
-// Keep leaves a cluster as it is for the user, who must not release it. It can pull no more images from the mirror.
+// A ConnectError says that the node works and its peer does not.
+type ConnectError struct {
+	Address, Reason string
+	Hung            bool
+}
+
+func (e *ConnectError) Error() string { return "dial tcp " + e.Address + ": " + e.Reason }
+
+// A WebhookSwitch turns admission webhooks on and off in a cluster without evidence.RunsPods.
+// They start off: no pod will ever answer, so they would refuse what a cluster with nodes accepts.
+type WebhookSwitch interface {
+	CallWebhooks(ctx context.Context, on bool) error
+	CallsWebhooks() bool
+}
+
+// Ownership tells Seatrial's objects from the user's in a cluster without evidence.Disposable.
+type Ownership interface {
+	// Made reports whether Seatrial has created or adopted an object.
+	Made(types.UID) bool
+	// Adopt has an object that the add-on's programs created removed with Seatrial's own.
+	Adopt(types.UID)
+}
+
+// A Lifecycle is what a provider does with a cluster between cells and after the last.
+type Lifecycle interface {
+	// Reset makes the cluster fit for another cell.
+	Reset(context.Context) error
+	// Delete undoes the boot, however far that got.
+	Delete() error
+}
+
+// A Keeper is a Lifecycle whose cluster can outlive the run.
+type Keeper interface{ Keep() error }
+
+// MarkDirty keeps the cluster from being used for another cell.
+func (c *Cluster) MarkDirty() { c.dirty.Store(true) }
+
+// Dirty reports whether MarkDirty was called.
+func (c *Cluster) Dirty() bool { return c.dirty.Load() }
+
+// Keep leaves the cluster as it is for the user, or returns errors.ErrUnsupported.
+// A kept cluster must not be released, and can pull no more images from the mirror.
 func (c *Cluster) Keep() error {
-	c.disconnect()
-	return c.folder.mark(keptMark)
+	keeper, can := c.Lifecycle.(Keeper)
+	if !can {
+		return errors.ErrUnsupported
+	}
+	c.stopControllers()
+	return keeper.Keep()
 }
 
 func (c *Cluster) delete() error {
-	c.disconnect()
-	return c.remove()
+	c.stopControllers()
+	if c.Lifecycle == nil {
+		return nil
+	}
+	return c.Lifecycle.Delete()
 }
 
-func (c *Cluster) disconnect() {
-	c.audit.close()
-	if c.registry != nil {
-		_ = c.registry.Close() // the listener is all that there is to release
+func (c *Cluster) stopControllers() {
+	if c.stopLoadBalancers != nil {
+		c.stopLoadBalancers()
 	}
 }

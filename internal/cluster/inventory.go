@@ -23,8 +23,6 @@ type Item struct {
 	Resource schema.GroupVersionResource
 	Kind     string
 	metav1.ObjectMeta
-	// orphaned is set for an object whose CRD is being removed.
-	orphaned bool
 }
 
 // Ref names the item.
@@ -50,7 +48,8 @@ func (c *Cluster) Inventory(ctx context.Context) (Inventory, error) {
 		for _, r := range list.APIResources {
 			resource := schema.FromAPIVersionAndKind(list.GroupVersion, r.Kind).GroupVersion().WithResource(r.Name)
 			// Before 1.16 the extensions group shows the workloads a second time.
-			if !slices.Contains(ephemeral, r.Name) && (resource.Group != "extensions" || len(c.Served.Versions("apps", r.Name)) == 0) {
+			duplicate := resource.Group == "extensions" && len(c.Served.Versions("apps", r.Name)) > 0
+			if !duplicate && !slices.Contains(ephemeral, r.Name) {
 				kinds[resource] = r.Kind
 			}
 		}
@@ -65,8 +64,7 @@ func (c *Cluster) inventoryOf(ctx context.Context, kinds map[schema.GroupVersion
 	group.SetLimit(8)
 	for resource, kind := range kinds {
 		group.Go(func() error {
-			// What a borrowed cluster came with may be anybody's extension, and dead.
-			objects, err := c.list(ctx, resource, c.Served.Has(resource.GroupVersion().String(), resource.Resource) && (!c.Borrowed || scheme.Scheme.IsGroupRegistered(resource.Group)))
+			objects, err := c.list(ctx, resource)
 			mu.Lock()
 			defer mu.Unlock()
 			for _, object := range objects {
@@ -78,13 +76,21 @@ func (c *Cluster) inventoryOf(ctx context.Context, kinds map[schema.GroupVersion
 	return inventory, group.Wait()
 }
 
-func (c *Cluster) list(ctx context.Context, resource schema.GroupVersionResource, builtIn bool) ([]metav1.PartialObjectMetadata, error) {
+// builtIn reports whether the API server itself serves a resource, so that a failure to list it is the cluster's.
+func (c *Cluster) builtIn(resource schema.GroupVersionResource) bool {
+	// What a user's cluster came with may be anybody's extension.
+	mayBeExtension := !c.Can(evidence.Disposable) && !scheme.Scheme.IsGroupRegistered(resource.Group)
+	return !mayBeExtension && c.Served.Has(resource.GroupVersion().String(), resource.Resource)
+}
+
+func (c *Cluster) list(ctx context.Context, resource schema.GroupVersionResource) ([]metav1.PartialObjectMetadata, error) {
+	builtIn := c.builtIn(resource)
 	if !builtIn {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, 5*time.Second)
 		defer cancel()
 	}
-	list, err := c.metadata.Resource(resource).List(ctx, metav1.ListOptions{})
+	list, err := c.Metadata.Resource(resource).List(ctx, metav1.ListOptions{})
 	switch {
 	case err == nil:
 		for i := range list.Items {
@@ -100,8 +106,8 @@ func (c *Cluster) list(ctx context.Context, resource schema.GroupVersionResource
 
 // Remove deletes an item and lets the garbage collector see to its dependents. One that is gone is no error.
 func (c *Cluster) Remove(ctx context.Context, item Item) error {
-	background := metav1.DeletePropagationBackground
-	err := c.metadata.Resource(item.Resource).Namespace(item.Namespace).Delete(ctx, item.Name, metav1.DeleteOptions{PropagationPolicy: &background})
+	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	err := c.Metadata.Resource(item.Resource).Namespace(item.Namespace).Delete(ctx, item.Name, options)
 	if apierrors.IsNotFound(err) {
 		return nil
 	}

@@ -8,70 +8,80 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
+	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// The deadlines of a cluster's life.
-const (
-	pullTimeout   = 30 * time.Minute
-	bootTimeout   = 8 * time.Minute
-	resetTimeout  = time.Minute
-	removeTimeout = 2 * time.Minute
-)
+// A boot that has never worked is tried this many times in a run. The first failure may be that of a busy moment.
+const bootAttempts = 2
 
 // A Pool lends out healthy clusters. It never holds more of them than have been on loan at one time.
 type Pool struct {
-	provider provider
-	fresh    bool
+	provider Provider
+	driver   Driver
+	options  Options
 	// booting limits how many clusters start at once.
 	booting chan struct{}
 
-	mu   sync.Mutex
-	idle []*Cluster
+	mu    sync.Mutex
+	idle  []*Cluster
+	boots map[string]bootRecord
+	// errs are the failures to delete a cluster.
 	errs []error
 }
 
-// NewPool makes a pool of the provider that the options name.
-func NewPool(ctx context.Context, o Options) (*Pool, error) {
-	provider, err := o.open(ctx)
+// A bootRecord is how the boots of one release and shape have gone.
+type bootRecord struct {
+	worked   bool
+	failures int
+	last     error
+}
+
+// NewPool makes a pool of the provider's clusters. It first removes the files that killed runs have left.
+func (p Provider) NewPool(ctx context.Context, o Options) (*Pool, error) {
+	_, _ = folder.RemoveOrphans(folder.Filter{}, folder.Folder.Remove) // failures are for `seatrial clean` to report
+	driver, err := p.Open(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	return &Pool{provider: provider, fresh: o.Fresh, booting: make(chan struct{}, 1)}, nil
+	return &Pool{provider: p, driver: driver, options: o, booting: make(chan struct{}, 1), boots: map[string]bootRecord{}}, nil
 }
 
 // Fit sizes the pool to the host before its first loan, and returns how many cells the host can take at once.
 // It may fetch the node image of release, to measure the host with.
 func (p *Pool) Fit(ctx context.Context, release versions.Release) int {
-	cells, boots := p.provider.room(ctx, release)
+	cells, boots := p.driver.Capacity(ctx, release)
 	p.booting = make(chan struct{}, boots)
 	return cells
 }
 
 // Supports returns ErrUnsupported, with the reason, for a cluster that cannot be had. It starts nothing.
-func (p *Pool) Supports(release versions.Release) error { return p.provider.supports(release) }
+func (p *Pool) Supports(release versions.Release) error { return p.driver.Supports(release) }
 
 // Pull fetches what the clusters of a release are made of.
 func (p *Pool) Pull(ctx context.Context, release versions.Release) error {
 	if err := p.Supports(release); err != nil {
 		return err
 	}
-	return p.provider.pull(ctx, release)
+	return p.driver.Pull(ctx, release)
 }
 
 func key(release versions.Release, shape spec.Shape) string {
 	return release.String() + " " + shape.Key()
 }
 
-// Acquire returns a cluster with nothing installed that has just been proved healthy. It tells progress each stage that it begins.
+// Acquire returns a cluster with nothing installed that has just been proved healthy.
+// It tells progress each stage that it begins.
 func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec.Shape, progress func(string)) (*Cluster, error) {
 	if c := p.take(key(release, shape)); c != nil {
 		if c.key == key(release, shape) {
 			progress("reset a used cluster")
-			err := within(ctx, resetTimeout, c.reset)
+			err := reset(ctx, c)
 			if err == nil {
 				return c, nil
 			}
@@ -89,15 +99,62 @@ func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	booted := sync.OnceFunc(func() { <-p.booting })
-	defer booted()
-	c := &Cluster{key: key(release, shape), domain: domainOf(shape), remove: func() error { return nil }}
-	if err := within(ctx, bootTimeout, func(ctx context.Context) error {
-		return p.provider.boot(ctx, c, release, shape, func(stage string) { booted(); progress(stage) })
-	}); err != nil {
+	endTurn := sync.OnceFunc(func() { <-p.booting })
+	defer endTurn()
+	return p.boot(ctx, Request{Release: release, Shape: shape, Started: func() {
+		endTurn()
+		progress("prove the cluster healthy")
+	}})
+}
+
+func reset(ctx context.Context, c *Cluster) error {
+	ctx, cancel := context.WithTimeout(ctx, retry.ResetTimeout)
+	defer cancel()
+	return rescue.Do(func() error { return c.Lifecycle.Reset(ctx) })
+}
+
+func (p *Pool) boot(ctx context.Context, request Request) (*Cluster, error) {
+	c := &Cluster{Capabilities: p.provider.Capabilities, Mirror: p.options.Images.Mirror(), key: key(request.Release, request.Shape)}
+	if err := p.hopeless(c.key); err != nil {
+		return nil, err
+	}
+	limited, cancel := context.WithTimeout(ctx, retry.BootTimeout)
+	defer cancel()
+	err := rescue.Do(func() error { return p.driver.Boot(limited, c, request) })
+	if ctx.Err() == nil && c.Can(evidence.Disposable) {
+		p.recordBoot(c.key, err)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.delete())
 	}
+	if c.Can(evidence.Disposable) {
+		c.stopLoadBalancers = serveLoadBalancers(c.Client)
+	}
 	return c, nil
+}
+
+func (p *Pool) recordBoot(key string, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	record := p.boots[key]
+	if err == nil {
+		record.worked = true
+	} else {
+		record.failures, record.last = record.failures+1, err
+	}
+	p.boots[key] = record
+}
+
+// hopeless returns the last failure of a boot that is not worth another try.
+func (p *Pool) hopeless(key string) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	record := p.boots[key]
+	givenUp := record.failures >= bootAttempts || retry.IsPermanent(record.last)
+	if record.worked || !givenUp {
+		return nil
+	}
+	return fmt.Errorf("the same boot failed for an earlier cell: %w", record.last)
 }
 
 // take removes an idle cluster from the pool: one with that key if there is one, else any, to make room.
@@ -115,7 +172,7 @@ func (p *Pool) take(key string) *Cluster {
 
 // Release takes a cluster back.
 func (p *Pool) Release(c *Cluster) {
-	if p.fresh || c.reset == nil || c.spoiled.Load() || c.AuditError() != nil {
+	if p.options.Fresh || !c.Can(evidence.Disposable) || c.Dirty() || c.AuditError() != nil {
 		p.discard(c)
 		return
 	}

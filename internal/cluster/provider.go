@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,23 +13,18 @@ import (
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// The providers.
-const (
-	// Kind makes whole clusters in containers.
-	Kind = "kind"
-	// API starts an API server and etcd, and nothing that runs a pod.
-	API = "api"
-	// Existing borrows a cluster of the user's.
-	Existing = "existing"
+var (
+	// ErrUnsupported marks a cluster that this host cannot run.
+	ErrUnsupported = errors.New("cannot run on this host")
+	// ErrContext marks a context that the kubeconfig does not have.
+	ErrContext = errors.New("is not in the kubeconfig")
 )
 
-// Options say how a pool makes clusters.
+// Options say how a provider makes clusters.
 type Options struct {
-	Provider string
-	// NodeImage replaces the official image, and APIBinaries names a folder with the programs of the api provider.
-	// In both, "{minor}" stands for "1.34" and "{version}" for "v1.34.11".
+	// NodeImage replaces the official image, and APIBinaries names a folder with kube-apiserver and etcd. See Expand.
 	NodeImage, APIBinaries string
-	// Context is the kubeconfig's name for the existing cluster.
+	// Context is the kubeconfig's name for an existing cluster.
 	Context string
 	Offline bool
 	// NewerKubelet gives the releases that need cgroup v1 a kubelet that does not.
@@ -40,6 +36,19 @@ type Options struct {
 	Out string
 }
 
+// Image names the node image of a release.
+func (o Options) Image(release versions.Release) string {
+	if o.NodeImage == "" {
+		return release.Image
+	}
+	return Expand(o.NodeImage, release)
+}
+
+// Expand replaces "{minor}" with the likes of "1.34", and "{version}" with "v1.34.11".
+func Expand(template string, release versions.Release) string {
+	return strings.NewReplacer("{minor}", release.String(), "{version}", release.Version).Replace(template)
+}
+
 // A Provider is a row of the table in package providers. It says what is known of its clusters before one boots.
 type Provider struct {
 	// Name is the value of --provider, and Summary its line in the help.
@@ -49,60 +58,56 @@ type Provider struct {
 	Flags []string
 	// UsesEngine reports whether images may have to come from the local container engine.
 	UsesEngine func(Options) bool
+	// Open prepares the provider for one run.
+	Open func(context.Context, Options) (Driver, error)
+
 	// Minor asks for the one version that the provider has. It is nil where clusters are made to order.
 	Minor func(Options) (int, error)
+	// Clean deletes the clusters of runs that have ended, and returns their names. It is nil where they leave only files.
+	Clean func(context.Context) ([]string, error)
 }
 
 // Takes reports whether a flag, named without its dashes, is among the provider's own.
 func (p Provider) Takes(flag string) bool { return slices.Contains(p.Flags, flag) }
 
-// NewPool makes a pool of the provider's clusters.
-func (p Provider) NewPool(ctx context.Context, o Options) (*Pool, error) {
-	o.Provider = p.Name
-	return NewPool(ctx, o)
+// A Driver makes one provider's clusters for a pool.
+type Driver interface {
+	// Capacity is how many cells, and how many boots, the host can take at once.
+	Capacity(context.Context, versions.Release) (cells, boots int)
+	// Supports returns ErrUnsupported, with the reason, for a release that cannot run. It starts nothing.
+	Supports(versions.Release) error
+	// Pull fetches what the clusters of a release are made of.
+	Pull(context.Context, versions.Release) error
+	// Boot connects c to a healthy cluster. It sets c.Lifecycle as soon as there is something to delete.
+	Boot(ctx context.Context, c *Cluster, request Request) error
 }
 
-// A provider is where a pool gets its clusters.
-type provider interface {
-	// room is how many cells, and how many boots, the host can take at once.
-	room(context.Context, versions.Release) (cells, boots int)
-	supports(versions.Release) error
-	pull(context.Context, versions.Release) error
-	// boot fills in c. It sets c.remove as soon as there is something to remove, and calls progress once the heavy part is over.
-	boot(ctx context.Context, c *Cluster, release versions.Release, shape spec.Shape, progress func(string)) error
+// A Request describes the cluster that a cell needs.
+type Request struct {
+	Release versions.Release
+	Shape   spec.Shape
+	// Started tells the pool that the costly part of the boot is over, and the proof of health begins.
+	Started func()
 }
 
-func (o Options) open(ctx context.Context) (provider, error) {
-	switch o.Provider {
-	case API:
-		return apiProvider{o}, nil
-	case Existing:
-		return openExisting(o)
-	}
-	return openKind(ctx, o)
-}
+// Stages are the named parts of a boot, in order.
+type Stages struct{ stages []stage }
 
-func (o Options) image(release versions.Release) string {
-	if o.NodeImage == "" {
-		return release.Image
-	}
-	return expand(o.NodeImage, release)
-}
-
-func expand(template string, release versions.Release) string {
-	return strings.NewReplacer("{minor}", release.String(), "{version}", release.Version).Replace(template)
-}
-
-// A stage is one named part of a boot.
 type stage struct {
 	name string
 	run  func(context.Context) error
 }
 
-func runStages(ctx context.Context, stages ...stage) error {
-	for _, s := range stages {
-		if err := s.run(ctx); err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+// Add appends a stage.
+func (s *Stages) Add(name string, run func(context.Context) error) {
+	s.stages = append(s.stages, stage{name, run})
+}
+
+// Run stops at the first stage that fails, and names it in the error.
+func (s *Stages) Run(ctx context.Context) error {
+	for _, stage := range s.stages {
+		if err := stage.run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", stage.name, err)
 		}
 	}
 	return nil

@@ -37,7 +37,8 @@ func cache(dir string) check {
 	}
 	const writeAndSearch = 3
 	if err := syscall.Access(dir+"/", writeAndSearch); err != nil {
-		return check{problem, "disk", fmt.Sprintf("the cache cannot be written in %s: %v", dir, err), "set SEATRIAL_CACHE to a folder of your own"}
+		found := fmt.Sprintf("the cache cannot be written in %s: %v", dir, err)
+		return check{problem, "disk", found, "set SEATRIAL_CACHE to a folder of your own"}
 	}
 	return disk("the cache", dir)
 }

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/engine"
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // Options are those of the runs that the host is to do.
@@ -18,6 +19,8 @@ type Options struct {
 	CacheDir  string
 	// Offline forbids all use of the network.
 	Offline bool
+	// Trial has the releases of which to boot a cluster.
+	Trial versions.Set
 }
 
 type status string
@@ -36,13 +39,19 @@ type check struct {
 	topic, found, fix string
 }
 
-// Examine returns the text of all checks, and whether kind clusters can run. It changes nothing.
+// Examine returns the text of all checks, and whether kind clusters can run. Only a trial changes anything.
 func Examine(ctx context.Context, o Options) (text string, ready bool) {
-	checks := slices.Concat(
-		engine(cluster.Inspect(ctx)),
-		inotify("/proc/sys/fs/inotify"),
-		[]check{cache(o.CacheDir), registry(ctx, o)},
-	)
+	var checks []check
+	e, err := engine.Find(ctx)
+	if err != nil {
+		checks = noEngine(err)
+	} else {
+		checks = slices.Concat(host(e), inotify(limitReader(ctx, e, o.nodeImages())))
+	}
+	checks = append(checks, cache(o.CacheDir), registry(ctx, o))
+	for _, release := range o.Trial {
+		checks = append(checks, trial(ctx, e, o, release))
+	}
 	var b strings.Builder
 	for _, c := range checks {
 		fmt.Fprintf(&b, "%-4s  %-8s  %s\n", c.status, c.topic, report.Plain(strings.Join(strings.Fields(c.found), " ")))

@@ -12,7 +12,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/engine"
+	"github.com/seatrial/seatrial/internal/engine/enginetest"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // expect matches the checks, a line each, against a pattern. Exactly the warnings and problems must have a fix.
@@ -38,24 +40,44 @@ func put(t *testing.T, path, text string) {
 }
 
 func TestEngine(t *testing.T) {
-	for pattern, host := range map[string]cluster.Host{
+	for pattern, described := range map[string]engine.Host{
 		`ok cgroups v1.*\nok versions 1\.15-[\d.]+ can run.*\nok memory`:                                                                  {Memory: 8 * gib},
 		`ok versions 1\.19-.*\nwarn versions 1\.15-1\.18 cannot run: .*cgroup v1.* \| use --newer-kubelet, --provider api.*\nwarn memory`: {CgroupV2: true, Memory: gib},
 		`rootless(?s:.*)ok versions 1\.22-(?s:.*)warn versions 1\.19-1\.21 cannot run`:                                                    {CgroupV2: true, Rootless: true},
 		`cgroups v1.*\nFAIL versions 1\.15-[\d.]+ cannot run: a rootless engine`:                                                          {Rootless: true},
+		`FAIL cgroups v2, .*Delegate=yes`: {CgroupV2: true, Rootless: true},
+		`ok cgroups v2`:                   {CgroupV2: true, Rootless: true, Delegated: true},
 		`-- disk the engine uses /absent`: {Root: "/absent"},
 	} {
-		expect(t, pattern, engine(host, nil)...)
+		expect(t, pattern, host(engine.Engine{Host: described})...)
 	}
-	expect(t, `^FAIL engine permission denied`, engine(cluster.Host{}, errors.New("permission denied"))...)
+	expect(t, `^FAIL engine permission denied`, noEngine(errors.New("permission denied"))...)
 }
 
-func TestInotify(t *testing.T) {
-	dir := t.TempDir()
-	expect(t, `^-- inotify.*\n$`, inotify(dir)...)
-	put(t, filepath.Join(dir, "max_user_instances"), "128\n")
-	put(t, filepath.Join(dir, "max_user_watches"), "524288\n")
-	expect(t, `^warn .* is 128.*sysctl fs.inotify.max_user_instances=512\nok `, inotify(dir)...)
+func TestAForeignDefaultPlatform(t *testing.T) {
+	for platform, pattern := range map[string]string{"": "^ok", "linux/arm64/v8": "^ok", "linux/amd64": "^FAIL .*unset DOCKER_DEFAULT_PLATFORM"} {
+		t.Setenv("DOCKER_DEFAULT_PLATFORM", platform)
+		expect(t, pattern, program(engine.Engine{Program: engine.Docker, Host: engine.Host{Arch: "arm64"}}))
+	}
+}
+
+func TestInotifyLimitsAreThoseOfTheEnginesKernel(t *testing.T) {
+	enginetest.Install(t, map[string]string{engine.Docker: `case $* in
+image*present) echo sha256:1 ;;
+run*sha256:1*instances) echo 127 ;;
+run*sha256:1*watches) echo 524288 ;;
+*) exit 1 ;;
+esac`})
+	e := engine.Engine{Program: engine.Docker, Host: engine.Host{Kernel: "a virtual machine's"}}
+	expect(t, `^-- inotify.*no node image.*\n$`, inotify(limitReader(t.Context(), e, []string{"absent"}))...)
+	expect(t, `^warn .* is 127.*sysctl fs.inotify.max_user_instances=512\nok `,
+		inotify(limitReader(t.Context(), e, []string{"absent", "present"}))...)
+}
+
+func TestATrialThatCannotBootIsAProblem(t *testing.T) {
+	enginetest.Install(t, map[string]string{engine.Docker: `[ "$1" = info ] && echo '{"ServerVersion": "28"}'`})
+	o := Options{CacheDir: t.TempDir(), Offline: true}
+	expect(t, `^FAIL trial .*does not have the node image`, trial(t.Context(), engine.Engine{}, o, versions.Latest()))
 }
 
 func TestDisk(t *testing.T) {

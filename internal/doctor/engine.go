@@ -3,45 +3,70 @@ package doctor
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/cluster/kind"
+	"github.com/seatrial/seatrial/internal/engine"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // leastMemory is what a run sets aside for the host and one cluster.
 const leastMemory = 3 * gib
 
-// engine checks all that the container engine tells of its host, or reports err.
-func engine(host cluster.Host, err error) []check {
-	if err != nil {
-		return []check{
-			{problem, "engine", err.Error(), "make 'docker info' or 'podman info' work as this user"},
-			{status: unknown, topic: "versions", found: "none without an engine, but for --provider existing, and --provider api with --api-binaries"},
-		}
+// noEngine is all that can be said where no engine answers.
+func noEngine(err error) []check {
+	return []check{
+		{problem, "engine", err.Error(), "make 'docker info' or 'podman info' work as this user"},
+		{unknown, "versions", "none without an engine, but for --provider existing, and --provider api with --api-binaries", ""},
 	}
-	name, cgroup := host.Program+" "+host.Version, "v1"
-	if host.Rootless {
-		name += ", rootless"
-	}
-	if host.CgroupV2 {
-		cgroup = "v2"
-	}
-	room := check{status: fine, topic: "memory", found: fmt.Sprintf("%s, and %d CPUs", size(host.Memory), host.CPUs)}
-	if host.Memory < leastMemory {
+}
+
+// host checks all that the container engine tells of its host.
+func host(e engine.Engine) []check {
+	room := check{status: fine, topic: "memory", found: fmt.Sprintf("%s, and %d CPUs", size(e.Memory), e.CPUs)}
+	if e.Memory < leastMemory {
 		room.status, room.fix = warning, "give the engine or its virtual machine 4 GiB, and 2 more for each further cell at once"
 	}
-	checks := []check{{status: fine, topic: "engine", found: name}, {status: fine, topic: "cgroups", found: cgroup}}
-	return append(append(checks, releases(host)...), room, disk("the engine", host.Root))
+	return slices.Concat([]check{program(e), cgroups(e)}, releases(e), []check{room, disk("the engine", e.Root)})
+}
+
+func program(e engine.Engine) check {
+	name := e.Program + " " + e.Version
+	if e.Rootless {
+		name += ", rootless"
+	}
+	platform := os.Getenv("DOCKER_DEFAULT_PLATFORM")
+	foreign := strings.Contains(platform, "/") && e.Arch != "" && !slices.Contains(strings.Split(platform, "/"), e.Arch)
+	if foreign && e.Program == engine.Docker {
+		found := fmt.Sprintf("%s runs on %s, but DOCKER_DEFAULT_PLATFORM is %s, and a node does not boot under emulation", name, e.Arch, platform)
+		return check{problem, "engine", found, "unset DOCKER_DEFAULT_PLATFORM, and remove the node images that were pulled with it"}
+	}
+	return check{status: fine, topic: "engine", found: name}
+}
+
+func cgroups(e engine.Engine) check {
+	switch {
+	case !e.CgroupV2:
+		return check{status: fine, topic: "cgroups", found: "v1"}
+	case e.Rootless && !e.Delegated:
+		return check{
+			problem, "cgroups", "v2, but the cpu, memory and pids controllers are not all delegated to this user",
+			"set Delegate=yes in /etc/systemd/system/user@.service.d/delegate.conf: https://kind.sigs.k8s.io/docs/user/rootless/",
+		}
+	}
+	return check{status: fine, topic: "cgroups", found: "v2"}
 }
 
 // releases lists the versions that can run, and then the others, by their obstacle.
-func releases(host cluster.Host) []check {
+func releases(e engine.Engine) []check {
 	var able versions.Set
 	var obstacles []string
 	unable := map[string]versions.Set{}
 	for _, release := range versions.All() {
-		err := host.Supports(release)
+		err := kind.Supports(e, release)
 		if !errors.Is(err, cluster.ErrUnsupported) {
 			able = append(able, release)
 			continue

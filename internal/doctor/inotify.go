@@ -1,9 +1,17 @@
 package doctor
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/engine"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // inotifyLimits are enough for ten clusters at once.
@@ -16,21 +24,51 @@ var inotifyLimits = []struct {
 	{"max_user_watches", 524288, "with several clusters, pods may fail with \"too many open files\""},
 }
 
-// inotify checks the kernel's limits in dir.
-func inotify(dir string) (checks []check) {
+// nodeImages names the node image of each release, the newest first.
+func (o Options) nodeImages() (images []string) {
+	for _, release := range slices.Backward(versions.All()) {
+		images = append(images, cluster.Options{NodeImage: o.NodeImage}.Image(release))
+	}
+	return images
+}
+
+// limitReader returns a function that reads a file below /proc/sys as the engine's kernel has it.
+// If that is not this process's kernel, it takes a container of one of the images, and pulls none.
+func limitReader(ctx context.Context, e engine.Engine, images []string) func(path string) (string, error) {
+	readHere := func(path string) (string, error) {
+		text, err := os.ReadFile(path)
+		return strings.TrimSpace(string(text)), err
+	}
+	if kernel, err := readHere("/proc/sys/kernel/osrelease"); err == nil && kernel == e.Kernel {
+		return readHere
+	}
+	return func(path string) (string, error) {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		for _, image := range images {
+			if id, err := e.ImageID(ctx, image); err == nil {
+				return e.Output(ctx, "run", "--rm", "--network", "none", "--entrypoint", "cat", id, path)
+			}
+		}
+		return "", errors.New("the engine is on another machine or a virtual one, and has no node image yet")
+	}
+}
+
+// inotify checks the kernel's limits.
+func inotify(read func(path string) (string, error)) (checks []check) {
 	for _, limit := range inotifyLimits {
 		var value int
-		text, err := os.ReadFile(filepath.Join(dir, limit.name))
+		text, err := read("/proc/sys/fs/inotify/" + limit.name)
 		if err == nil {
-			_, err = fmt.Sscan(string(text), &value)
+			_, err = fmt.Sscan(text, &value)
 		}
 		if err != nil {
-			return []check{{status: unknown, topic: "inotify", found: "the limits cannot be read from here, as when the engine is in a virtual machine"}}
+			return []check{{status: unknown, topic: "inotify", found: "the limits cannot be read: " + err.Error()}}
 		}
 		c := check{status: fine, topic: "inotify", found: fmt.Sprintf("%s is %d", limit.name, value)}
 		if value < limit.wanted {
 			c.status, c.found = warning, c.found+": "+limit.effect
-			c.fix = fmt.Sprintf("sudo sysctl fs.inotify.%s=%d", limit.name, limit.wanted)
+			c.fix = fmt.Sprintf("on the engine's host: sudo sysctl fs.inotify.%s=%d", limit.name, limit.wanted)
 		}
 		checks = append(checks, c)
 	}

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -10,20 +9,17 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
-
-	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // registry checks that the registry of the node images answers. A demand to log in is an answer.
 func registry(ctx context.Context, o Options) check {
-	latest := versions.Latest()
-	image := strings.NewReplacer("{minor}", latest.String(), "{version}", latest.Version).Replace(cmp.Or(o.NodeImage, latest.Image))
+	image := o.nodeImages()[0]
 	ref, err := name.ParseReference(image)
 	switch {
 	case err != nil:
 		return check{problem, "registry", err.Error(), "give --node-image or SEATRIAL_NODE_IMAGE a name such as mirror.example/node:{minor}"}
 	case o.Offline:
-		return check{status: unknown, topic: "registry", found: "not asked, since this is offline: runs need what 'seatrial prepare' has fetched"}
+		return check{unknown, "registry", "not asked, since this is offline: runs need what 'seatrial prepare' has fetched", ""}
 	case strings.HasPrefix(image, "localhost/"):
 		return check{status: unknown, topic: "registry", found: "not asked, since the node images are the engine's own"}
 	}

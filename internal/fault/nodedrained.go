@@ -41,7 +41,7 @@ func drainNode(ctx context.Context, in *injection) error {
 	}
 
 	// The cluster's own pods move too, so it will never again be as it was.
-	in.Cluster.Spoil()
+	in.Cluster.MarkDirty()
 	cordon := func(ctx context.Context, on bool) error {
 		node := evidence.Ref{Kind: "Node", Name: leader.Node}
 		return in.Objects.Patch(ctx, in.before, node, fmt.Sprintf(`{"spec":{"unschedulable":%t}}`, on))

@@ -48,7 +48,7 @@ func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenar
 	}
 	live.Close(ctx)
 	if verdict == report.Error {
-		c.Spoil()
+		c.MarkDirty()
 	}
 	r.pool.Release(c)
 	r.span("cluster", "give the cluster back", began, time.Now())

@@ -20,7 +20,7 @@ func (r *cellRun) onCluster(ctx context.Context, dir string, withheld int) (err 
 	givenBack := false
 	defer func() {
 		if !givenBack { // The trial did not start, or there was a panic around it.
-			c.Spoil()
+			c.MarkDirty()
 			r.pool.Release(c)
 		}
 	}()

@@ -7,8 +7,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/cluster/providers"
 	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/report"
 )
 
@@ -19,11 +20,12 @@ const longestLine = 600
 func (r *cellRun) conclude(err error) {
 	result := &r.result
 	cell := r.cell
-	if result.Provider == cluster.API {
+	provider := r.options.provider()
+	if !provider.Can(evidence.RunsPods) {
 		cell.Allow, cell.Known = seenOf(cell.Allow, r.findings), seenOf(cell.Known, r.findings)
 	}
 	result.Verdict, result.Reason, result.Unmatched = judge(cell, r.findings, err)
-	if result.Verdict == report.Pass && result.Provider == cluster.API {
+	if result.Verdict == report.Pass && !provider.Can(evidence.RunsPods) {
 		result.Verdict = report.Partial
 	}
 	result.Reason, result.Again = r.redactor.Text(result.Reason), r.again()
@@ -78,25 +80,28 @@ func (r *cellRun) again() string {
 	for _, dir := range o.ImageDirs {
 		args = append(args, "--images", dir)
 	}
-	flags := []string{"--mirror", o.Mirror, "--node-image", o.NodeImage}
-	switch o.Provider {
-	case cluster.API:
-		flags = append(flags, "--provider", o.Provider, "--api-binaries", o.APIBinaries)
-	case cluster.Existing:
-		flags = append(flags[:2], "--provider", o.Provider, "--context", o.Context)
+	if o.Mirror != "" {
+		args = append(args, "--mirror", o.Mirror)
 	}
-	for flag := range slices.Chunk(flags, 2) {
-		if flag[1] != "" {
-			args = append(args, flag...)
+	provider := o.provider()
+	own := func(flag, value string) {
+		if value != "" && provider.Takes(flag) {
+			args = append(args, "--"+flag, value)
 		}
 	}
+	own("node-image", o.NodeImage)
+	if provider.Name != providers.All[0].Name {
+		args = append(args, "--provider", provider.Name)
+	}
+	own("api-binaries", o.APIBinaries)
+	own("context", o.Context)
 	if o.NewerKubelet {
 		args = append(args, "--newer-kubelet")
 	}
 	if o.Offline {
 		args = append(args, "--offline")
 	}
-	if r.result.Provider == cluster.Kind {
+	if provider.Takes("keep-failed") {
 		args = append(args, "--keep-failed")
 	}
 	return shellescape.QuoteCommand(r.maskArguments(args))

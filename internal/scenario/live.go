@@ -111,7 +111,7 @@ func (l *Live) Detach() { l.Trial.Recorder.Stop() }
 // The cluster is not used again if healing fails, or if the add-on may have changed a node.
 func (l *Live) Close(ctx context.Context) {
 	if healed := l.faults.HealAll(ctx); !healed || l.Trial.Recorder.Intrusive() {
-		l.Trial.Cluster.Spoil()
+		l.Trial.Cluster.MarkDirty()
 	}
 	l.Detach()
 }

@@ -3,34 +3,18 @@ package providers
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/cluster/api"
+	"github.com/seatrial/seatrial/internal/cluster/existing"
+	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
+	"github.com/seatrial/seatrial/internal/cluster/kind"
 )
 
 // All lists the providers. The first is the default.
-var All = []cluster.Provider{
-	{
-		Name: "kind", Summary: "whole clusters in containers",
-		Capabilities: evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.PullsFromMirror, evidence.Disposable},
-		Flags:        []string{"node-image", "newer-kubelet", "fresh", "parallel", "keep-failed"},
-		UsesEngine:   func(cluster.Options) bool { return true },
-	},
-	{
-		Name: "api", Summary: "an API server without nodes",
-		Capabilities: evidence.Capabilities{evidence.Disposable},
-		Flags:        []string{"node-image", "api-binaries", "fresh", "parallel"},
-		UsesEngine:   func(o cluster.Options) bool { return o.APIBinaries == "" },
-	},
-	{
-		Name: "existing", Summary: "the cluster of --context",
-		Capabilities: evidence.Capabilities{evidence.RunsPods},
-		Flags:        []string{"context"},
-		UsesEngine:   func(cluster.Options) bool { return false },
-		Minor:        func(o cluster.Options) (int, error) { return cluster.MinorOf(o.Context) },
-	},
-}
+var All = []cluster.Provider{kind.Provider, api.Provider, existing.Provider}
 
 // Lookup finds a provider by its name. The empty name is the default's.
 func Lookup(name string) (p cluster.Provider, found bool) {
@@ -50,4 +34,13 @@ func Names() (names []string) {
 }
 
 // Clean deletes the clusters that Seatrial made and that no running Seatrial owns, kept ones too, and returns their names.
-func Clean(ctx context.Context) ([]string, error) { return cluster.Clean(ctx) }
+func Clean(ctx context.Context) ([]string, error) {
+	removed, err := folder.RemoveOrphans(folder.Filter{Kept: true}, folder.Folder.Remove)
+	for _, p := range All {
+		if p.Clean != nil {
+			more, failed := p.Clean(ctx)
+			removed, err = append(removed, more...), errors.Join(err, failed)
+		}
+	}
+	return removed, err
+}

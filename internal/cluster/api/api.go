@@ -1,0 +1,123 @@
+// Package api is the provider that starts a real API server and etcd as processes, and nothing that runs a pod.
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
+	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// Provider is this package's row.
+var Provider = cluster.Provider{
+	Name: "api", Summary: "an API server without nodes",
+	Capabilities: evidence.Capabilities{evidence.Disposable},
+	Flags:        []string{"node-image", "api-binaries", "fresh", "parallel"},
+	UsesEngine:   func(o cluster.Options) bool { return o.APIBinaries == "" },
+	Open:         func(_ context.Context, o cluster.Options) (cluster.Driver, error) { return driver{o}, nil },
+}
+
+type driver struct{ cluster.Options }
+
+// Capacity is about one cell for each core, because such a cell hardly waits.
+func (driver) Capacity(context.Context, versions.Release) (cells, boots int) {
+	n := min(runtime.NumCPU()+1, 8)
+	return n, n
+}
+
+func (driver) Supports(versions.Release) error { return nil }
+
+func (d driver) Pull(ctx context.Context, release versions.Release) error {
+	_, err := d.programs(ctx, release)
+	return err
+}
+
+// programs finds the folder that holds kube-apiserver and etcd.
+func (d driver) programs(ctx context.Context, release versions.Release) (string, error) {
+	if d.APIBinaries == "" {
+		ctx, cancel := context.WithTimeout(ctx, retry.PullTimeout)
+		defer cancel()
+		return d.Images.Programs(ctx, d.Image(release))
+	}
+	dir, err := filepath.Abs(cluster.Expand(d.APIBinaries, release))
+	for _, name := range []string{"kube-apiserver", "etcd"} {
+		if _, missing := os.Stat(filepath.Join(dir, name)); missing != nil {
+			return "", fmt.Errorf("--api-binaries has no %s for %s: %w", name, release, missing)
+		}
+	}
+	return dir, err
+}
+
+func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Request) error {
+	programs, err := d.programs(ctx, request.Release)
+	if err != nil {
+		return err
+	}
+	if d.APIBinaries == "" {
+		c.Image = d.Image(request.Release)
+	}
+	f, err := folder.New(ctx)
+	if err != nil {
+		return err
+	}
+	i := &instance{cluster: c, folder: f, plane: newControlPlane(f, programs, request.Shape)}
+	c.Kubeconfig, c.Lifecycle, c.WebhookSwitch = f.File("kubeconfig"), i, i
+
+	var stages cluster.Stages
+	stages.Add("start the API server", func(ctx context.Context) error { return i.plane.start(ctx, c.Kubeconfig) })
+	stages.Add("connect to it", func(context.Context) error { return c.ConnectByKubeconfig() })
+	stages.Add("read its version", func(ctx context.Context) error { return c.Discover(ctx, request.Release) })
+	stages.Add("wait for its own objects", func(ctx context.Context) error { return retry.Until(ctx, i.bootstrapped) })
+	stages.Add("create the namespaces for the checks", c.CreateNamespaces)
+	stages.Add("record the empty cluster", c.RecordBaseline)
+	return stages.Run(ctx)
+}
+
+// An instance is one running cluster.
+type instance struct {
+	cluster *cluster.Cluster
+	folder  folder.Folder
+	plane   *controlPlane
+}
+
+// bootstrapped returns an error until the API server has made its own objects, which it does after it reports ready.
+func (i *instance) bootstrapped(ctx context.Context) error {
+	core, get := i.cluster.Client.CoreV1(), metav1.GetOptions{}
+	_, noNamespace := core.Namespaces().Get(ctx, "kube-node-lease", get)
+	_, noService := core.Services(metav1.NamespaceDefault).Get(ctx, "kubernetes", get)
+	_, noConfigMap := core.ConfigMaps(metav1.NamespaceSystem).Get(ctx, "extension-apiserver-authentication", get)
+	return errors.Join(i.cluster.Ping(ctx), noNamespace, noService, noConfigMap)
+}
+
+func (i *instance) CallsWebhooks() bool { return i.plane.webhooks }
+
+// CallWebhooks restarts the API server, if the setting changes.
+func (i *instance) CallWebhooks(ctx context.Context, on bool) error {
+	if i.plane.webhooks == on {
+		return nil
+	}
+	i.cluster.MarkDirty() // a new server rewrites some objects of the baseline
+	ctx, cancel := context.WithTimeout(ctx, retry.BootTimeout)
+	defer cancel()
+	if err := i.plane.restart(ctx, on); err != nil {
+		return fmt.Errorf("restart the API server: %w", err)
+	}
+	return retry.Until(ctx, i.cluster.Ping)
+}
+
+func (i *instance) Reset(ctx context.Context) error { return i.cluster.RestoreBaseline(ctx) }
+
+func (i *instance) Delete() error {
+	i.plane.stop()
+	return i.folder.Remove()
+}

@@ -1,0 +1,157 @@
+// Package clustertest builds a cluster from fakes, for the tests of the packages that use one.
+package clustertest
+
+import (
+	"context"
+	"maps"
+	"net"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	dynamicfake "k8s.io/client-go/dynamic/fake"
+	"k8s.io/client-go/kubernetes/fake"
+	"k8s.io/client-go/kubernetes/scheme"
+	metadatafake "k8s.io/client-go/metadata/fake"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// New returns a cluster whose typed and dynamic clients each start with the objects, and the Fake behind its interfaces.
+// Served, Mirror and the objects of the metadata client are for the test to fill in.
+func New(capabilities evidence.Capabilities, objects ...runtime.Object) (*cluster.Cluster, *Fake) {
+	f := &Fake{}
+	c := &cluster.Cluster{
+		Capabilities: capabilities,
+		Client:       fake.NewClientset(objects...),
+		Dynamic:      dynamicfake.NewSimpleDynamicClient(scheme.Scheme, objects...),
+		Metadata:     metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme()),
+		APIServer:    f,
+	}
+	if c.Can(evidence.NodeAccess) {
+		c.Nodes = f
+	}
+	if !c.Can(evidence.RunsPods) {
+		c.WebhookSwitch = f
+	}
+	if !c.Can(evidence.Disposable) {
+		c.Ownership = f
+	}
+	return c, f
+}
+
+// A Fake implements the interfaces of a cluster. Its fields are what it answers with, and what has been done to it.
+// To change a method, embed the Fake in a type of the test's own.
+type Fake struct {
+	sync.Mutex
+	// Unhealthy is the result of Ping.
+	Unhealthy error
+	Calls     map[cluster.Webhook]float64
+	Failures  map[string]string
+	// Listeners maps each "ip:port" that answers to the server's side of a connection. Any other address refuses.
+	Listeners map[string]func(net.Conn)
+	// Blocked has each "ip:port" that does not answer at all.
+	Blocked  []string
+	Restarts int
+	Images   []string
+	Webhooks bool
+	Own      []types.UID
+}
+
+func (f *Fake) locked(do func()) {
+	f.Lock()
+	defer f.Unlock()
+	do()
+}
+
+func address(ip string, port int32) string { return net.JoinHostPort(ip, strconv.Itoa(int(port))) }
+
+// Ping returns Unhealthy.
+func (f *Fake) Ping(context.Context) (err error) {
+	f.locked(func() { err = f.Unhealthy })
+	return err
+}
+
+// WebhookCalls returns a copy of Calls.
+func (f *Fake) WebhookCalls(context.Context) (calls map[cluster.Webhook]float64, _ error) {
+	f.locked(func() { calls = maps.Clone(f.Calls) })
+	return calls, nil
+}
+
+// FailedOpen returns a copy of Failures.
+func (f *Fake) FailedOpen(context.Context, time.Time) (failures map[string]string, _ error) {
+	f.locked(func() { failures = maps.Clone(f.Failures) })
+	return failures, nil
+}
+
+// Dial goes by Blocked and Listeners.
+func (f *Fake) Dial(_ context.Context, ip string, port int32) (net.Conn, error) {
+	f.Lock()
+	defer f.Unlock()
+	to := address(ip, port)
+	switch {
+	case slices.Contains(f.Blocked, to):
+		return nil, &cluster.ConnectError{Address: to, Reason: "no answer", Hung: true}
+	case f.Listeners[to] == nil:
+		return nil, &cluster.ConnectError{Address: to, Reason: "connection refused"}
+	}
+	client, server := net.Pipe()
+	go f.Listeners[to](server)
+	return client, nil
+}
+
+// Block adds to Blocked.
+func (f *Fake) Block(_ context.Context, ip string, port int32) (func(context.Context) error, error) {
+	f.locked(func() { f.Blocked = append(f.Blocked, address(ip, port)) })
+	return func(context.Context) error {
+		f.locked(func() { f.Blocked = without(f.Blocked, address(ip, port)) })
+		return nil
+	}, nil
+}
+
+// RestartAPIServer counts in Restarts.
+func (f *Fake) RestartAPIServer(context.Context) error {
+	f.locked(func() { f.Restarts++ })
+	return nil
+}
+
+// HasImage looks in Images.
+func (f *Fake) HasImage(ref string) (has bool) {
+	f.locked(func() { has = slices.Contains(f.Images, ref) })
+	return has
+}
+
+// ForgetImage removes from Images.
+func (f *Fake) ForgetImage(_ context.Context, ref string) error {
+	f.locked(func() { f.Images = without(f.Images, ref) })
+	return nil
+}
+
+// CallWebhooks sets Webhooks.
+func (f *Fake) CallWebhooks(_ context.Context, on bool) error {
+	f.locked(func() { f.Webhooks = on })
+	return nil
+}
+
+// CallsWebhooks returns Webhooks.
+func (f *Fake) CallsWebhooks() (on bool) {
+	f.locked(func() { on = f.Webhooks })
+	return on
+}
+
+// Made looks in Own.
+func (f *Fake) Made(uid types.UID) (made bool) {
+	f.locked(func() { made = slices.Contains(f.Own, uid) })
+	return made
+}
+
+// Adopt adds to Own.
+func (f *Fake) Adopt(uid types.UID) { f.locked(func() { f.Own = append(f.Own, uid) }) }
+
+func without(all []string, one string) []string {
+	return slices.DeleteFunc(all, func(each string) bool { return each == one })
+}

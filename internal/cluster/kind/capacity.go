@@ -1,0 +1,67 @@
+package kind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
+	"github.com/seatrial/seatrial/internal/engine"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+const (
+	// A cell mostly waits, so a core takes two.
+	cellsPerCore = 2
+	mostCells    = 12
+	// A node takes some 40 inotify instances, and Linux's default limit is 128.
+	inotifyPerCell = 50
+	// These are in bytes.
+	memoryPerCell, memoryForHost = 2 << 30, 1 << 30
+)
+
+// Capacity keeps boots few, because kind gives a node a fixed 30 s to start.
+func (d driver) Capacity(ctx context.Context, release versions.Release) (cells, boots int) {
+	cells = min(d.engine.CPUs*cellsPerCore, int((d.engine.Memory-memoryForHost)/memoryPerCell), mostCells)
+	// If no container starts, the first boot will say why.
+	if cores, inotify, err := d.measure(ctx, release); err == nil {
+		cells = min(cells, int(math.Ceil(cores*cellsPerCore)), inotify/inotifyPerCell)
+	}
+	cells = max(cells, 1)
+	if d.engine.Program == engine.Podman {
+		return cells, 1 // it does not survive two clusters creating kind's network at once
+	}
+	return cells, (cells + 2) / 3
+}
+
+// measureScript prints the limit of inotify instances. It then keeps $1 processes busy for a second,
+// and prints the CPU that they got, in percent of a core.
+const measureScript = `cat /proc/sys/fs/inotify/max_user_instances
+TIMEFORMAT=%P; exec 2>&1; time { for _ in $(seq "$1"); do timeout 1 sh -c 'while :; do :; done' & done; wait; }`
+
+// measure finds what a container gets. The engine counts all the machine's cores, even in a CI job that may use only a few,
+// and its kernel need not be Seatrial's.
+func (d driver) measure(ctx context.Context, release versions.Release) (cores float64, inotify int, err error) {
+	image, err := d.pull(ctx, release)
+	if err != nil {
+		return 0, 0, err
+	}
+	// With a cluster's folder and label, the container is removed as a node is, however the run ends.
+	f, err := folder.ForContainers(ctx)
+	if err != nil {
+		return 0, 0, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	out, err := d.engine.Output(ctx, "run", "--label", clusterLabel+"="+f.Name(), "--name", f.Name()+"-measure", "--network", "none",
+		"--entrypoint", "bash", image, "-c", measureScript, "measure", strconv.Itoa(min(d.engine.CPUs, mostCells/cellsPerCore)))
+	if err := errors.Join(err, d.deleteCluster(f)); err != nil {
+		return 0, 0, err
+	}
+	var percent float64
+	_, err = fmt.Sscan(out, &inotify, &percent)
+	return percent / 100, inotify, err
+}

@@ -1,0 +1,117 @@
+package kind
+
+import (
+	"fmt"
+
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
+
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+const (
+	auditLogPath    = "/var/log/audit/audit.log"
+	auditPolicyPath = "/etc/seatrial/audit.yaml"
+
+	// Only what service accounts do is logged, and never a body.
+	auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules:
+- {level: Metadata, userGroups: ["system:serviceaccounts"]}
+`
+
+	// A patch with no apiVersion and with maps for extraArgs serves every kubeadm. Without leader election,
+	// the controllers neither wait for a lease at boot nor exit when a busy host is slow to renew it.
+	// A node's /tmp is in memory, so etcd waits for no disk.
+	controlPlanePatch = `kind: ClusterConfiguration
+apiServer:
+  extraArgs:
+    audit-policy-file: ` + auditPolicyPath + `
+    audit-log-path: ` + auditLogPath + `
+    audit-log-maxsize: "100"
+    audit-log-maxbackup: "1"
+  extraVolumes:
+  - {name: audit-policy, hostPath: /etc/seatrial, mountPath: /etc/seatrial, readOnly: true}
+  - {name: audit-log, hostPath: /var/log/audit, mountPath: /var/log/audit, pathType: DirectoryOrCreate}
+controllerManager: {extraArgs: {leader-elect: "false"}}
+scheduler: {extraArgs: {leader-elect: "false"}}
+etcd: {local: {dataDir: /tmp/etcd}}
+networking: {dnsDomain: %q}
+`
+
+	// The cluster's CA signs the kubelets' serving certificates, as on a managed cluster.
+	// An old kubelet notices that its network is ready only when it next looks at the node's status.
+	kubeletPatch = `kind: KubeletConfiguration
+serverTLSBootstrap: true
+nodeStatusUpdateFrequency: 2s
+nodeStatusReportFrequency: 5m
+clusterDomain: %q
+%s
+`
+
+	// On cgroup v1 a container cannot start if its CPU limit is above that of the engine, as in a CI job.
+	noCPUQuotaPatch = `kind: KubeletConfiguration
+cpuCFSQuota: false
+`
+
+	// kind lifts the control plane's taint only where it is the only node.
+	untaintPatch = `kind: InitConfiguration
+nodeRegistration: {taints: []}
+`
+
+	hostsFolderPatch = `[plugins."io.containerd.grpc.v1.cri".registry]
+  config_path = "/etc/containerd/certs.d"
+`
+
+	// Old images name a mirror for k8s.gcr.io and docker.io themselves, which would win over "*".
+	legacyMirrorPatch = `[plugins."io.containerd.grpc.v1.cri".registry.mirrors]
+  "*" = {endpoint = [%[1]q]}
+  "docker.io" = {endpoint = [%[1]q]}
+  "k8s.gcr.io" = {endpoint = [%[1]q]}
+`
+)
+
+// kindConfig describes a cluster that pulls through mirrorURL.
+func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, mirrorURL string) *v1alpha4.Cluster {
+	domain := domainOf(shape)
+	config := &v1alpha4.Cluster{
+		Networking:    v1alpha4.Networking{APIServerPort: -1, IPFamily: v1alpha4.ClusterIPFamily(shape.IPFamily)},
+		FeatureGates:  shape.FeatureGates,
+		RuntimeConfig: shape.RuntimeConfig,
+		KubeadmConfigPatches: []string{
+			fmt.Sprintf(controlPlanePatch, domain),
+			fmt.Sprintf(kubeletPatch, domain, release.KubeletPatch),
+		},
+		ContainerdConfigPatches: []string{hostsFolderPatch},
+		Nodes:                   []v1alpha4.Node{{Role: v1alpha4.ControlPlaneRole}},
+	}
+	if release.LegacyMirror {
+		config.ContainerdConfigPatches = []string{fmt.Sprintf(legacyMirrorPatch, mirrorURL+"/v2")}
+	}
+	if shape.IPFamily == "ipv6" {
+		// kind would publish the API server on ::1, which many engines cannot do.
+		config.Networking.APIServerAddress = "127.0.0.1"
+	}
+	if release.KubeadmPatch != "" {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, "kind: InitConfiguration\n"+release.KubeadmPatch)
+	}
+	if !cgroupV2 {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, noCPUQuotaPatch)
+	}
+	if shape.Nodes > 1 {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, untaintPatch)
+	}
+	for range shape.Nodes - 1 {
+		config.Nodes = append(config.Nodes, v1alpha4.Node{Role: v1alpha4.WorkerRole})
+	}
+	config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, shape.KubeadmPatches...)
+	return config
+}
+
+func domainOf(shape spec.Shape) string {
+	if shape.Domain == "" {
+		return "cluster.local"
+	}
+	return shape.Domain
+}

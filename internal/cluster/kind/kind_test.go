@@ -1,0 +1,152 @@
+package kind
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/engine"
+	"github.com/seatrial/seatrial/internal/engine/enginetest"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// fakeDocker returns a driver whose engine is a script.
+func fakeDocker(t *testing.T, script string) driver {
+	t.Helper()
+	enginetest.Install(t, map[string]string{engine.Docker: script})
+	return driver{engine: engine.Engine{Program: engine.Docker}, deleteTimeout: time.Minute}
+}
+
+// written returns a file that such a script has written to $TMPDIR.
+func written(name string) string {
+	text, _ := os.ReadFile(filepath.Join(os.TempDir(), name))
+	return string(text)
+}
+
+func TestWhatAHostSupports(t *testing.T) {
+	for host, want := range map[engine.Host]string{
+		{}:                               "1.15",
+		{CgroupV2: true}:                 "1.19",
+		{CgroupV2: true, Rootless: true}: "1.22",
+		{Rootless: true}:                 "",
+	} {
+		oldest := ""
+		for _, release := range versions.All() {
+			switch err := Supports(engine.Engine{Host: host}, release); {
+			case err == nil && oldest == "":
+				oldest = release.String()
+			case err != nil && (oldest != "" || !errors.Is(err, cluster.ErrUnsupported) || !strings.Contains(err.Error(), "--provider api")):
+				t.Errorf("%+v, %s: %v", host, release, err)
+			}
+		}
+		if oldest != want {
+			t.Errorf("%+v runs from %q, want %q", host, oldest, want)
+		}
+	}
+	d := driver{Options: cluster.Options{NewerKubelet: true}, engine: engine.Engine{Host: engine.Host{CgroupV2: true}}}
+	if err := d.Supports(versions.Release{Minor: 18, NeedsCgroupV1: true}); err != nil {
+		t.Errorf("1.18 with a newer kubelet gives %v", err)
+	}
+}
+
+func TestNothingIsPulledOffline(t *testing.T) {
+	d := fakeDocker(t, `[ "$1" = pull ]`)
+	d.NodeImage, d.Offline = "example.com/node:{minor}", true
+	if err := d.Pull(t.Context(), versions.Release{Minor: 34}); err == nil || !strings.Contains(err.Error(), "node:1.34, and the run is offline") {
+		t.Errorf("an absent image gives %v", err)
+	}
+}
+
+func TestOnlyTheClustersOwnContainersAreDeleted(t *testing.T) {
+	d := fakeDocker(t, `case $* in
+ps*"--filter label=io.x-k8s.kind.cluster=ours "*) echo ours-control-plane ;;
+ps*) echo ours-control-plane theirs ;;
+*) echo "$@" >>"$TMPDIR/calls" ;;
+esac`)
+	if err := d.deleteNodes("ours"); err != nil || written("calls") != "rm --force --volumes ours-control-plane\n" {
+		t.Errorf("the engine was told %q: %v", written("calls"), err)
+	}
+}
+
+func TestDeletionGivesUpOnAnEngineThatHangs(t *testing.T) {
+	d := fakeDocker(t, "exec sleep 30")
+	d.deleteTimeout = 120 * time.Millisecond
+	if err := d.deleteNodes("ours"); err == nil || !strings.Contains(err.Error(), "docker ps: no answer within 120ms") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestForgettingAnImageThatTheNodesCameWithEndsReuse(t *testing.T) {
+	d := fakeDocker(t, `echo "$3 $9" >>"$TMPDIR/removed"`)
+	i := &instance{cluster: &cluster.Cluster{}, nodes: []node{{d.engine, "a"}, {d.engine, "b"}}}
+	i.images = map[string][]string{"a": {"docker.io/library/own:latest"}}
+	if err := i.ForgetImage(t.Context(), "a.test/pulled:1"); err != nil || i.cluster.Dirty() || !i.HasImage("own") {
+		t.Fatalf("a pulled image must leave the cluster as it was: %v", err)
+	}
+	if err := i.ForgetImage(t.Context(), "own"); err != nil || !i.cluster.Dirty() || i.HasImage("own") {
+		t.Errorf("the nodes' own image must be gone, and the cluster dirty: %v", err)
+	}
+	want := "a a.test/pulled:1\nb a.test/pulled:1\na docker.io/library/own:latest\nb docker.io/library/own:latest\n"
+	if written("removed") != want {
+		t.Errorf("removed were:\n%s", written("removed"))
+	}
+}
+
+func TestCapacityFollowsWhatAContainerGets(t *testing.T) {
+	for name, c := range map[string]struct {
+		cpus, gib    int
+		run          string
+		cells, boots int
+	}{
+		"a job's share of a large machine": {64, 256, "echo 8192 88.10", 2, 1},
+		"a large machine":                  {64, 256, "echo 8192 600.00", 12, 4},
+		"few inotify instances":            {64, 256, "echo 128 600.00", 2, 1},
+		"a starved engine":                 {2, 16, "echo 8192 3.00", 1, 1},
+		"a reading above the engine's":     {1, 16, "echo 8192 101.20", 2, 1},
+		"little memory":                    {8, 4, "echo 8192 600.00", 1, 1},
+		"no container starts":              {1, 16, "exit 125", 2, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := fakeDocker(t, `case $1 in
+image) echo sha256:1 ;;
+run) echo "$3" >"$TMPDIR/label"; `+c.run+` ;;
+ps) read -r label <"$TMPDIR/label"; [ "$4" = "label=$label" ] && echo measurer ;;
+rm) echo "$4" >"$TMPDIR/removed" ;;
+esac`)
+			d.engine.CPUs, d.engine.Memory = c.cpus, int64(c.gib)<<30
+			if cells, boots := d.Capacity(t.Context(), versions.Release{Minor: 34}); cells != c.cells || boots != c.boots {
+				t.Errorf("there is room for %d cells and %d boots, want %d and %d", cells, boots, c.cells, c.boots)
+			}
+			if folders, _ := filepath.Glob(filepath.Join(os.TempDir(), "seatrial-*")); written("removed") != "measurer\n" || len(folders) > 0 {
+				t.Errorf("the containers removed are %q, and the folders left %q", written("removed"), folders)
+			}
+		})
+	}
+}
+
+func TestTheMeasuringScriptPrintsTwoNumbers(t *testing.T) {
+	needs(t, "timeout")
+	cmd := exec.CommandContext(t.Context(), "bash", "-c", measureScript, "measure", "1")
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
+	out, err := cmd.Output()
+	var inotify int
+	var percent float64
+	if _, bad := fmt.Sscan(string(out), &inotify, &percent); err != nil || bad != nil || inotify <= 0 || percent <= 0 {
+		t.Errorf("it printed %q: %v", out, err)
+	}
+}
+
+// needs skips a test that runs a node's scripts on a machine that is not like a node.
+func needs(t *testing.T, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil || runtime.GOOS != "linux" {
+		t.Skipf("the script runs in a node, which is Linux and has %s", program)
+	}
+}

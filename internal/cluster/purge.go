@@ -1,0 +1,142 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// Purge deletes the objects that pick chooses, until a whole inventory shows none. It returns that inventory.
+func (c *Cluster) Purge(ctx context.Context, pick func(Inventory) []Item) (left Inventory, err error) {
+	err = retry.Until(ctx, func(ctx context.Context) (err error) {
+		if left, err = c.Inventory(ctx); err != nil {
+			return err
+		}
+		picked := pick(left)
+		if len(picked) == 0 {
+			return nil
+		}
+		// Once these are gone, only the next whole inventory can show that nothing has taken their place.
+		return cmp.Or(c.deleteUntilGone(ctx, picked, pick), errors.New("objects keep appearing"))
+	})
+	return left, err
+}
+
+// deleteUntilGone deletes items, and all others that pick chooses among their kinds. A whole inventory is too costly to poll.
+func (c *Cluster) deleteUntilGone(ctx context.Context, items []Item, pick func(Inventory) []Item) error {
+	return retry.Until(ctx, func(ctx context.Context) error {
+		kinds := map[schema.GroupVersionResource]string{}
+		for _, item := range items {
+			kinds[item.Resource] = item.Kind
+		}
+		failures := c.deleteAll(ctx, items)
+		now, err := c.inventoryOf(ctx, kinds)
+		if err != nil {
+			return err
+		}
+		if items = pick(now); len(items) > 0 {
+			slices.SortFunc(items, deletionOrder)
+			return errors.Join(fmt.Errorf("%s and %d more are still there", items[0].Ref(), len(items)-1), failures)
+		}
+		return nil
+	})
+}
+
+// deleteAll takes each item one step nearer to being gone.
+func (c *Cluster) deleteAll(ctx context.Context, items []Item) error {
+	occupied, crds := map[string]bool{}, map[string]bool{}
+	for _, item := range items {
+		occupied[item.Namespace] = true
+		if item.Kind == "CustomResourceDefinition" {
+			crds[item.Name] = true
+		}
+	}
+	var errs []error
+	for _, item := range slices.SortedFunc(slices.Values(items), deletionOrder) {
+		switch {
+		case item.Kind == "CustomResourceDefinition":
+			errs = append(errs, c.deleteCRD(ctx, item))
+		case c.Can(evidence.Disposable):
+			errs = append(errs, c.forceDelete(ctx, item, occupied))
+		case item.stuck() && crds[item.Resource.GroupResource().String()]:
+			// In a user's cluster, a finalizer may be releasing a volume or a load balancer.
+			// Only those of the add-on's own kinds are cleared, since their controller has gone.
+			errs = append(errs, c.patch(ctx, item, clearFinalizers))
+		default:
+			errs = append(errs, c.Remove(ctx, item))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func deletionOrder(a, b Item) int {
+	rank := func(item Item) int {
+		switch {
+		case item.Resource.Group == "admissionregistration.k8s.io" || item.Kind == "APIService":
+			return 0 // these could refuse the other deletions
+		case item.Kind == "Namespace":
+			return 1 // a namespace that is being deleted takes nothing new
+		case item.Resource.Group == "apps" || item.Resource.Group == "batch":
+			return 2
+		}
+		return 3
+	}
+	return rank(a) - rank(b)
+}
+
+// stuck reports whether the item is being deleted, and waits for a finalizer.
+func (i Item) stuck() bool { return i.DeletionTimestamp != nil && len(i.Finalizers) > 0 }
+
+const clearFinalizers = `{"metadata":{"finalizers":null}}`
+
+func (c *Cluster) patch(ctx context.Context, item Item, body string) error {
+	objects := c.Metadata.Resource(item.Resource).Namespace(item.Namespace)
+	_, err := objects.Patch(ctx, item.Name, types.MergePatchType, []byte(body), metav1.PatchOptions{})
+	return err
+}
+
+// deleteCRD leaves the CRD's finalizer alone, because that is what deletes its objects.
+func (c *Cluster) deleteCRD(ctx context.Context, crd Item) error {
+	if crd.DeletionTimestamp != nil {
+		return nil
+	}
+	// Its objects could not be deleted through a conversion webhook that has gone.
+	return errors.Join(c.patch(ctx, crd, `{"spec":{"conversion":null}}`), c.Remove(ctx, crd))
+}
+
+// forceDelete waits for no finalizer. occupied has the namespaces that still hold objects.
+func (c *Cluster) forceDelete(ctx context.Context, item Item, occupied map[string]bool) error {
+	switch {
+	case item.stuck():
+		return c.patch(ctx, item, clearFinalizers)
+	case item.Kind == "Pod":
+		// With any grace at all, the pod stays until the kubelet has stopped its containers.
+		// But an old kubelet takes two minutes to let go of a pod that is waiting for a volume.
+		grace := int64(1)
+		if item.DeletionTimestamp != nil && time.Since(item.DeletionTimestamp.Time) > 5*time.Second {
+			grace = 0
+		}
+		pods := c.Metadata.Resource(item.Resource).Namespace(item.Namespace)
+		return pods.Delete(ctx, item.Name, metav1.DeleteOptions{GracePeriodSeconds: &grace})
+	case item.Kind == "Namespace" && item.DeletionTimestamp != nil:
+		// Where there is a namespace controller, the last step is its own. It empties a namespace by name, so if
+		// it were overtaken it would go on in the next cell's namespace of that name.
+		if c.Can(evidence.RunsPods) || occupied[item.Name] {
+			return nil
+		}
+		_, err := c.Client.CoreV1().Namespaces().Finalize(ctx, &corev1.Namespace{ObjectMeta: item.ObjectMeta}, metav1.UpdateOptions{})
+		return err
+	}
+	return c.Remove(ctx, item)
+}

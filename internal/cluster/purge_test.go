@@ -1,0 +1,81 @@
+package cluster
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	metadatafake "k8s.io/client-go/metadata/fake"
+	"k8s.io/client-go/rest"
+	clienttesting "k8s.io/client-go/testing"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+func TestANamespaceIsFinalizedOnlyWhereNoControllerWould(t *testing.T) {
+	namespace := Item{
+		Kind: "Namespace", Resource: corev1.SchemeGroupVersion.WithResource("namespaces"),
+		ObjectMeta: metav1.ObjectMeta{Name: "n", DeletionTimestamp: new(metav1.Now())},
+	}
+	with := func(can ...evidence.Capability) *Cluster { return &Cluster{Capabilities: can} }
+	for name, test := range map[string]struct {
+		cluster        *Cluster
+		occupied, want bool
+	}{
+		"kind":                     {cluster: with(evidence.RunsPods, evidence.Disposable)},
+		"borrowed":                 {cluster: with(evidence.RunsPods)},
+		"only an API server":       {cluster: with(evidence.Disposable), want: true},
+		"with objects still in it": {cluster: with(evidence.Disposable), occupied: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var finalized atomic.Bool
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if strings.HasSuffix(r.URL.Path, "/namespaces/n/finalize") {
+					finalized.Store(true)
+				}
+				w.Header().Set("Content-Type", "application/json")
+				_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "Namespace"}`)
+			}))
+			defer server.Close()
+			if err := test.cluster.Connect(&rest.Config{Host: server.URL}); err != nil {
+				t.Fatal(err)
+			}
+			items := []Item{namespace}
+			if test.occupied {
+				items = append(items, Item{Resource: corev1.SchemeGroupVersion.WithResource("secrets"), ObjectMeta: metav1.ObjectMeta{Namespace: "n", Name: "s"}})
+			}
+			err := test.cluster.deleteAll(t.Context(), items)
+			if err != nil || finalized.Load() != test.want {
+				t.Errorf("finalized is %t, want %t: %v", finalized.Load(), test.want, err)
+			}
+		})
+	}
+}
+
+func TestInAUsersClusterOnlyTheAddonsOwnKindsLoseTheirFinalizers(t *testing.T) {
+	stuck := func(group, resource string) Item {
+		return Item{
+			Resource:   schema.GroupVersionResource{Group: group, Version: "v1", Resource: resource},
+			ObjectMeta: metav1.ObjectMeta{Name: "x", DeletionTimestamp: new(metav1.Now()), Finalizers: []string{"a.test/hold"}},
+		}
+	}
+	crd := Item{Kind: "CustomResourceDefinition", ObjectMeta: metav1.ObjectMeta{Name: "queues.a.test", DeletionTimestamp: new(metav1.Now())}}
+	client := metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme())
+	var patched []string
+	client.PrependReactor("patch", "*", func(action clienttesting.Action) (bool, runtime.Object, error) {
+		patched = append(patched, action.GetResource().Resource)
+		return true, &metav1.PartialObjectMetadata{}, nil
+	})
+	err := (&Cluster{Metadata: client}).deleteAll(t.Context(), []Item{crd, stuck("a.test", "queues"), stuck("", "services")})
+	if err != nil || !slices.Equal(patched, []string{"queues"}) {
+		t.Errorf("%v were patched: %v", patched, err)
+	}
+}
