@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,17 +9,45 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// These tests take recorded evidence and move one fact across the line that a rule draws.
+// These tests take a healthy add-on and move one fact across the line that a rule draws.
 
-func scheduler(e *evidence.Evidence) *evidence.Container {
-	i := slices.IndexFunc(e.Pods, func(p evidence.Pod) bool { return p.Live() && strings.HasSuffix(p.Owner.Name, "-scheduler") })
-	return &e.Pods[i].Containers[0]
+func serverContainer(e *evidence.Evidence) *evidence.Container { return &e.Pods[0].Containers[0] }
+
+// installed is the healthy add-on in the middle of the check after its install.
+func installed() *evidence.Evidence {
+	e := healthy()
+	e.Check.Names, e.Check.Deadline = []spec.Check{spec.CheckReady, spec.CheckStable, spec.CheckWebhooks}, e.Now.Add(time.Minute)
+	e.Check.Answers = []evidence.Answer{{Key: e.Webhooks[0].Key()}}
+	e.Check.Lookups = []evidence.Lookup{{Object: evidence.Ref{Kind: "Queue"}, Found: true, Holds: true}}
+	e.Served = append(e.Served, evidence.Resource{APIVersion: "policy/v1", Name: "poddisruptionbudgets"})
+	return e
 }
 
-// history gives the scheduler runs that have ended, and then one that has lasted for up.
+func crashing(e *evidence.Evidence) { history(time.Second, 0, 0, 0, 0, 0)(e) }
+
+// outline gives the causes in order: "?" marks one that may still heal, "~" a warning, and brackets the consequences.
+func outline(findings []Finding) string {
+	var parts []string
+	for _, f := range findings {
+		part := f.Cause
+		if f.Warning {
+			part = "~" + part
+		}
+		if !f.Final {
+			part += "?"
+		}
+		if len(f.Consequences) > 0 {
+			part += "(" + strings.ReplaceAll(outline(f.Consequences), "?", "") + ")"
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, " ")
+}
+
+// history gives the server runs that have ended, and then one that has lasted for up.
 func history(up time.Duration, runs ...time.Duration) func(*evidence.Evidence) {
 	return func(e *evidence.Evidence) {
-		c := scheduler(e)
+		c := serverContainer(e)
 		c.Running = e.Now.Add(-up)
 		for _, run := range runs {
 			c.Exits = append(c.Exits, evidence.Exit{Started: c.Running.Add(-run), Finished: c.Running, Code: 1})
@@ -51,7 +78,7 @@ func TestLines(t *testing.T) {
 		waiting bool
 	}{
 		"up for under 20 s":                       {changes{history(19 * s)}, "", true},
-		"up for less than its probe needs":        {changes{history(30 * s), func(e *evidence.Evidence) { scheduler(e).TimeToKill = time.Minute }}, "", true},
+		"up for less than its probe needs":        {changes{history(30 * s), func(e *evidence.Evidence) { serverContainer(e).TimeToKill = time.Minute }}, "", true},
 		"one exit is no crashloop":                {changes{history(5*s, s)}, "", true},
 		"two exits, and up for 20 s":              {changes{history(20*s, s, s)}, "~restarted", false},
 		"up for under twice its longest run":      {changes{history(59*s, 30*s, s)}, "crashloop?", false},
@@ -64,7 +91,7 @@ func TestLines(t *testing.T) {
 		}}, "", false},
 		"a liveness kill that is under way": {changes{history(40 * s), func(e *evidence.Evidence) {
 			for _, p := range e.Pods {
-				e.Events = append(e.Events, evidence.Event{Object: p.Ref, Reason: "Killing", Message: "Container scheduler failed liveness probe", Last: e.Now})
+				e.Events = append(e.Events, evidence.Event{Object: p.Ref, Reason: "Killing", Message: "Container main failed liveness probe", Last: e.Now})
 			}
 		}}, "", true},
 
@@ -84,13 +111,12 @@ func TestLines(t *testing.T) {
 		"a hold that is not over":       {changes{func(e *evidence.Evidence) { e.Check.Hold = e.Now.Add(time.Minute) }}, "", true},
 		"a webhook that was not tried":  {changes{func(e *evidence.Evidence) { e.Check.Answers = nil }}, "", true},
 		"smoke pods of another scheduler": {changes{func(e *evidence.Evidence) {
-			for i := range e.Pods {
-				e.Pods[i].Scheduler = "default-scheduler"
-			}
+			e.Check.Runs = []evidence.Run{{Purpose: evidence.ForSmoke, Pods: 1, Scheduler: "mine"}}
+			e.Pods = append(e.Pods, evidence.Pod{Role: evidence.RoleSmoke, Created: e.Now, Ran: true, Phase: "Succeeded", RunsOnce: true, Scheduler: "default-scheduler"})
 		}}, "expectation-unmet", false},
 		"an install that was cut, and then healed": {changes{func(e *evidence.Evidence) { e.Operations[0].Cut = true }}, "install-failed", false},
 	} {
-		e := recorded(t, "healthy")
+		e := installed()
 		for _, change := range c.changes {
 			change(e)
 		}
@@ -111,67 +137,73 @@ func stalled(message string, ago time.Duration) func(*evidence.Evidence) {
 }
 
 func TestTheLabIsNotBlamedOnTheAddon(t *testing.T) {
+	sickNode := func(e *evidence.Evidence) { e.Troubles = []string{"disk pressure"} }
+	lastExit := func(reason, message string) change {
+		return func(e *evidence.Evidence) {
+			exits := serverContainer(e).Exits
+			exits[len(exits)-1].Reason, exits[len(exits)-1].Message = reason, message
+		}
+	}
+	badDocument := shipping(evidence.Document{File: "templates/a.yaml", Problem: "has no kind"})
 	for name, c := range map[string]struct {
-		recording string
-		change    func(*evidence.Evidence)
-		trouble   string
+		changes []change
+		trouble string
 	}{
-		"a crash on a sick node": {"crashes", func(e *evidence.Evidence) { e.Troubles = []string{"disk pressure"} }, "disk pressure"},
-		"a bad document on one":  {"kustomization", func(e *evidence.Evidence) { e.Troubles = []string{"disk pressure"} }, ""},
-		"a limit that the node cannot set": {"crashes", func(e *evidence.Evidence) {
-			exits := scheduler(e).Exits
-			exits[len(exits)-1].Reason, exits[len(exits)-1].Message = "StartError", `error setting cgroup config: failed to write "200000": cpu.cfs_quota_us`
-		}, "cannot start"},
-		"probes that time out on a starved host": {"crashes", stalled("context deadline exceeded", time.Second), "too slow"},
-		"long after the host stalled":            {"crashes", stalled("context deadline exceeded", time.Hour), ""},
-		"probes that are refused on one":         {"crashes", stalled("connection refused", time.Second), ""},
-		"a schema that cannot be fetched": {"kustomization", func(e *evidence.Evidence) {
-			e.Operations[0].Errors = []string{"HTTP request failed for https://example.com/schema.json: no such host"}
-		}, "no such host"},
-		"a registry that is down":    {"healthy", func(e *evidence.Evidence) { e.Images[0].Unreachable = "429" }, "429"},
-		"a kill with no limit":       {"low-limit", func(e *evidence.Evidence) { history(0, 0, 0, 0, 0, 0)(e); scheduler(e).MemoryLimit = "" }, "ran out of memory"},
-		"a fault that does not hold": {"pod-webhook", func(e *evidence.Evidence) { e.Faults[0].Targets = append(e.Faults[0].Targets, e.Workloads[1].Ref) }, "did not hold"},
+		"a crash on a sick node": {with(crashing, sickNode), "disk pressure"},
+		"a bad document on one":  {with(badDocument, sickNode), ""},
+		"a limit that the node cannot set": {
+			with(crashing, lastExit("StartError", `error setting cgroup config: failed to write "200000": cpu.cfs_quota_us`)), "cannot start",
+		},
+		"probes that time out on a starved host": {with(crashing, stalled("context deadline exceeded", time.Second)), "too slow"},
+		"long after the host stalled":            {with(crashing, stalled("context deadline exceeded", time.Hour)), ""},
+		"probes that are refused on one":         {with(crashing, stalled("connection refused", time.Second)), ""},
+		"a schema that cannot be fetched":        {with(failing("HTTP request failed for https://example.com/schema.json: no such host")), "no such host"},
+		"a registry that is down":                {with(func(e *evidence.Evidence) { e.Images = []evidence.Image{{Unreachable: "429"}} }), "429"},
+		"a kill with no limit":                   {with(crashing, lastExit("OOMKilled", "")), "ran out of memory"},
+		"a fault that does not hold": {with(func(e *evidence.Evidence) {
+			e.Faults = []evidence.Fault{{Kind: spec.AdmissionDown, Start: e.Check.Start, Targets: []evidence.Ref{server}}}
+		}), "did not hold"},
 	} {
-		e := recorded(t, c.recording)
-		c.change(e)
+		e := installed()
+		for _, change := range c.changes {
+			change(e)
+		}
 		if got := Judge(e, nil).Trouble; !strings.Contains(got, c.trouble) || c.trouble == "" && got != "" {
 			t.Errorf("%s: the trouble is %q, want %q", name, got, c.trouble)
 		}
 	}
 }
 
-func TestIntercepts(t *testing.T) {
-	e := recorded(t, "pod-webhook")
-	e.Addon.Intercepts = []string{"Pod"}
-	if got := Judge(e, nil); len(got.Findings) > 0 {
-		t.Errorf("an intercepted kind gives %q", outline(got.Findings))
+func TestRootCauses(t *testing.T) {
+	stable, denied := checking(spec.CheckStable), call("patch", "apps/v1", 403, 1, 0)
+	killed := func(e *evidence.Evidence) {
+		serverContainer(e).MemoryLimit, serverContainer(e).Exits[0].Reason = "64Mi", "OOMKilled"
 	}
-	refused := slices.IndexFunc(e.Check.Requests, func(r evidence.Request) bool { return r.Error != "" })
-	for namespace, want := range map[string]string{"kube-system": "webhook-blocks-unrelated", e.Addon.Namespace: "webhook-blocks-itself"} {
-		e.Check.Requests[refused].Object.Namespace = namespace
-		if got := outline(Judge(e, nil).Findings); got != want {
-			t.Errorf("in %s it gives %q, want %q", namespace, got, want)
-		}
+	unpublished := func(e *evidence.Evidence) {
+		e.Images = []evidence.Image{{Name: "server:1", Missing: "manifest unknown"}}
 	}
-}
-
-func TestAnAllowedCauseHidesNoOther(t *testing.T) {
-	e := recorded(t, "missing-rule")
-	history(time.Second, 0, 0, 0, 0, 0)(e)
-	if got := outline(Judge(e, nil).Findings); got != "rbac-denied(crashloop)" {
-		t.Errorf("without allow: %q", got)
+	deadAPI := func(e *evidence.Evidence) {
+		api := evidence.APIService{Ref: evidence.Ref{Kind: "APIService", Name: "v1.example.com"}, Service: serverService, Message: "no response"}
+		e.APIServices, e.Check.Answers = []evidence.APIService{api}, []evidence.Answer{{Key: api.String(), Error: "503"}}
 	}
-	if got := outline(Judge(e, []spec.Exception{{Causes: []string{"rbac-denied"}}}).Findings); got != "crashloop ~rbac-denied" {
-		t.Errorf("with allow: %q", got)
-	}
+	aside := func(e *evidence.Evidence) { e.Addon.NotUnderTest = true }
+	play(t, map[string]scene{
+		"a denied call":                      {changes: with(stable, crashing, denied), want: "rbac-denied(crashloop)"},
+		"an allowed one hides no other":      {changes: with(stable, crashing, denied), allow: allowed("", "rbac-denied"), want: "crashloop ~rbac-denied"},
+		"a low limit":                        {changes: with(stable, crashing, killed), want: "out-of-memory(crashloop)", says: "64Mi"},
+		"an image that cannot be had":        {changes: with(checking(spec.CheckReady), serverDown, unpublished), want: "image-missing"},
+		"an APIService that is down":         {changes: with(checking(spec.CheckAPIServices), deadAPI), want: "apiservice-unavailable", says: "503"},
+		"a prerequisite that works":          {changes: with(aside, denied)},
+		"a prerequisite that it brings down": {changes: with(aside, stable, crashing, denied), want: "rbac-denied(crashloop)"},
+	})
 }
 
 func TestOneFinalizerIsOneDefect(t *testing.T) {
-	e := recorded(t, "finalizer")
-	held := e.Check.Remains[slices.IndexFunc(e.Check.Remains, func(r evidence.Remain) bool { return r.Kind == "Queue" })]
-	for name, finalizers := range map[string][]string{"same": held.Finalizers, "other": {"example.com/other"}} {
-		held.Name, held.Finalizers = name, finalizers
-		e.Check.Remains = append(e.Check.Remains, held)
+	e := healthy()
+	for name, finalizer := range map[string]string{"a": "example.com/one", "b": "example.com/one", "c": "example.com/other"} {
+		e.Check.Remains = append(e.Check.Remains, evidence.Remain{
+			Ref: evidence.Ref{Kind: "Queue", Name: name}, Role: evidence.RoleAddon, Deleted: e.Check.Start, Finalizers: []string{finalizer},
+		})
 	}
 	if got := Judge(e, nil).Findings; len(got) != 2 {
 		t.Errorf("three objects with two finalizers give %q", outline(got))
@@ -179,11 +211,14 @@ func TestOneFinalizerIsOneDefect(t *testing.T) {
 }
 
 func TestACutInstallStillShowsASecondCrashloop(t *testing.T) {
-	for exits, want := range map[int]string{1: "crashloop", 4: "crashloop? crashloop", 5: "crashloop crashloop"} {
-		e := recorded(t, "crashes")
+	for exits, want := range map[int]string{1: "crashloop", 4: "crashloop crashloop?", 5: "crashloop crashloop"} {
+		e := installed()
+		crashing(e)
 		e.Operations[0].Cut = true
-		i := slices.IndexFunc(e.Pods, func(p evidence.Pod) bool { return strings.HasSuffix(p.Owner.Name, "-admission") })
-		e.Pods[i].Containers[0].Running, e.Pods[i].Containers[0].Exits = time.Time{}, scheduler(e).Exits[:exits]
+		e.Pods = append(e.Pods, evidence.Pod{
+			Role: evidence.RoleAddon, Owner: evidence.Ref{Kind: "Deployment", Name: "second"},
+			Containers: []evidence.Container{{Exits: serverContainer(e).Exits[:exits]}},
+		})
 		if got := outline(Judge(e, nil).Findings); got != want {
 			t.Errorf("%d exits give %q, want %q", exits, got, want)
 		}

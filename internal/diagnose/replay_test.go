@@ -30,25 +30,6 @@ func recorded(t *testing.T, name string) *evidence.Evidence {
 	return &e
 }
 
-// outline gives the causes in order: "?" marks one that may still heal, "~" a warning, and brackets the consequences.
-func outline(findings []Finding) string {
-	var parts []string
-	for _, f := range findings {
-		part := f.Cause
-		if f.Warning {
-			part = "~" + part
-		}
-		if !f.Final {
-			part += "?"
-		}
-		if len(f.Consequences) > 0 {
-			part += "(" + strings.ReplaceAll(outline(f.Consequences), "?", "") + ")"
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, " ")
-}
-
 // To add a case, run the cell and save its evidence:
 //
 //	gzip -9n <seatrial-out/cells/CELL/evidence.json >internal/diagnose/testdata/NAME.json.gz
@@ -112,7 +93,7 @@ func TestReplay(t *testing.T) {
 			if c.causes == "" {
 				return
 			}
-			if f := result.Findings[0]; !strings.Contains(f.Object.String()+"\n"+f.text()+"\n"+f.Hint+"\n"+f.Context, c.says) || f.Hint == "" {
+			if f := result.Findings[0]; !strings.Contains(f.Object.String()+"\n"+f.Message+"\n"+strings.Join(f.Evidence, "\n")+"\n"+f.Hint+"\n"+f.Context, c.says) || f.Hint == "" {
 				t.Errorf("the first finding does not say %q: %+v", c.says, f)
 			}
 		})

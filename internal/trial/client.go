@@ -47,6 +47,9 @@ type Client struct {
 	redactor *redact.Redactor
 }
 
+// NewClient returns a client that teaches the redactor the Secrets that pass through it.
+func NewClient(c *cluster.Cluster, redactor *redact.Redactor) Client { return Client{c, redactor} }
+
 func (c Client) of(o Object) dynamic.ResourceInterface {
 	return c.cluster.Dynamic.Resource(o.Resource.GVR()).Namespace(o.GetNamespace())
 }

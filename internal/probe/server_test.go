@@ -1,0 +1,110 @@
+package probe
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/trial"
+)
+
+// A fakeAPI stands in for an API server on which the webhook "guard" sees every write.
+type fakeAPI struct {
+	// objects holds the JSON that a GET of each path returns.
+	objects map[string]string
+	// down makes the call to the webhook fail for the writes whose path ends in it.
+	down string
+
+	mu     sync.Mutex
+	writes []string
+}
+
+func (f *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	w.Header().Set("Content-Type", "application/json")
+	body, _ := io.ReadAll(r.Body)
+	if r.Method != http.MethodGet {
+		dry := r.URL.Query().Has("dryRun") || strings.Contains(string(body), `"dryRun"`)
+		f.writes = append(f.writes, fmt.Sprintf("%s %s dry=%t", r.Method, r.URL.Path, dry))
+	}
+	switch {
+	case r.URL.Path == "/metrics":
+		_, _ = fmt.Fprintf(w, "apiserver_admission_webhook_admission_duration_seconds_count{name=\"guard\",type=\"validating\"} %d\n", len(f.writes)+7)
+	case r.Method == http.MethodGet && f.objects[r.URL.Path] == "":
+		http.NotFound(w, r)
+	case r.Method == http.MethodGet:
+		_, _ = io.WriteString(w, f.objects[r.URL.Path])
+	case f.down != "" && strings.HasSuffix(r.URL.Path, f.down):
+		status := apierrors.NewInternalError(fmt.Errorf("failed calling webhook %q: no endpoints", "guard")).Status()
+		status.APIVersion, status.Kind = "v1", "Status"
+		w.WriteHeader(int(status.Code))
+		_ = json.NewEncoder(w).Encode(status)
+	case r.Method == http.MethodPost || r.Method == http.MethodPut:
+		_, _ = w.Write(body)
+	default:
+		_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "Status", "status": "Success"}`)
+	}
+}
+
+// dryWrites lists the dry runs that have come in.
+func (f *fakeAPI) dryWrites() []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var dry []string
+	for _, write := range f.writes {
+		if request, ok := strings.CutSuffix(write, " dry=true"); ok {
+			dry = append(dry, request)
+		}
+	}
+	slices.Sort(dry)
+	return dry
+}
+
+var (
+	builtIn = evidence.Served{
+		{APIVersion: "v1", Kind: "Pod", Name: "pods", Namespaced: true},
+		{APIVersion: "v1", Kind: "Secret", Name: "secrets", Namespaced: true},
+		{APIVersion: "v1", Kind: "Namespace", Name: "namespaces"},
+		{APIVersion: "apps/v1", Kind: "Deployment", Name: "deployments", Namespaced: true},
+		{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "replicasets", Namespaced: true},
+	}
+	queues = evidence.Resource{APIVersion: "example.com/v1", Kind: "Queue", Name: "queues"}
+)
+
+// checkOn begins a check against the fake, for an add-on whose webhook is served from the namespace "own" and matches some resources.
+func checkOn(t *testing.T, api *fakeAPI, name spec.Check, resources ...string) (*Check, *evidence.Evidence) {
+	t.Helper()
+	server := httptest.NewServer(api)
+	t.Cleanup(server.Close)
+	config := &rest.Config{Host: server.URL, QPS: -1}
+	c := &cluster.Cluster{Client: kubernetes.NewForConfigOrDie(config), Dynamic: dynamic.NewForConfigOrDie(config), Served: builtIn}
+	service := evidence.Ref{Kind: "Service", Namespace: "own", Name: "guard"}
+	e := &evidence.Evidence{
+		Now: time.Now(), Minor: 34, Capabilities: evidence.Capabilities{evidence.RunsPods},
+		Served: append(slices.Clone(builtIn), queues), Services: []evidence.Service{{Ref: service}},
+		Webhooks: []evidence.Webhook{{Name: "guard", Service: service, Rules: []admissionv1.RuleWithOperations{{
+			Operations: []admissionv1.OperationType{"*"},
+			Rule:       admissionv1.Rule{APIGroups: []string{"*"}, APIVersions: []string{"*"}, Resources: resources},
+		}}}},
+	}
+	prober := NewProber(&trial.Trial{Cluster: c, Objects: trial.NewClient(c, nil), Installed: trial.Release{Package: new(install.Package)}})
+	return newCheck(prober, spec.Expect{Checks: []spec.Check{name}}, e), e
+}
