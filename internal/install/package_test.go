@@ -96,7 +96,7 @@ func TestFixturesRender(t *testing.T) {
 			if cell.NotApplicable != "" {
 				continue
 			}
-			documents, err := open(t, cell.Release).Documents(cell.Kubernetes.Version)
+			documents, err := open(t, cell.Current()).Documents(cell.Kubernetes.Version)
 			broken := err != nil || len(documents) == 0 || slices.ContainsFunc(documents, func(d Document) bool { return d.Problem != "" })
 			meant := slices.ContainsFunc(cell.Known, func(k spec.Exception) bool {
 				return slices.Contains(k.Causes, "invalid-document") || slices.Contains(k.Causes, "version-constraint")

@@ -28,7 +28,7 @@ profiles:
 	equal(t, "release", cells[0].Kubernetes, versions.Candidate())
 	equal(t, "reasons", []string{cells[0].NotApplicable, cells[1].NotApplicable, cells[2].NotApplicable},
 		[]string{"", "closed claims Kubernetes 1.30-" + latest + "; add " + latest + "+ to its kubernetes to run this", ""})
-	equal(t, "values", cells[2].Release.Values, values{"new": true})
+	equal(t, "values", cells[2].Current().Values, values{"new": true})
 	equal(t, "known", len(cells[2].Known), 1)
 
 	for _, s := range []Selection{{}, {Kubernetes: "1.30+"}, {Kubernetes: "latest"}, {Profile: "top"}, {Profile: "single"}, {Profile: "release"}} {

@@ -42,11 +42,6 @@ type Cell struct {
 	PrerequisiteImages map[string]string
 	// Selector is what --addon takes to pick this add-on or variant and no other.
 	Selector string
-
-	// Release, Previous, Smoke and PreviousSmoke repeat Releases. Use Current and Older instead.
-	Release              Release
-	Previous             *Release
-	Smoke, PreviousSmoke *Smoke
 }
 
 // Current returns the release under test.

@@ -61,8 +61,8 @@ func TestLayers(t *testing.T) {
 		t.Run(tc.entry, func(t *testing.T) {
 			dir := project(t, files{"thing.yaml": definitionYAML, "matrix.yaml": "addons:\n  a:\n    use: thing.yaml\n    " + tc.entry})
 			c := planOne(t, tc.addon, tc.kubernetes, "install")
-			equal(t, "release", described(&c.Release, dir), tc.want)
-			equal(t, "server-side", c.Release.ServerSide, tc.addon == "a/files")
+			equal(t, "release", described(new(c.Current()), dir), tc.want)
+			equal(t, "server-side", c.Current().ServerSide, tc.addon == "a/files")
 		})
 	}
 }
@@ -85,9 +85,9 @@ func TestUpgradeFrom(t *testing.T) {
 		t.Run(tc.entry+tc.flag, func(t *testing.T) {
 			dir := project(t, files{"thing.yaml": definitionYAML, "matrix.yaml": "addons:\n  a:\n    use: thing.yaml\n    values: {from: matrix}\n    " + tc.entry})
 			c := mustPlan(t, Selection{UpgradeFrom: tc.flag, Scenarios: list("upgrade")})[0]
-			equal(t, "previous", described(c.Previous, dir), tc.want)
-			equal(t, "namespace", c.Previous.Namespace, "things")
-			equal(t, "the current release's values", c.Release.Values["from"], "matrix")
+			equal(t, "previous", described(c.Older(), dir), tc.want)
+			equal(t, "namespace", c.Older().Namespace, "things")
+			equal(t, "the current release's values", c.Current().Values["from"], "matrix")
 		})
 	}
 }
@@ -100,7 +100,7 @@ func TestExpectationsAddUp(t *testing.T) {
 	} {
 		project(t, files{"thing.yaml": definitionYAML, "matrix.yaml": "addons: {a: {use: thing.yaml, " + entry + "}}"})
 		var got []string
-		for _, e := range planOne(t, "a", "1.30", "install").Release.Expect {
+		for _, e := range planOne(t, "a", "1.30", "install").Current().Expect {
 			got = append(got, e.Name+e.Where.String())
 		}
 		equal(t, entry, got, list(want))

@@ -46,10 +46,10 @@ func TestDefinitions(t *testing.T) {
 		t.Run(tc.entry, func(t *testing.T) {
 			project(t, files{"matrix.yaml": "addons: {a: {" + tc.entry + "}}"})
 			c := planOne(t, "a", tc.kubernetes, "install")
-			equal(t, "source", c.Release.firstSource(), tc.source)
+			equal(t, "source", c.Current().firstSource(), tc.source)
 			equal(t, "not applicable", c.NotApplicable, "")
 			if tc.smokeAPI != "" {
-				equal[any](t, "the smoke workload's API", c.Smoke.Objects[0]["apiVersion"], tc.smokeAPI)
+				equal[any](t, "the smoke workload's API", c.Current().Smoke.Objects[0]["apiVersion"], tc.smokeAPI)
 			}
 		})
 	}
@@ -61,7 +61,7 @@ func TestCertManagerInstallsItsCRDs(t *testing.T) {
 		"1.23": "true map[enabled:false] <nil>",
 		"1.34": "<nil> map[enabled:true] map[tag:v1.21.1]",
 	} {
-		v := planOne(t, "cert-manager", kubernetes, "install").Release.Values
+		v := planOne(t, "cert-manager", kubernetes, "install").Current().Values
 		equal(t, kubernetes, fmt.Sprintf("%v %v %v", v["installCRDs"], v["crds"], v["image"]), want)
 	}
 }

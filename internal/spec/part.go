@@ -65,7 +65,6 @@ func (c Cell) portable() Cell {
 		}
 	}
 	c.Scenario, c.Releases, c.Requires = &scenario, portableReleases(c.Releases), portableReleases(c.Requires)
-	c.Release, c.Previous, c.Smoke, c.PreviousSmoke = Release{}, nil, nil, nil
 	c.Images, c.PrerequisiteImages = overlay(c.Images, nil), overlay(c.PrerequisiteImages, nil)
 	for _, images := range []map[string]string{c.Images, c.PrerequisiteImages} {
 		for image, ref := range images {

@@ -49,10 +49,10 @@ addons:
 	}
 	equal(t, "cells", cells, []Cell{{
 		Addon: "mine/x", Selector: "mine/x", Kubernetes: cells[0].Kubernetes, Scenario: cells[0].Scenario,
-		Shape:    Shape{Nodes: 3, Domain: "seatrial.test", FeatureGates: map[string]bool{"A": true}},
-		Releases: []Release{current}, Release: current,
-		Images: map[string]string{"example.com:5000/mine": "mine:dev", "other": dir + "/ci dir/mine.tar", "third": "third:dev"},
-		Smoke:  smoke, Intercepts: list("Pod"), Claimed: list("1.29 1.30"),
+		Shape:      Shape{Nodes: 3, Domain: "seatrial.test", FeatureGates: map[string]bool{"A": true}},
+		Releases:   []Release{current},
+		Images:     map[string]string{"example.com:5000/mine": "mine:dev", "other": dir + "/ci dir/mine.tar", "third": "third:dev"},
+		Intercepts: list("Pod"), Claimed: list("1.29 1.30"),
 		Allow: []Exception{{Causes: list("restarted"), Why: "d"}},
 		Known: []Exception{{Causes: list("crashloop"), Why: "a"}},
 	}})
@@ -75,7 +75,7 @@ func TestSourcesWithoutMatrix(t *testing.T) {
 		s := Selection{Sources: strings.Split(sources, ","), Scenarios: list("install")}
 		cells := mustPlan(t, s)
 		want.Timeout = DefaultTimeout
-		equal(t, sources, cells[0].Release, want)
+		equal(t, sources, cells[0].Current(), want)
 		equal(t, sources, cells[0].Addon, want.Name)
 		repeats(t, s, cells)
 	}

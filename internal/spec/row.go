@@ -147,9 +147,5 @@ func (c Cell) installedBy(pair installerPair) Cell {
 	}
 	c.Releases[0].Installer = pair.older
 	c.Releases[len(c.Releases)-1].Installer = pair.current
-	c.Release, c.Smoke, c.Previous = c.Current(), c.Current().Smoke, c.Older()
-	if c.Previous != nil {
-		c.PreviousSmoke = c.Previous.Smoke
-	}
 	return c
 }

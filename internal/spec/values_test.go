@@ -26,14 +26,14 @@ func TestInlineValuesMeanWhatAFileWould(t *testing.T) {
 			"matrix.yaml": "addons:\n  inline: {chart: chart, values: {v: " + text + "}}\n  file: {chart: chart, valuesFiles: values.yaml}",
 		})
 		for _, addon := range list("inline file") {
-			equal(t, addon+" "+text, planOne(t, addon, "1.30", "install").Release.Values, values{"v": want})
+			equal(t, addon+" "+text, planOne(t, addon, "1.30", "install").Current().Values, values{"v": want})
 		}
 	}
 }
 
 func TestObjectsHaveJSONTypes(t *testing.T) {
 	project(t, files{"matrix.yaml": "addons: {a: {chart: chart, smoke: [{apiVersion: v1, kind: K, spec: {i: 2, f: 0.5, b: yes, mode: 0644}}]}}"})
-	equal(t, "objects", planOne(t, "a", "1.30", "install").Smoke.Objects, []Object{
+	equal(t, "objects", planOne(t, "a", "1.30", "install").Current().Smoke.Objects, []Object{
 		{"apiVersion": "v1", "kind": "K", "spec": values{"i": int64(2), "f": 0.5, "b": true, "mode": int64(420)}},
 	})
 }

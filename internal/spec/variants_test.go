@@ -38,14 +38,14 @@ func inUTF16(order unicode.Endianness, bom unicode.BOMPolicy) files {
 // placeless plans one cell, and drops its paths.
 func placeless(t *testing.T, s Selection) Cell {
 	c := mustPlan(t, s)[0]
-	c.Release.Chart, c.Releases[0].Chart, c.Smoke.Apply, c.Scenario.Path = nil, nil, "", ""
+	c.Releases[0].Chart, c.Releases[0].Smoke.Apply, c.Scenario.Path = nil, "", ""
 	return c
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	project(t, cleanFiles)
 	want := placeless(t, Selection{})
-	equal(t, "values", want.Release.Values, values{"text": "é\nb\n"})
+	equal(t, "values", want.Current().Values, values{"text": "é\nb\n"})
 	for form, f := range map[string]files{
 		"BOM":             eachClean(func(s string) string { return "\ufeff" + s }),
 		"CRLF":            replacing("\n", "\r\n"),
@@ -81,7 +81,7 @@ addons: {a: {chart: chart, <<: [*a, *b], smoke: {apply: pod.yaml}}}`},
 			moved["my ci/my files/"+path] = text
 		}
 		dir, s := project(t, moved), Selection{File: "my ci/matrix.yaml"}
-		equal(t, "chart", mustPlan(t, s)[0].Release.Chart.Path, filepath.Join(dir, "my ci/my files/chart"))
+		equal(t, "chart", mustPlan(t, s)[0].Current().Chart.Path, filepath.Join(dir, "my ci/my files/chart"))
 		equal(t, "cell", placeless(t, s), want)
 	})
 }
