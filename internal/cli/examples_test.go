@@ -82,6 +82,11 @@ func checkCommands(t *testing.T, text string) {
 	}
 }
 
+// unreleased is the history of a project that has had no release.
+type unreleased struct{ spec.History }
+
+func (unreleased) LastRelease([]string) ([]spec.Source, string, error) { return nil, "", nil }
+
 func checkMatrix(t *testing.T, text string) {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "matrix.yaml")
@@ -90,7 +95,7 @@ func checkMatrix(t *testing.T, text string) {
 		t.Fatal(err)
 	}
 	for _, profile := range slices.AppendSeq([]string{""}, maps.Keys(load[outline](t, text).Profiles)) {
-		if cells, err := spec.Plan(spec.Selection{File: file, Profile: profile}); len(cells) == 0 {
+		if cells, err := spec.Plan(spec.Selection{File: file, Profile: profile, History: unreleased{}}); len(cells) == 0 {
 			t.Errorf("the profile %q has no cells: %v\n%s", profile, err, text)
 		}
 	}

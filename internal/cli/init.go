@@ -21,8 +21,9 @@ func initCommand() *cobra.Command {
 		Long: `Init finds what a project installs, infers its prerequisites and the Kubernetes versions that it
 can claim, and writes matrix.yaml in the working directory. It never overwrites a file.
 
-It takes the charts, or else one kustomization, or else one folder's manifests. To choose
-another, give that as PATH. It downloads only what the package itself refers to.`,
+It takes every chart, with the settings of chart-testing's ct.yaml, and the kustomization or manifests
+that users install. To choose another package, give that as PATH.
+It downloads only what the package itself refers to.`,
 		Example: `  seatrial init
   seatrial init config/default
   seatrial init charts/mine -f test/matrix.yaml`,

@@ -41,6 +41,7 @@ func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error
 	if err := r.fill(cmd); err != nil {
 		return nil, err
 	}
+	r.UseHistory(cmd.Context())
 	cells, err := Plan(given, &r.Options, cmd.ErrOrStderr())
 	if errors.Is(err, run.ErrUnreachable) {
 		return nil, labError(err)

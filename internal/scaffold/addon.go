@@ -37,7 +37,8 @@ type addon struct {
 
 	// home is the package's folder.
 	home string
-	pkg  *install.Package
+	// pkg is nil if the package or a dependency could not be fetched.
+	pkg *install.Package
 	// set holds the values that the matrix gives a chart, as for --set.
 	set []string
 	// documents are the objects on the newest version that it claims, and err is why there are none.
@@ -63,7 +64,9 @@ func (s *search) open(ctx context.Context, key string, releases versions.Set, pa
 		release.Manifests = []spec.Source{{Path: path}}
 	}
 	a.set = release.Set
-	if a.pkg, a.err = install.Open(ctx, s.fetcher, release); a.err == nil {
+	pkg, err := install.Open(ctx, s.fetcher, release)
+	if a.err = err; err == nil {
+		a.pkg = pkg
 		a.documents, a.err = a.render(releases[len(releases)-1])
 	}
 	return a

@@ -58,7 +58,8 @@ func classify(words []word) (sources, error) {
 			continue
 		}
 		if len(words) > 1 {
-			errs.add(w.errorf("%s is a chart or a kustomization, and must be the only source; in a matrix, the others can go under requires", w.text))
+			errs.add(w.errorf("%s is a chart or a kustomization, and must be the only source; "+
+				"in a matrix, the others can go under requires", w.text))
 		}
 	}
 	return found, errs.err()

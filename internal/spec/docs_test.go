@@ -20,9 +20,22 @@ func readPage(t *testing.T, page string) string {
 	return string(text)
 }
 
+// unreleased is the history of a project that has had no release.
+type unreleased struct{ History }
+
+func (unreleased) LastRelease([]string) ([]Source, string, error) { return nil, "", nil }
+
+func TestNothingReleasedYet(t *testing.T) {
+	project(t, nil)
+	s := Selection{Sources: list("chart"), UpgradeFrom: "previous", Scenarios: list("upgrade stale-upgrade"), History: unreleased{}}
+	cells := mustPlan(t, s)
+	equal(t, "upgrade", cells[0].NotApplicable, "")
+	equal(t, "stale-upgrade", cells[1].NotApplicable, "there is no older release: git shows none before this one")
+}
+
 // TestExamplesLoad plans each matrix of a page, beside the page's other files.
 func TestExamplesLoad(t *testing.T) {
-	for _, page := range list("matrix.md addons.md ../README.md") {
+	for _, page := range list("matrix.md addons.md chart-testing.md ../README.md") {
 		t.Run(page, func(t *testing.T) {
 			beside := files{"charts/mine/Chart.yaml": "name: mine", "smoke-job.yaml": podYAML, "deploy/mine.yaml": podYAML, "failover.yaml": scenarioYAML}
 			beside["charts/mine/ci/tls-values.yaml"] = "tls: true"
@@ -46,7 +59,7 @@ func TestExamplesLoad(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				mustPlan(t, Selection{Addons: namesOf(m.Addons), Kubernetes: "1.15-latest", Scenarios: list("all")})
+				mustPlan(t, Selection{Addons: namesOf(m.Addons), Kubernetes: "1.15-latest", Scenarios: list("all"), History: unreleased{}})
 				for _, profile := range namesOf(m.Profiles) {
 					mustPlan(t, Selection{Profile: profile})
 				}

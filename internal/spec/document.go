@@ -90,8 +90,9 @@ var syntaxPattern = regexp.MustCompile(`(?s)yaml: (?:line (\d+): )?(.*)`)
 
 // syntaxHints adds the usual reasons to the parser's messages.
 var syntaxHints = map[string]string{
-	"found character that cannot start any token":    " (look for a tab in the indentation, or a ` or @ that needs quotes)",
-	"mapping values are not allowed in this context": ` (here or on the line above, look for a wrong indentation, a no-break space, or a ": " that needs quotes)`,
+	"found character that cannot start any token": " (look for a tab in the indentation, or a ` or @ that needs quotes)",
+	"mapping values are not allowed in this context": " (here or on the line above, look for a wrong indentation, " +
+		`a no-break space, or a ": " that needs quotes)`,
 
 	"control characters are not allowed":     saveAsUTF8,
 	"invalid leading UTF-8 octet":            saveAsUTF8,

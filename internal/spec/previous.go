@@ -31,7 +31,7 @@ func (l *library) findPrevious(at position, own content, current resolved) (_ co
 		own.Version, err = l.history.VersionBefore(published[i].Source, current.ownVersion())
 		found = true
 	case len(published) > 0, current.release.localPaths() == nil:
-		return own, false, at.errorf("the releases of this source cannot be listed, so there is no telling which is the previous: give its version")
+		return own, false, at.errorf("the releases of this source cannot be listed: give a version in place of previous")
 	default:
 		own.sources, own.Version, err = l.lastReleaseInGit(at, current.release)
 		found = own.given()

@@ -57,7 +57,8 @@ func (l *library) choose(profileName string, flags block) ([]pick, error) {
 		}
 	}
 	if len(picks) == 0 {
-		return nil, fmt.Errorf("--k8s and --scenario leave no cell of the profile %q, which names single cells; give --addon, --k8s and --scenario without --profile to run others",
+		return nil, fmt.Errorf("--k8s and --scenario leave no cell of the profile %q, which names single cells; "+
+			"give --addon, --k8s and --scenario without --profile to run others",
 			cmp.Or(profileName, defaultProfile))
 	}
 	return picks, nil

@@ -53,7 +53,8 @@ type Step struct {
 	Upgrade   *Upgrade   `yaml:"upgrade,omitempty"`
 	Rollback  *Rollback  `yaml:"rollback,omitempty"`
 	Uninstall *Uninstall `yaml:"uninstall,omitempty"`
-	// Apply creates objects, or merges them into those that are there. "{namespace}" in them stands for the add-on's namespace, which is also their default.
+	// Apply creates objects, or merges them into those that are there.
+	// "{namespace}" in them stands for the add-on's namespace, which is also their default.
 	Apply  *Manifest `yaml:"apply,omitempty"`
 	Inject Fault     `yaml:"inject,omitempty"`
 	Heal   Fault     `yaml:"heal,omitempty"`

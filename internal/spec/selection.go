@@ -113,7 +113,8 @@ func (s Selection) matrix() (m matrix, err error) {
 func (s Selection) builtinMatrix(ownProfile bool) (matrix, error) {
 	m := matrix{Addons: map[name]*addon{}}
 	if len(s.Addons) == 0 || ownProfile {
-		return m, position{}.errorf("there is no %s here: name a chart, manifests or a kustomization, a matrix with -f, or a built-in add-on with --addon (%s)",
+		return m, position{}.errorf("there is no %s here: name a chart, manifests or a kustomization, a matrix with -f, "+
+			"or a built-in add-on with --addon (%s)",
 			defaultMatrix, strings.Join(namesOf(builtinAddons()), ", "))
 	}
 	for _, w := range flagWords("--addon", s.Addons) {

@@ -73,9 +73,11 @@ func (s *Shape) check(at position) error {
 		errs.add(at.key("domain").errorf("%q is not a DNS domain in lower case, such as cluster.test", s.Domain))
 	}
 	for i, patch := range s.KubeadmPatches {
-		if documents, err := (file{data: []byte(patch)}).documents(); err != nil || len(documents) != 1 || valueOf(documents[0].node, "kind") == nil {
+		documents, err := file{data: []byte(patch)}.documents()
+		if err != nil || len(documents) != 1 || valueOf(documents[0].node, "kind") == nil {
 			line, _, _ := strings.Cut(patch, "\n")
-			errs.add(at.key("kubeadmPatches").item(i).errorf("the patch %q is not one YAML document with a kind, such as ClusterConfiguration", line))
+			at := at.key("kubeadmPatches").item(i)
+			errs.add(at.errorf("the patch %q is not one YAML document with a kind, such as ClusterConfiguration", line))
 		}
 	}
 	return errs.err()

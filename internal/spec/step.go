@@ -11,9 +11,11 @@ var (
 	allNeeds  = []Need{NeedChart, NeedUpgradeFrom, NeedRequires, NeedSmoke, NeedValues}
 	allFaults = []Fault{AdmissionDown, AdmissionUnreachable, PodsKilled, APIServerRestarted, NamespaceEmptied, NodeDrained}
 	// installedChecks is what CheckInstalled stands for.
-	installedChecks = []Check{CheckReady, CheckStable, CheckObjects, CheckSmoke, CheckUnrelated, CheckWebhooks, CheckAPIServices, CheckServices}
-	allChecks       = append([]Check{CheckInstalled, CheckEveryday, CheckUpgraded, CheckRemoved}, installedChecks...)
-	actions         = Actions()
+	installedChecks = []Check{
+		CheckReady, CheckStable, CheckObjects, CheckSmoke, CheckUnrelated, CheckWebhooks, CheckAPIServices, CheckServices,
+	}
+	allChecks = append([]Check{CheckInstalled, CheckEveryday, CheckUpgraded, CheckRemoved}, installedChecks...)
+	actions   = Actions()
 )
 
 func (n Need) check(at position) error  { return oneOf(at, "need", n, allNeeds) }
