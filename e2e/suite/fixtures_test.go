@@ -50,7 +50,7 @@ func fixtureAddons(t *testing.T, o e2e.Options) map[string]bool {
 	inFixtures := func(s spec.Source) bool { return strings.HasPrefix(s.Path, fixtures+string(filepath.Separator)) }
 	ours := map[string]bool{}
 	for _, c := range cells {
-		r := c.Release
+		r := c.Current()
 		ours[c.Addon] = r.Chart != nil && inFixtures(*r.Chart) || r.Kustomize != nil && inFixtures(*r.Kustomize) ||
 			slices.ContainsFunc(r.Manifests, inFixtures)
 	}
