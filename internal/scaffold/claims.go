@@ -2,6 +2,10 @@ package scaffold
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,12 +41,13 @@ func (a *addon) claim() {
 	var claimed versions.Set
 	var floor, ceiling string
 	documents := a.documents
-	served, since, until := common(documents)
+	asked := a.groupsAskedFor()
+	served, since, until := common(documents, asked)
 	for i, r := range slices.Backward(a.Claim) {
 		if i < len(a.Claim)-1 && (r.Minor < served.from || r.Minor == served.removed-1) {
 			if again, err := a.render(r); err == nil {
 				documents = again
-				served, since, until = common(documents)
+				served, since, until = common(documents, asked)
 			}
 		}
 		if served.has(r) {
@@ -70,10 +75,33 @@ func (a *addon) claim() {
 
 func (l lifetime) has(r versions.Release) bool { return l.from <= r.Minor && r.Minor < l.removed }
 
-// common returns the minors that serve all the documents, and the reason for each of its ends.
-func common(documents []install.Document) (all lifetime, since, until string) {
+var capabilityCheck = regexp.MustCompile(`APIVersions\.Has\s+"([^/"]+)/`)
+
+// groupsAskedFor returns the API groups about which a chart's templates ask the cluster.
+// What they render for these with no cluster is only a fallback, and says nothing about the versions that they support.
+func (a *addon) groupsAskedFor() (groups []string) {
+	if a.Key != "chart" {
+		return nil
+	}
+	_ = filepath.WalkDir(a.home, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && strings.Contains(path, "/templates/") {
+			text, _ := os.ReadFile(path) // Helm has just read it.
+			for _, match := range capabilityCheck.FindAllSubmatch(text, -1) {
+				groups = append(groups, string(match[1]))
+			}
+		}
+		return nil
+	})
+	return groups
+}
+
+// common returns the minors that serve all the documents outside the ignored groups, and the reason for each of its ends.
+func common(documents []install.Document, ignored []string) (all lifetime, since, until string) {
 	all = lifetime{versions.All()[0].Minor, never}
 	for _, d := range documents {
+		if slices.Contains(ignored, d.Group) {
+			continue
+		}
 		l := lifetimeOf(d)
 		if l.from > all.from {
 			all.from, since = l.from, fmt.Sprintf("%s %s is served from 1.%d", d.APIVersion, d.Kind, l.from)
