@@ -15,7 +15,7 @@ func TestAllowIsNoProof(t *testing.T) {
 		e.Faults = []evidence.Fault{{Kind: spec.NodeDrained, Targets: []evidence.Ref{server}, Refusal: "it would violate the disruption budget"}}
 	}
 	play(t, map[string]scene{
-		"a chart that does not render": {changes: with(failing("execution error at (mine/templates/a.yaml:1:3): boom")), allow: everything, want: "invalid-document"},
+		"a chart that does not render": {changes: with(failingWith(evidence.Failure{Kind: evidence.TemplateError, Message: "boom"})), allow: everything, want: "invalid-document"},
 		"an upgrade that failed":       {changes: with(then(evidence.Upgrade), failing("timed out")), allow: everything, want: "install-failed"},
 		"an uninstall that failed":     {changes: with(then(evidence.Uninstall), failing("timed out")), allow: everything, want: "uninstall-stuck"},
 		"an install that was cut":      {changes: with(serverDown, cut), allow: everything, want: "install-failed ~not-ready"},

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -23,13 +24,30 @@ func documents(j *judgement) {
 				Evidence: []string{location(d)},
 				Hint:     "mend the document, or move the file out of what gets installed",
 			}.in(d))
+		case d.MissingSeparator > 0:
+			refused := refusedFields(op, d)
+			j.add(Finding{
+				Cause: cause.InvalidDocument, Warning: !refused, Object: d.Ref, blocks: refused, File: d.File, Line: d.MissingSeparator,
+				Message:  fmt.Sprintf("The separator --- is missing before it, so it is merged into the object at line %d, which is lost.", d.Line),
+				Evidence: []string{location(d)},
+				Hint:     fmt.Sprintf("put a line with --- before line %d of %s", d.MissingSeparator, d.File),
+			})
 		case d.DuplicateKey != "":
 			j.add(Finding{
 				Cause: cause.InvalidDocument, Warning: true, Object: d.Ref,
-				Message:  fmt.Sprintf("It sets the key %s twice. Helm and kubectl take the last value, but Flux and kustomize refuse the document.", d.DuplicateKey),
+				Message: fmt.Sprintf("It sets the key %s twice. Helm and kubectl take the last value, but Flux and kustomize refuse the document.",
+					d.DuplicateKey),
 				Evidence: []string{location(d)},
 				Hint:     "set the key once",
 			}.in(d))
 		}
 	}
+}
+
+// refusedFields reports whether the API server or the installer's own validation refused a document's object.
+func refusedFields(op evidence.Operation, d evidence.Document) bool {
+	return slices.ContainsFunc(op.Failures, func(f evidence.Failure) bool { return f.Object.Kind == d.Kind }) ||
+		slices.ContainsFunc(op.Responses, func(r evidence.Response) bool {
+			return op.Failed() && !r.Warning && r.Object.Kind == d.Kind && r.Object.Name == d.Name
+		})
 }

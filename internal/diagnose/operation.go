@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,10 +10,8 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// These errors are told better by the rules that look at each document.
-var aboutDocuments = regexp.MustCompile(`no matches for kind|(?:apiVersion|kind) not set|Object 'Kind' is missing|YAML parse error|error parsing|invalid object to validate|error unmarshaling JSON`)
-
-// operation explains why Helm or kubectl failed.
+// operation explains why the installer failed: by the API server's refusals, by the installer's own failures,
+// and for an error that is neither, by quoting it.
 func operation(j *judgement) {
 	op := j.Latest()
 	if !op.Failed() || j.withheld() {
@@ -24,63 +21,57 @@ func operation(j *judgement) {
 		j.failedUninstall(op)
 		return
 	}
-	explained := crdRefused(op) || slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.blocks })
-	printed := strings.Join(op.Errors, "\n")
-	var told []string
+	documentsBlamed := crdRefused(op) || slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.blocks })
+	// A document with two objects in it has the fields of both, and the rule for documents has said so.
+	add := func(f Finding) {
+		if f.blocks = true; f.Cause != cause.FieldRejected || j.document(f.Object).MissingSeparator == 0 {
+			j.add(f)
+		}
+	}
+	var explained []string
 	for _, r := range op.Responses {
-		// Both tools take some refusals in their stride, such as that a namespace is there already.
-		expected := r.Code == http.StatusConflict || r.Code == http.StatusNotFound || r.Code == http.StatusUnsupportedMediaType
-		if !r.Warning && (!expected || strings.Contains(printed, r.Message)) {
-			told = append(told, r.Message)
-			j.refusedOperation(r.Object, r.Message)
+		if stopsOperation(r, op) {
+			explained = append(explained, r.Message)
+			add(j.refusedOperation(r))
+		}
+	}
+	for _, failure := range op.Failures {
+		explained = append(explained, failure.Message)
+		aboutDocument := failure.Kind == evidence.Malformed || failure.Kind == evidence.NoMatch
+		if !aboutDocument || !documentsBlamed {
+			add(j.installerFailure(failure))
 		}
 	}
 	for _, message := range op.Errors {
-		if !slices.ContainsFunc(told, func(t string) bool { return strings.Contains(message, t) }) && (!explained || !aboutDocuments.MatchString(message)) {
-			j.refusedOperation(j.objectIn(message), message)
+		if !slices.ContainsFunc(explained, func(part string) bool { return strings.Contains(message, part) }) {
+			add(j.refusedOperation(evidence.Response{Object: j.release(), Message: message}))
 		}
 	}
 }
 
-func (j *judgement) refusedOperation(object evidence.Ref, message string) {
-	if strings.HasPrefix(object.Name, "sh.helm.release.") {
-		object = j.release()
-	}
-	f, known := j.refused(object, message)
-	f.blocks = true
+// stopsOperation reports whether a response is a refusal that the installer did not take in its stride,
+// as it does that a namespace is there already.
+func stopsOperation(r evidence.Response, op evidence.Operation) bool {
+	routine := r.Code == http.StatusConflict || r.Code == http.StatusNotFound || r.Code == http.StatusUnsupportedMediaType
+	printed := slices.ContainsFunc(op.Errors, func(message string) bool { return strings.Contains(message, r.Message) })
+	return !r.Warning && (!routine || printed)
+}
+
+func (j *judgement) refusedOperation(r evidence.Response) Finding {
+	f, known := j.refusedWith(r)
 	if !known {
-		f.Cause, f.nonspecific = cause.InstallFailed, true
-		f.Message, f.Hint = fmt.Sprintf("The %s ended with an error.", j.Latest().Action), "read the error, and the logs in the cell's evidence"
-		f.Evidence = append(f.Evidence, j.failedHooks()...)
+		return j.unexplained(f)
 	}
-	if place := templateLine.FindStringSubmatch(message); place != nil && f.File == "" {
-		f.File = place[1]
-		_, _ = fmt.Sscan(place[2], &f.Line) // the pattern takes only digits
-	}
-	j.add(f)
+	return f
 }
 
-var (
-	templateLine = regexp.MustCompile(`[\w.-]+/((?:charts/[\w.-]+/)*templates/[\w./-]+):(\d+)`)
-	namedObject  = regexp.MustCompile(`\b([A-Z]\w+) "([^"]+)"|ValidationError\(([A-Z]\w+)`)
-)
-
-// objectIn finds the document that an error from the client is about, or settles for the release.
-func (j *judgement) objectIn(message string) evidence.Ref {
-	match := namedObject.FindStringSubmatch(message)
-	if match == nil {
-		return j.release()
-	}
-	var found []evidence.Ref
-	for _, d := range j.Latest().Documents {
-		if d.Kind == match[1] && d.Name == match[2] || d.Kind != "" && d.Kind == match[3] {
-			found = append(found, d.Ref)
-		}
-	}
-	if len(found) != 1 {
-		return j.release()
-	}
-	return found[0]
+// unexplained words a finding for an error that any other finding would explain better.
+func (j *judgement) unexplained(f Finding) Finding {
+	f.Cause, f.nonspecific = cause.InstallFailed, true
+	f.Message = fmt.Sprintf("The %s ended with an error.", j.Latest().Action)
+	f.Hint = "read the error, and the logs in the cell's evidence"
+	f.Evidence = append(f.Evidence, j.failedHooks()...)
+	return f
 }
 
 // failedHooks describes the pods that failed during the operation, which a hook's policy may have deleted since.
@@ -96,29 +87,40 @@ func (j *judgement) failedHooks() []string {
 func (j *judgement) failedUninstall(op evidence.Operation) {
 	f := Finding{
 		Cause: cause.UninstallStuck, Object: j.release(), blocks: true,
-		Message: "The uninstall ended with an error.", Hint: "delete the add-on's parts in an order in which none needs one that is gone",
+		Message: "The uninstall ended with an error.",
+		Hint:    "delete the add-on's parts in an order in which none needs one that is gone",
 	}
-	for _, message := range op.Errors {
-		f.Evidence = append(f.Evidence, "error: "+message)
-	}
+	errors := slices.Clone(op.Errors)
 	for _, r := range op.Responses {
 		if !r.Warning && r.Code != http.StatusNotFound {
-			f.Evidence = append(f.Evidence, fmt.Sprintf("error: %s: %s", r.Object, r.Message))
+			errors = append(errors, fmt.Sprintf("%s: %s", r.Object, r.Message))
 		}
 	}
-	if w, ok := j.webhookIn(f.text()); ok {
+	for _, message := range errors {
+		f.Evidence = append(f.Evidence, "error: "+message)
+	}
+	if w, ok := j.webhookIn(strings.Join(errors, "\n")); ok {
 		j.add(j.blockedBy(w, f))
 		return
 	}
-	for _, d := range op.Documents {
-		unfinished := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == d.Ref && !w.Ready })
-		if hooks := strings.Join(d.Hooks, ","); strings.Contains(hooks, "-delete") && (unfinished || d.Kind == "Job" && strings.Contains(f.text(), d.Name)) {
-			f.Object, f.about = d.Ref, []evidence.Ref{d.Ref}
-			f.Message, f.Hint = fmt.Sprintf("This %s hook does not succeed, so the uninstall cannot finish.", hooks), "mend the hook, and make it succeed where there is nothing to clean up"
-			f.Evidence = slices.Concat(f.Evidence, j.failedHooks(), j.events(d.Ref))
-			f = f.in(d)
-			break
-		}
+	if hook, ok := j.failedDeleteHook(op); ok {
+		f.Object, f.about = hook.Ref, []evidence.Ref{hook.Ref}
+		f.Message = fmt.Sprintf("This %s hook does not succeed, so the uninstall cannot finish.", strings.Join(hook.Hooks, ","))
+		f.Hint = "mend the hook, and make it succeed where there is nothing to clean up"
+		f.Evidence = slices.Concat(f.Evidence, j.failedHooks(), j.events(hook.Ref))
+		f = f.in(hook)
 	}
 	j.add(f)
+}
+
+func (j *judgement) failedDeleteHook(op evidence.Operation) (evidence.Document, bool) {
+	for _, d := range op.Documents {
+		onDelete := slices.Contains(d.Hooks, "pre-delete") || slices.Contains(d.Hooks, "post-delete")
+		unready := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == d.Ref && !w.Ready })
+		awaited := slices.ContainsFunc(op.Failures, func(f evidence.Failure) bool { return f.Object == d.Ref })
+		if onDelete && (unready || awaited) {
+			return d, true
+		}
+	}
+	return evidence.Document{}, false
 }

@@ -44,7 +44,7 @@ var rules = []rule{
 	},
 	{
 		name: "operation-warnings", run: operationWarnings,
-		gives: []string{cause.FieldRejected, cause.APIDeprecated, cause.VersionConstraint},
+		gives: []string{cause.FieldRejected, cause.APIDeprecated, cause.VersionConstraint, cause.InvalidDocument, cause.UpgradeRejected},
 	},
 	{name: "images", run: missingImages, gives: []string{cause.ImageMissing}},
 	{

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -19,20 +20,27 @@ const (
 	Uninstall Action = "uninstall"
 )
 
-// An Operation is one run of Helm or kubectl.
+// An Operation is one run of an installer.
 type Operation struct {
 	Action Action    `json:"action"`
 	Start  time.Time `json:"start"`
 	End    time.Time `json:"end,omitzero"`
+	// Installer names the tool, such as "helm4".
+	Installer        string `json:"installer,omitempty"`
+	InstallerVersion string `json:"installerVersion,omitempty"`
 	// Withheld names the prerequisite that was left out on purpose.
 	Withheld  string     `json:"withheld,omitempty"`
 	Documents []Document `json:"documents,omitempty"`
 	// Errors are what the tool would have printed.
 	Errors []string `json:"errors,omitempty"`
+	// Failures are those of the errors that are the tool's own. The API server's refusals are among the Responses.
+	Failures []Failure `json:"failures,omitempty"`
 	// TimedOut is set when the tool gave up waiting, and Cut when it was stopped because the outcome was known.
 	TimedOut  bool       `json:"timedOut,omitempty"`
 	Cut       bool       `json:"cut,omitempty"`
 	Responses []Response `json:"responses,omitempty"`
+	// Helm4Refusals is what Helm 4 would refuse of a chart that Helm 3 was given. One with no Code is about the render.
+	Helm4Refusals []Response `json:"helm4Refusals,omitempty"`
 	// NarrowConstraint is the chart's kubeVersion, if it takes this release but not a vendor's build of it.
 	NarrowConstraint string `json:"narrowConstraint,omitempty"`
 	// Unstable lists what differs from the render before, for the same inputs.
@@ -56,8 +64,10 @@ type Document struct {
 	// Problem says why the document is no Kubernetes object.
 	Problem string `json:"problem,omitempty"`
 	// DuplicateKey says which key the document sets twice.
-	DuplicateKey string   `json:"duplicateKey,omitempty"`
-	Images       []string `json:"images,omitempty"`
+	DuplicateKey string `json:"duplicateKey,omitempty"`
+	// MissingSeparator is the line at which a second object starts with no "---" before it.
+	MissingSeparator int      `json:"missingSeparator,omitempty"`
+	Images           []string `json:"images,omitempty"`
 	// Defines lists the kinds of a CustomResourceDefinition.
 	Defines []Resource `json:"defines,omitempty"`
 	// References are the fields that name a namespace or another object.
@@ -83,6 +93,61 @@ type Response struct {
 	Method  string `json:"method"`
 	Code    int    `json:"code"`
 	Warning bool   `json:"warning,omitempty"`
+	Message string `json:"message"`
+	// Reason and Causes are from the Status of a refusal.
+	Reason metav1.StatusReason  `json:"reason,omitempty"`
+	Causes []metav1.StatusCause `json:"causes,omitempty"`
+}
+
+// CausesOf returns the causes of one type.
+func (r Response) CausesOf(kind metav1.CauseType) []metav1.StatusCause {
+	return slices.DeleteFunc(slices.Clone(r.Causes), func(c metav1.StatusCause) bool { return c.Type != kind })
+}
+
+// A FailureKind says how an installer itself failed.
+type FailureKind string
+
+// The kinds of failure.
+const (
+	// Unreadable is a chart that does not load, or a kustomization that does not build.
+	Unreadable FailureKind = "unreadable"
+	// Empty is a package that would put nothing into the cluster.
+	Empty FailureKind = "empty"
+	// KubeVersion is a chart whose kubeVersion excludes the cluster.
+	KubeVersion FailureKind = "kube-version"
+	// ValuesSchema is a chart whose schema refuses the values.
+	ValuesSchema FailureKind = "values-schema"
+	// TemplateError is a template that does not parse or run.
+	TemplateError FailureKind = "template-error"
+	// TemplateStop is a template that calls `required` or `fail`. Detail is its message.
+	TemplateStop FailureKind = "template-stop"
+	// RenderTimedOut is a render that did not end within the timeout.
+	RenderTimedOut FailureKind = "render-timed-out"
+	// Malformed is a document that is no Kubernetes object.
+	Malformed FailureKind = "malformed"
+	// NoMatch is a kind that the cluster does not serve at that version.
+	NoMatch FailureKind = "no-match"
+	// UnknownField, MissingField and InvalidField come from the tool's own check against the cluster's OpenAPI schema.
+	UnknownField FailureKind = "unknown-field"
+	MissingField FailureKind = "missing-field"
+	InvalidField FailureKind = "invalid-field"
+	// AlreadyOwned is an object that exists, and is not the release's.
+	AlreadyOwned FailureKind = "already-owned"
+	// Unfinished is an object that the tool waited for in vain. Detail is its state, where the tool tells it.
+	Unfinished FailureKind = "unfinished"
+)
+
+// A Failure is an error of the installer itself, with as much as it tells about the place.
+type Failure struct {
+	Kind FailureKind `json:"kind"`
+	// Object may lack its name.
+	Object     Ref    `json:"object,omitzero"`
+	APIVersion string `json:"apiVersion,omitempty"`
+	Field      string `json:"field,omitempty"`
+	File       string `json:"file,omitempty"`
+	Line       int    `json:"line,omitempty"`
+	Detail     string `json:"detail,omitempty"`
+	// Message is the text of the error, which is part of one of the operation's Errors.
 	Message string `json:"message"`
 }
 

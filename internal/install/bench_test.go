@@ -37,7 +37,7 @@ func BenchmarkDocuments(b *testing.B) {
 					"chart":    {Chart: &spec.Source{Path: dir}},
 				}[form]
 				for b.Loop() {
-					if documents, err := open(b, release).Documents("v1.34.3"); len(documents) != size {
+					if documents, err := open(b, release).Documents(b.Context(), "v1.34.3"); len(documents) != size {
 						b.Fatalf("%d documents, %v", len(documents), err)
 					}
 				}

@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/registry"
 
+	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -22,14 +24,13 @@ func (p *Package) fetchDependencies(ctx context.Context, fetcher *source.Fetcher
 		return nil
 	}
 	p.dependencies[path] = nil
-	c, err := loadChart(path)
+	c, err := rescue.Value(func() (*chart.Chart, error) { return loader.Load(path) })
 	if err != nil {
-		p.broken = err
-		return nil //nolint:nilerr // the cell reports it as a finding
+		return nil //nolint:nilerr // the installer meets the error too, and the cell reports it as a finding
 	}
 	top := p.chartName == ""
 	if top {
-		p.chartName = c.Name()
+		p.chartName, p.kubeVersion = c.Name(), c.Metadata.KubeVersion
 		if kind := c.Metadata.Type; kind != "" && kind != "application" {
 			p.broken = fmt.Errorf("%s charts are not installable: see the type in Chart.yaml", kind)
 		}
@@ -50,23 +51,24 @@ func (p *Package) fetchDependencies(ctx context.Context, fetcher *source.Fetcher
 			}
 			continue
 		}
-		if version := versionIn(from.Path); version != "" && !allows(dependency, version) {
+		if version := versionIn(from.Path); version != "" && !inRange(dependency.Version, version) {
 			p.broken = fmt.Errorf("the dependency %s has version %s, but Chart.yaml asks for %s", dependency.Name, version, dependency.Version)
 		}
-		local, err := fetcher.Fetch(ctx, from)
-		if err != nil {
+		if err := p.fetchDependency(ctx, fetcher, path, from); err != nil {
 			return fmt.Errorf("dependency %s of chart %s: %w", dependency.Name, c.Name(), err)
-		}
-		if slices.Contains(p.dependencies[path], local.Path) {
-			continue // under another alias
-		}
-		p.Sources = append(p.Sources, local)
-		p.dependencies[path] = append(p.dependencies[path], local.Path)
-		if err := p.fetchDependencies(ctx, fetcher, local.Path); err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+func (p *Package) fetchDependency(ctx context.Context, fetcher *source.Fetcher, parent string, from spec.Source) error {
+	local, err := fetcher.Fetch(ctx, from)
+	if err != nil || slices.Contains(p.dependencies[parent], local.Path) { // under another alias
+		return err
+	}
+	p.Sources = append(p.Sources, local)
+	p.dependencies[parent] = append(p.dependencies[parent], local.Path)
+	return p.fetchDependencies(ctx, fetcher, local.Path)
 }
 
 // versionIn returns the version of the chart in a folder, if there is one.
@@ -81,8 +83,8 @@ func versionIn(dir string) string {
 	return metadata.Version
 }
 
-func allows(dependency *chart.Dependency, version string) bool {
-	return dependency.Version == "" || chartutil.IsCompatibleRange(dependency.Version, version)
+func inRange(constraint, version string) bool {
+	return constraint == "" || chartutil.IsCompatibleRange(constraint, version)
 }
 
 func dependencySource(parent *chart.Chart, dependency *chart.Dependency, dir string) (spec.Source, bool) {
@@ -90,7 +92,7 @@ func dependencySource(parent *chart.Chart, dependency *chart.Dependency, dir str
 	if parent.Lock != nil {
 		// A chart may be there in two versions, under aliases.
 		locks := func(d *chart.Dependency) bool {
-			return d != nil && d.Name == dependency.Name && allows(dependency, d.Version)
+			return d != nil && d.Name == dependency.Name && inRange(dependency.Version, d.Version)
 		}
 		if i := slices.IndexFunc(parent.Lock.Dependencies, locks); i >= 0 {
 			version = parent.Lock.Dependencies[i].Version

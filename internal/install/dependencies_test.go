@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/seatrial/seatrial/internal/spec"
@@ -34,7 +35,7 @@ func TestDependencies(t *testing.T) {
 		})
 		path := filepath.Join(dir, "top")
 		if c.packed {
-			top, err := loadChart(path)
+			top, err := loader.Load(path)
 			if err == nil {
 				path, err = chartutil.Save(top, dir)
 			}
@@ -42,7 +43,7 @@ func TestDependencies(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		documents, err := open(t, spec.Release{Chart: &spec.Source{Path: path}}).Documents("v1.34.3")
+		documents, err := open(t, spec.Release{Chart: &spec.Source{Path: path}}).Documents(t.Context(), "v1.34.3")
 		var got []string
 		for _, d := range documents {
 			got = append(got, d.Name)

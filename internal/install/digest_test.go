@@ -19,7 +19,7 @@ func TestAKustomizationsDigestCoversItsBases(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, err := Open(t.Context(), fetcher, spec.Release{Kustomize: &spec.Source{Path: filepath.Join(dir, "overlay")}})
+		p, err := OpenWithInstaller(t.Context(), fetcher, spec.Release{Kustomize: &spec.Source{Path: filepath.Join(dir, "overlay")}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -29,7 +29,8 @@ func flatten(content any, at evidence.Document) []Document {
 	}
 	object := &unstructured.Unstructured{Object: fields}
 	at.APIVersion = object.GetAPIVersion()
-	at.Ref = evidence.Ref{Group: object.GroupVersionKind().Group, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
+	kind := object.GroupVersionKind()
+	at.Ref = evidence.Ref{Group: kind.Group, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
 	items, isList := fields["items"] // Whatever its kind, kubectl takes an object with this key for a list.
 	switch {
 	case at.APIVersion == "" && at.Kind == "":

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -43,14 +44,14 @@ func TestParse(t *testing.T) {
 			[]string{"1: Secret n/b"},
 		},
 	} {
-		if diff := cmp.Diff(c.want, summary(parse(file{"f.yaml", c.text}))); diff != "" {
+		if diff := cmp.Diff(c.want, summary(Parse(File{"f.yaml", c.text}))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
 }
 
 func TestWhatADocumentNames(t *testing.T) {
-	d := parseTemplate(file{"f.yaml", `
+	d := ParseTemplate(File{"f.yaml", `
 apiVersion: batch/v1
 kind: CronJob
 metadata: {name: a, annotations: {helm.sh/hook: "pre-install, Post-Delete"}}
@@ -58,7 +59,7 @@ spec: {jobTemplate: {spec: {template: {spec: {
   serviceAccountName: runner,
   initContainers: [{name: i, image: "init:1"}],
   containers: [{name: c, image: "main:1", env: [{name: image, value: "no:1"}], envFrom: [{secretRef: {name: keys}}]}]}}}}}
-`})[0]
+`}, releaseutil.SplitManifests)[0]
 	const pod = "spec.jobTemplate.spec.template.spec."
 	want := evidence.Document{
 		Ref: evidence.Ref{Group: "batch", Kind: "CronJob", Name: "a"}, APIVersion: "batch/v1", File: "f.yaml", Line: 2,
@@ -72,8 +73,8 @@ spec: {jobTemplate: {spec: {template: {spec: {
 
 func TestDifferences(t *testing.T) {
 	named := func(name string) string { return "---\n" + strings.ReplaceAll(configMap, "name: a", "name: "+name) }
-	before := parse(file{"f", named("same") + named("changed") + "data: {x: '1', gone: '1'}\n" + named("hook-1")})
-	after := parse(file{"f", named("same") + named("changed") + "data: {x: '2'}\n" + named("hook-2")})
+	before := Parse(File{"f", named("same") + named("changed") + "data: {x: '1', gone: '1'}\n" + named("hook-1")})
+	after := Parse(File{"f", named("same") + named("changed") + "data: {x: '2'}\n" + named("hook-2")})
 	want := []evidence.Difference{
 		{Object: evidence.Ref{Kind: "ConfigMap", Name: "changed"}, Paths: []string{"data.gone", "data.x"}},
 		{Object: evidence.Ref{Kind: "ConfigMap", Name: "hook-2"}, Paths: []string{"metadata.name"}},

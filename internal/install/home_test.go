@@ -54,14 +54,18 @@ func TestTheUsersConfigurationIsLeftAlone(t *testing.T) {
 	var elsewhere atomic.Int32
 	t.Setenv("HELM_KUBEAPISERVER", refusingServer(t, &elsewhere).Config.Host)
 	dir := tree(t, map[string]string{
-		"top/Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0, dependencies: [{name: mine, version: 1.0.0, repository: 'file://../sub'}]}",
-		"sub/Chart.yaml": chartYAML, "a.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: a}}",
+		"top/Chart.yaml":       "{apiVersion: v2, name: top, version: 1.0.0, dependencies: [{name: mine, version: 1.0.0, repository: 'file://../sub'}]}",
+		"top/templates/a.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: a}}",
+		"sub/Chart.yaml":       chartYAML, "a.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: a}}",
 	})
-	for _, release := range []spec.Release{{Chart: &spec.Source{Path: filepath.Join(dir, "top")}}, {Manifests: []spec.Source{{Path: dir}}}} {
+	chart := &spec.Source{Path: filepath.Join(dir, "top")}
+	for _, release := range []spec.Release{
+		{Chart: chart, Installer: spec.Helm3}, {Chart: chart, Installer: spec.Helm4}, {Manifests: []spec.Source{{Path: dir}}},
+	} {
 		var writes atomic.Int32
 		p, target := open(t, release), refusingServer(t, &writes)
 		target.Release = "mine"
-		if got := p.Install(t.Context(), target, p.Render(t.Context(), target, false)); writes.Load() != 1 {
+		if got := p.Install(t.Context(), target, p.Render(t.Context(), target)); writes.Load() != 1 {
 			t.Errorf("the cell's cluster got %d writes, with the errors %q", writes.Load(), got.Errors)
 		}
 	}

@@ -14,27 +14,21 @@ import (
 )
 
 // notFetched matches kustomize's errors for a remote resource that did not come, which is not the add-on's defect.
-var notFetched = regexp.MustCompile(`Get "https?://|timeout running '|no 'git' program|git fetch .*(?s:.*)(?:unable to access|Could not read from remote)|status code (?:429|5\d\d)`)
+var notFetched = regexp.MustCompile(`Get "https?://|timeout running '|no 'git' program|` +
+	`git fetch .*(?s:.*)(?:unable to access|Could not read from remote)|status code (?:429|5\d\d)`)
 
 // build returns when kustomize does or ctx ends. Kustomize takes no context, and minutes for thousands of objects.
 func (p *Package) build(ctx context.Context) error {
-	done := make(chan Package, 1)
-	go func() {
-		batches, broken := kustomize(p.Sources[0].Path)
-		done <- Package{batches: batches, broken: broken}
-	}()
-	select {
-	case <-ctx.Done():
+	p.Batches, p.broken = interruptible(ctx, func() ([][]File, error) { return kustomize(p.Sources[0].Path) })
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
-	case built := <-done:
-		p.batches, p.broken = built.batches, built.broken
 	}
 	if p.broken != nil && notFetched.MatchString(p.broken.Error()) {
 		return p.broken
 	}
 	if p.broken == nil {
 		// The output covers the bases too, which may lie outside the folder or be remote.
-		p.Sources[0].Digest = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(p.batches[0][0].text)))
+		p.Sources[0].Digest = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(p.Batches[0][0].Text)))
 	}
 	return nil
 }
@@ -43,8 +37,7 @@ func (p *Package) build(ctx context.Context) error {
 var kustomizing sync.Mutex
 
 // kustomize builds a kustomization as `kubectl apply -k` would.
-func kustomize(path string) (_ [][]file, err error) {
-	defer rescue(&err)
+func kustomize(path string) ([][]File, error) {
 	kustomizing.Lock()
 	defer kustomizing.Unlock()
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
@@ -57,7 +50,7 @@ func kustomize(path string) (_ [][]file, err error) {
 		return nil, fmt.Errorf("kustomize: %w", err)
 	}
 	text, err := resources.AsYaml()
-	return [][]file{{{"the output of " + short(path), string(text)}}}, err
+	return [][]File{{{"the output of " + short(path), string(text)}}}, err
 }
 
 // A bounded file system holds kustomize, which has no limits of its own, to those of a manifest.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"helm.sh/helm/v3/pkg/chart/loader"
+	archive4 "helm.sh/helm/v4/pkg/chart/loader/archive"
 
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -69,10 +70,10 @@ func TestPackagesBeyondALimit(t *testing.T) {
 			dir := tree(t, map[string]string{"mine/Chart.yaml": chartYAML, "base/kustomization.yaml": "resources: [a.yaml]", c.path: c.text})
 			first, _, _ := strings.Cut(c.path, "/")
 			at := spec.Source{Path: filepath.Join(dir, first)}
-			p, err := tryOpen(t, map[string]spec.Release{"a.yaml": {Manifests: []spec.Source{at}}, "base": {Kustomize: &at}, "mine": {Chart: &at}, "a.tgz": {Chart: &at}}[first])
+			p, err := tryOpen(t, map[string]spec.Release{"a.yaml": {Manifests: []spec.Source{at}}, "base": {Kustomize: &at}, "mine": {Chart: &at}, "a.tgz": {Chart: &at, Installer: spec.Helm3}}[first])
 			var documents []Document
 			if err == nil {
-				documents, err = p.Documents("v1.34.3")
+				documents, err = p.Documents(t.Context(), "v1.34.3")
 			}
 			if got := fmt.Sprint(err, summary(documents)); !strings.Contains(got, c.want) {
 				t.Errorf("got %.300s, want %s", got, c.want)
@@ -82,9 +83,9 @@ func TestPackagesBeyondALimit(t *testing.T) {
 }
 
 func TestNoToolGetsAnOversizedDocument(t *testing.T) {
-	p := &Package{batches: [][]file{{{"f.yaml", aliased("a", 70)}}}}
+	p := manifest(t, aliased("a", 70), "")
 	target := refusingServer(t, nil)
-	if got := p.Install(t.Context(), target, p.Render(t.Context(), target, false)); !strings.Contains(fmt.Sprint(got.Errors), "f.yaml: a document has aliases") {
+	if got := p.Install(t.Context(), target, p.Render(t.Context(), target)); !strings.Contains(fmt.Sprint(got.Errors), "f.yaml: a document has aliases") {
 		t.Errorf("the errors are %q", got.Errors)
 	}
 }
@@ -97,8 +98,9 @@ func TestThePageHasTheLimits(t *testing.T) {
 	for _, row := range []string{
 		fmt.Sprintf("| a manifest, or a file that kustomize reads | %d MiB |", maxManifestSize>>20),
 		fmt.Sprintf("| what aliases add to a document of those or of a chart | %d MiB, where a value counts %d bytes beside its text |", maxAliased>>20, valueSize),
-		fmt.Sprintf("| a file in a chart | %d MiB |", loader.MaxDecompressedFileSize>>20),
-		fmt.Sprintf("| a chart archive, unpacked | %d MiB |", loader.MaxDecompressedChartSize>>20),
+		fmt.Sprintf("| a file in a chart, for Helm 3 | %d MiB |", loader.MaxDecompressedFileSize>>20),
+		fmt.Sprintf("| a chart archive, unpacked | %d MiB for Helm 3, and %d MiB for Helm 4 |",
+			loader.MaxDecompressedChartSize>>20, archive4.MaxDecompressedChartSize>>20),
 	} {
 		if !bytes.Contains(page, []byte(row)) {
 			t.Errorf("files.md lacks %s", row)

@@ -14,10 +14,10 @@ func init() { log.SetOutput(withoutHelm{log.Writer()}) }
 type withoutHelm struct{ io.Writer }
 
 func (w withoutHelm) Write(line []byte) (int, error) {
-	var callers [8]uintptr
+	var callers [16]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
 	frame, more := frames.Next()
-	for more && strings.HasPrefix(frame.Function, "log.") {
+	for more && (strings.HasPrefix(frame.Function, "log.") || strings.HasPrefix(frame.Function, "log/")) {
 		frame, more = frames.Next()
 	}
 	if strings.HasPrefix(frame.Function, "helm.sh/") {

@@ -18,11 +18,11 @@ const maxManifestSize = 32 << 20
 
 var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB: split it into several files", maxManifestSize>>20)
 
-// A file is the text of a manifest or of a rendered template.
-type file struct{ name, text string }
+// A File is the text of a manifest or of a rendered template.
+type File struct{ Name, Text string }
 
 // readManifests reads a file, or the files of a folder that `kubectl apply -f` would. url names a file that was downloaded.
-func readManifests(path, url string) ([]file, error) {
+func readManifests(path, url string) ([]File, error) {
 	paths := []string{path}
 	if entries, err := os.ReadDir(path); err == nil {
 		paths = nil
@@ -32,14 +32,14 @@ func readManifests(path, url string) ([]file, error) {
 			}
 		}
 	}
-	var files []file
+	var files []File
 	for _, path := range paths {
 		name := cmp.Or(url, short(path))
 		text, err := readText(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		files = append(files, file{name, text})
+		files = append(files, File{name, text})
 	}
 	return files, nil
 }
@@ -64,8 +64,4 @@ func short(path string) string {
 		return relative
 	}
 	return path
-}
-
-func (p *Package) documents() []Document {
-	return parse(slices.Concat(p.batches...)...)
 }

@@ -20,12 +20,17 @@ func tryOpen(t testing.TB, release spec.Release) (*Package, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Open(t.Context(), fetcher, release)
+	return OpenWithInstaller(t.Context(), fetcher, release)
+}
+
+// manifest opens a package of one file.
+func manifest(t *testing.T, text, namespace string) *Package {
+	return open(t, spec.Release{Namespace: namespace, Manifests: []spec.Source{{Path: tree(t, map[string]string{"f.yaml": text})}}})
 }
 
 func TestAFolderWithoutManifests(t *testing.T) {
 	p := open(t, spec.Release{Manifests: []spec.Source{{Path: tree(t, map[string]string{"sub/a.yaml": configMap})}}})
-	if _, err := p.Documents("v1.34.3"); err == nil || !strings.Contains(err.Error(), "does not look into its subfolders") {
+	if _, err := p.Documents(t.Context(), "v1.34.3"); err == nil || !strings.Contains(err.Error(), "does not look into its subfolders") {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -61,9 +66,9 @@ func TestManifestsAreDeletedWhereTheyWent(t *testing.T) {
 				"/api/v1": `{"groupVersion": "v1", "resources": [{"name": "configmaps", "kind": "ConfigMap", "namespaced": true}]}`,
 			}[r.URL.Path]))
 		}))
-		p := &Package{Release: spec.Release{Namespace: given}}
+		p := manifest(t, configMap+"---\n{apiVersion: a.test/v1, kind: Gone, metadata: {name: b}}", given)
 		target := Target{Config: &rest.Config{Host: server.URL}, Namespace: "home"}
-		outcome := p.Uninstall(t.Context(), target, Render{Documents: parse(file{"f", configMap + "---\n{apiVersion: a.test/v1, kind: Gone, metadata: {name: b}}"})})
+		outcome := p.Uninstall(t.Context(), target, p.Render(t.Context(), target))
 		if server.Close(); strings.Join(deleted, " ") != want || len(outcome.Errors) > 0 {
 			t.Errorf("with the namespace %q, %q were deleted, with the errors %q", given, deleted, outcome.Errors)
 		}

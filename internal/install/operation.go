@@ -4,93 +4,106 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"net/http"
 	"slices"
 
-	utilerrors "k8s.io/apimachinery/pkg/util/errors"
-
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/rescue"
 )
 
-// An Outcome is how a run of Helm or kubectl ended.
+// An Outcome is how a run of an installer ended. The fields are those of evidence.Operation.
 type Outcome struct {
-	Errors    []string
-	TimedOut  bool
-	Responses []evidence.Response
+	Errors        []string
+	Failures      []evidence.Failure
+	TimedOut      bool
+	Responses     []evidence.Response
+	Helm4Refusals []evidence.Response
 }
 
-// Install installs the package, or upgrades what is there, as `helm upgrade --install` or `kubectl apply` would.
-// render is what Render has just returned for the same target.
+// Install installs the package. render is what Render has just returned for the same target.
 func (p *Package) Install(ctx context.Context, t Target, render Render) Outcome {
-	return operate(ctx, t, func(s *session) error {
-		switch i := slices.IndexFunc(render.Documents, func(d Document) bool { return d.oversized }); {
-		case i >= 0:
-			return fmt.Errorf("error parsing %s: a document %s", render.Documents[i].File, render.Documents[i].Problem)
-		case p.IsChart() && !t.GitOps:
-			return p.helmInstall(s, t)
-		case render.err != nil:
-			return render.err
-		case t.GitOps:
-			return p.sync(s, t, render.Documents)
-		}
-		return p.applyAll(s, render.Documents)
-	})
+	return p.put(ctx, t, render, render.Installer.Install, "pre-install", "post-install")
 }
 
-// Uninstall removes the package as `helm uninstall` or `kubectl delete` would. It does not wait for finalizers.
-// installed is the render that went in.
+// Upgrade puts the package in the place of the release that is there. render is what Render has just returned.
+func (p *Package) Upgrade(ctx context.Context, t Target, render Render) Outcome {
+	return p.put(ctx, t, render, render.Installer.Upgrade, "pre-install", "post-install", "pre-upgrade", "post-upgrade")
+}
+
+// Uninstall removes the package. installed is the render that went in.
 func (p *Package) Uninstall(ctx context.Context, t Target, installed Render) Outcome {
-	return operate(ctx, t, func(s *session) error {
-		if p.IsChart() && !t.GitOps {
-			return helmUninstall(s, t)
+	return operate(ctx, t, func(s *Session) error {
+		if installed.Installer == nil {
+			return nil // nothing went in
 		}
-		s.namespace = p.DefaultNamespace(s.namespace)
-		return s.delete(installed.Documents)
+		return installed.Installer.Uninstall(s, p, installed)
 	})
 }
 
-// Rollback returns a chart to its revision before.
-func (p *Package) Rollback(ctx context.Context, t Target) Outcome {
-	return operate(ctx, t, func(s *session) error { return p.helmRollback(s, t) })
+// Rollback returns the release to its revision before.
+func (p *Package) Rollback(ctx context.Context, t Target, with Rollbacker) Outcome {
+	return operate(ctx, t, func(s *Session) error { return with.Rollback(s, p) })
 }
 
-var timedOut = regexp.MustCompile(`timed out waiting for the condition|(?:^|: )context deadline exceeded$|would exceed context deadline`)
+// put runs the tool, unless the package is unfit to hand to it. A hook counts as content only if it is for one of the events.
+func (p *Package) put(ctx context.Context, t Target, render Render, tool func(*Session, *Package, Render) error, events ...string) Outcome {
+	return operate(ctx, t, func(s *Session) error {
+		if p.broken != nil || render.timedOut() {
+			return render.Err
+		}
+		if i := slices.IndexFunc(render.Documents, func(d Document) bool { return d.oversized }); i >= 0 {
+			return Failed(evidence.Malformed, fmt.Errorf("%s: a document %s", render.Documents[i].File, render.Documents[i].Problem))
+		}
+		_, rendered := render.Installer.(Renderer)
+		goesIn := func(d Document) bool { return len(d.Hooks) == 0 || d.IsHook(events...) }
+		if rendered && render.Err == nil && !slices.ContainsFunc(render.Documents, goesIn) {
+			return Failed(evidence.Empty, errors.New("the package holds no object to install"))
+		}
+		return tool(s, p, render)
+	})
+}
 
 // operate returns when the tool does or ctx ends. A tool that goes on after that can no longer reach the cluster.
-func operate(ctx context.Context, t Target, tool func(*session) error) Outcome {
+func operate(ctx context.Context, t Target, tool func(*Session) error) Outcome {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := newSession(ctx, t)
-	done := make(chan error, 1)
-	go func() { done <- guard(func() error { return tool(s) }) }()
-	var outcome Outcome
-	select {
-	case err := <-done:
-		if ctx.Err() == nil {
-			outcome.Errors = messages(err)
-		}
-	case <-ctx.Done():
-	}
+	_, err := interruptible(ctx, func() (struct{}, error) { return struct{}{}, tool(s) })
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	outcome.Responses = slices.Clone(s.responses)
-	refused := slices.ContainsFunc(outcome.Responses, func(r evidence.Response) bool { return !r.Warning && r.Code >= 500 })
-	outcome.TimedOut = !refused && slices.ContainsFunc(outcome.Errors, timedOut.MatchString)
+	outcome := Outcome{Responses: slices.Clone(s.responses), Helm4Refusals: slices.Clone(s.helm4Refusals)}
+	if err == nil || ctx.Err() != nil {
+		return outcome
+	}
+	outcome.Failures = slices.Clone(s.unfinished)
+	for _, each := range split(err) {
+		outcome.Errors = append(outcome.Errors, each.Error())
+		outcome.Failures = append(outcome.Failures, failuresIn(each)...)
+	}
+	// A request that the API server failed, say on a webhook that does not answer, can be worded as a timeout too.
+	serverFailed := slices.ContainsFunc(outcome.Responses, func(r evidence.Response) bool {
+		return !r.Warning && r.Code >= http.StatusInternalServerError
+	})
+	outcome.TimedOut = !serverFailed && slices.ContainsFunc(outcome.Errors, timedOut.MatchString)
 	return outcome
 }
 
-// messages gives one line for each thing that went wrong.
-func messages(err error) []string {
-	var aggregate utilerrors.Aggregate
-	switch {
-	case err == nil:
-		return nil
-	case !errors.As(err, &aggregate) || aggregate.Error() != err.Error():
-		return []string{err.Error()}
+// interruptible returns when work does or ctx ends. It is for libraries that take no context, and it rescues their panics.
+func interruptible[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = rescue.Value(work)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return result, err
+		}
+	case <-ctx.Done():
 	}
-	var lines []string
-	for _, each := range utilerrors.Flatten(aggregate).Errors() {
-		lines = append(lines, each.Error())
-	}
-	return lines
+	return none, context.Cause(ctx)
 }

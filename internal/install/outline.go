@@ -20,6 +20,8 @@ var tooAliased = fmt.Sprintf("has aliases that add more than the limit of %d MiB
 type outline struct {
 	// duplicateKey is the first key that a mapping has twice, in quotes.
 	duplicateKey string
+	// secondObject is the line at which the top mapping has its apiVersion or its kind again, or 0.
+	secondObject int
 	// aliased is the size of what the aliases stand for. Beyond the limit it is not exact.
 	aliased int
 
@@ -31,8 +33,26 @@ func outlineOf(text string) outline {
 	var root yaml.Node
 	if yaml.Unmarshal([]byte(text), &root) == nil { // otherwise the decoder says what is wrong
 		o.measure(&root)
+		for _, top := range root.Content {
+			o.secondObject = secondObjectIn(top)
+		}
 	}
 	return o
+}
+
+// secondObjectIn finds where two objects have run together: the kind and the metadata both stand twice.
+func secondObjectIn(top *yaml.Node) int {
+	lines := map[string][]int{}
+	for i := 0; top.Kind == yaml.MappingNode && i < len(top.Content); i += 2 {
+		lines[top.Content[i].Value] = append(lines[top.Content[i].Value], top.Content[i].Line)
+	}
+	if len(lines["kind"]) < 2 || len(lines["metadata"]) < 2 {
+		return 0
+	}
+	if versions := lines["apiVersion"]; len(versions) > 1 {
+		return min(versions[1], lines["kind"][1])
+	}
+	return lines["kind"][1]
 }
 
 func (o *outline) measure(node *yaml.Node) int {

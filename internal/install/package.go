@@ -1,16 +1,12 @@
-// Package install renders, installs, upgrades and removes a release as Helm or kubectl would.
-// It is the only package that imports Helm.
+// Package install renders, installs, upgrades and removes a release as the users' tools would.
+// Each tool is an Installer in a package below this one, and package installers picks one.
+// Only these packages import Helm.
 package install
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
-	"strings"
-	"time"
-
-	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -19,34 +15,26 @@ import (
 // A Package is a release whose sources are on disk.
 type Package struct {
 	Release spec.Release
+	// Installer installs the package, unless a Target names another.
+	Installer Installer
 	// Sources are the chart and the dependencies fetched for it, or the manifests in order, or the kustomization.
 	Sources []source.Local
+	// Batches has the files of each `kubectl apply`. A chart has none.
+	Batches [][]File
 
 	// dependencies maps a chart's folder to the local copies of the dependencies that it does not hold.
 	dependencies map[string][]string
-	// batches has the files of each `kubectl apply`.
-	batches [][]file
-	// broken is why Helm or kustomize cannot read the package, which is the add-on's defect and not the lab's.
-	broken    error
-	chartName string
+	// broken says why no tool can read the package. That is the add-on's defect, and not the lab's.
+	broken error
+	// chartName and kubeVersion are from Chart.yaml.
+	chartName, kubeVersion string
+	// namespace is Seatrial's choice, for a release that names none.
+	namespace string
 }
 
-// A Target says where a package goes, and how.
-type Target struct {
-	Config             *rest.Config
-	Release, Namespace string
-	// GitOps renders a chart without the cluster and applies the result.
-	GitOps  bool
-	Timeout time.Duration
-	// Values are laid over the release's own.
-	Values map[string]any
-	// NoPods is set for a cluster that runs no pods. Hooks are created there, and nothing that needs a pod is waited for.
-	NoPods bool
-}
-
-// Open fetches all that a release is made of.
-func Open(ctx context.Context, fetcher *source.Fetcher, release spec.Release) (*Package, error) {
-	p := &Package{Release: release, dependencies: map[string][]string{}}
+// Fetch fetches all that a release is made of. Most callers want installers.Open, which also picks the installer.
+func Fetch(ctx context.Context, fetcher *source.Fetcher, release spec.Release, installer Installer) (*Package, error) {
+	p := &Package{Release: release, Installer: installer, dependencies: map[string][]string{}}
 	sources := release.Manifests
 	if single := cmp.Or(release.Chart, release.Kustomize); single != nil {
 		sources = []spec.Source{*single}
@@ -58,60 +46,39 @@ func Open(ctx context.Context, fetcher *source.Fetcher, release spec.Release) (*
 		}
 		p.Sources = append(p.Sources, local)
 	}
+	var err error
 	switch {
 	case p.IsChart():
-		return p, p.fetchDependencies(ctx, fetcher, p.Sources[0].Path)
+		err = p.fetchDependencies(ctx, fetcher, p.Sources[0].Path)
 	case release.Kustomize != nil:
-		return p, p.build(ctx)
+		err = p.build(ctx)
+	default:
+		err = p.readBatches()
 	}
+	if err != nil {
+		return nil, err
+	}
+	return p, p.chooseNamespace(ctx)
+}
+
+func (p *Package) readBatches() error {
 	for i, local := range p.Sources {
 		url := ""
-		if sources[i].URL != "" {
+		if p.Release.Manifests[i].URL != "" {
 			url = local.Name // which has no credentials
 		}
 		batch, err := readManifests(local.Path, url)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if len(batch) == 0 {
-			p.broken = fmt.Errorf("no objects passed to apply: the folder %s has no .yaml, .yml or .json file, and kubectl does not look into its subfolders", short(local.Name))
+			p.broken = fmt.Errorf("no objects passed to apply: the folder %s has no .yaml, .yml or .json file, "+
+				"and kubectl does not look into its subfolders", short(local.Name))
 		}
-		p.batches = append(p.batches, batch)
+		p.Batches = append(p.Batches, batch)
 	}
-	return p, nil
+	return nil
 }
 
-// IsChart reports whether Helm installs the package.
+// IsChart reports whether the package is a Helm chart.
 func (p *Package) IsChart() bool { return p.Release.Chart != nil }
-
-// Target gives the release name and the namespace that the package has unless a scenario changes them.
-func (p *Package) Target(config *rest.Config) Target {
-	t := Target{Config: config, Release: cmp.Or(p.Release.ReleaseName, asLabel(p.chartName), asLabel(p.Release.Name)), Namespace: p.Release.Namespace, Timeout: p.Release.Timeout}
-	switch {
-	case t.Namespace != "":
-	case p.IsChart():
-		t.Namespace = strings.TrimSuffix(asLabel(t.Release), "-system") + "-system"
-	default:
-		t.Namespace = homeNamespace(p.documents())
-	}
-	return t
-}
-
-var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
-
-// asLabel makes a name fit for a release and a namespace, which allow less than a chart's name does.
-func asLabel(name string) string {
-	const longestRelease = 53
-	name = notInLabel.ReplaceAllString(strings.ToLower(name), "-")
-	return strings.Trim(name[:min(len(name), longestRelease)], "-")
-}
-
-// homeNamespace is where the first workload of a set of manifests goes.
-func homeNamespace(documents []Document) string {
-	for _, d := range documents {
-		if len(d.Images) > 0 {
-			return cmp.Or(d.Namespace, "default")
-		}
-	}
-	return "default"
-}

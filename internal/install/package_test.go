@@ -35,7 +35,7 @@ func TestChartWithDependency(t *testing.T) {
 	})
 	given := map[string]any{"sub": map[string]any{"b": "values", "c": "values"}}
 	p := open(t, spec.Release{Name: "mine", Chart: &spec.Source{Path: filepath.Join(dir, "top")}, Values: given, Set: []string{"sub.c=set"}})
-	documents, err := p.Documents("v1.34.3")
+	documents, err := p.Documents(t.Context(), "v1.34.3")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func TestChartWithDependency(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(dir, "top", "charts")); err == nil {
 		t.Error("the dependency was written into the user's chart")
 	}
-	if _, err := p.Documents("v1.19.16"); err == nil || !strings.Contains(err.Error(), "requires kubeVersion: >=1.20.0") {
+	if _, err := p.Documents(t.Context(), "v1.19.16"); err == nil || !strings.Contains(err.Error(), "requires kubeVersion: >=1.20.0") {
 		t.Errorf("on 1.19 the error is %v", err)
 	}
 }
@@ -67,14 +67,14 @@ func TestKustomization(t *testing.T) {
 	if got := p.Target(nil).Namespace; got != "home" {
 		t.Errorf("namespace = %s, want home", got)
 	}
-	if got := p.Images("v1.34.3"); !slices.Equal(got, []string{"app:1"}) {
+	if got := p.Images(t.Context(), "v1.34.3"); !slices.Equal(got, []string{"app:1"}) {
 		t.Errorf("images = %v", got)
 	}
 }
 
 func TestUnreadableChartIsNotTheLabsError(t *testing.T) {
 	p := open(t, spec.Release{Chart: &spec.Source{Path: tree(t, map[string]string{"Chart.yaml": "name: ["})}})
-	if _, err := p.Documents("v1.34.3"); err == nil || !strings.Contains(err.Error(), "Chart.yaml") {
+	if _, err := p.Documents(t.Context(), "v1.34.3"); err == nil || !strings.Contains(err.Error(), "Chart.yaml") {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -96,7 +96,7 @@ func TestFixturesRender(t *testing.T) {
 			if cell.NotApplicable != "" {
 				continue
 			}
-			documents, err := open(t, cell.Current()).Documents(cell.Kubernetes.Version)
+			documents, err := open(t, cell.Current()).Documents(t.Context(), cell.Kubernetes.Version)
 			broken := err != nil || len(documents) == 0 || slices.ContainsFunc(documents, func(d Document) bool { return d.Problem != "" })
 			meant := slices.ContainsFunc(cell.Known, func(k spec.Exception) bool {
 				return slices.Contains(k.Causes, "invalid-document") || slices.Contains(k.Causes, "version-constraint")
@@ -110,20 +110,21 @@ func TestFixturesRender(t *testing.T) {
 
 func TestTheRunsOwnReportsAreNoPartOfAChart(t *testing.T) {
 	opened := func(report string) *Package {
-		dir := tree(t, map[string]string{"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0}", "outline.txt": "kept", "out/report.json": report})
+		dir := tree(t, map[string]string{"Chart.yaml": "{apiVersion: v2, name: top, version: 1.0.0}", "outline.txt": "kept", "out/report.json": report,
+			"templates/a.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ range $name, $_ := .Files }}{{ $name }}{{ end }}"}}`})
 		fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Out: filepath.Join(dir, "out")})
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, err := Open(t.Context(), fetcher, spec.Release{Chart: &spec.Source{Path: dir}})
+		p, err := OpenWithInstaller(t.Context(), fetcher, spec.Release{Chart: &spec.Source{Path: dir}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		return p
 	}
 	first, second := opened("one"), opened("two")
-	if c, err := first.chart(); err != nil || len(c.Files) != 1 || c.Files[0].Name != "outline.txt" {
-		t.Errorf("the chart is %+v: %v", c, err)
+	if documents, err := first.Documents(t.Context(), "v1.34.3"); err != nil || documents[0].Name != "outline.txt" {
+		t.Errorf("the chart's files are %q: %v", summary(documents), err)
 	}
 	if first.Sources[0].Digest != second.Sources[0].Digest {
 		t.Error("a report changes the chart's digest")

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/seatrial/seatrial/internal/spec"
@@ -25,7 +26,7 @@ func TestPath(t *testing.T) {
 	})
 	t.Chdir(filepath.Join(dir, "work"))
 	at := func(path string) *spec.Source { return &spec.Source{Path: filepath.Join(dir, path)} }
-	lib, err := loadChart(at("lib").Path)
+	lib, err := loader.Load(at("lib").Path)
 	if err == nil {
 		_, err = chartutil.Save(lib, dir)
 	}
@@ -44,7 +45,7 @@ func TestPath(t *testing.T) {
 		"archive":       {open(t, spec.Release{Chart: at("beside-1.0.0.tgz")}), []string{""}},
 		"mirror":        {mirrored, []string{""}},
 	} {
-		documents, err := c.p.Documents("v1.34.3")
+		documents, err := c.p.Documents(t.Context(), "v1.34.3")
 		var got []string
 		for _, d := range documents {
 			got = append(got, c.p.Path(d.File))

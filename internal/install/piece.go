@@ -17,7 +17,7 @@ import (
 
 // A piece is the text between two separators: one YAML document or, at the start of a file, any number in JSON.
 type piece struct {
-	file
+	File
 	// line is where the text starts in its file.
 	line      int
 	mayBeJSON bool
@@ -33,15 +33,18 @@ var (
 
 // decode reads the piece with the decoder that kubectl and Helm use.
 func (p piece) decode() (documents []Document) {
-	outline := outlineOf(p.text)
-	at := evidence.Document{File: p.name, Line: p.lineAt(len(preamble.FindString(p.text))), DuplicateKey: outline.duplicateKey}
+	outline := outlineOf(p.Text)
+	at := evidence.Document{File: p.Name, Line: p.lineAt(len(preamble.FindString(p.Text))), DuplicateKey: outline.duplicateKey}
+	if outline.secondObject > 0 {
+		at.MissingSeparator = p.line + outline.secondObject - 1
+	}
 	if outline.aliased > maxAliased {
 		at.Problem = tooAliased
 		return []Document{{Document: at, oversized: true}}
 	}
-	next := utilyaml.NewYAMLToJSONDecoder(strings.NewReader(p.text)).Decode
+	next := utilyaml.NewYAMLToJSONDecoder(strings.NewReader(p.Text)).Decode
 	if p.mayBeJSON {
-		next = utilyaml.NewYAMLOrJSONDecoder(strings.NewReader(p.text), 4096).Decode
+		next = utilyaml.NewYAMLOrJSONDecoder(strings.NewReader(p.Text), 4096).Decode
 	}
 	for rest := p; ; at.DuplicateKey = "" {
 		var raw runtime.RawExtension
@@ -56,9 +59,9 @@ func (p piece) decode() (documents []Document) {
 			return append(documents, p.unreadable(at, err))
 		}
 		// JSON comes out as it was written.
-		if after, ok := strings.CutPrefix(strings.TrimLeft(rest.text, " \t\r\n"), string(raw.Raw)); ok && content != nil {
-			end := len(rest.text) - len(after)
-			at.Line, rest.line, rest.text = rest.lineAt(end-len(raw.Raw)), rest.lineAt(end), after
+		if after, ok := strings.CutPrefix(strings.TrimLeft(rest.Text, " \t\r\n"), string(raw.Raw)); ok && content != nil {
+			end := len(rest.Text) - len(after)
+			at.Line, rest.line, rest.Text = rest.lineAt(end-len(raw.Raw)), rest.lineAt(end), after
 		}
 		installed := content != nil
 		if installed && p.hooks {
@@ -71,7 +74,7 @@ func (p piece) decode() (documents []Document) {
 }
 
 func (p piece) lineAt(offset int) int {
-	return p.line + strings.Count(p.text[:min(offset, len(p.text))], "\n")
+	return p.line + strings.Count(p.Text[:min(offset, len(p.Text))], "\n")
 }
 
 func (p piece) unreadable(at evidence.Document, err error) Document {
@@ -81,7 +84,7 @@ func (p piece) unreadable(at evidence.Document, err error) Document {
 		at.Line, at.Problem = p.lineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Err.Error()
 	} else if syntax, ok := errors.AsType[*stdjson.SyntaxError](err); ok { // from the third object on
 		at.Line, at.Problem = p.lineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Error()
-	} else if match := badSeparator.FindStringIndex(p.text); match != nil && strings.Contains(message, "document separator") {
+	} else if match := badSeparator.FindStringIndex(p.Text); match != nil && strings.Contains(message, "document separator") {
 		at.Line, at.Problem = p.lineAt(match[0]), "has text after its ---, where only a comment may stand"
 	} else if match := yamlLine.FindStringSubmatchIndex(message); match != nil {
 		offset, _ := strconv.Atoi(message[match[2]:match[3]]) // the pattern takes only digits

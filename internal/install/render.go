@@ -1,67 +1,49 @@
 package install
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"path"
-	"slices"
-	"strings"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
-	"k8s.io/apimachinery/pkg/util/version"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A Render is what a package would put into a cluster.
 type Render struct {
+	// Installer made the render, and is the one to install it.
+	Installer Installer
 	Documents []Document
+	// CRDs are the files of a chart's crds/ folders. Their documents are among the Documents too.
+	CRDs []File
 	// NarrowConstraint is the chart's kubeVersion, if it takes the cluster's release but not a vendor's build of it.
 	NarrowConstraint string
+	// Err says why documents are missing. Installing reports it.
+	Err error
 
-	// err is why there are no documents. Installing meets it again, and reports it.
-	err error
 	// given has the user's values, a scenario's included.
 	given map[string]any
 }
 
 // Render renders the package for a cluster, hooks and crds/ included.
-// Whether that is for an upgrade is in Helm's history. The argument counts only where that cannot be read.
-func (p *Package) Render(ctx context.Context, t Target, upgrade bool) (r Render) {
-	if !p.IsChart() {
-		return Render{Documents: p.documents(), err: p.broken}
-	}
-	defer func() { r.given, _ = values(p.Release, t.Values) }() // their error is the render's too
-	s := newSession(ctx, t)
-	capabilities, err := s.capabilities()
-	if err != nil {
-		return Render{err: err}
-	}
-	if t.GitOps {
-		return p.render(engine.Engine{}, t, capabilities, 0)
-	}
-	return p.render(engine.New(s.config), t, capabilities, s.revisionToUpgrade(t.Release, upgrade)) // which lets lookup see the cluster
+// It returns when ctx ends or the target's timeout has passed, even if a template goes on looping.
+func (p *Package) Render(ctx context.Context, t Target) Render {
+	return p.render(ctx, t, offline{})
 }
 
 // Documents renders the package with no cluster, for a Kubernetes version such as "v1.34.3".
-func (p *Package) Documents(kubernetes string) ([]Document, error) {
-	if !p.IsChart() {
-		return p.documents(), p.broken
-	}
-	parsed, err := chartutil.ParseKubeVersion(kubernetes)
-	if err != nil {
-		return nil, err
-	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = *parsed
-	render := p.render(engine.Engine{}, p.Target(nil), capabilities, 0)
-	return render.Documents, render.err
+// If apis are given, templates see those in Capabilities.APIVersions, and not the ones that Helm assumes.
+func (p *Package) Documents(ctx context.Context, kubernetes string, apis ...string) ([]Document, error) {
+	render := p.render(ctx, p.Target(nil), offline{kubernetes, apis})
+	return render.Documents, render.Err
 }
 
 // Images lists the images of the package, as far as it renders with no cluster.
-func (p *Package) Images(kubernetes string) []string {
-	documents, _ := p.Documents(kubernetes) // a run reports why it does not render
-	return Render{Documents: documents}.Images()
+func (p *Package) Images(ctx context.Context, kubernetes string) []string {
+	return p.render(ctx, p.Target(nil), offline{kubernetes: kubernetes}).Images()
 }
 
 // Images lists the images of all but the test hooks.
@@ -75,62 +57,51 @@ func (r Render) Images() []string {
 	return refs
 }
 
-// render renders an upgrade from a revision, or from 0 an install.
-func (p *Package) render(renderer engine.Engine, t Target, capabilities *chartutil.Capabilities, from int) (r Render) {
-	defer rescue(&r.err)
-	c, given, err := p.prepare(t)
-	if err == nil {
-		err = chartutil.ProcessDependenciesWithMerge(c, given)
+func (p *Package) render(ctx context.Context, t Target, assumed offline) Render {
+	installer := cmp.Or(t.Via, p.Installer)
+	given, _ := p.Values(t) // their error is the render's too
+	render := Render{Err: Failed(evidence.Unreadable, p.broken)}
+	if renderer, ok := installer.(Renderer); ok && p.broken == nil {
+		inputs := fmt.Sprint(p.Sources, given, assumed, t.Timeout)
+		render = renderInTime(ctx, cmp.Or(t.Timeout, spec.DefaultTimeout), inputs, func(ctx context.Context) Render {
+			s := newSession(ctx, t)
+			s.offline = assumed
+			return renderer.Render(s, p)
+		})
 	}
-	if err != nil {
-		return Render{err: err}
-	}
-	if constraint, kubernetes := c.Metadata.KubeVersion, capabilities.KubeVersion.Version; constraint != "" {
-		if !chartutil.IsCompatibleRange(constraint, kubernetes) {
-			return Render{err: &constraintError{constraint, kubernetes}}
-		}
-		if parsed, err := version.ParseGeneric(kubernetes); err == nil && !chartutil.IsCompatibleRange(constraint, parsed.WithPatch(parsed.Patch()+1).String()+"-vendor.1") {
-			r.NarrowConstraint = constraint
-		}
-	}
-	for _, crd := range c.CRDObjects() {
-		r.Documents = append(r.Documents, parse(file{inChart(crd.Filename), string(crd.File.Data)})...)
-	}
-	if from == 0 { // An install creates crds/ before it renders the templates, which therefore see those kinds. An upgrade does not.
-		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, definedBy(r.Documents))
-	}
-	options := chartutil.ReleaseOptions{Name: t.Release, Namespace: t.Namespace, Revision: from + 1, IsInstall: from == 0, IsUpgrade: from > 0}
-	scope, err := chartutil.ToRenderValues(c, given, options, capabilities)
-	if err != nil {
-		return Render{err: err}
-	}
-	files, err := renderer.Render(c, scope)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
-			r.Documents = append(r.Documents, parseTemplate(file{inChart(name), files[name]})...)
-		}
-	}
-	r.err = err
-	return r
+	render.Installer, render.given = cmp.Or(render.Installer, installer), given
+	return render
 }
 
-func (p *Package) prepare(t Target) (*chart.Chart, map[string]any, error) {
-	c, err := p.chart()
-	if err != nil {
-		return nil, nil, err
+// overdue has the inputs of the renders that have timed out and are still running.
+// Go cannot interrupt a template, so each keeps a core busy, and no other cell is to start the same one.
+var overdue sync.Map
+
+func renderInTime(ctx context.Context, timeout time.Duration, inputs string, work func(context.Context) Render) Render {
+	tooLong := Failed(evidence.RenderTimedOut, fmt.Errorf("the templates were still being rendered after %s", timeout))
+	if _, running := overdue.Load(inputs); running {
+		return Render{Err: tooLong}
 	}
-	given, err := values(p.Release, t.Values)
-	return c, given, err
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, tooLong)
+	defer cancel()
+	finished := make(chan struct{})
+	render, err := interruptible(ctx, func() (Render, error) {
+		defer close(finished)
+		return work(ctx), nil
+	})
+	if errors.Is(err, tooLong) {
+		overdue.Store(inputs, true)
+		go func() {
+			<-finished
+			overdue.Delete(inputs)
+		}()
+	}
+	render.Err = cmp.Or(err, render.Err)
+	return render
 }
 
-// inChart drops the chart's name from the path that Helm gives a template.
-func inChart(name string) string {
-	_, rest, _ := strings.Cut(name, "/")
-	return rest
-}
-
-type constraintError struct{ constraint, kubernetes string }
-
-func (e *constraintError) Error() string {
-	return "chart requires kubeVersion: " + e.constraint + " which is incompatible with Kubernetes " + e.kubernetes
+// timedOut reports whether the templates did not finish.
+func (r Render) timedOut() bool {
+	failure, ok := errors.AsType[*Error](r.Err)
+	return ok && failure.Kind == evidence.RenderTimedOut
 }

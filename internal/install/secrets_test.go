@@ -15,7 +15,7 @@ import (
 )
 
 func TestARenderRegistersItsSecrets(t *testing.T) {
-	render := Render{given: map[string]any{"phrase": "canary-1", "level": "verbose"}, Documents: parse(file{"f", `
+	render := Render{given: map[string]any{"phrase": "canary-1", "level": "verbose"}, Documents: Parse(File{"f", `
 {apiVersion: v1, kind: Secret, stringData: {url: "a-canary-1-b"}}
 ---
 {apiVersion: v1, stringData: {a: canary-2}}
@@ -35,15 +35,15 @@ func TestARenderThatFailsKnowsTheScenariosSecrets(t *testing.T) {
 	target.Values = map[string]any{"password": "canary"}
 	p := &Package{Release: spec.Release{Chart: &spec.Source{}}, broken: errors.New("unreadable")}
 	var r redact.Redactor
-	render := p.Render(t.Context(), target, true)
+	render := p.Render(t.Context(), target)
 	render.Register(&r)
-	if got := r.Text("canary"); render.err == nil || got != "[redacted]" {
-		t.Errorf("got %q, with the error %v", got, render.err)
+	if got := r.Text("canary"); render.Err == nil || got != "[redacted]" {
+		t.Errorf("got %q, with the error %v", got, render.Err)
 	}
 }
 
 func TestTheEvidenceOfARenderHasEachMapping(t *testing.T) {
-	render := Render{Documents: parse(file{"f", "{apiVersion: v1, kind: Pod, spec: {priority: 1}}\n---\n[a list]\n---\n{kind: Pod}"})}
+	render := Render{Documents: Parse(File{"f", "{apiVersion: v1, kind: Pod, spec: {priority: 1}}\n---\n[a list]\n---\n{kind: Pod}"})}
 	want := evidence.Render{Action: evidence.Upgrade, Manifests: []evidence.Manifest{
 		{File: "f", Line: 1, Content: map[string]any{"apiVersion": "v1", "kind": "Pod", "spec": map[string]any{"priority": int64(1)}}},
 		{File: "f", Line: 5, Content: map[string]any{"kind": "Pod"}},
@@ -54,7 +54,7 @@ func TestTheEvidenceOfARenderHasEachMapping(t *testing.T) {
 }
 
 func TestABadSetIsNamedWithoutItsValue(t *testing.T) {
-	if err := CheckValues(spec.Release{Set: []string{"a[x]=canary"}}); err == nil || strings.Contains(err.Error(), "canary") {
+	if err := CheckValues(spec.Release{Set: []string{"a[x]=canary", "password=a,canary"}}); err == nil || strings.Contains(err.Error(), "canary") {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -73,7 +73,7 @@ func TestHelmLogsNoValue(t *testing.T) {
 		if log.SetOutput(&text); filtered {
 			log.SetOutput(withoutHelm{&text})
 		}
-		p.Images("v1.34.3")
+		p.Images(t.Context(), "v1.34.3")
 		log.Print("the user's own")
 		return text.String()
 	}

@@ -1,20 +1,21 @@
 package install
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"io"
 	"net/http"
-	"strings"
+	"strconv"
 	"sync"
 
+	"helm.sh/helm/v4/pkg/action"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/clientcmd"
@@ -23,107 +24,112 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// A session is one run of Helm or kubectl. It gives them their connection, so that no kubeconfig or
-// environment variable can, notes what the API server refuses, and cuts them off when its context ends.
-type session struct {
-	ctx       context.Context //nolint:containedctx // neither tool passes one to its requests
-	config    *rest.Config
-	namespace string
-	noPods    bool
-	discovery discovery.CachedDiscoveryInterface
-	mapper    meta.ResettableRESTMapper
+// A Session is one run of an installer. It gives the tool its connection, so that no kubeconfig or environment variable can.
+// It notes what the API server refuses, and cuts the tool off when its context ends.
+//
+// In a render with no cluster, Config, Discovery and Mapper are nil.
+type Session struct {
+	Target
+	Discovery discovery.CachedDiscoveryInterface
+	Mapper    meta.ResettableRESTMapper
 
-	mu        sync.Mutex
-	responses []evidence.Response
+	ctx     context.Context //nolint:containedctx // no tool passes one to its requests
+	offline offline
+
+	mu            sync.Mutex
+	responses     []evidence.Response
+	helm4Refusals []evidence.Response
+	unfinished    []evidence.Failure
 }
 
-func newSession(ctx context.Context, t Target) *session {
-	s := &session{ctx: ctx, config: rest.CopyConfig(t.Config), namespace: t.Namespace, noPods: t.NoPods}
-	s.config.Wrap(func(next http.RoundTripper) http.RoundTripper { return transport{s, next} })
-	// The cluster's own clients were built from the same configuration.
-	s.discovery = memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(s.config))
-	s.mapper = restmapper.NewDeferredDiscoveryRESTMapper(s.discovery)
+// offline stands in for the cluster in a render that has none.
+type offline struct {
+	kubernetes string
+	apis       []string
+}
+
+func newSession(ctx context.Context, t Target) *Session {
+	s := &Session{Target: t, ctx: ctx}
+	if t.Config == nil {
+		return s
+	}
+	s.Config = rest.CopyConfig(t.Config)
+	s.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return transport{s, next} })
+	// This cannot fail, because the cluster's own clients were built from the same configuration.
+	s.Discovery = memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(s.Config))
+	s.Mapper = restmapper.NewDeferredDiscoveryRESTMapper(s.Discovery)
 	return s
 }
 
-func (s *session) ToRESTConfig() (*rest.Config, error) { return rest.CopyConfig(s.config), nil }
+// Context ends when the tool is to stop.
+func (s *Session) Context() context.Context { return s.ctx }
 
-func (s *session) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
-	return s.discovery, nil
-}
-
-func (s *session) ToRESTMapper() (meta.RESTMapper, error) { return s.mapper, nil }
-
-func (s *session) ToRawKubeConfigLoader() clientcmd.ClientConfig {
-	return clientcmd.NewDefaultClientConfig(api.Config{
-		CurrentContext: "cell",
-		Clusters:       map[string]*api.Cluster{"cell": {Server: s.config.Host}},
-		Contexts:       map[string]*api.Context{"cell": {Cluster: "cell", Namespace: s.namespace}},
-	}, &clientcmd.ConfigOverrides{})
-}
-
-type transport struct {
-	*session
-	next http.RoundTripper
-}
-
-func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if err := t.ctx.Err(); err != nil {
+// ServerVersion returns the cluster's version or, with no cluster, the one to render for.
+func (s *Session) ServerVersion() (*version.Info, error) {
+	if s.Config != nil {
+		return s.Discovery.ServerVersion()
+	}
+	parsed, err := utilversion.ParseGeneric(s.offline.kubernetes)
+	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(request.Context())
-	context.AfterFunc(t.ctx, cancel)
-	response, err := t.next.RoundTrip(request.WithContext(ctx))
-	if err != nil || request.Method == http.MethodGet {
-		return response, err
-	}
-	warnings, _ := utilnet.ParseWarningHeaders(response.Header["Warning"])
-	for _, warning := range warnings {
-		t.note(request, evidence.Response{Code: response.StatusCode, Warning: true, Message: warning.Text})
-	}
-	if response.StatusCode < http.StatusBadRequest {
-		return response, nil
-	}
-	body, err := io.ReadAll(response.Body)
-	if err := cmp.Or(err, response.Body.Close()); err != nil {
-		return nil, err
-	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	var status metav1.Status
-	if json.Unmarshal(body, &status) == nil {
-		t.note(request, evidence.Response{Code: response.StatusCode, Message: status.Message})
-	}
-	return response, nil
+	return &version.Info{GitVersion: "v" + parsed.String(), Major: "1", Minor: strconv.Itoa(int(parsed.Minor()))}, nil
 }
 
-// note adds the object that a request was about. Its URL has the resource and, unless it is a create, the name.
-func (s *session) note(request *http.Request, response evidence.Response) {
-	parts := strings.Split(strings.Trim(request.URL.Path, "/"), "/")
-	object := &response.Object
-	if parts[0] == "apis" && len(parts) > 1 {
-		object.Group, parts = parts[1], parts[1:]
+// APIVersions lists what the cluster serves, as templates see it. With no cluster it may be nil, and Helm then assumes a list.
+func (s *Session) APIVersions() ([]string, error) {
+	if s.Config == nil {
+		return s.offline.apis, nil
 	}
-	if len(parts) < 3 {
-		return
+	return action.GetVersionSet(s.Discovery) // which is the same in Helm 3
+}
+
+// Before reports whether the cluster is known to be older than a version such as "1.16".
+func (s *Session) Before(minor string) bool {
+	info, err := s.ServerVersion()
+	if err != nil {
+		return false
 	}
-	resource := evidence.Resource{APIVersion: strings.TrimPrefix(object.Group+"/"+parts[1], "/")}
-	if parts = parts[2:]; parts[0] == "namespaces" && len(parts) > 2 {
-		object.Namespace, parts = parts[1], parts[2:]
+	actual, err := utilversion.ParseGeneric(info.GitVersion)
+	return err == nil && actual.LessThan(utilversion.MustParseGeneric(minor))
+}
+
+// CreateNamespace creates the target's namespace, unless it is there.
+func (s *Session) CreateNamespace() error {
+	client, err := kubernetes.NewForConfig(s.Config)
+	if err != nil {
+		return err
 	}
-	resource.Name, object.Kind = parts[0], parts[0]
-	if kind, err := s.mapper.KindFor(resource.GVR()); err == nil {
-		object.Kind = kind.Kind
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}
+	if _, err = client.CoreV1().Namespaces().Create(s.ctx, namespace, metav1.CreateOptions{}); apierrors.IsAlreadyExists(err) {
+		return nil
 	}
-	if len(parts) > 1 {
-		object.Name = parts[1]
-	} else if request.GetBody != nil {
-		var sent metav1.PartialObjectMetadata
-		if body, err := request.GetBody(); err == nil && json.NewDecoder(body).Decode(&sent) == nil {
-			object.Name = sent.Name
-		}
-	}
-	response.Method = request.Method
+	return err
+}
+
+// Helm4WouldRefuse notes what Helm 4 would refuse of a chart that Helm 3 installs.
+func (s *Session) Helm4WouldRefuse(refusals ...evidence.Response) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.responses = append(s.responses, response)
+	s.helm4Refusals = append(s.helm4Refusals, refusals...)
+}
+
+// ToRESTConfig and the next three methods make a Session the RESTClientGetter that Helm and kubectl take.
+func (s *Session) ToRESTConfig() (*rest.Config, error) { return rest.CopyConfig(s.Config), nil }
+
+// ToDiscoveryClient returns Discovery.
+func (s *Session) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
+	return s.Discovery, nil
+}
+
+// ToRESTMapper returns Mapper.
+func (s *Session) ToRESTMapper() (meta.RESTMapper, error) { return s.Mapper, nil }
+
+// ToRawKubeConfigLoader returns a kubeconfig that has only the server and the namespace.
+func (s *Session) ToRawKubeConfigLoader() clientcmd.ClientConfig {
+	return clientcmd.NewDefaultClientConfig(api.Config{
+		CurrentContext: "cell",
+		Clusters:       map[string]*api.Cluster{"cell": {Server: s.Config.Host}},
+		Contexts:       map[string]*api.Context{"cell": {Cluster: "cell", Namespace: s.Namespace}},
+	}, &clientcmd.ConfigOverrides{})
 }

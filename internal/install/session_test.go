@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -35,7 +36,8 @@ func refusingServer(t *testing.T, writes *atomic.Int32) Target {
 			writes.Add(1)
 			w.Header().Set("Warning", `299 - "unknown field \"x\""`)
 			w.WriteHeader(http.StatusForbidden)
-			body = `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": 403, "message": "no more namespaces"}`
+			body = `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": 403, "reason": "Forbidden",
+				"details": {"causes": [{"reason": "FieldValueForbidden", "field": "spec"}]}, "message": "no more namespaces"}`
 		}
 		if body == "" && r.URL.Path != "/openapi/v2" {
 			w.WriteHeader(http.StatusNotFound)
@@ -47,14 +49,22 @@ func refusingServer(t *testing.T, writes *atomic.Int32) Target {
 }
 
 func TestRefusalsNameTheirObject(t *testing.T) {
-	got := operate(t.Context(), refusingServer(t, new(atomic.Int32)), (*session).createNamespace)
+	got := operate(t.Context(), refusingServer(t, new(atomic.Int32)), (*Session).CreateNamespace)
 	namespace := evidence.Ref{Kind: "Namespace", Name: "home"}
 	want := Outcome{Errors: []string{"no more namespaces"}, Responses: []evidence.Response{
 		{Object: namespace, Method: "POST", Code: 403, Warning: true, Message: `unknown field "x"`},
-		{Object: namespace, Method: "POST", Code: 403, Message: "no more namespaces"},
+		{Object: namespace, Method: "POST", Code: 403, Message: "no more namespaces", Reason: metav1.StatusReasonForbidden,
+			Causes: []metav1.StatusCause{{Type: metav1.CauseTypeForbidden, Field: "spec"}}},
 	}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAPanicIsTheOperationsError(t *testing.T) {
+	got := operate(t.Context(), refusingServer(t, nil), func(*Session) error { panic("odd chart") })
+	if len(got.Errors) != 1 || !strings.Contains(got.Errors[0], "odd chart") {
+		t.Errorf("the errors are %q", got.Errors)
 	}
 }
 
@@ -62,16 +72,16 @@ func TestAToolThatGoesOnCannotReachTheCluster(t *testing.T) {
 	var writes atomic.Int32
 	ctx, cancel := context.WithCancel(t.Context())
 	returned, late := make(chan struct{}), make(chan error)
-	operate(ctx, refusingServer(t, &writes), func(s *session) error {
+	operate(ctx, refusingServer(t, &writes), func(s *Session) error {
 		cancel()
 		<-returned
-		client, err := rest.HTTPClientFor(s.config)
+		client, err := rest.HTTPClientFor(s.Config)
 		if err != nil {
 			late <- err
 			return nil
 		}
 		// Like Helm, it does not pass the context on.
-		request, _ := http.NewRequestWithContext(context.Background(), http.MethodPost, s.config.Host+"/api/v1/namespaces", http.NoBody)
+		request, _ := http.NewRequestWithContext(context.Background(), http.MethodPost, s.Config.Host+"/api/v1/namespaces", http.NoBody)
 		response, err := client.Do(request)
 		if err == nil {
 			err = response.Body.Close()
@@ -90,8 +100,9 @@ func TestApplyGoesOnAfterAFailure(t *testing.T) {
 	namespace := func(name string) string {
 		return "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: " + name + "}\n"
 	}
-	p := &Package{batches: [][]file{{{"f.yaml", namespace("a") + "---\napiVersion: example.com/v1\nkind: Thing\nmetadata: {name: t}\n" + namespace("b")}}}}
-	got := p.Install(t.Context(), refusingServer(t, &writes), Render{})
+	p := manifest(t, namespace("a")+"---\napiVersion: example.com/v1\nkind: Thing\nmetadata: {name: t}\n"+namespace("b"), "")
+	target := refusingServer(t, &writes)
+	got := p.Install(t.Context(), target, p.Render(t.Context(), target))
 	if len(got.Errors) != 3 || !strings.Contains(got.Errors[0], `no matches for kind "Thing" in version "example.com/v1"`) || writes.Load() != 2 {
 		t.Errorf("after %d writes the errors are %q", writes.Load(), got.Errors)
 	}

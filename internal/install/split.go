@@ -18,36 +18,36 @@ var (
 	webPage   = regexp.MustCompile(`(?i)^\s*(?:<!--(?s:.*?)-->\s*)*<(?:!doctype html|html|head|body)`)
 )
 
-// parse splits files as kubectl does, but goes on after a bad document, so that each defect has a file and a line.
-func parse(files ...file) []Document {
+// Parse splits files as kubectl does, but goes on after a bad document, so that each defect has a file and a line.
+func Parse(files ...File) []Document {
 	var documents []Document
 	for _, f := range files {
-		if webPage.MatchString(f.text) {
+		if webPage.MatchString(f.Text) {
 			problem := "is a web page, not a manifest: download the raw file, not the page that shows it"
-			documents = append(documents, Document{Document: evidence.Document{File: f.name, Line: 1, Problem: problem}})
+			documents = append(documents, Document{Document: evidence.Document{File: f.Name, Line: 1, Problem: problem}})
 			continue
 		}
 		line := 1
-		for i, text := range separator.Split(f.text, -1) {
-			documents = append(documents, piece{file: file{f.name, text}, line: line, mayBeJSON: i == 0}.decode()...)
+		for i, text := range separator.Split(f.Text, -1) {
+			documents = append(documents, piece{File: File{f.Name, text}, line: line, mayBeJSON: i == 0}.decode()...)
 			line += strings.Count(text, "\n") + 1
 		}
 	}
 	return documents
 }
 
-// parseTemplate splits a rendered template as Helm does, which also trims each document.
-func parseTemplate(f file) []Document {
+// ParseTemplate reads a rendered template. split is the SplitManifests of a version of Helm, which also trims each document.
+func ParseTemplate(f File, split func(string) map[string]string) []Document {
 	var documents []Document
-	texts := releaseutil.SplitManifests(f.text)
+	texts := split(f.Text)
 	keys := slices.Collect(maps.Keys(texts))
 	sort.Sort(releaseutil.BySplitManifestsOrder(keys))
-	rest, line := f.text, 1
+	rest, line := f.Text, 1
 	for _, key := range keys {
 		before, after, _ := strings.Cut(rest, texts[key])
 		line += strings.Count(before, "\n")
 		// Helm puts a comment before each document, after which a BOM is no longer one.
-		documents = append(documents, piece{file: file{f.name, "# Source\n" + texts[key]}, line: line - 1, hooks: true}.decode()...)
+		documents = append(documents, piece{File: File{f.Name, "# Source\n" + texts[key]}, line: line - 1, hooks: true}.decode()...)
 		rest, line = after, line+strings.Count(texts[key], "\n")
 	}
 	return documents

@@ -32,7 +32,7 @@ func TestAgainstTheTools(t *testing.T) {
 	for name, release := range releases {
 		t.Run(name, func(t *testing.T) {
 			p := open(t, release)
-			documents, err := p.Documents("v1.34.3")
+			documents, err := p.Documents(t.Context(), "v1.34.3")
 			var ours []any
 			for _, d := range documents {
 				if d.Problem != "" {
@@ -105,7 +105,7 @@ func readByTools(run tool, p *Package, documents []Document) (objects []any, err
 	if target := p.Target(nil); p.IsChart() {
 		crds := slices.DeleteFunc(slices.Clone(documents), func(d Document) bool { return strings.Contains(d.File, "templates/") })
 		rendered, err = run("SEATRIAL_TEST_HELM", nil, "template", target.Release, path, "--namespace", target.Namespace,
-			"--kube-version", "1.34.3", "--include-crds", "--api-versions", strings.Join(definedBy(crds), ","))
+			"--kube-version", "1.34.3", "--include-crds", "--api-versions", strings.Join(kindsOf(crds), ","))
 		path = "-"
 	} else if p.Release.Kustomize != nil {
 		rendered, err = run("SEATRIAL_TEST_KUBECTL", nil, "kustomize", path)
@@ -141,4 +141,13 @@ func canonical(t *testing.T, objects []any, sorted bool) (texts []string) {
 		slices.Sort(texts)
 	}
 	return texts
+}
+
+func kindsOf(crds []Document) (kinds []string) {
+	for _, d := range crds {
+		for _, resource := range d.Defines {
+			kinds = append(kinds, resource.APIVersion, resource.APIVersion+"/"+resource.Kind)
+		}
+	}
+	return kinds
 }

@@ -32,7 +32,7 @@ func TestValuesAgainstTheTools(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			documents, err := open(t, cells[0].Current()).Documents("v1.34.3")
+			documents, err := open(t, cells[0].Current()).Documents(t.Context(), "v1.34.3")
 			theirs, toolErr := run("SEATRIAL_TEST_HELM", nil, "template", "./mine", "-f", "first.yaml", "-f", "my values.yaml", "--set", set)
 			if err != nil || toolErr != nil || len(documents) != 1 || !strings.Contains(string(theirs), documents[0].Name+" ") {
 				t.Errorf("Seatrial: %q, %v\nHelm: %s, %v", summary(documents), err, theirs, toolErr)

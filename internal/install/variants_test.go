@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -84,7 +85,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			release spec.Release
 			want    string
 		}{"kubectl": {manifest, v.manifest}, "Helm": {chart, v.template}} {
-			documents, err := open(t, c.release).Documents("v1.34.3")
+			documents, err := open(t, c.release).Documents(t.Context(), "v1.34.3")
 			var read []string
 			for _, d := range documents {
 				if d.Problem != "" {
@@ -113,7 +114,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(v.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, d := range append(parse(file{"f", text}), parseTemplate(file{"f", text})...) {
+		for _, d := range append(Parse(File{"f", text}), ParseTemplate(File{"f", text}, releaseutil.SplitManifests)...) {
 			if (d.Object == nil) == (d.Problem == "") || d.File != "f" || d.Line < 1 {
 				t.Errorf("a document has the object %v and the problem %q, at %s:%d", d.Object, d.Problem, d.File, d.Line)
 			}

@@ -15,3 +15,12 @@ func Do(work func() error) (err error) {
 	}()
 	return work()
 }
+
+// Value is Do for work that has a result.
+func Value[T any](work func() (T, error)) (result T, err error) {
+	err = Do(func() (err error) {
+		result, err = work()
+		return err
+	})
+	return result, err
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/installers"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -112,16 +113,16 @@ type packages struct {
 }
 
 func (l *lab) fetch(ctx context.Context, cell spec.Cell) (p packages, err error) {
-	if p.current, err = install.Open(ctx, l.sources, cell.Current()); err != nil {
+	if p.current, err = installers.Open(ctx, l.sources, cell.Current()); err != nil {
 		return p, err
 	}
 	if older := cell.Older(); older != nil {
-		if p.previous, err = install.Open(ctx, l.sources, *older); err != nil {
+		if p.previous, err = installers.Open(ctx, l.sources, *older); err != nil {
 			return p, fmt.Errorf("upgradeFrom: %w", err)
 		}
 	}
 	for _, release := range cell.Requires {
-		prerequisite, err := install.Open(ctx, l.sources, release)
+		prerequisite, err := installers.Open(ctx, l.sources, release)
 		if err != nil {
 			return p, fmt.Errorf("prerequisite %s: %w", release.Name, err)
 		}

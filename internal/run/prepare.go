@@ -69,10 +69,10 @@ func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
 			}
 		}
 	}
-	fetch(cell.Images, p.current.Images(cell.Kubernetes.Version))
+	fetch(cell.Images, p.current.Images(ctx, cell.Kubernetes.Version))
 	for _, pkg := range append(p.requires, p.previous) {
 		if pkg != nil {
-			fetch(cell.PrerequisiteImages, pkg.Images(cell.Kubernetes.Version))
+			fetch(cell.PrerequisiteImages, pkg.Images(ctx, cell.Kubernetes.Version))
 		}
 	}
 	for _, release := range cell.Releases {

@@ -16,6 +16,8 @@ import (
 
 // noteInputs records what went into the cell, so that a merge can tell whether other runs had the same.
 func (r *cellRun) noteInputs() {
+	r.result.DefaultInstaller = r.result.Installer == ""
+	r.result.Installer, r.result.InstallerVersion = r.packages.current.Installer.Name(), r.packages.current.Installer.Version()
 	r.noteSources("addon", r.packages.current)
 	if r.packages.previous != nil {
 		r.noteSources("previous", r.packages.previous)

@@ -60,6 +60,10 @@ func (r *cellRun) save(ctx context.Context, dir string, live *scenario.Live, res
 	r.notExercised(result.NotExercised...)
 	r.noteImages(live.Images())
 	now := live.Evidence(ctx, false)
+	// Where the user named no installer, the choice is made only when the package is rendered.
+	if op := now.Latest(); r.result.DefaultInstaller && op.Installer != "" {
+		r.result.Installer, r.result.InstallerVersion = op.Installer, op.InstallerVersion
+	}
 	for _, f := range now.Faults {
 		r.span("fault", string(f.Kind), f.Start, cmp.Or(f.End, now.Now))
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/installers"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -41,6 +42,8 @@ type addon struct {
 	pkg *install.Package
 	// set holds the values that the matrix gives a chart, as for --set.
 	set []string
+	// documentsOn renders the package, until the search is interrupted.
+	documentsOn func(versions.Release) ([]install.Document, error)
 	// documents are the objects on the newest version that it claims, and err is why there are none.
 	documents []install.Document
 	err       error
@@ -64,9 +67,10 @@ func (s *search) open(ctx context.Context, key string, releases versions.Set, pa
 		release.Manifests = []spec.Source{{Path: path}}
 	}
 	a.set = release.Set
-	pkg, err := install.Open(ctx, s.fetcher, release)
+	pkg, err := installers.Open(ctx, s.fetcher, release)
 	if a.err = err; err == nil {
 		a.pkg = pkg
+		a.documentsOn = func(r versions.Release) ([]install.Document, error) { return a.pkg.Documents(ctx, r.Version) }
 		a.documents, a.err = a.render(releases[len(releases)-1])
 	}
 	return a
@@ -77,7 +81,7 @@ func (a *addon) render(r versions.Release) ([]install.Document, error) {
 	if a.Key != "chart" && a.documents != nil {
 		return a.documents, nil
 	}
-	documents, err := a.pkg.Documents(r.Version)
+	documents, err := a.documentsOn(r)
 	if i := slices.IndexFunc(documents, func(d install.Document) bool { return d.Object == nil }); i >= 0 {
 		a.invalid = cmp.Or(a.invalid, new(documents[i]))
 	}

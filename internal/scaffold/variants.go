@@ -22,7 +22,7 @@ func (a *addon) addVariants() {
 	}
 	defer func() { a.pkg.Release.Values = nil }()
 	for _, path := range paths {
-		v := &addon{Name: spec.VariantName(path), Key: a.Key, pkg: a.pkg}
+		v := &addon{Name: spec.VariantName(path), Key: a.Key, pkg: a.pkg, documentsOn: a.documentsOn}
 		a.pkg.Release.Values = nil
 		data, err := os.ReadFile(path)
 		if err != nil || yaml.Unmarshal(data, &a.pkg.Release.Values) != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/installers"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
@@ -37,13 +38,16 @@ func (l *Live) install(ctx context.Context, s spec.Step) (err error) {
 	}
 	usual := t.Target
 	t.Target.Release, t.Target.Namespace = cmp.Or(step.ReleaseName, usual.Release), cmp.Or(step.Namespace, usual.Namespace)
-	t.Target.GitOps, t.Target.Values = step.Via == "gitops" && pkg.IsChart(), nil
-	next := trial.Release{Package: pkg, Render: pkg.Render(ctx, t.Target, false)}
+	t.Target.Via, t.Target.Values = nil, nil
+	if step.Via != "" {
+		t.Target.Via = installers.Pick(step.Via, pkg.Release)
+	}
+	next := trial.Release{Package: pkg, Render: pkg.Render(ctx, t.Target)}
 	if err := t.CheckVacant(l.place(ctx, next.Render)); err != nil {
 		return err
 	}
 	if step.ReleaseName != "" || step.Namespace != "" {
-		usualRender := pkg.Render(ctx, usual, false)
+		usualRender := pkg.Render(ctx, usual)
 		former := formerNames(usual.Namespace, usualRender, t.Target.Namespace, next.Render)
 		t.Update(func(e *evidence.Evidence) {
 			e.Addon.FormerNames, e.Addon.FormerKinds = former, kindsByName(usualRender, former)

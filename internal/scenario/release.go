@@ -14,6 +14,8 @@ import (
 func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Release, installer func() install.Outcome) error {
 	t := l.Trial
 	op.Documents, op.NarrowConstraint = l.place(ctx, next.Render), next.Render.NarrowConstraint
+	tool := cmp.Or(next.Render.Installer, next.Package.Installer)
+	op.Installer, op.InstallerVersion = tool.Name(), tool.Version()
 	t.Owners.SetHome(t.Target.Namespace)
 	for _, d := range op.Documents {
 		t.Owners.Claim(evidence.RoleAddon, d.Ref)
@@ -38,7 +40,8 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Re
 	}
 	outcome := installer()
 	op.End, op.Cut = time.Now(), ctx.Err() != nil
-	op.Errors, op.TimedOut, op.Responses = outcome.Errors, outcome.TimedOut, outcome.Responses
+	op.Errors, op.Failures, op.TimedOut = outcome.Errors, outcome.Failures, outcome.TimedOut
+	op.Responses, op.Helm4Refusals = outcome.Responses, outcome.Helm4Refusals
 	t.Update(func(e *evidence.Evidence) { e.Operations[len(e.Operations)-1] = op })
 	if op.Failed() || op.Action == evidence.Install || op.Action == evidence.Uninstall {
 		return nil

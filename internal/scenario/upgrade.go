@@ -19,7 +19,7 @@ func init() {
 func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
 	t := l.Trial
 	t.Target.Values = step.Upgrade.Values
-	next := trial.Release{Package: t.Current, Render: t.Current.Render(ctx, t.Target, true)}
+	next := trial.Release{Package: t.Current, Render: t.Current.Render(ctx, t.Target)}
 	if err := errors.Join(t.CheckVacant(l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
 	sameInputs := next.Package == t.Installed.Package && len(step.Upgrade.Values) == 0
 	sameRender := len(differences) == 0 && len(t.Installed.Render.Documents) == len(next.Render.Documents)
 	switch {
-	case sameInputs && t.Target.GitOps:
+	case sameInputs && t.Target.Via != nil:
 		op.Unstable = differences
 	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "there is no upgradeFrom, so the same release was applied again"})
@@ -36,12 +36,14 @@ func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "upgradeFrom is the same release as the one under test"})
 	}
 	l.earlier = t.Installed
-	return l.operate(ctx, op, next, func() install.Outcome { return next.Package.Install(ctx, t.Target, next.Render) })
+	return l.operate(ctx, op, next, func() install.Outcome { return next.Package.Upgrade(ctx, t.Target, next.Render) })
 }
 
 func (l *Live) rollback(ctx context.Context, _ spec.Step) error {
 	t, earlier := l.Trial, l.earlier
-	if !earlier.Package.IsChart() || !t.Installed.Package.IsChart() || t.Target.GitOps {
+	// The installer that upgraded also rolls back, to a revision that the earlier one has kept.
+	rollbacker, able := t.Installed.Render.Installer.(install.Rollbacker)
+	if _, kept := earlier.Render.Installer.(install.Rollbacker); !able || !kept {
 		t.Omit(evidence.Omission{What: "rollback", Why: "only Helm can roll back"})
 		return nil
 	}
@@ -50,8 +52,9 @@ func (l *Live) rollback(ctx context.Context, _ spec.Step) error {
 		t.Omit(evidence.Omission{What: "rollback", Why: crd.String() + " has gained a version"})
 		return nil
 	}
+	earlier.Render.Installer = t.Installed.Render.Installer
 	op := evidence.Operation{Action: evidence.Rollback}
-	return l.operate(ctx, op, earlier, func() install.Outcome { return earlier.Package.Rollback(ctx, t.Target) })
+	return l.operate(ctx, op, earlier, func() install.Outcome { return earlier.Package.Rollback(ctx, t.Target, rollbacker) })
 }
 
 // gainedVersion finds a CRD that serves a version in the later render which it does not serve in the earlier one.

@@ -1,17 +1,41 @@
-package diagnose
+package versions
 
-// A retirement is the removal of an API version from Kubernetes.
-type retirement struct {
-	old string
+import "strings"
+
+// A Removal is the end of an API version in Kubernetes.
+type Removal struct {
+	APIVersion string
 	// kind starts the kind and the resource's name, in lower case. Empty stands for the rest of the version.
-	kind      string
-	removed   int
-	successor string
-	since     int
+	kind string
+	// Minor is the first that does not serve it.
+	Minor int
+	// Successor, if there is one, is served from the minor Since.
+	Successor string
+	Since     int
 }
 
-// retirements only words a finding: whether an API is served is always the cluster's answer.
-var retirements = []retirement{
+// RemovalOf finds the removal of a kind or a resource at an API version.
+func RemovalOf(apiVersion, kindOrResource string) (Removal, bool) {
+	return findRemoval(kindOrResource, func(r Removal) bool { return r.APIVersion == apiVersion })
+}
+
+// ServedSince returns the first minor that serves a kind or a resource at an API version that replaced another, or else 0.
+func ServedSince(apiVersion, kindOrResource string) int {
+	removal, _ := findRemoval(kindOrResource, func(r Removal) bool { return r.Successor == apiVersion })
+	return removal.Since
+}
+
+func findRemoval(kindOrResource string, match func(Removal) bool) (Removal, bool) {
+	for _, r := range removals {
+		if match(r) && strings.HasPrefix(strings.ToLower(kindOrResource), r.kind) {
+			return r, true
+		}
+	}
+	return Removal{}, false
+}
+
+// removals words findings and suggests a range of versions. Whether an API is served is always the cluster's answer.
+var removals = []Removal{
 	{"extensions/v1beta1", "ingress", 22, "networking.k8s.io/v1", 19},
 	{"extensions/v1beta1", "networkpolic", 16, "networking.k8s.io/v1", 8},
 	{"extensions/v1beta1", "podsecuritypolic", 16, "", 0},

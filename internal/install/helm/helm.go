@@ -1,0 +1,93 @@
+// Package helm has what Helm 3 and Helm 4 do alike. The packages helm3 and helm4 give it their SDKs.
+package helm
+
+import (
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/kubectl"
+)
+
+const (
+	// MaxHistory is the default of --history-max.
+	MaxHistory = 10
+	// FieldManager is the name under which the Helm program writes. The SDK would take that of the running program.
+	FieldManager = "helm"
+)
+
+// An SDK is one major version of Helm. Its actions have the defaults of that version's program.
+type SDK interface {
+	Name() string
+	Version() string
+	// Load loads the chart for a render, without the subcharts that the values turn off.
+	Load(p *install.Package, values map[string]any) (Chart, error)
+	// Split is Helm's SplitManifests.
+	Split(text string) map[string]string
+	// Last returns the release's newest revision, which is zero if it has none.
+	Last(s *install.Session) (Revision, error)
+	// Install is `helm install --create-namespace`. With replace, it reuses the name of a release that was uninstalled.
+	Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error
+	// Upgrade is `helm upgrade --reset-values`. Without that flag, a release that is given no values keeps those from before.
+	Upgrade(s *install.Session, p *install.Package, values map[string]any) error
+	Rollback(s *install.Session, p *install.Package) error
+	Uninstall(s *install.Session) error
+}
+
+// A Revision is an entry in a release's history.
+type Revision struct {
+	Number int
+	// Live is set unless the release was uninstalled with its history kept.
+	Live bool
+}
+
+// Installer is Helm, in the version of its SDK.
+type Installer struct{ SDK }
+
+// Install is `helm upgrade --install`, so it also takes up a release whose first install failed.
+func (i Installer) Install(s *install.Session, p *install.Package, render install.Render) error {
+	err := i.upgradeOrInstall(s, p, render)
+	if err != nil && render.Err != nil {
+		return render.Err // which Helm has met too, and which has its kind
+	}
+	return err
+}
+
+// Upgrade is the same command as Install.
+func (i Installer) Upgrade(s *install.Session, p *install.Package, render install.Render) error {
+	return i.Install(s, p, render)
+}
+
+// Uninstall is `helm uninstall`.
+func (i Installer) Uninstall(s *install.Session, _ *install.Package, _ install.Render) error {
+	return i.SDK.Uninstall(s)
+}
+
+func (i Installer) upgradeOrInstall(s *install.Session, p *install.Package, render install.Render) error {
+	values, err := p.Values(s.Target)
+	if err != nil {
+		return err
+	}
+	last, err := i.Last(s)
+	if err != nil {
+		return err
+	}
+	if !last.Live {
+		return i.SDK.Install(s, p, values, last.Number > 0)
+	}
+	if p.Release.ApplyCRDs && len(render.CRDs) > 0 {
+		if err := applyCRDs(s, render.CRDs); err != nil {
+			return err
+		}
+	}
+	return i.SDK.Upgrade(s, p, values)
+}
+
+// applyCRDs runs the command that charts tell their users to run before an upgrade.
+// It is server-side because many CRDs are too large for kubectl's annotation, and forced because Helm owns their fields.
+func applyCRDs(s *install.Session, crds []install.File) error {
+	if err := kubectl.Apply(s, crds, kubectl.Options{ServerSide: ServerSideApply(s), ForceConflicts: true}); err != nil {
+		return err
+	}
+	return kubectl.AwaitKinds(s, install.Parse(crds...))
+}
+
+// ServerSideApply reports whether the cluster has server-side apply, which came with Kubernetes 1.16.
+func ServerSideApply(s *install.Session) bool { return !s.Before("1.16") }

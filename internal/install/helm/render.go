@@ -1,0 +1,168 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/install"
+)
+
+// A Chart is a loaded chart with its values.
+type Chart struct {
+	KubeVersion string
+	// CRDs are the files of crds/, under the names that Helm gives them.
+	CRDs []install.File
+	// Render runs the templates. It gives the error of the values' schema its kind.
+	Render func(ctx context.Context, scope Scope) (files map[string]string, err error)
+}
+
+// A Scope is what templates see beside the values.
+type Scope struct {
+	Release    Release
+	Kubernetes *version.Info
+	// Lookup is the cluster that `lookup` sees, if any.
+	Lookup *rest.Config
+
+	// served is what the cluster serves, if there is one, and defined is what crds/ adds to that.
+	served, defined []string
+}
+
+// A Release has the fields of Helm's ReleaseOptions.
+type Release struct {
+	Name, Namespace      string
+	Revision             int
+	IsUpgrade, IsInstall bool
+}
+
+// APIVersions returns the list for Capabilities, given the one that Helm assumes with no cluster.
+func (s Scope) APIVersions(assumed []string) []string {
+	if s.served == nil {
+		return slices.Concat(assumed, s.defined)
+	}
+	return slices.Concat(s.served, s.defined)
+}
+
+// A Templater renders a chart as `helm template` does: as an install, in which `lookup` finds nothing.
+type Templater interface {
+	Template(s *install.Session, p *install.Package) install.Render
+}
+
+// Template implements Templater.
+func (i Installer) Template(s *install.Session, p *install.Package) install.Render {
+	return i.render(s, p, nil, 0)
+}
+
+// Render renders what Install is about to: an upgrade if the release is there, and otherwise an install.
+func (i Installer) Render(s *install.Session, p *install.Package) install.Render {
+	from := 0
+	if s.Config != nil {
+		// If the history cannot be read, Install fails and says so.
+		if last, err := i.Last(s); err == nil && last.Live {
+			from = last.Number
+		}
+	}
+	return i.render(s, p, s.Config, from)
+}
+
+// newScope describes an upgrade from a revision or, from 0, an install.
+func newScope(s *install.Session, lookup *rest.Config, from int) (scope Scope, err error) {
+	scope = Scope{
+		Release: Release{Name: s.Release, Namespace: s.Namespace, Revision: from + 1, IsInstall: from == 0, IsUpgrade: from > 0},
+		Lookup:  lookup,
+	}
+	if scope.Kubernetes, err = s.ServerVersion(); err == nil {
+		scope.served, err = s.APIVersions()
+	}
+	return scope, err
+}
+
+func (i Installer) render(s *install.Session, p *install.Package, lookup *rest.Config, from int) (r install.Render) {
+	values, err := p.Values(s.Target)
+	if err != nil {
+		return install.Render{Err: err}
+	}
+	chart, err := i.Load(p, values)
+	if err != nil {
+		return install.Render{Err: install.Failed(evidence.Unreadable, err)}
+	}
+	scope, err := newScope(s, lookup, from)
+	if err != nil {
+		return install.Render{Err: err}
+	}
+	if r.NarrowConstraint, err = checkKubeVersion(chart.KubeVersion, scope.Kubernetes.GitVersion); err != nil {
+		return install.Render{Err: install.Failed(evidence.KubeVersion, err)}
+	}
+	for _, crd := range chart.CRDs {
+		r.CRDs = append(r.CRDs, install.File{Name: inChart(crd.Name), Text: crd.Text})
+	}
+	r.Documents = install.Parse(r.CRDs...)
+	// Where crds/ goes in before the templates are rendered, they see its kinds.
+	if from == 0 || p.Release.ApplyCRDs {
+		scope.defined = DefinedBy(r.Documents)
+	}
+	files, err := chart.Render(s.Context(), scope)
+	r.Err = templateFailure(err)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
+			r.Documents = append(r.Documents, install.ParseTemplate(install.File{Name: inChart(name), Text: files[name]}, i.Split)...)
+		}
+	}
+	return r
+}
+
+// checkKubeVersion returns the constraint as narrow if it takes the version, but not a vendor's build of the next patch.
+func checkKubeVersion(constraint, kubernetes string) (narrow string, err error) {
+	if constraint == "" {
+		return "", nil
+	}
+	allowed, badConstraint := semver.NewConstraint(constraint)
+	actual, badVersion := semver.NewVersion(kubernetes)
+	if badConstraint != nil || badVersion != nil || !allowed.Check(actual) {
+		return "", fmt.Errorf("chart requires kubeVersion: %s which is incompatible with Kubernetes %s", constraint, kubernetes)
+	}
+	if !allowed.Check(semver.New(actual.Major(), actual.Minor(), actual.Patch()+1, "vendor.1", "")) {
+		return constraint, nil
+	}
+	return "", nil
+}
+
+// stopped is how both versions of Helm word a call of `required` or `fail`.
+var stopped = regexp.MustCompile(`(?s)^execution error at \([^)]*\): (.*)`)
+
+func templateFailure(err error) error {
+	if err == nil {
+		return nil
+	}
+	if match := stopped.FindStringSubmatch(err.Error()); match != nil {
+		failure := install.NewError(evidence.TemplateStop, err)
+		failure.Detail = strings.TrimSpace(match[1])
+		return failure
+	}
+	return install.Failed(evidence.TemplateError, err)
+}
+
+// DefinedBy lists the kinds of the CRDs among the documents, as Capabilities.APIVersions has them.
+func DefinedBy(documents []install.Document) (versions []string) {
+	for _, d := range documents {
+		for _, resource := range d.Defines {
+			versions = append(versions, resource.APIVersion, resource.APIVersion+"/"+resource.Kind)
+		}
+	}
+	return versions
+}
+
+// inChart drops the chart's name from the path that Helm gives a file.
+func inChart(name string) string {
+	_, rest, _ := strings.Cut(name, "/")
+	return rest
+}

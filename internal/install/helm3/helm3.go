@@ -1,0 +1,82 @@
+// Package helm3 installs charts with the SDK of Helm 3.
+package helm3
+
+import (
+	"errors"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/kube"
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage/driver"
+
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/helm"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+func init() { kube.ManagedFieldsManager = helm.FieldManager }
+
+// New returns Helm 3.
+func New() helm.Installer { return helm.Installer{SDK: sdk{}} }
+
+type sdk struct{}
+
+func (sdk) Name() string    { return spec.Helm3 }
+func (sdk) Version() string { return install.ModuleVersion("helm.sh/helm/v3") }
+
+func configure(s *install.Session) *action.Configuration {
+	config := new(action.Configuration)
+	_ = config.Init(s, s.Namespace, "secret", func(string, ...any) {}) // only other drivers can fail
+	config.KubeClient = client{kube.New(s), s}
+	return config
+}
+
+func (sdk) Last(s *install.Session) (helm.Revision, error) {
+	history, err := configure(s).Releases.History(s.Release)
+	if errors.Is(err, driver.ErrReleaseNotFound) {
+		return helm.Revision{}, nil
+	} else if len(history) == 0 {
+		return helm.Revision{}, err
+	}
+	last := slices.MaxFunc(history, func(a, b *release.Release) int { return a.Version - b.Version })
+	return helm.Revision{Number: last.Version, Live: last.Info.Status != release.StatusUninstalled}, nil
+}
+
+func (sdk) Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error {
+	chart, err := load(p)
+	if err != nil {
+		return err
+	}
+	command := action.NewInstall(configure(s))
+	command.ReleaseName, command.Namespace = s.Release, s.Namespace
+	command.CreateNamespace, command.Replace = true, replace
+	command.Wait, command.Timeout = p.Release.Wait, s.Timeout
+	_, err = command.RunWithContext(s.Context(), chart, values)
+	return err
+}
+
+func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any) error {
+	chart, err := load(p)
+	if err != nil {
+		return err
+	}
+	command := action.NewUpgrade(configure(s))
+	command.Namespace, command.MaxHistory, command.ResetValues = s.Namespace, helm.MaxHistory, true
+	command.Wait, command.Timeout = p.Release.Wait, s.Timeout
+	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
+	return err
+}
+
+func (sdk) Rollback(s *install.Session, p *install.Package) error {
+	command := action.NewRollback(configure(s))
+	command.Wait, command.Timeout, command.MaxHistory = p.Release.Wait, s.Timeout, helm.MaxHistory
+	return command.Run(s.Release)
+}
+
+func (sdk) Uninstall(s *install.Session) error {
+	command := action.NewUninstall(configure(s))
+	command.Timeout, command.DeletionPropagation = s.Timeout, "background"
+	_, err := command.Run(s.Release)
+	return err
+}

@@ -1,0 +1,98 @@
+// Package helm4 installs charts with the SDK of Helm 4: by server-side apply, with strict fields, waiting by kstatus.
+package helm4
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"helm.sh/helm/v4/pkg/action"
+	"helm.sh/helm/v4/pkg/kube"
+	"helm.sh/helm/v4/pkg/release"
+	"helm.sh/helm/v4/pkg/release/common"
+	"helm.sh/helm/v4/pkg/storage/driver"
+
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/helm"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+func init() { kube.ManagedFieldsManager = helm.FieldManager }
+
+// New returns Helm 4.
+func New() helm.Installer { return helm.Installer{SDK: sdk{}} }
+
+type sdk struct{}
+
+func (sdk) Name() string    { return spec.Helm4 }
+func (sdk) Version() string { return install.ModuleVersion("helm.sh/helm/v4") }
+
+func configure(s *install.Session) *action.Configuration {
+	config := action.NewConfiguration(action.ConfigurationSetLogger(slog.DiscardHandler))
+	_ = config.Init(s, s.Namespace, "secret") // only other drivers can fail
+	config.KubeClient = client{kube.New(s), s}
+	return config
+}
+
+// waitStrategy is what the program does with --wait and without.
+func waitStrategy(p *install.Package) kube.WaitStrategy {
+	if p.Release.Wait {
+		return kube.StatusWatcherStrategy
+	}
+	return kube.HookOnlyStrategy
+}
+
+func (sdk) Last(s *install.Session) (helm.Revision, error) {
+	stored, err := configure(s).Releases.Last(s.Release)
+	if errors.Is(err, driver.ErrReleaseNotFound) {
+		return helm.Revision{}, nil
+	} else if err != nil {
+		return helm.Revision{}, err
+	}
+	last, err := release.NewAccessor(stored)
+	if err != nil {
+		return helm.Revision{}, fmt.Errorf("release %s: %w", s.Release, err)
+	}
+	return helm.Revision{Number: last.Version(), Live: last.Status() != common.StatusUninstalled.String()}, nil
+}
+
+func (sdk) Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error {
+	chart, err := load(p)
+	if err != nil {
+		return err
+	}
+	command := action.NewInstall(configure(s))
+	command.ReleaseName, command.Namespace = s.Release, s.Namespace
+	command.CreateNamespace, command.Replace = true, replace
+	command.WaitStrategy, command.Timeout = waitStrategy(p), s.Timeout
+	command.ServerSideApply = helm.ServerSideApply(s)
+	_, err = command.RunWithContext(s.Context(), chart, values)
+	return err
+}
+
+// Upgrade keeps the way of applying that the release has, so one that Helm 3 installed stays client-side.
+func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any) error {
+	chart, err := load(p)
+	if err != nil {
+		return err
+	}
+	command := action.NewUpgrade(configure(s))
+	command.Namespace, command.MaxHistory, command.ResetValues = s.Namespace, helm.MaxHistory, true
+	command.WaitStrategy, command.Timeout, command.ServerSideApply = waitStrategy(p), s.Timeout, "auto"
+	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
+	return err
+}
+
+func (sdk) Rollback(s *install.Session, p *install.Package) error {
+	command := action.NewRollback(configure(s))
+	command.WaitStrategy, command.Timeout, command.ServerSideApply = waitStrategy(p), s.Timeout, "auto"
+	command.MaxHistory = helm.MaxHistory
+	return command.Run(s.Release)
+}
+
+func (sdk) Uninstall(s *install.Session) error {
+	command := action.NewUninstall(configure(s))
+	command.WaitStrategy, command.Timeout, command.DeletionPropagation = kube.HookOnlyStrategy, s.Timeout, "background"
+	_, err := command.Run(s.Release)
+	return err
+}

@@ -1,0 +1,63 @@
+package install
+
+import (
+	"runtime/debug"
+	"time"
+
+	"k8s.io/client-go/rest"
+)
+
+// An Installer puts a package into a cluster in the way that one of the users' tools does.
+// It reaches the cluster only through the Session. It need not watch for a signal or a panic: the methods of Package do.
+//
+// An error that wraps an *Error keeps its kind. The Session notes what the API server refuses.
+type Installer interface {
+	// Name is the installer's name in a matrix and in a report, such as "helm4".
+	Name() string
+	// Version is the version of the tool whose code it runs.
+	Version() string
+	Install(s *Session, p *Package, render Render) error
+	Upgrade(s *Session, p *Package, render Render) error
+	// Uninstall removes what the render put in. It does not wait for finalizers.
+	Uninstall(s *Session, p *Package, installed Render) error
+}
+
+// A Renderer is an Installer that can tell beforehand what it will put into the cluster.
+type Renderer interface {
+	Render(s *Session, p *Package) Render
+}
+
+// A Rollbacker is an Installer that can return a release to its revision before.
+type Rollbacker interface {
+	Rollback(s *Session, p *Package) error
+}
+
+// A Target says where a package goes, and how.
+type Target struct {
+	Config             *rest.Config
+	Release, Namespace string
+	// Via takes the place of the package's own installer, where it is set.
+	Via Installer
+	// Timeout bounds a render, and each of the tool's waits.
+	Timeout time.Duration
+	// Values are laid over the release's own.
+	Values map[string]any
+	// NoPods is set for a cluster that runs no pods. Hooks are created there, and nothing that needs a pod is waited for.
+	NoPods bool
+	// Prerequisite is set for a package that is not under test.
+	Prerequisite bool
+	// Downloading, if set, reports whether an image is on its way to a node. That time does not count against Timeout.
+	Downloading func() bool
+}
+
+// ModuleVersion returns the version of a Go module that the program was built with.
+func ModuleVersion(path string) string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range build.Deps {
+			if module.Path == path {
+				return module.Version
+			}
+		}
+	}
+	return ""
+}

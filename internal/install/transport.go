@@ -1,0 +1,112 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+)
+
+// A transport ends a tool's requests with its session, and notes the refusals of its writes and the warnings about them.
+type transport struct {
+	*Session
+	next http.RoundTripper
+}
+
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := t.ctx.Err(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(request.Context())
+	context.AfterFunc(t.ctx, cancel)
+	response, err := t.next.RoundTrip(request.WithContext(ctx))
+	if err != nil || request.Method == http.MethodGet || request.URL.Query().Has("dryRun") {
+		return response, err
+	}
+	warnings, _ := utilnet.ParseWarningHeaders(response.Header["Warning"])
+	for _, warning := range warnings {
+		t.note(request, evidence.Response{Code: response.StatusCode, Warning: true, Message: warning.Text})
+	}
+	if response.StatusCode < http.StatusBadRequest {
+		return response, nil
+	}
+	body, err := io.ReadAll(response.Body)
+	if err := cmp.Or(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	// Typed clients, such as the one that stores Helm's releases, speak protobuf.
+	status := metav1.Status{Code: int32(response.StatusCode)} //nolint:gosec // it has three digits
+	if runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, &status) == nil {
+		t.note(request, Refusal(status))
+	}
+	return response, nil
+}
+
+// Refusal keeps what the judge needs of the API server's Status.
+func Refusal(status metav1.Status) evidence.Response {
+	refusal := evidence.Response{Code: int(status.Code), Reason: status.Reason, Message: status.Message}
+	if status.Details != nil {
+		refusal.Causes = status.Details.Causes
+	}
+	return refusal
+}
+
+// note adds the object that a request was about. Its URL has the resource and, unless it is a create, the name.
+func (t transport) note(request *http.Request, response evidence.Response) {
+	parts := strings.Split(strings.Trim(request.URL.Path, "/"), "/")
+	object := &response.Object
+	if parts[0] == "apis" && len(parts) > 1 {
+		object.Group, parts = parts[1], parts[1:]
+	}
+	if len(parts) < 3 {
+		return
+	}
+	resource := evidence.Resource{APIVersion: strings.TrimPrefix(object.Group+"/"+parts[1], "/")}
+	if parts = parts[2:]; parts[0] == "namespaces" && len(parts) > 2 {
+		object.Namespace, parts = parts[1], parts[2:]
+	}
+	resource.Name, object.Kind = parts[0], parts[0]
+	if kind, err := t.Mapper.KindFor(resource.GVR()); err == nil {
+		object.Kind = kind.Kind
+	}
+	if len(parts) > 1 {
+		object.Name = parts[1]
+	} else {
+		object.Name = nameInBody(request)
+	}
+	response.Method = request.Method
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.responses = append(t.responses, response)
+}
+
+// nameInBody returns the name of the object that a request creates, or "" if that cannot be read.
+func nameInBody(request *http.Request) string {
+	if request.GetBody == nil {
+		return ""
+	}
+	reader, err := request.GetBody()
+	if err != nil {
+		return ""
+	}
+	body, _ := io.ReadAll(reader) // it is in memory
+	var sent metav1.PartialObjectMetadata
+	if json.Unmarshal(body, &sent) == nil {
+		return sent.Name
+	}
+	object, _ := runtime.Decode(scheme.Codecs.UniversalDeserializer(), body) // nil has no name
+	name, _ := meta.NewAccessor().Name(object)
+	return name
+}

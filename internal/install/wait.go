@@ -1,0 +1,85 @@
+package install
+
+import (
+	"time"
+
+	"k8s.io/cli-runtime/pkg/resource"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/rescue"
+)
+
+// A Wait is one of a tool's waits for objects.
+type Wait struct {
+	// Run waits until the objects are ready or done. It is called again for the time that downloads have taken.
+	Run func(objects []*resource.Info, timeout time.Duration) error
+	// Unfinished reports whether an object is one of those that made Run end with err, and its state if that is known.
+	Unfinished func(object *resource.Info, err error) (state string, unfinished bool)
+}
+
+// Await runs a wait, with its clock stopped while an image is being downloaded. If the wait fails, it notes what it ended on.
+func (s *Session) Await(w Wait, objects []*resource.Info, timeout time.Duration) error {
+	var awaited []*resource.Info
+	for _, object := range objects {
+		// Helm waits for the CRDs of crds/ in the same way, and they need no pod.
+		if !s.NoPods || object.Mapping.GroupVersionKind.Kind == "CustomResourceDefinition" {
+			awaited = append(awaited, object)
+		}
+	}
+	if len(awaited) == 0 {
+		return nil
+	}
+	// Helm waits in a goroutine of its own.
+	return rescue.Do(func() error {
+		err := s.outlastDownloads(timeout, func(left time.Duration) error { return w.Run(awaited, left) })
+		if err == nil || s.ctx.Err() != nil {
+			return err
+		}
+		for _, object := range awaited {
+			if state, unfinished := w.Unfinished(object, err); unfinished {
+				s.noteUnfinished(object, state, err)
+			}
+		}
+		return err
+	})
+}
+
+func (s *Session) noteUnfinished(object *resource.Info, state string, err error) {
+	kind := object.Mapping.GroupVersionKind
+	ref := evidence.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: object.Namespace, Name: object.Name}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unfinished = append(s.unfinished, evidence.Failure{Kind: evidence.Unfinished, Object: ref, Detail: state, Message: err.Error()})
+}
+
+// outlastDownloads runs a wait that has timed out again, for as long as downloads took during it.
+func (s *Session) outlastDownloads(timeout time.Duration, wait func(time.Duration) error) error {
+	for {
+		stop := s.timeDownloads()
+		err := wait(timeout)
+		if timeout = stop(); err == nil || timeout == 0 || s.ctx.Err() != nil || !timedOut.MatchString(err.Error()) {
+			return err
+		}
+	}
+}
+
+// timeDownloads adds up the time in which an image is on its way, until stop is called.
+func (s *Session) timeDownloads() (stop func() time.Duration) {
+	const interval = 250 * time.Millisecond
+	total := make(chan time.Duration)
+	go func() {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for sum := time.Duration(0); ; {
+			select {
+			case total <- sum:
+				return
+			case <-ticker.C:
+				if s.Downloading != nil && s.Downloading() {
+					sum += interval
+				}
+			}
+		}
+	}()
+	return func() time.Duration { return <-total }
+}
