@@ -5,8 +5,12 @@ run:
 
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocritic, misspell, noctx, nolintlint, revive, unconvert, unparam]
+  enable: [bodyclose, errorlint, gocritic, gocyclo, lll, misspell, noctx, nolintlint, revive, unconvert, unparam]
   settings:
+    gocyclo:
+      min-complexity: 20
+    lll:
+      line-length: 140
     # misspell has no locale, so it accepts both British and American spelling.
     nolintlint:
       require-explanation: true
@@ -39,6 +43,9 @@ linters:
       # A test's own deadline bounds its requests and commands.
       - path: _test\.go$
         linters: [noctx]
+      # A table of cases reads best with one case on a line.
+      - path: _test\.go$
+        linters: [lll]
 
 formatters:
   enable: [gofmt, goimports]
