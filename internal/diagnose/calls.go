@@ -90,7 +90,8 @@ func (j *judgement) unservedCall(workload evidence.Ref, call evidence.Call, reso
 	group, _, _ := strings.Cut(call.APIVersion, "/")
 	if !j.builtIn(group) && len(j.Served.Versions(group, resource)) == 0 {
 		why = "for which no CRD is installed"
-		hint = fmt.Sprintf("ship the CRD, list %s under requires, or ask for it only once", cmp.Or(spec.Provider(group), "the project that provides it"))
+		provider := cmp.Or(spec.Provider(group), "the project that provides it")
+		hint = fmt.Sprintf("ship the CRD, list %s under requires, or ask for it only once", provider)
 	}
 	f := Finding{
 		Cause: cause.RuntimeAPIUnserved, Object: workload, about: []evidence.Ref{workload}, patience: callPatience, since: call.First,

@@ -24,6 +24,8 @@ type Result struct {
 	Trouble string
 	// Serving is set once the add-on is fit to be given work.
 	Serving bool
+	// Unfinished is set where the operation has failed, or a probe has not run.
+	Unfinished bool
 	// Hopeless is set when an operation in progress waits for something that will not happen.
 	Hopeless bool
 }
@@ -78,7 +80,7 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 		j.Findings = slices.DeleteFunc(j.Findings, Finding.harmless)
 	}
 	j.Hopeless = j.quietFor(10*time.Second, op.Start) && slices.ContainsFunc(j.Findings, j.holdsUp)
-	j.Trouble = trouble(j)
+	j.Trouble, j.Unfinished = trouble(j), j.operationFailed() || len(j.Check.Pending) > 0
 	return j.Result
 }
 

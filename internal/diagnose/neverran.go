@@ -28,7 +28,8 @@ func neverRan(j *judgement) {
 		case current:
 			continue
 		case w.Idle && w.Kind == "DaemonSet":
-			f.Message, f.Hint = "No node matches it, so none of its pods ran.", "correct what it asks of a node, or give the add-on a `cluster` that has it"
+			f.Message = "No node matches it, so none of its pods ran."
+			f.Hint = "correct what it asks of a node, or give the add-on a `cluster` that has it"
 			f.Evidence = []string{"nodeSelector: " + cmp.Or(labels.Set(w.NodeSelector).String(), "none; see its affinity and tolerations")}
 		case w.Idle && w.RunsOnce():
 			f.Message, f.Hint = "It is suspended, so none of its pods ran.", "add a variant whose values turn it on"

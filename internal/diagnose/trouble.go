@@ -63,7 +63,8 @@ func (j *judgement) wrongBuild() string {
 		// A pod from before that has ended, or is an earlier smoke workload's, belongs to the release before.
 		counts := p.Created.After(op.Start) || p.Role == evidence.RoleAddon && !p.RunsOnce
 		if c, image, other := j.OtherBuild(p); other && counts && p.Live() && p.Role != evidence.RoleCluster {
-			return fmt.Sprintf("the wrong build was tested: %s ran %s as %s, and not as %s (%s)", p.Ref, image.Name, c.ImageID, image.Digest, image.Origin)
+			return fmt.Sprintf("the wrong build was tested: %s ran %s as %s, and not as %s (%s)",
+				p.Ref, image.Name, c.ImageID, image.Digest, image.Origin)
 		}
 	}
 	return ""

@@ -35,16 +35,17 @@ func message(refusal error) string {
 // sendStepRequests makes the dry runs that the step itself lists.
 func (c *Check) sendStepRequests(ctx context.Context, e *evidence.Evidence) error {
 	for i, given := range c.step.Accepted {
-		c.sendStepRequest(ctx, e, fmt.Sprint("accepted ", i), given, evidence.ForAccepted, "")
+		c.sendStepRequest(ctx, e, fmt.Sprint("accepted ", i), evidence.ForAccepted, spec.Refusal{Object: given})
 	}
 	for i, refusal := range c.step.Refused {
-		c.sendStepRequest(ctx, e, fmt.Sprint("refused ", i), refusal.Object, evidence.ForRefused, refusal.Message)
+		c.sendStepRequest(ctx, e, fmt.Sprint("refused ", i), evidence.ForRefused, refusal)
 	}
 	return nil
 }
 
 // sendStepRequest repeats a request until it has gone as the step wants, or for as long as that has to hold.
-func (c *Check) sendStepRequest(ctx context.Context, e *evidence.Evidence, key string, given spec.Object, purpose evidence.Purpose, want string) {
+func (c *Check) sendStepRequest(ctx context.Context, e *evidence.Evidence, key string, purpose evidence.Purpose, wanted spec.Refusal) {
+	given, want := wanted.Object, wanted.Message
 	last, tried := c.requests[key]
 	accepted := purpose == evidence.ForAccepted && last.Error == ""
 	refused := want != "" && strings.Contains(last.Error, want)

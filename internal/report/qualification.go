@@ -10,7 +10,7 @@ type qualification struct {
 	Qualified bool `json:"qualified"`
 	// Obstacles are the reasons why it does not.
 	Obstacles []string `json:"notQualifiedBecause,omitempty"`
-	// Known lists the known failures, and Unpublished the images that nobody else can pull yet. Neither is an obstacle.
+	// Known lists the known failures, and Unpublished the images that nobody else can pull yet. Neither is an obstacle by itself.
 	Known       []string `json:"knownFailures,omitempty"`
 	Unpublished []string `json:"notYetPublished,omitempty"`
 }
@@ -29,6 +29,7 @@ func (r Report) qualification() *qualification {
 	for _, v := range coverages(r) {
 		q.addVerdicts(v)
 		q.addNodeless(v)
+		q.addUnfinished(v)
 		if !r.Plan.sharded() {
 			q.addGaps(v)
 		}
@@ -100,6 +101,19 @@ func (q *qualification) addNodeless(v coverage) {
 	})
 	for _, group := range groups {
 		q.object("%s ran without nodes on %s in %s", v.addon, group.Label, group.Text)
+	}
+}
+
+// addUnfinished lists the known failures that kept the rest of their scenario from being proved.
+func (q *qualification) addUnfinished(v coverage) {
+	groups := v.where(func(c *Cell) string {
+		if c.Verdict == Known && c.Unfinished {
+			return c.Key().Column()
+		}
+		return ""
+	})
+	for _, group := range groups {
+		q.object("a known failure of %s left steps or checks undone on %s in %s", v.addon, group.Label, group.Text)
 	}
 }
 

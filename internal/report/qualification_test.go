@@ -17,6 +17,8 @@ func TestQualification(t *testing.T) {
 	old, newer, extra := passed("mine", 30, "install"), passed("mine", 31, "install"), passed("mine", 31, "restart")
 	shard, crash := release(old), failed(31, "crashloop", "Job a/b")
 	shard.Plan = Plan{Shard: 1, Shards: 2}
+	stopped := as(Known, crash)
+	stopped.Unfinished = true
 	for _, tc := range []struct {
 		r    Report
 		want string
@@ -24,6 +26,7 @@ func TestQualification(t *testing.T) {
 	}{
 		{release(old, newer, as(NotApplicable, extra), as(NotApplicable, passed("mine", 32, "install"))), "", 0},
 		{release(old, as(Known, crash)), "", 0},
+		{release(old, stopped), "a known failure of mine left steps or checks undone on 1.31 in install", 0},
 		{release(old, crash), "mine has the verdict fail on 1.31 in install (crashloop)", 1},
 		{release(old, crash).Against(of(crash)), "mine has the verdict fail on 1.31 in install (crashloop)", 0},
 		{release(as(Partial, old), as(Partial, newer)), "mine has the verdict partial on 1.30–1.31 in install", 0},

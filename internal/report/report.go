@@ -88,6 +88,8 @@ type Cell struct {
 
 	// NotExercised lists what the cell could not try.
 	NotExercised []string `json:"notExercised,omitempty"`
+	// Unfinished is set where a failure left an operation, a check or a later step undone.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// Unmatched lists the allow and known entries that matched no finding.
 	Unmatched []string `json:"unmatched,omitempty"`
 	// Again is the shell command that repeats the cell.

@@ -58,6 +58,7 @@ func (r *cellRun) finish(ctx context.Context, t *trial.Trial, result *scenario.R
 func (r *cellRun) save(ctx context.Context, dir string, live *scenario.Live, result scenario.Result) error {
 	r.findings = append(r.findings, result.Findings...)
 	r.notExercised(result.NotExercised...)
+	r.result.Unfinished = r.result.Unfinished || result.Unfinished
 	r.noteImages(live.Images())
 	now := live.Evidence(ctx, false)
 	// Where the user named no installer, the choice is made only when the package is rendered.

@@ -50,6 +50,8 @@ type Observer interface {
 type Result struct {
 	Findings     []diagnose.Finding
 	NotExercised []string
+	// Unfinished is set where a failure left an operation, a check or a later step undone.
+	Unfinished bool
 	// Judged is the evidence behind the first failure, or else that of the last judgement.
 	Judged *evidence.Evidence
 }
@@ -96,6 +98,7 @@ func (r *runner) run(ctx context.Context, steps []spec.Step) error {
 		}
 		if judgement.Failed() && (!step.Continue || judgement.Blocked()) {
 			if len(rest) > 0 {
+				r.result.Unfinished = true
 				r.omissions = append(r.omissions, evidence.Omission{What: stepsFrom(rest[0])})
 			}
 			return nil
@@ -132,6 +135,7 @@ func (r *runner) keep(ctx context.Context, judgement diagnose.Result) error {
 			return err
 		}
 	}
+	r.result.Unfinished = r.result.Unfinished || judgement.Unfinished
 	for _, what := range judgement.NotExercised {
 		r.omissions = append(r.omissions, evidence.Omission{What: what})
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,18 +11,18 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// DeletePods deletes pods with a second's grace, and waits until their workloads have none left from before.
+// DeletePods deletes pods with a second's grace, and waits until they are gone.
 func (t *Trial) DeletePods(ctx context.Context, pods []evidence.Pod) error {
-	start := time.Now()
-	var owners []evidence.Ref
 	for _, p := range pods {
-		owners = append(owners, p.Owner)
 		err := t.Cluster.Client.CoreV1().Pods(p.Namespace).Delete(ctx, p.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(1))})
 		if err != nil && !apierrors.IsNotFound(err) {
 			return fmt.Errorf("delete %s: %w", p.Ref, err)
 		}
 	}
-	return t.AwaitGone(ctx, func(p evidence.Pod) bool { return slices.Contains(owners, p.Owner) && p.Created.Before(start) })
+	// A StatefulSet gives the next pod the same name.
+	return t.AwaitGone(ctx, func(p evidence.Pod) bool {
+		return slices.ContainsFunc(pods, func(deleted evidence.Pod) bool { return deleted.Ref == p.Ref && deleted.Created.Equal(p.Created) })
+	})
 }
 
 // AwaitGone waits until no pod is left that matches.

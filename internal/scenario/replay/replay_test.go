@@ -49,6 +49,9 @@ func play(t *testing.T, archive *txtar.Archive) string {
 		for _, f := range result.Findings {
 			describe(&out, f, "")
 		}
+		if result.Unfinished {
+			fmt.Fprintln(&out, "unfinished")
+		}
 		for _, what := range result.NotExercised {
 			fmt.Fprintln(&out, "not exercised:", what)
 		}
