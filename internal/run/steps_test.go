@@ -1,0 +1,98 @@
+//go:build e2e
+
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
+
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// TestStepsOnARealAPIServer takes small charts through the scenarios that need no pod.
+func TestStepsOnARealAPIServer(t *testing.T) {
+	const deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: %[1]s}}
+  template:
+    metadata: {labels: {app: %[1]s}}
+    spec:
+      securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+      containers:
+        - {name: c, image: app, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}, resources: %[2]s}
+`
+	const webhook = `---
+{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 443}]}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: web}
+webhooks:
+  - name: web.example.com
+    clientConfig: {service: {name: web, namespace: {{ .Release.Namespace }} }}
+    rules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]
+    sideEffects: None
+    admissionReviewVersions: [v1]
+`
+	healthy := fmt.Sprintf(deployment, "web", "{requests: {cpu: 10m, memory: 16Mi}}")
+	files := map[string]string{"matrix.yaml": `
+clusters: {nobatch: {runtimeConfig: {batch/v1: "false"}}}
+addons:
+  healthy: {chart: ./healthy, requires: [{name: hook, chart: ./hook}]}
+  greedy: {chart: ./greedy}
+  hook: {chart: ./hook}
+  relabelled: {chart: ./relabelled, upgradeFrom: {chart: ./healthy}}
+  nobatch: {chart: ./healthy, cluster: nobatch}
+profiles:
+  default:
+    kubernetes: "1.34"
+    include:
+      - {addons: [healthy], scenarios: [restricted, upgrade, renamed]}
+      - {addons: [greedy], scenarios: [restricted]}
+      - {addons: [hook], scenarios: [admission-down]}
+      - {addons: [relabelled], scenarios: [upgrade]}
+      - {addons: [nobatch], scenarios: [install]}
+`}
+	for name, text := range map[string]string{
+		"healthy": healthy, "greedy": fmt.Sprintf(deployment, "web", "{}"), "hook": healthy + webhook, "relabelled": fmt.Sprintf(deployment, "other", "{}"),
+	} {
+		files[name+"/Chart.yaml"], files[name+"/templates/all.yaml"] = "{apiVersion: v2, name: "+name+", version: 1.0.0}", text
+	}
+	t.Chdir(t.TempDir())
+	for path, text := range files {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r, _ := ran(t, spec.Selection{}, apiBinaries(t), "")
+	got := map[string]string{}
+	for _, c := range r.Cells {
+		got[c.Addon+" "+c.Scenario] = string(c.Verdict) + c.Reason
+		for _, f := range c.Findings {
+			got[c.Addon+" "+c.Scenario] += " " + f.Cause
+		}
+	}
+	want := map[string]string{
+		"healthy restricted": "partial", "healthy upgrade": "partial", "healthy renamed": "partial", "nobatch install": "partial",
+		"greedy restricted": "fail policy-rejected", "hook admission-down": "fail webhook-blocks-unrelated", "relabelled upgrade": "fail upgrade-rejected",
+	}
+	if difference := gocmp.Diff(want, got); difference != "" {
+		t.Errorf("(-want +got):\n%s", difference)
+	}
+}
+
+func apiBinaries(t *testing.T) string {
+	t.Helper()
+	binaries := os.Getenv("SEATRIAL_API_BINARIES")
+	if binaries == "" {
+		t.Fatal("SEATRIAL_API_BINARIES is not set: run `make test-api`")
+	}
+	return binaries
+}
