@@ -7,7 +7,7 @@ export GOFLAGS += -trimpath
 
 comma := ,
 
-.PHONY: build fixtures test lint e2e faults bench soak dist
+.PHONY: build fixtures test test-api test-race lint e2e faults bench soak dist
 
 build:
 	go build -o bin/seatrial ./cmd/seatrial
@@ -21,6 +21,14 @@ test:
 	go test -vet=off ./...
 	go -C examples test -vet=off ./ginkgo -ginkgo.dry-run -ginkgo.fail-on-empty
 	go -C examples test -vet=off ./features -args --dry-run
+
+# Starts real API servers as processes, and still needs no engine.
+test-api:
+	hack/test-api.sh
+
+# Optimizing all of Kubernetes' client code a second time would take longer than the tests.
+test-race:
+	CGO_ENABLED=1 go test -race -vet=off -gcflags='all=-N -l -dwarf=false' $(addprefix ./internal/,diagnose scenario/... fault probe record)
 
 lint:
 	go vet -tags e2e ./...

@@ -3,7 +3,6 @@
 package run
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -12,10 +11,7 @@ import (
 )
 
 func TestAPanicOnAClusterLeavesNothingBehind(t *testing.T) {
-	binaries := os.Getenv("SEATRIAL_API_BINARIES")
-	if binaries == "" {
-		t.Skip("SEATRIAL_API_BINARIES is not set")
-	}
+	binaries := apiBinaries(t)
 	checkout(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)

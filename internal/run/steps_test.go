@@ -71,7 +71,7 @@ profiles:
 			t.Fatal(err)
 		}
 	}
-	r, _ := ran(t, spec.Selection{}, apiBinaries(t), "")
+	r, _ := ran(t, spec.Selection{}, apiBinaries(t), "never")
 	got := map[string]string{}
 	for _, c := range r.Cells {
 		got[c.Addon+" "+c.Scenario] = string(c.Verdict) + c.Reason

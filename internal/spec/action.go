@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"strings"
 
 	"reflect"
@@ -30,4 +31,12 @@ func (s Step) Action() string {
 func actionKey(field reflect.StructField) string {
 	key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 	return key
+}
+
+// Faults lists what a step can inject.
+func Faults() []Fault { return slices.Clone(allFaults) }
+
+// Checks lists the built-in checks, without the one that stands for others.
+func Checks() []Check {
+	return slices.DeleteFunc(slices.Clone(allChecks), func(c Check) bool { return c == CheckInstalled })
 }
