@@ -63,7 +63,7 @@ func (j *judgement) podsFor(run evidence.Run) (ran, pending []evidence.Pod) {
 
 func asksFor(run evidence.Run, p evidence.Pod) bool {
 	if run.Purpose == evidence.ForSmoke {
-		return p.Role == evidence.RoleSmoke && p.Created.After(run.Since)
+		return p.Role == evidence.RoleSmoke && !p.Created.Before(run.Since)
 	}
 	return p.Owner == run.Object
 }

@@ -29,7 +29,7 @@ func (j *judgement) smokeFailed(run evidence.Run) bool {
 	failedPod := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool {
 		return asksFor(run, p) && (p.Failed || slices.ContainsFunc(p.Containers, keepsFailing))
 	})
-	failedJob := slices.ContainsFunc(j.SmokeJobs, func(w evidence.Workload) bool { return w.Failed && w.Created.After(run.Since) })
+	failedJob := slices.ContainsFunc(j.SmokeJobs, func(w evidence.Workload) bool { return w.Failed && !w.Created.Before(run.Since) })
 	return run.Purpose == evidence.ForSmoke && (failedPod || failedJob)
 }
 

@@ -254,7 +254,7 @@ func TestScenarios(t *testing.T) {
 		"all holds throughout":    {steps: "[install, {expect: installed}, {expect: {checks: [ready, services], throughout: 30s}}]"},
 
 		"a policy that is enforced":     {steps: "restricted", prepare: enforceQuota},
-		"a policy that refuses nothing": {steps: "restricted", want: "expectation-unmet", notExercised: `steps from "install" on`},
+		"a policy that refuses nothing": {steps: "restricted", want: "expectation-unmet expectation-unmet", notExercised: `steps from "install" on`},
 
 		"without pods":        {steps: "install", capabilities: bareServer, requires: web, notExercised: "all that needs a running pod: readiness"},
 		"no uninstall there":  {steps: "uninstall", capabilities: bareServer, notExercised: `steps from "uninstall" on: they need a running pod`},
