@@ -60,9 +60,6 @@ func (f Finding) Objects() []evidence.Ref { return append([]evidence.Ref{f.Objec
 
 func (f Finding) is(trait cause.Trait) bool { return cause.Is(f.Cause, trait) }
 
-// text is all that the finding says.
-func (f Finding) text() string { return f.Message + "\n" + strings.Join(f.Evidence, "\n") }
-
 // in points the finding at a document.
 func (f Finding) in(d evidence.Document) Finding {
 	f.File, f.Line = d.File, d.Line

@@ -144,11 +144,11 @@ func (c *Check) write(ctx context.Context, e *evidence.Evidence, w write) *evide
 	})
 	switch {
 	case !w.dryRun:
-		request.Error = message(c.trial.Objects.Create(ctx, w.object))
+		request.Record(c.trial.Objects.Create(ctx, w.object))
 	case !seen:
 		return nil
 	default:
-		request.Error = message(c.sendDry(ctx, e, w))
+		request.Record(c.sendDry(ctx, e, w))
 	}
 	return &request
 }

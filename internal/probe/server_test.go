@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -27,6 +28,7 @@ import (
 
 // A fakeAPI stands in for an API server on which the webhook "guard" sees every write.
 type fakeAPI struct {
+	cluster.APIServer
 	// objects holds the JSON that a GET of each path returns.
 	objects map[string]string
 	// down makes the call to the webhook fail for the writes whose path ends in it.
@@ -46,8 +48,6 @@ func (f *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		f.writes = append(f.writes, fmt.Sprintf("%s %s dry=%t", r.Method, r.URL.Path, dry))
 	}
 	switch {
-	case r.URL.Path == "/metrics":
-		_, _ = fmt.Fprintf(w, "apiserver_admission_webhook_admission_duration_seconds_count{name=\"guard\",type=\"validating\"} %d\n", len(f.writes)+7)
 	case r.Method == http.MethodGet && f.objects[r.URL.Path] == "":
 		http.NotFound(w, r)
 	case r.Method == http.MethodGet:
@@ -62,6 +62,11 @@ func (f *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "Status", "status": "Success"}`)
 	}
+}
+
+// WebhookCalls counts one call for each dry run, on top of some earlier ones.
+func (f *fakeAPI) WebhookCalls(context.Context) (map[cluster.Webhook]float64, error) {
+	return map[cluster.Webhook]float64{{Name: "guard"}: float64(len(f.dryWrites()) + 7)}, nil
 }
 
 // dryWrites lists the dry runs that have come in.
@@ -95,7 +100,7 @@ func checkOn(t *testing.T, api *fakeAPI, name spec.Check, resources ...string) (
 	server := httptest.NewServer(api)
 	t.Cleanup(server.Close)
 	config := &rest.Config{Host: server.URL, QPS: -1}
-	c := &cluster.Cluster{Client: kubernetes.NewForConfigOrDie(config), Dynamic: dynamic.NewForConfigOrDie(config), Served: builtIn}
+	c := &cluster.Cluster{Client: kubernetes.NewForConfigOrDie(config), Dynamic: dynamic.NewForConfigOrDie(config), Served: builtIn, APIServer: api}
 	service := evidence.Ref{Kind: "Service", Namespace: "own", Name: "guard"}
 	e := &evidence.Evidence{
 		Now: time.Now(), Minor: 34, Capabilities: evidence.Capabilities{evidence.RunsPods},
