@@ -112,3 +112,22 @@ addons:
 	refused(t, Selection{File: s.File}, "matrix.yaml:10: no file matches ../chart/cl/*")
 	refused(t, Selection{File: "twice.yaml"}, `would both be the variant "ha"`)
 }
+
+// changedIn is a history in which everything has changed in one folder's checkout, and nothing in any other.
+type changedIn struct {
+	History
+	dir string
+}
+
+func (h changedIn) Changes(path, _ string) (Changes, error) {
+	if path != h.dir {
+		return Changes{}, nil
+	}
+	return Changes{Paths: []string{h.dir + "/values.yaml"}}, nil
+}
+
+func TestChangesOfASourceAreThoseOfItsCheckout(t *testing.T) {
+	project(t, nil)
+	s := Selection{Sources: list("chart"), Scenarios: list("install"), ChangedSince: "main", History: changedIn{dir: realPath("chart")}}
+	equal(t, "cells", keys(t, mustPlan(t, s)), "mine install")
+}

@@ -26,7 +26,11 @@ func (s Selection) changeFilter(m matrix) (*changeFilter, error) {
 	case s.History == nil:
 		return nil, at.errorf("%w", errNoHistory)
 	}
-	changes, err := s.History.Changes(m.dir, s.ChangedSince)
+	project := m.dir
+	if len(s.Sources) > 0 {
+		project = realPath(s.Sources[0])
+	}
+	changes, err := s.History.Changes(project, s.ChangedSince)
 	if err != nil {
 		return nil, at.errorf("%w", err)
 	}

@@ -4,8 +4,8 @@ import "errors"
 
 // A History answers the questions of a plan that need git or a chart repository, which this package never asks itself.
 type History interface {
-	// Changes compares the work tree that holds dir with the commit at which it left ref.
-	Changes(dir, ref string) (Changes, error)
+	// Changes compares the work tree that holds a file or folder with the commit at which it left ref.
+	Changes(path, ref string) (Changes, error)
 	// LastRelease returns local paths as they were in the last release in git, and that release's version.
 	// The source of a path that the release lacks is empty. There are none where nothing has been released yet.
 	LastRelease(paths []string) (sources []Source, version string, err error)

@@ -11,7 +11,7 @@ import (
 // A layer is what one definition, matrix entry or variant says about an add-on.
 type layer struct {
 	*variant
-	// inMatrix tells the user's own words from those of a definition.
+	// inMatrix is set for the matrix and the flags, and not for a definition that they use.
 	inMatrix bool
 }
 
@@ -36,7 +36,7 @@ func (ls layers) version(kubernetes versions.Release, wanted string) string {
 	first := cmp.Or(said...)
 	slices.Reverse(said)
 	version := cmp.Or(wanted, cmp.Or(said...))
-	// Spell it as the definition does, since tags and addresses are matched by their text.
+	// Add the v that the definition writes, since tags and addresses are matched by their text.
 	if releasePattern.MatchString(version) && releasePattern.MatchString(first) && strings.HasPrefix(first, "v") {
 		return "v" + strings.TrimPrefix(version, "v")
 	}
@@ -75,7 +75,7 @@ func (ls layers) claims(kubernetes versions.Release) bool {
 	return claim == nil || claim.Has(kubernetes)
 }
 
-// merge flattens the layers, but for their version and values, which depend on more than order.
+// merge flattens the layers. It leaves out the version and the values, which version and valuesOf work out.
 func (ls layers) merge() (m settings) {
 	for _, l := range ls {
 		m.position = l.position

@@ -65,7 +65,7 @@ func (l *library) stack(a *addon, inMatrix bool, users ...*addon) (stack, error)
 	inherited := maps.Clone(s.variants)
 	for _, key := range namesOf(a.Variants) {
 		v := a.Variants[name(key)]
-		// An empty variant is there to take up one of the definition's.
+		// An empty variant only switches on one of the definition's, so an unknown name is a typo.
 		if len(inherited) > 0 && inherited[name(key)] == nil && len(v.node.Content)+len(v.ValuesFiles) == 0 {
 			return s, v.unknown("variant", key, namesOf(inherited))
 		}

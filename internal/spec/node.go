@@ -40,7 +40,7 @@ func (e *expander) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
 			return nil, err
 		}
 		if node.Kind == yaml.MappingNode && i%2 == 1 && copied.Kind != yaml.ScalarNode {
-			copied.Line = out.Content[i-1].Line // A user knows a block by the line of its key.
+			copied.Line = out.Content[i-1].Line // Errors about a block give the line of its key.
 		}
 		out.Content = append(out.Content, copied)
 	}

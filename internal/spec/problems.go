@@ -12,7 +12,7 @@ type problems []error
 // add keeps err unless it is nil or already there, and reports whether it is an error.
 func (p *problems) add(err error) bool {
 	const limit = 1000
-	if group, ok := err.(interface{ Unwrap() []error }); ok { // Only a bare group is taken apart.
+	if group, ok := err.(interface{ Unwrap() []error }); ok { // A wrapped group stays whole, to keep its prefix.
 		for _, member := range group.Unwrap() {
 			p.add(member)
 		}

@@ -33,7 +33,7 @@ func (l *library) require(p *prerequisites, requires []requirement, kubernetes v
 			return err
 		}
 		if j := slices.IndexFunc(p.releases, func(other resolved) bool { return other.release.Name == addon }); j >= 0 {
-			// The first mention of a definition decides its version, but different things must not hide each other.
+			// A definition that is required twice goes in once, at its first version. Two different sources may not share a name.
 			if r.namedAfterSource() && p.releases[j].release.firstSource() != needed.release.firstSource() {
 				return r.errorf("two prerequisites are called %q: write this one as a mapping with its own name", addon)
 			}

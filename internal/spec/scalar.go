@@ -54,7 +54,8 @@ func decodeScalar(at position, value reflect.Value) error {
 	return nil
 }
 
-// decodeVersions gives an open range the candidate too. A list of versions to run must drop that.
+// decodeVersions reads versions as a claim, so an open range includes the next, unreleased minor.
+// Callers that want versions to run drop that with Released.
 func decodeVersions(at position) (versions.Set, error) {
 	var items []word
 	if err := decodeInto(at, &items); err != nil {
@@ -75,7 +76,7 @@ func decodeVersions(at position) (versions.Set, error) {
 	return set, errs.err()
 }
 
-// A word is text that can only be judged later, and so keeps its position.
+// A word is text that is checked after decoding, such as a name or a path. It keeps its position for the error.
 type word struct {
 	position
 	text string

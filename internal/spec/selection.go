@@ -61,7 +61,7 @@ func (s Selection) Args(c Cell) []string {
 		}
 	}
 	add("-f", s.File)
-	if s.Release() { // which judges images more strictly
+	if s.Release() { // A release run judges images more strictly.
 		add("--profile", s.Profile)
 	}
 	if len(s.Sources) == 0 {

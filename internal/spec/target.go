@@ -12,7 +12,7 @@ type target struct{ addon, variant string }
 
 func (t target) String() string { return strings.TrimSuffix(t.addon+"/"+t.variant, "/") }
 
-// namedBy reports whether one of the words selects t, or the add-on that it belongs to.
+// namedBy reports whether one of the words names t, or the add-on that it belongs to.
 func (t target) namedBy(words []word) bool {
 	return slices.ContainsFunc(words, func(w word) bool {
 		return w.text == t.addon || w.text == t.String() || t.variant == "" && w.text == t.addon+"/"+baseVariant
