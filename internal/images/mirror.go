@@ -111,7 +111,7 @@ func (m *Mirror) resolve(ctx context.Context, text string) (*resolved, error) {
 // resolveOriginal finds ref, leaving overrides aside.
 func (m *Mirror) resolveOriginal(ctx context.Context, ref name.Reference) (*resolved, error) {
 	if ref.Name() == Probe {
-		return m.store.resolveProbe(ctx)
+		return m.store.resolveProbe(ctx, m.node.Load())
 	}
 	return m.store.resolve(ctx, ref)
 }

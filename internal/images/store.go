@@ -64,6 +64,7 @@ type Store struct {
 
 	targets   cache.Memo[[]*archivedImage] // what each override's target holds on this machine
 	published cache.Memo[publicAnswer]
+	probes    cache.Memo[*resolved] // the probe image of each node image
 	programs  cache.Memo[string]    // the folder of each node image
 
 	extracting *semaphore.Weighted // each extraction takes a core, and an engine's export a gigabyte of disk

@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
@@ -27,6 +29,11 @@ type smokeRun struct {
 func (c *Check) runSmoke(ctx context.Context, e *evidence.Evidence) error {
 	smoke := c.trial.SmokeWorkload()
 	if smoke == nil {
+		return nil
+	}
+	sendsRequest := slices.ContainsFunc(smoke.Objects, func(o spec.Object) bool { return images.ProbeSendsRequest(map[string]any(o)) })
+	if sendsRequest && !e.Can(evidence.PullsFromMirror) {
+		c.trial.Omit(evidence.Omission{What: "the smoke workload, whose probe sends a request", Lacks: evidence.PullsFromMirror})
 		return nil
 	}
 	c.smoke.begun = true

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
@@ -28,4 +29,18 @@ func TestTheSmokeWorkloadWaitsForItsOldPods(t *testing.T) {
 			t.Errorf("%s: it waits is %t", name, !c.waits)
 		}
 	}
+}
+
+func TestASmokeThatSendsARequestNeedsTheMirror(t *testing.T) {
+	pod := spec.Object{"containers": []any{map[string]any{"image": images.Probe, "args": []any{"tcp", "app:80"}}}}
+	pkg := &install.Package{Release: spec.Release{Smoke: &spec.Smoke{Manifest: spec.Manifest{Objects: []spec.Object{pod}}}}}
+	check := &Check{trial: &trial.Trial{Installed: trial.Release{Package: pkg}}}
+	if err := check.runSmoke(t.Context(), new(evidence.Evidence)); err != nil || check.smoke.begun {
+		t.Errorf("it was begun where only a sleeping image can stand in for the probe (%v)", err)
+	}
+	check.trial.Update(func(e *evidence.Evidence) {
+		if len(e.Omissions) != 1 || e.Omissions[0].Lacks != evidence.PullsFromMirror {
+			t.Errorf("the omissions are %+v", e.Omissions)
+		}
+	})
 }

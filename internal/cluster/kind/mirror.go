@@ -15,6 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/engine"
+	"github.com/seatrial/seatrial/internal/images"
 )
 
 // Each node has the mirror on its own loopback, and its connections are carried out through the engine's exec.
@@ -32,6 +33,9 @@ const hostsFile = "server = %[1]q\n[host.%[1]q]\n"
 
 // serveMirror serves the mirror in each node, and points containerd there.
 func (i *instance) serveMirror(ctx context.Context) error {
+	i.cluster.Mirror.SetNode(images.Node{Image: i.cluster.ImageID, Exec: func(ctx context.Context, stdout io.Writer, argv ...string) error {
+		return i.nodes[0].exec(ctx, nil, stdout, argv...)
+	}})
 	for _, n := range i.nodes {
 		if err := n.serve(ctx, i.attached, mirrorAddress, http.StripPrefix(i.mirrorPath, i.cluster.Mirror)); err != nil {
 			return err
