@@ -79,7 +79,7 @@ func (r *cellRun) run(ctx context.Context, suffix string) (err error) {
 	}
 	r.progress("fetch the sources")
 	r.packages, err = r.fetch(ctx, r.cell)
-	if r.judgeListing(err) {
+	if r.judgeListing(ctx, err) {
 		return nil // the findings say why
 	}
 	if err != nil {

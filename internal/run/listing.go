@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
@@ -11,15 +12,17 @@ import (
 
 // judgeListing has the release under test judged by its repository's index, which takes no cluster.
 // fetchErr is the outcome of fetching the cell's packages. It reports whether the cell has failed.
-func (r *cellRun) judgeListing(fetchErr error) (failed bool) {
+func (r *cellRun) judgeListing(ctx context.Context, fetchErr error) (failed bool) {
 	release := r.cell.Current()
 	listing := evidence.Listing{Release: evidence.Ref{Kind: "Release", Name: cmp.Or(release.ReleaseName, release.Name)}}
-	// The release under test is fetched first. If it is there, the error is a dependency's or another release's.
 	if current := r.packages.current; current != nil && len(current.Sources) > 0 {
 		chart := current.Sources[0]
 		listing.Source, listing.Digest, listing.IndexDigest = chart.Name, chart.Digest, chart.IndexDigest
-	} else if errors.Is(fetchErr, source.ErrArchiveAbsent) {
-		listing.Absent = fetchErr.Error()
+	} else if release.Chart != nil && errors.Is(fetchErr, source.ErrArchiveAbsent) {
+		// The archive may be a dependency's, so the chart is asked for alone.
+		if _, err := r.sources.Fetch(ctx, *release.Chart); errors.Is(err, source.ErrArchiveAbsent) {
+			listing.Absent = err.Error()
+		}
 	}
 	result := diagnose.JudgeListing(listing)
 	r.findings = append(r.findings, result.Findings...)

@@ -81,7 +81,7 @@ func TestOnlyTheReleaseUnderTestIsJudgedByItsListing(t *testing.T) {
 		r := &cellRun{lab: &lab{sources: sources}, cell: cells[0]}
 		r.packages, err = r.fetch(t.Context(), r.cell)
 		got := "goes on"
-		if r.judgeListing(err) {
+		if r.judgeListing(t.Context(), err) {
 			got = "fails"
 		} else if err != nil {
 			got = "error"
