@@ -50,6 +50,14 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestAMissingSeparatorHasItsLine(t *testing.T) {
+	const object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+	documents := Parse(File{"f", object + "kind: Secret\n---\n" + object + object})
+	if len(documents) != 2 || documents[0].MissingSeparator != 0 || documents[1].MissingSeparator != 9 {
+		t.Errorf("the documents are %+v", documents)
+	}
+}
+
 func TestWhatADocumentNames(t *testing.T) {
 	d := ParseTemplate(File{"f.yaml", `
 apiVersion: batch/v1

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,7 +21,7 @@ import (
 
 // TestAgainstTheTools compares Documents with what the real programs read. Neither is given a cluster.
 //
-//	SEATRIAL_TEST_HELM=helm SEATRIAL_TEST_KUBECTL=kubectl SEATRIAL_TEST_ADDONS=DIR go test ./internal/install -run Tools
+//	SEATRIAL_TEST_HELM=helm3 SEATRIAL_TEST_HELM4=helm4 SEATRIAL_TEST_KUBECTL=kubectl SEATRIAL_TEST_ADDONS=DIR go test ./internal/install -run Tools
 //
 // Without DIR, a folder of charts, kustomizations and manifests, it compares only the variants.
 func TestAgainstTheTools(t *testing.T) {
@@ -28,6 +29,15 @@ func TestAgainstTheTools(t *testing.T) {
 	releases := releasesIn(t, os.Getenv("SEATRIAL_TEST_ADDONS"))
 	for name, v := range variants {
 		releases["manifest "+name], releases["template "+name] = v.releases(t)
+	}
+	for name, release := range maps.Clone(releases) {
+		if release.Chart != nil {
+			release.Installer = spec.Helm3
+			releases[name] = release
+			if release.Installer = spec.Helm4; os.Getenv("SEATRIAL_TEST_HELM4") != "" {
+				releases[name+" with Helm 4"] = release
+			}
+		}
 	}
 	for name, release := range releases {
 		t.Run(name, func(t *testing.T) {
@@ -104,7 +114,8 @@ func readByTools(run tool, p *Package, documents []Document) (objects []any, err
 	path, rendered := p.Sources[0].Path, []byte(nil)
 	if target := p.Target(nil); p.IsChart() {
 		crds := slices.DeleteFunc(slices.Clone(documents), func(d Document) bool { return strings.Contains(d.File, "templates/") })
-		rendered, err = run("SEATRIAL_TEST_HELM", nil, "template", target.Release, path, "--namespace", target.Namespace,
+		program := map[string]string{spec.Helm3: "SEATRIAL_TEST_HELM", spec.Helm4: "SEATRIAL_TEST_HELM4"}[p.Release.Installer]
+		rendered, err = run(program, nil, "template", target.Release, path, "--namespace", target.Namespace,
 			"--kube-version", "1.34.3", "--include-crds", "--api-versions", strings.Join(kindsOf(crds), ","))
 		path = "-"
 	} else if p.Release.Kustomize != nil {
