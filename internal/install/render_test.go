@@ -55,6 +55,19 @@ func TestAChartThatOnlyHelm4RendersUsesIt(t *testing.T) {
 	}
 }
 
+func TestOnlyHelm4KeepsTheEndOfADocument(t *testing.T) {
+	const template = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: |+\n    b\n\n"
+	for installer, want := range map[string]string{spec.Helm3: "b\n", spec.Helm4: "b\n\n\n"} {
+		documents, err := chartOf(t, spec.Release{Installer: installer}, template).Documents(t.Context(), "v1.34.3")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Leaves(documents[0].Object.Object)[".data.a"]; got != want {
+			t.Errorf("%s: got %q, want %q", installer, got, want)
+		}
+	}
+}
+
 // An endless installer renders until the test is over, whatever its context says, as a looping template does.
 type endless struct {
 	Installer

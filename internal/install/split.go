@@ -36,7 +36,7 @@ func Parse(files ...File) []Document {
 	return documents
 }
 
-// ParseTemplate reads a rendered template. split is the SplitManifests of a version of Helm, which also trims each document.
+// ParseTemplate reads a rendered template. split is the SplitManifests of a version of Helm.
 func ParseTemplate(f File, split func(string) map[string]string) []Document {
 	var documents []Document
 	texts := split(f.Text)
@@ -46,8 +46,9 @@ func ParseTemplate(f File, split func(string) map[string]string) []Document {
 	for _, key := range keys {
 		before, after, _ := strings.Cut(rest, texts[key])
 		line += strings.Count(before, "\n")
-		// Helm puts a comment before each document, after which a BOM is no longer one.
-		documents = append(documents, piece{File: File{f.Name, "# Source\n" + texts[key]}, line: line - 1, hooks: true}.decode()...)
+		// Helm puts a comment before each document, after which a BOM is no longer one, and a line break after it.
+		text := "# Source\n" + texts[key] + "\n"
+		documents = append(documents, piece{File: File{f.Name, text}, line: line - 1, hooks: true}.decode()...)
 		rest, line = after, line+strings.Count(texts[key], "\n")
 	}
 	return documents
