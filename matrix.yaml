@@ -76,6 +76,7 @@ profiles:
       - {scenarios: [upgrade], addons: [lifecycle/versioned-selector, lifecycle/frozen-crd, lifecycle/moved-crd, lookalike/steady-crd]}
       - {scenarios: [upgrade], addons: [lifecycle/same-tag]}
       - {scenarios: [gitops], addons: [lifecycle/generated-ca, package/huge-object]}
+      - {scenarios: [upgrade], addons: [extension/placeholder-ca]}
       - {scenarios: [renamed], addons: [extension/fixed-namespace, lookalike/shared-names]}
       - {scenarios: [restricted], addons: [running/unconfined-hook, lookalike/limit-range]}
       - {scenarios: [cluster-domain], addons: [running/fixed-domain, lookalike/domain-value]}

@@ -55,6 +55,8 @@ type scopedException struct {
 	Scenario []word `yaml:"scenario"`
 	// Kubernetes limits the entry to these versions.
 	Kubernetes versions.Set `yaml:"kubernetes"`
+	// Installer limits the entry to the cells of this installer.
+	Installer installerName `yaml:"installer"`
 }
 
 func (e *scopedException) check(at position) error {
@@ -74,11 +76,12 @@ func (e *scopedException) check(at position) error {
 	return errs.err()
 }
 
-// exceptionsFor returns the entries that apply to one version and scenario.
-func exceptionsFor(entries []scopedException, kubernetes versions.Release, scenario string) (applying []Exception) {
+// exceptionsFor returns the entries that apply to a cell with these installers.
+func exceptionsFor(entries []scopedException, c Cell, pair installerPair) (applying []Exception) {
 	for _, e := range entries {
-		named := slices.ContainsFunc(e.Scenario, func(w word) bool { return w.text == scenario })
-		if (named || len(e.Scenario) == 0) && (e.Kubernetes == nil || e.Kubernetes.Has(kubernetes)) {
+		inScenario := len(e.Scenario) == 0 || slices.ContainsFunc(e.Scenario, func(w word) bool { return w.text == c.Scenario.Name })
+		onVersion := e.Kubernetes == nil || e.Kubernetes.Has(c.Kubernetes)
+		if inScenario && onVersion && (e.Installer == "" || e.Installer == pair.name()) {
 			applying = append(applying, e.Exception)
 		}
 	}

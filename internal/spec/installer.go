@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -35,6 +36,21 @@ type installerPair struct{ older, current string }
 
 var helm3ToHelm4 = installerPair{Helm3, Helm4}
 
+// An installerName names a pair: an installer, or the move from one to the other.
+type installerName string
+
+var allInstallerNames = []installerName{Helm3, Helm4, Helm3 + handover + Helm4}
+
+func (n installerName) check(at position) error { return oneOf(at, "installer", n, allInstallerNames) }
+
+// name takes a chart that names no installer for Helm 3's.
+func (p installerPair) name() installerName {
+	if p == helm3ToHelm4 {
+		return Helm3 + handover + Helm4
+	}
+	return installerName(cmp.Or(p.current, Helm3))
+}
+
 // pairsOf returns a pair for each installer, and the move from Helm 3 to Helm 4 where both are named.
 func pairsOf(list []installer) (pairs []installerPair) {
 	for _, i := range allInstallers {
@@ -57,7 +73,7 @@ func parseInstallers(values []string) ([]installerPair, error) {
 	var list []installer
 	var errs problems
 	for _, w := range flagWords("--installer", strings.Split(strings.Join(values, ","), ",")) {
-		errs.add(oneOf(w.position, "installer", installer(w.text), append(slices.Clone(allInstallers), move)))
+		errs.add(installerName(w.text).check(w.position))
 		list = append(list, installer(w.text))
 	}
 	pairs := pairsOf(list)

@@ -107,8 +107,6 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 		c := common
 		c.Scenario = scenario
 		c.Shape = l.matrix.Clusters[name(r.current.Cluster.text)].with(scenario.Cluster)
-		c.Allow = exceptionsFor(r.current.Allow, r.kubernetes, scenario.Name)
-		c.Known = exceptionsFor(r.current.Known, r.kubernetes, scenario.Name)
 		current, hasValues := l.releaseIn(&r.current, scenario.Name)
 		olders := []olderRelease{{}}
 		if scenario.installsOlder() && len(r.older) > 0 {
@@ -122,6 +120,7 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 			}
 			c.NotApplicable = cmp.Or(c.outsideClaims(claimed, claims, r.needed.unclaimed), c.unmetNeed(hasValues, r.whyNoOlder(c)))
 			for _, pair := range pairsFor(r.installers, scenario, c.Releases[0], current) {
+				c.Allow, c.Known = exceptionsFor(r.current.Allow, c, pair), exceptionsFor(r.current.Known, c, pair)
 				cells = append(cells, c.installedBy(pair))
 			}
 		}
