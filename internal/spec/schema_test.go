@@ -81,6 +81,7 @@ func leafSchema(t reflect.Type) *schema {
 		reflect.TypeFor[map[string]any](): anyOf("object", "null"),
 		reflect.TypeFor[Object]():         {Type: "object", Required: []string{"apiVersion", "kind"}},
 		reflect.TypeFor[installer]():      enum(allInstallers),
+		reflect.TypeFor[installerName]():  enum(allInstallerNames),
 		reflect.TypeFor[Need]():           enum(allNeeds),
 		reflect.TypeFor[Fault]():          enum(allFaults),
 		reflect.TypeFor[Check]():          enum(allChecks),
