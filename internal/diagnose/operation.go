@@ -115,7 +115,7 @@ func (j *judgement) failedUninstall(op evidence.Operation) {
 
 func (j *judgement) failedDeleteHook(op evidence.Operation) (evidence.Document, bool) {
 	for _, d := range op.Documents {
-		onDelete := slices.Contains(d.Hooks, "pre-delete") || slices.Contains(d.Hooks, "post-delete")
+		onDelete := slices.ContainsFunc(d.Hooks, func(hook string) bool { return strings.HasSuffix(strings.ToLower(hook), "delete") })
 		unready := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == d.Ref && !w.Ready })
 		awaited := slices.ContainsFunc(op.Failures, func(f evidence.Failure) bool { return f.Object == d.Ref })
 		if onDelete && (unready || awaited) {

@@ -59,7 +59,7 @@ type Document struct {
 	APIVersion string `json:"apiVersion,omitempty"`
 	File       string `json:"file"`
 	Line       int    `json:"line"`
-	// Hooks lists the Helm events that the document is a hook for.
+	// Hooks lists the Helm events that the document is a hook for or, under gitops, Argo CD's phases.
 	Hooks []string `json:"hooks,omitempty"`
 	// Problem says why the document is no Kubernetes object.
 	Problem string `json:"problem,omitempty"`

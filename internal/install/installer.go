@@ -42,6 +42,8 @@ type Target struct {
 	Timeout time.Duration
 	// Values are laid over the release's own.
 	Values map[string]any
+	// APIs, if set, repeats those of an earlier Render.
+	APIs []string
 	// NoPods is set for a cluster that runs no pods. Hooks are created there, and nothing that needs a pod is waited for.
 	NoPods bool
 	// Prerequisite is set for a package that is not under test.

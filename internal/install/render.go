@@ -21,6 +21,10 @@ type Render struct {
 	CRDs []File
 	// NarrowConstraint is the chart's kubeVersion, if it takes the cluster's release but not a vendor's build of it.
 	NarrowConstraint string
+	// APIs is what an installer that renders without the cluster has told the templates about it.
+	APIs []string
+	// Replaces has the documents of the release that is there, for an installer that keeps no record of them.
+	Replaces []Document
 	// Err says why documents are missing. Installing reports it.
 	Err error
 

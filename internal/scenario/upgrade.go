@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/gitops"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
@@ -23,13 +24,14 @@ func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
 	if err := errors.Join(t.CheckVacant(l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
 		return err
 	}
+	next.Render.Replaces = t.Installed.Render.Documents
 	op := evidence.Operation{Action: evidence.Upgrade}
 	differences := install.Differences(t.Installed.Render.Documents, next.Render.Documents)
 	sameInputs := next.Package == t.Installed.Package && len(step.Upgrade.Values) == 0
 	sameRender := len(differences) == 0 && len(t.Installed.Render.Documents) == len(next.Render.Documents)
 	switch {
 	case sameInputs && t.Target.Via != nil:
-		op.Unstable = differences
+		op.Unstable = l.unstable(ctx, next.Render)
 	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "there is no upgradeFrom, so the same release was applied again"})
 	case sameRender && t.Installed.Package == t.Previous && len(t.Cell.Images) == 0:
@@ -37,6 +39,17 @@ func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
 	}
 	l.earlier = t.Installed
 	return l.operate(ctx, op, next, func() install.Outcome { return next.Package.Upgrade(ctx, t.Target, next.Render) })
+}
+
+// unstable lists what differs between the render that was synced and a later one from the same inputs. Hooks may differ.
+func (l *Live) unstable(ctx context.Context, later install.Render) []evidence.Difference {
+	target, synced := l.Trial.Target, l.Trial.Installed
+	// The APIs that the add-on has brought along are an input too.
+	if !slices.Equal(synced.Render.APIs, later.APIs) {
+		target.APIs = synced.Render.APIs
+		later = synced.Package.Render(ctx, target)
+	}
+	return install.Differences(gitops.Resources(synced.Render.Documents), gitops.Resources(later.Documents))
 }
 
 func (l *Live) rollback(ctx context.Context, _ spec.Step) error {

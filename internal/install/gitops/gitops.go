@@ -1,23 +1,24 @@
-// Package gitops installs a chart as Argo CD does: it renders it without the cluster, and applies the result.
+// Package gitops installs a chart by the rules of Argo CD, and compares the cluster with the chart as Argo CD does.
+// The Application that it stands for has the default settings, creates its namespace and prunes.
 package gitops
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"helm.sh/helm/v3/pkg/kube"
-	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/releaseutil"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/rand"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/helm"
-	"github.com/seatrial/seatrial/internal/install/kubectl"
 )
+
+// fieldManager is the name under which Argo CD writes.
+const fieldManager = "argocd-controller"
 
 // Installer syncs a chart.
 type Installer struct {
@@ -28,146 +29,127 @@ type Installer struct {
 // Name returns "gitops".
 func (Installer) Name() string { return "gitops" }
 
-// Version returns that of the kubectl which applies the render.
-func (Installer) Version() string { return kubectl.Installer{}.Version() }
+// Version returns the release of Argo CD whose rules these are.
+func (Installer) Version() string { return "v3.5.1" }
 
-// Render is `helm template`.
+// Render is `helm template`, less what Argo CD never creates. The Hooks of its documents are Argo CD's phases.
 func (i Installer) Render(s *install.Session, p *install.Package) install.Render {
-	render := i.Helm.Template(s, p)
-	render.Installer = i
+	kubernetes, apis, err := capabilities(s)
+	if err != nil {
+		return install.Render{Err: err}
+	}
+	render := i.Helm.Template(s, p, kubernetes, apis)
+	render.Installer, render.APIs, render.Documents = i, apis, targets(render.Documents, s.Namespace)
 	return render
 }
 
-// Upgrade is one more sync.
-func (i Installer) Upgrade(s *install.Session, p *install.Package, render install.Render) error {
-	return i.Install(s, p, render)
-}
-
-// Uninstall deletes all that was rendered.
-func (Installer) Uninstall(s *install.Session, _ *install.Package, installed install.Render) error {
-	return kubectl.Delete(s, installed.Documents)
-}
-
-// Install applies a render as Argo CD does. It cannot tell an install from an upgrade, so it runs the hooks of both
-// each time: those before, then CRDs, then the rest, and once that is healthy, those after.
+// Install is a sync.
 func (Installer) Install(s *install.Session, p *install.Package, render install.Render) error {
 	if render.Err != nil {
 		return render.Err
 	}
-	var before, crds, rest, after []install.Document
 	for _, d := range render.Documents {
+		if d.Problem != "" {
+			return install.Failed(evidence.Malformed, fmt.Errorf("%s %s", d.File, d.Problem))
+		}
+	}
+	c, err := newCluster(s, p)
+	if err != nil {
+		return err
+	}
+	return c.sync(render)
+}
+
+// Upgrade is one more sync. Argo CD cannot tell it from an install.
+func (i Installer) Upgrade(s *install.Session, p *install.Package, render install.Render) error {
+	return i.Install(s, p, render)
+}
+
+// Uninstall is the cascading deletion of an Application.
+func (Installer) Uninstall(s *install.Session, p *install.Package, installed install.Render) error {
+	c, err := newCluster(s, p)
+	if err != nil {
+		return err
+	}
+	return c.deleteApplication(installed.Documents)
+}
+
+// Resources returns the documents that are compared with the cluster, which are all but the hooks.
+func Resources(documents []install.Document) []install.Document {
+	return filter(documents, func(d install.Document) bool { return d.Object != nil && len(d.Hooks) == 0 })
+}
+
+// excluded has the built-in kinds that Argo CD neither applies nor watches, unless it is told to.
+var excluded = []schema.GroupKind{
+	{Kind: "Endpoints"}, {Kind: "Event"}, {Group: "events.k8s.io", Kind: "Event"},
+	{Group: "discovery.k8s.io", Kind: "EndpointSlice"}, {Group: "coordination.k8s.io", Kind: "Lease"},
+	{Group: "certificates.k8s.io", Kind: "CertificateSigningRequest"},
+}
+
+// targets turns Helm's documents into those that Argo CD acts on.
+func targets(rendered []install.Document, namespace string) (documents []install.Document) {
+	// Of two documents for one object the later one counts, and Helm prints its hooks last.
+	isHelmHook := func(d install.Document) int { return min(len(d.Hooks), 1) }
+	rendered = slices.Clone(rendered)
+	slices.SortStableFunc(rendered, func(a, b install.Document) int { return cmp.Compare(isHelmHook(a), isHelmHook(b)) })
+	for i, d := range rendered {
+		if d.Object == nil {
+			documents = append(documents, d)
+			continue
+		}
+		var ignored bool
+		d.Hooks, ignored = phasesOf(d)
+		repeated := d.Name != "" && slices.ContainsFunc(rendered[i+1:], sameObject(d, namespace))
 		switch {
-		case d.Problem != "":
-			return fmt.Errorf("error validating data: %s %s", d.File, d.Problem)
-		case len(d.Hooks) == 0 && len(d.Defines) > 0:
-			crds = append(crds, d)
-		case len(d.Hooks) == 0:
-			rest = append(rest, d)
-		}
-		if d.IsHook("pre-install", "pre-upgrade") {
-			before = append(before, d)
-		}
-		if d.IsHook("post-install", "post-upgrade") {
-			after = append(after, d)
+		case ignored || repeated || slices.Contains(excluded, groupKind(d)):
+		case d.Name == "" && len(d.Hooks) > 0:
+			documents = append(documents, named(d)...)
+		default:
+			documents = append(documents, d)
 		}
 	}
-	g := syncer{session: s, client: kube.New(s), serverSide: p.Release.ServerSide}
-	for _, phase := range []func() error{
-		s.CreateNamespace,
-		func() error { return g.hooks(before) },
-		func() error { return g.apply(crds) },
-		func() error { return kubectl.AwaitKinds(s, crds) },
-		func() error { return g.apply(inOrder(rest)) },
-		func() error { return g.awaitIf(len(after) > 0 && !s.NoPods, rest, g.client.Wait) },
-		func() error { return g.hooks(after) },
-	} {
-		if err := phase(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return documents
 }
 
-type syncer struct {
-	session    *install.Session
-	client     *kube.Client
-	serverSide bool
+// named gives a hook with a generateName a name for each of its phases, which is as long as the one that Argo CD gives it.
+func named(hook install.Document) (copies []install.Document) {
+	const revisionLength = 7
+	for _, phase := range hook.Hooks {
+		d := hook
+		d.Name = fmt.Sprintf("%s%s-%s-%d", d.Object.GetGenerateName(), rand.String(revisionLength), strings.ToLower(phase), time.Now().Unix())
+		if phase == preDelete || phase == postDelete {
+			d.Name = d.Object.GetGenerateName() + rand.String(5) // as the API server names it
+		}
+		d.Hooks, d.Object = []string{phase}, hook.Object.DeepCopy()
+		d.Object.SetName(d.Name)
+		copies = append(copies, d)
+	}
+	return copies
 }
 
-func (g syncer) apply(documents []install.Document) error {
-	if len(documents) == 0 {
-		return nil
+// sameObject returns a test for the documents that name the same object as d, where namespace is the default.
+func sameObject(d install.Document, namespace string) func(install.Document) bool {
+	return func(other install.Document) bool {
+		sameNamespace := cmp.Or(d.Namespace, namespace) == cmp.Or(other.Namespace, namespace)
+		return d.Name == other.Name && groupKind(d) == groupKind(other) && sameNamespace
 	}
-	files, err := asFiles(documents)
-	if err != nil {
-		return err
-	}
-	return kubectl.Apply(g.session, files, kubectl.Options{ServerSide: g.serverSide, ForceConflicts: true})
 }
 
-// hooks makes each hook anew and waits for it, and then deletes those that ask for that.
-func (g syncer) hooks(documents []install.Document) error {
-	var spent []install.Document
-	for _, d := range inOrder(documents) {
-		hook := []install.Document{d}
-		policy := cmp.Or(d.Object.GetAnnotations()[release.HookDeleteAnnotation], string(release.HookBeforeHookCreation))
-		if strings.Contains(policy, string(release.HookBeforeHookCreation)) && len(d.Defines) == 0 {
-			if err := errors.Join(kubectl.Delete(g.session, hook), g.awaitIf(true, hook, g.client.WaitForDelete)); err != nil {
-				return err
-			}
-		}
-		if err := g.apply(hook); err != nil {
-			return err
-		}
-		if err := g.awaitIf((d.Kind == "Job" || d.Kind == "Pod") && !g.session.NoPods, hook, g.client.WatchUntilReady); err != nil {
-			return fmt.Errorf("hook %s: %w", d.Ref, err)
-		}
-		if strings.Contains(policy, string(release.HookSucceeded)) && len(d.Defines) == 0 {
-			spent = append(spent, d)
-		}
-	}
-	return kubectl.Delete(g.session, spent)
+func groupKind(d install.Document) schema.GroupKind {
+	return schema.GroupKind{Group: d.Group, Kind: d.Kind}
 }
 
-func (g syncer) awaitIf(needed bool, documents []install.Document, await func(kube.ResourceList, time.Duration) error) error {
-	if !needed || len(documents) == 0 {
-		return nil
-	}
-	files, err := asFiles(documents)
-	if err != nil {
-		return err
-	}
-	var stream strings.Builder
-	for _, f := range files {
-		stream.WriteString(f.Text)
-	}
-	resources, err := g.client.Build(strings.NewReader(stream.String()), false)
-	if err != nil {
-		return err
-	}
-	return await(resources, g.session.Timeout)
+func isNamespace(d install.Document) bool { return d.Group == "" && d.Kind == "Namespace" }
+
+func isCRD(d install.Document) bool {
+	return d.Group == "apiextensions.k8s.io" && d.Kind == "CustomResourceDefinition"
 }
 
-// inOrder sorts by hook weight, and then by kind as Helm does, with the kinds that it does not know last.
-func inOrder(documents []install.Document) []install.Document {
-	weight := func(d install.Document) int {
-		n, _ := strconv.Atoi(d.Object.GetAnnotations()[release.HookWeightAnnotation]) // Helm takes anything else for 0 too
-		return n
-	}
-	rank := func(d install.Document) uint { return uint(slices.Index(releaseutil.InstallOrder, d.Kind)) }
-	return slices.SortedStableFunc(slices.Values(documents), func(a, b install.Document) int {
-		return cmp.Or(cmp.Compare(weight(a), weight(b)), cmp.Compare(rank(a), rank(b)))
-	})
+// defines reports whether crd is the definition of d's kind.
+func defines(crd, d install.Document) bool {
+	return slices.ContainsFunc(crd.Defines, func(r evidence.Resource) bool { return r.Kind == d.Kind && r.GVR().Group == d.Group })
 }
 
-func asFiles(documents []install.Document) ([]install.File, error) {
-	var files []install.File
-	for _, d := range documents {
-		text, err := d.Object.MarshalJSON()
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, install.File{Name: d.File, Text: string(text)})
-	}
-	return files, nil
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(each T) bool { return !keep(each) })
 }

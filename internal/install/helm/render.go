@@ -33,8 +33,8 @@ type Scope struct {
 	// Lookup is the cluster that `lookup` sees, if any.
 	Lookup *rest.Config
 
-	// served is what the cluster serves, if there is one, and defined is what crds/ adds to that.
-	served, defined []string
+	// served is what the cluster serves, if Helm asks one. added is what crds/ or --api-versions add.
+	served, added []string
 }
 
 // A Release has the fields of Helm's ReleaseOptions.
@@ -47,19 +47,21 @@ type Release struct {
 // APIVersions returns the list for Capabilities, given the one that Helm assumes with no cluster.
 func (s Scope) APIVersions(assumed []string) []string {
 	if s.served == nil {
-		return slices.Concat(assumed, s.defined)
+		return slices.Concat(assumed, s.added)
 	}
-	return slices.Concat(s.served, s.defined)
+	return slices.Concat(s.served, s.added)
 }
 
 // A Templater renders a chart as `helm template` does: as an install, in which `lookup` finds nothing.
 type Templater interface {
-	Template(s *install.Session, p *install.Package) install.Render
+	// Template takes the flags --kube-version and --api-versions.
+	Template(s *install.Session, p *install.Package, kubernetes *version.Info, apis []string) install.Render
 }
 
 // Template implements Templater.
-func (i Installer) Template(s *install.Session, p *install.Package) install.Render {
-	return i.render(s, p, nil, 0)
+func (i Installer) Template(s *install.Session, p *install.Package, kubernetes *version.Info, apis []string) install.Render {
+	release := Release{Name: s.Release, Namespace: s.Namespace, Revision: 1, IsInstall: true}
+	return i.render(s, p, false, func() (Scope, error) { return Scope{Release: release, Kubernetes: kubernetes, added: apis}, nil })
 }
 
 // Render renders what Install is about to: an upgrade if the release is there, and otherwise an install.
@@ -71,14 +73,16 @@ func (i Installer) Render(s *install.Session, p *install.Package) install.Render
 			from = last.Number
 		}
 	}
-	return i.render(s, p, s.Config, from)
+	// Where crds/ goes in before the templates are rendered, they see its kinds.
+	seesCRDs := from == 0 || p.Release.ApplyCRDs
+	return i.render(s, p, seesCRDs, func() (Scope, error) { return newScope(s, from) })
 }
 
 // newScope describes an upgrade from a revision or, from 0, an install.
-func newScope(s *install.Session, lookup *rest.Config, from int) (scope Scope, err error) {
+func newScope(s *install.Session, from int) (scope Scope, err error) {
 	scope = Scope{
 		Release: Release{Name: s.Release, Namespace: s.Namespace, Revision: from + 1, IsInstall: from == 0, IsUpgrade: from > 0},
-		Lookup:  lookup,
+		Lookup:  s.Config,
 	}
 	if scope.Kubernetes, err = s.ServerVersion(); err == nil {
 		scope.served, err = s.APIVersions()
@@ -86,7 +90,7 @@ func newScope(s *install.Session, lookup *rest.Config, from int) (scope Scope, e
 	return scope, err
 }
 
-func (i Installer) render(s *install.Session, p *install.Package, lookup *rest.Config, from int) (r install.Render) {
+func (i Installer) render(s *install.Session, p *install.Package, seesCRDs bool, scopeOf func() (Scope, error)) (r install.Render) {
 	values, err := p.Values(s.Target)
 	if err != nil {
 		return install.Render{Err: err}
@@ -95,7 +99,7 @@ func (i Installer) render(s *install.Session, p *install.Package, lookup *rest.C
 	if err != nil {
 		return install.Render{Err: install.Failed(evidence.Unreadable, err)}
 	}
-	scope, err := newScope(s, lookup, from)
+	scope, err := scopeOf()
 	if err != nil {
 		return install.Render{Err: err}
 	}
@@ -106,9 +110,8 @@ func (i Installer) render(s *install.Session, p *install.Package, lookup *rest.C
 		r.CRDs = append(r.CRDs, install.File{Name: inChart(crd.Name), Text: crd.Text})
 	}
 	r.Documents = install.Parse(r.CRDs...)
-	// Where crds/ goes in before the templates are rendered, they see its kinds.
-	if from == 0 || p.Release.ApplyCRDs {
-		scope.defined = DefinedBy(r.Documents)
+	if seesCRDs {
+		scope.added = DefinedBy(r.Documents)
 	}
 	files, err := chart.Render(s.Context(), scope)
 	r.Err = templateFailure(err)

@@ -16,10 +16,6 @@ func (e eitherHelm) Render(s *install.Session, p *install.Package) install.Rende
 	return e.first(func(version helm.Installer) install.Render { return version.Render(s, p) })
 }
 
-func (e eitherHelm) Template(s *install.Session, p *install.Package) install.Render {
-	return e.first(func(version helm.Installer) install.Render { return version.Template(s, p) })
-}
-
 var unknownFunction = regexp.MustCompile(`function "\w+" not defined`)
 
 // first returns the render of the first version that can make one.

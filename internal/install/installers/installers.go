@@ -27,7 +27,7 @@ var table = []row{
 	{"", isManifests, kubectl.Installer{}},
 	{spec.Helm3, isChart, helm3.New()},
 	{spec.Helm4, isChart, helm4.New()},
-	{"gitops", isChart, gitops.Installer{Helm: eitherHelm{helm3.New()}}},
+	{"gitops", isChart, gitops.Installer{Helm: helm4.New()}},
 }
 
 func isChart(r spec.Release) bool     { return r.Chart != nil }

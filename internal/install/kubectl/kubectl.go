@@ -71,7 +71,11 @@ func (Installer) Uninstall(s *install.Session, p *install.Package, installed ins
 }
 
 // Options are flags of `kubectl apply`. ForceConflicts counts only with ServerSide.
-type Options struct{ ServerSide, ForceConflicts bool }
+type Options struct {
+	ServerSide, ForceConflicts bool
+	// Adjust, if set, changes what the flags have made, as the tools that embed kubectl do.
+	Adjust func(*apply.ApplyOptions)
+}
 
 // Apply is one run of kubectl's own apply command.
 func Apply(s *install.Session, files []install.File, o Options) error {
@@ -89,6 +93,9 @@ func Apply(s *install.Session, files []install.File, o Options) error {
 	options, err := flags.ToOptions(cmdutil.NewFactory(s), command, "kubectl", nil)
 	if err != nil {
 		return err
+	}
+	if o.Adjust != nil {
+		o.Adjust(options)
 	}
 	// This is how kubectl reads its files, which here are in memory. It applies what it could read, whatever it could not.
 	builder := options.Builder.Unstructured().Schema(options.Validator).ContinueOnError().

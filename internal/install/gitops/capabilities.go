@@ -1,0 +1,39 @@
+package gitops
+
+import (
+	"slices"
+
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
+
+	"github.com/seatrial/seatrial/internal/install"
+)
+
+// capabilities returns what Argo CD tells `helm template` about a cluster:
+// its version without a vendor's suffix, and the kinds that can be watched.
+func capabilities(s *install.Session) (kubernetes *version.Info, apis []string, err error) {
+	server, err := s.ServerVersion()
+	if err != nil {
+		return nil, nil, err
+	}
+	plain, err := utilversion.ParseGeneric(server.GitVersion)
+	if err != nil {
+		return nil, nil, err
+	}
+	kubernetes = &version.Info{GitVersion: "v" + plain.String(), Major: utilversion.Itoa(plain.Major()), Minor: utilversion.Itoa(plain.Minor())}
+	if s.APIs != nil {
+		return kubernetes, s.APIs, nil
+	}
+	_, lists, err := s.Discovery.ServerGroupsAndResources()
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, nil, err
+	}
+	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "watch"}}, lists) {
+		for _, resource := range list.APIResources {
+			apis = append(apis, list.GroupVersion, list.GroupVersion+"/"+resource.Kind)
+		}
+	}
+	slices.Sort(apis)
+	return kubernetes, slices.Compact(apis), nil
+}
