@@ -75,8 +75,8 @@ profiles:
       - {scenarios: [uninstall-in-use], addons: [lifecycle/finalizer]}
       - {scenarios: [upgrade], addons: [lifecycle/versioned-selector, lifecycle/frozen-crd, lifecycle/moved-crd, lookalike/steady-crd]}
       - {scenarios: [upgrade], addons: [lifecycle/same-tag]}
-      - {scenarios: [gitops], addons: [lifecycle/generated-ca, package/huge-object]}
       - {scenarios: [upgrade], addons: [extension/placeholder-ca]}
+      - {scenarios: [gitops], addons: [lifecycle/generated-ca, package/huge-object, lifecycle/rewritten-field, lookalike/in-sync]}
       - {scenarios: [renamed], addons: [extension/fixed-namespace, lookalike/shared-names]}
       - {scenarios: [restricted], addons: [running/unconfined-hook, lookalike/limit-range]}
       - {scenarios: [cluster-domain], addons: [running/fixed-domain, lookalike/domain-value]}

@@ -11,6 +11,7 @@ const (
 	TooLarge            = "too-large"
 	ImageMissing        = "image-missing"
 	RenderUnstable      = "render-unstable"
+	NeverInSync         = "never-in-sync"
 	HardcodedName       = "hardcoded-name"
 	InstallFailed       = "install-failed"
 )

@@ -40,6 +40,7 @@ var table = []row{
 	{TooLarge, 60, 0},
 	{ImageMissing, 120, HarmlessInPrerequisite},
 	{RenderUnstable, 110, 0},
+	{NeverInSync, 285, HarmlessInPrerequisite},
 	{HardcodedName, 40, 0},
 	{InstallFailed, 300, Symptom | FollowsRename | FollowsRender},
 

@@ -90,6 +90,7 @@ var rules = []rule{
 	{name: "stale-crds", run: staleCRDs, follows: []string{"lost-data"}, gives: []string{cause.CRDNotUpgraded}},
 	{name: "remains", run: remains, gives: []string{cause.Leftover, cause.UninstallStuck}},
 	{name: "without-pods", run: withoutPods, gives: refusalCauses},
+	{name: "never-in-sync", run: neverInSync, checks: []spec.Check{spec.CheckSynced}, gives: []string{cause.NeverInSync}},
 	{name: "unstable-render", run: unstableRender, explains: cause.FollowsRender, gives: []string{cause.RenderUnstable}},
 	{name: "renamed", run: renamed, explains: cause.FollowsRename, gives: []string{cause.HardcodedName}},
 }

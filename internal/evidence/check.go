@@ -34,6 +34,9 @@ type Check struct {
 	// Survivors are the objects from before an upgrade, and Drift what the cluster's CRDs lack of the package's.
 	Survivors []Survivor   `json:"survivors,omitempty"`
 	Drift     []Difference `json:"drift,omitempty"`
+	// OutOfSync lists the objects that differ from the render, and WasOutOfSync those that did before the last sync.
+	OutOfSync    []OutOfSync `json:"outOfSync,omitempty"`
+	WasOutOfSync []Ref       `json:"wasOutOfSync,omitempty"`
 	// Remains are the objects that were not there before the install.
 	Remains []Remain `json:"remains,omitempty"`
 	// SmokeKept is set where the smoke workload was not deleted before the uninstall.

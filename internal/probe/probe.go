@@ -51,6 +51,8 @@ var probes = []probe{
 	{what: "Services' selectors", checks: checks(spec.CheckServices)},
 	{what: "Services' ports", checks: checks(spec.CheckServices), optional: true, needs: nodes, run: (*Check).dialServices},
 	{what: "objects from before the upgrade", checks: checks(spec.CheckUpgraded), run: (*Check).compareWithBefore},
+	{what: "the comparison with the render", checks: checks(spec.CheckSynced), whenServing: true, run: (*Check).compareWithRender},
+	{what: "what webhooks and controllers rewrite", checks: checks(spec.CheckSynced), optional: true, needs: pods},
 	{what: "what an uninstall leaves", checks: checks(spec.CheckRemoved), needs: pods, run: (*Check).findRemains},
 	{what: "everyday objects while a webhook may be up", checks: checks(spec.CheckEveryday, spec.CheckRemoved),
 		needs: pods, waived: duringOutage, run: (*Check).createEveryday},
@@ -88,6 +90,8 @@ type Prober struct {
 	steps int
 	// kept lists what should survive the last upgrade.
 	kept []kept
+	// wasOutOfSync lists the objects that differed from the render before the last sync.
+	wasOutOfSync []evidence.Ref
 	// refused lists the objects of apply steps that were refused, until an expect step reports them.
 	refused []evidence.Request
 	// cronRuns has the number of the operation after which each CronJob was last started.

@@ -24,6 +24,7 @@ func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
 	if err := errors.Join(t.CheckVacant(l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
 		return err
 	}
+	l.prober.NoteOutOfSync(ctx)
 	next.Render.Replaces = t.Installed.Render.Documents
 	op := evidence.Operation{Action: evidence.Upgrade}
 	differences := install.Differences(t.Installed.Render.Documents, next.Render.Documents)

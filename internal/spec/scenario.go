@@ -150,5 +150,6 @@ const (
 	CheckServices    Check = "services"
 	CheckEveryday    Check = "everyday"
 	CheckUpgraded    Check = "upgraded"
+	CheckSynced      Check = "synced"
 	CheckRemoved     Check = "removed"
 )

@@ -14,7 +14,7 @@ var (
 	installedChecks = []Check{
 		CheckReady, CheckStable, CheckObjects, CheckSmoke, CheckUnrelated, CheckWebhooks, CheckAPIServices, CheckServices,
 	}
-	allChecks = append([]Check{CheckInstalled, CheckEveryday, CheckUpgraded, CheckRemoved}, installedChecks...)
+	allChecks = append([]Check{CheckInstalled, CheckEveryday, CheckUpgraded, CheckSynced, CheckRemoved}, installedChecks...)
 	actions   = Actions()
 )
 

@@ -12,20 +12,16 @@ import (
 // A chart that only Helm 4 can render is left to Helm 4.
 type eitherHelm struct{ helm.Installer }
 
-func (e eitherHelm) Render(s *install.Session, p *install.Package) install.Render {
-	return e.first(func(version helm.Installer) install.Render { return version.Render(s, p) })
-}
-
 var unknownFunction = regexp.MustCompile(`function "\w+" not defined`)
 
-// first returns the render of the first version that can make one.
+// Render returns the render of the first version that can make one.
 // Where both fail and Helm 3 only lacks a function, Helm 4's error is the one to mend.
-func (e eitherHelm) first(render func(helm.Installer) install.Render) install.Render {
-	older := render(e.Installer)
+func (e eitherHelm) Render(s *install.Session, p *install.Package) install.Render {
+	older := e.Installer.Render(s, p)
 	if older.Err == nil {
 		return older
 	}
-	newer := render(helm4.New())
+	newer := helm4.New().Render(s, p)
 	newer.Installer = helm4.New()
 	if newer.Err == nil || unknownFunction.MatchString(older.Err.Error()) && !unknownFunction.MatchString(newer.Err.Error()) {
 		return newer
