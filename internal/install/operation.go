@@ -55,7 +55,9 @@ func (p *Package) put(ctx context.Context, t Target, render Render, tool func(*S
 			return Failed(evidence.Malformed, fmt.Errorf("%s: a document %s", render.Documents[i].File, render.Documents[i].Problem))
 		}
 		_, rendered := render.Installer.(Renderer)
-		goesIn := func(d Document) bool { return len(d.Hooks) == 0 || d.IsHook(events...) || d.IsHook("PreSync", "Sync", "PostSync") }
+		goesIn := func(d Document) bool {
+			return len(d.Hooks) == 0 || d.IsHook(events...) || d.IsHook("PreSync", "Sync", "PostSync")
+		}
 		if rendered && render.Err == nil && !slices.ContainsFunc(render.Documents, goesIn) {
 			return Failed(evidence.Empty, errors.New("the package holds no object to install"))
 		}
