@@ -54,6 +54,8 @@ profiles:
           - running/missing-rule
           - running/awaits-crd
           - running/failed-smoke
+          - running/failed-test
+          - running/failed-command
           - running/idle-parts
           - extension/closed-port
           - extension/foreign-ca
@@ -71,7 +73,7 @@ profiles:
       - {scenarios: [admission-down], addons: [extension/binding-webhook, lookalike/opted-in-bindings]}
       - {scenarios: [admission-unreachable], addons: [running/impatient]}
       - {scenarios: [stale-config], addons: [lifecycle/outliving-webhook]}
-      - {scenarios: [uninstall], addons: [lifecycle/unowned-status, lookalike/kept-objects]}
+      - {scenarios: [uninstall], addons: [lifecycle/unowned-status, lookalike/kept-objects, lookalike/own-tests]}
       - {scenarios: [uninstall-in-use], addons: [lifecycle/finalizer]}
       - {scenarios: [upgrade], addons: [lifecycle/versioned-selector, lifecycle/frozen-crd, lifecycle/moved-crd, lookalike/steady-crd]}
       - {scenarios: [upgrade], addons: [lifecycle/same-tag]}

@@ -30,6 +30,7 @@ const (
 	APIDeprecated      = "api-deprecated"
 	RBACDenied         = "rbac-denied"
 	PolicyRejected     = "policy-rejected"
+	TestFailed         = "test-failed"
 	CheckFailed        = "check-failed"
 )
 

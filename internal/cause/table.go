@@ -56,6 +56,7 @@ var table = []row{
 	{APIDeprecated, 340, 0},
 	{RBACDenied, 190, FollowsRename | FailedCall | HarmlessInPrerequisite},
 	{PolicyRejected, 130, 0},
+	{TestFailed, 295, Symptom | FollowsRename | FollowsRender},
 	{CheckFailed, 310, 0},
 
 	{WebhookBlocksUnrelated, 150, 0},

@@ -39,7 +39,7 @@ func (j *judgement) unavailable(image evidence.Image) {
 	}
 	for _, p := range j.Pods {
 		uses := slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return c.Image == image.Name })
-		if uses && p.Live() && p.Role != evidence.RoleCluster {
+		if uses && p.Live() && p.Role != evidence.RoleCluster && p.Role != evidence.RoleTest {
 			f.Object, f.about, f.unfit = p.Owner, []evidence.Ref{p.Owner}, true
 			j.add(f)
 		}
@@ -53,7 +53,7 @@ func (j *judgement) notPulled(p evidence.Pod, c evidence.Container) {
 	case p.Live() && p.Role == evidence.RoleAddon && strings.HasPrefix(c.Waiting, "ErrImageNeverPull"):
 		f.Message, f.Evidence = fmt.Sprintf("Its image %s is not on the node, and its pull policy is Never.", c.Image), state(p)
 		f.Hint = "use the pull policy IfNotPresent: Seatrial serves --image and --images through a registry"
-	case refusedPull.MatchString(failure):
+	case refusedPull.MatchString(failure) && p.Role != evidence.RoleTest:
 		f.Message, f.Evidence = fmt.Sprintf("Its image %s cannot be pulled.", c.Image), []string{"event: " + failure}
 		f.Hint = "push the image to a registry that the cluster can pull from, or correct its name"
 	default:

@@ -50,6 +50,8 @@ func (j *judgement) answersFor(r evidence.Remain) bool {
 	deleted := !r.Deleted.IsZero()
 	replacement := slices.ContainsFunc(r.Owners, func(o evidence.Owner) bool { return o.Controller && o.Existed && o.Present })
 	switch {
+	case r.Role == evidence.RoleTest:
+		return false
 	case r.Role == evidence.RoleProbe && !r.ByAddon:
 		return deleted
 	case r.Role == evidence.RoleSmoke && deleted && len(r.Finalizers) > 0:

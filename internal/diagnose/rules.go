@@ -37,6 +37,7 @@ func refusalsAnd(others ...string) []string { return slices.Concat(refusalCauses
 // rules run in this order, except that each waits for those that it follows.
 var rules = []rule{
 	{name: "documents", run: documents, gives: []string{cause.InvalidDocument}},
+	{name: "nothing-installed", run: nothingInstalled, gives: []string{cause.InvalidDocument}},
 	{name: "unserved-kinds", run: unservedKinds, gives: []string{cause.ManifestAPIUnserved, cause.MissingPrerequisite}},
 	{
 		name: "operation", run: operation, follows: []string{"documents", "unserved-kinds"},
@@ -77,6 +78,7 @@ var rules = []rule{
 	},
 	{name: "runs", run: runs, gives: []string{cause.ExpectationUnmet, cause.NotReady, cause.Unschedulable}},
 	{name: "smoke-work", run: smokeWork, gives: []string{cause.ExpectationUnmet}},
+	{name: "tests", run: failedTests, gives: []string{cause.TestFailed}},
 	{name: "never-ran", run: neverRan, checks: []spec.Check{spec.CheckReady}, gives: []string{cause.NeverRan}},
 	{name: "cron-runs", run: cronRuns, gives: []string{cause.NotReady, cause.PolicyRejected}},
 	{

@@ -21,6 +21,11 @@ type Check struct {
 	// Pending names the probes that have not run, because the add-on was not fit to be given work.
 	Pending []string `json:"pending,omitempty"`
 
+	// Due lists the project's own tests that are to run once all else in this step holds.
+	Due []TestKind `json:"due,omitempty"`
+	// Tests are those that have run since the expect step before.
+	Tests []Test `json:"tests,omitempty"`
+
 	Lookups  []Lookup  `json:"lookups,omitempty"`
 	Requests []Request `json:"requests,omitempty"`
 	// Answers has an entry for each webhook and APIService that has been tried.

@@ -56,6 +56,8 @@ type Addon struct {
 	Intercepts []string `json:"intercepts,omitempty"`
 	// NotUnderTest is set while a prerequisite or the upgradeFrom release is installed, which only has to work.
 	NotUnderTest bool `json:"notUnderTest,omitempty"`
+	// HelmTestDue is set from an install or an upgrade of a chart with tests until they have run.
+	HelmTestDue bool `json:"helmTestDue,omitempty"`
 	// Prerequisite is set where the subject is one, and not the add-on.
 	Prerequisite bool `json:"prerequisite,omitempty"`
 	// PreparedNamespace is the add-on's namespace, if the scenario has set it up itself.
@@ -137,4 +139,9 @@ func (r Ref) String() string {
 		return r.Kind + " " + r.Name
 	}
 	return r.Kind + " " + r.Namespace + "/" + r.Name
+}
+
+// Serves reports whether the object is a workload that keeps its pods running.
+func (r Ref) Serves() bool {
+	return r.Group == "apps" && slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, r.Kind)
 }

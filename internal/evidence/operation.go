@@ -31,6 +31,9 @@ type Operation struct {
 	// Withheld names the prerequisite that was left out on purpose.
 	Withheld  string     `json:"withheld,omitempty"`
 	Documents []Document `json:"documents,omitempty"`
+	// Unrendered is set where a command has run, which has no documents. Appeared then lists the add-on's new objects.
+	Unrendered bool  `json:"unrendered,omitempty"`
+	Appeared   []Ref `json:"appeared,omitempty"`
 	// Errors are what the tool would have printed.
 	Errors []string `json:"errors,omitempty"`
 	// Failures are those of the errors that are the tool's own. The API server's refusals are among the Responses.
@@ -133,6 +136,8 @@ const (
 	InvalidField FailureKind = "invalid-field"
 	// AlreadyOwned is an object that exists, and is not the release's.
 	AlreadyOwned FailureKind = "already-owned"
+	// NotRun is a command of the user's that could not be started.
+	NotRun FailureKind = "not-run"
 	// Unfinished is an object that the tool waited for in vain. Detail is its state, where the tool tells it.
 	Unfinished FailureKind = "unfinished"
 )

@@ -18,6 +18,8 @@ const (
 	RoleSmoke   Role = "smoke"
 	// RoleProbe is for what Seatrial's checks and a scenario's apply steps create.
 	RoleProbe Role = "probe"
+	// RoleTest is for what `helm test` and the user's run commands create.
+	RoleTest Role = "test"
 )
 
 // ProbePrefix starts the name of each object that a check creates.

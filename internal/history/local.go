@@ -96,7 +96,9 @@ func (p project) tagSeries() []series {
 	plain := series{func(t tag) bool { return t.prefix == "" }, "."}
 	names := []string{subject(path.Base(p.names[0])), subject(p.names[0])}
 	if p.chart == nil {
-		named := func(t tag) bool { return t.prefix != "" && subject(t.prefix) == subject(filepath.Base(string(p.workTree))) }
+		named := func(t tag) bool {
+			return t.prefix != "" && subject(t.prefix) == subject(filepath.Base(string(p.workTree)))
+		}
 		return []series{plain, {named, "."}}
 	}
 	names = append(names, subject(p.chart.Name))

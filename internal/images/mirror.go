@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -121,4 +122,9 @@ func (m *Mirror) target(ref name.Reference) (string, bool) {
 	defer m.mu.Unlock()
 	target, ok := m.overrides[ref.Context().Name()]
 	return target, ok && !m.except[ref.Name()] && ref.Name() != Probe
+}
+
+// AsksRegistry reports whether the mirror turns to a registry for an image. If not, one that it lacks may well exist.
+func (m *Mirror) AsksRegistry(ref string) bool {
+	return m.store.upstream.client != nil && !strings.HasPrefix(ref, localRegistry+"/")
 }

@@ -1,10 +1,14 @@
 package install
 
 import (
+	"context"
 	"runtime/debug"
 	"time"
 
 	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // An Installer puts a package into a cluster in the way that one of the users' tools does.
@@ -50,6 +54,10 @@ type Target struct {
 	Prerequisite bool
 	// Downloading, if set, reports whether an image is on its way to a node. That time does not count against Timeout.
 	Downloading func() bool
+	// OnFailedWait, if set, is called when one of the tool's waits has failed, before the tool acts on that.
+	OnFailedWait func()
+	// Run runs a command of the user's against the cluster. An error means that it did not run.
+	Run func(context.Context, *spec.Command) (evidence.Test, error)
 }
 
 // ModuleVersion returns the version of a Go module that the program was built with.

@@ -4,9 +4,9 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"os/exec"
 
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -17,7 +17,8 @@ type Package struct {
 	Release spec.Release
 	// Installer installs the package, unless a Target names another.
 	Installer Installer
-	// Sources are the chart and the dependencies fetched for it, or the manifests in order, or the kustomization.
+	// Sources are the chart and the dependencies fetched for it, or the manifests in order, or the kustomization,
+	// or the files that the commands name.
 	Sources []source.Local
 	// Batches has the files of each `kubectl apply`. A chart has none.
 	Batches [][]File
@@ -35,11 +36,7 @@ type Package struct {
 // Fetch fetches all that a release is made of. Most callers want installers.Open, which also picks the installer.
 func Fetch(ctx context.Context, fetcher *source.Fetcher, release spec.Release, installer Installer) (*Package, error) {
 	p := &Package{Release: release, Installer: installer, dependencies: map[string][]string{}}
-	sources := release.Manifests
-	if single := cmp.Or(release.Chart, release.Kustomize); single != nil {
-		sources = []spec.Source{*single}
-	}
-	for _, s := range sources {
+	for _, s := range sourcesOf(release) {
 		local, err := fetcher.Fetch(ctx, s)
 		if err != nil {
 			return nil, err
@@ -48,6 +45,7 @@ func Fetch(ctx context.Context, fetcher *source.Fetcher, release spec.Release, i
 	}
 	var err error
 	switch {
+	case release.Command != nil:
 	case p.IsChart():
 		err = p.fetchDependencies(ctx, fetcher, p.Sources[0].Path)
 	case release.Kustomize != nil:
@@ -59,6 +57,18 @@ func Fetch(ctx context.Context, fetcher *source.Fetcher, release spec.Release, i
 		return nil, err
 	}
 	return p, p.chooseNamespace(ctx)
+}
+
+// sourcesOf takes the program itself for the package of a command that names no local file.
+func sourcesOf(release spec.Release) []spec.Source {
+	sources := release.Sources()
+	if release.Command != nil && len(sources) == 0 {
+		// One that is not there is reported when it is run.
+		if path, err := exec.LookPath(release.Command.Install.Program()); err == nil {
+			return []spec.Source{{Path: path}}
+		}
+	}
+	return sources
 }
 
 func (p *Package) readBatches() error {

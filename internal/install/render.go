@@ -49,6 +49,16 @@ func (p *Package) Images(ctx context.Context, kubernetes string) []string {
 	return p.render(ctx, p.Target(nil), kubernetes).Images()
 }
 
+// TestImages lists the images of the package's tests, as far as it renders with no cluster.
+func (p *Package) TestImages(ctx context.Context, kubernetes string) (refs []string) {
+	for _, d := range p.render(ctx, p.Target(nil), offline{kubernetes: kubernetes}).Documents {
+		if d.Test() && !p.Release.SkipHelmTest {
+			refs = append(refs, d.Images...)
+		}
+	}
+	return refs
+}
+
 // Images lists the images of all but the test hooks.
 func (r Render) Images() []string {
 	var refs []string

@@ -35,6 +35,9 @@ func (s *Session) Await(w Wait, objects []*resource.Info, timeout time.Duration)
 		if err == nil || s.ctx.Err() != nil {
 			return err
 		}
+		if s.OnFailedWait != nil {
+			s.OnFailedWait()
+		}
 		for _, object := range awaited {
 			if state, unfinished := w.Unfinished(object, err); unfinished {
 				s.noteUnfinished(object, state, err)

@@ -61,6 +61,7 @@ var probes = []probe{
 	{what: "the smoke workload", checks: checks(spec.CheckSmoke), needs: pods, whenServing: true, run: (*Check).runSmoke},
 	{what: "a run of each CronJob", checks: checks(spec.CheckReady), optional: true, whenServing: true,
 		needs: []evidence.Capability{evidence.RunsPods, evidence.Disposable}, waived: hasNoCronJob, run: (*Check).startCronJobs},
+	{what: "helm test", checks: checks(spec.CheckReady), optional: true, needs: pods, waived: noHelmTestDue, run: (*Check).scheduleHelmTest},
 	{what: "the scenario's own requests", asked: asksForRequests,
 		needs: pods, waived: beforeInstall, whenServing: true, run: (*Check).sendStepRequests},
 }
@@ -94,6 +95,8 @@ type Prober struct {
 	wasOutOfSync []evidence.Ref
 	// refused lists the objects of apply steps that were refused, until an expect step reports them.
 	refused []evidence.Request
+	// tests lists those that have run, until an expect step reports them.
+	tests []evidence.Test
 	// cronRuns has the number of the operation after which each CronJob was last started.
 	cronRuns map[evidence.Ref]int
 }
@@ -105,6 +108,9 @@ func NewProber(t *trial.Trial) *Prober { return &Prober{trial: t, cronRuns: map[
 func (p *Prober) NoteRefusal(object evidence.Ref, refusal error) {
 	p.refused = append(p.refused, evidence.Request{Purpose: evidence.ForApplied, Object: object, Error: refusal.Error()})
 }
+
+// NoteTest keeps the outcome of one of the project's own tests for the next expect step.
+func (p *Prober) NoteTest(test evidence.Test) { p.tests = append(p.tests, test) }
 
 // Begin begins an expect step. It leaves out the probes that the cluster is not capable of, and records that.
 func (p *Prober) Begin(ctx context.Context, step spec.Expect) (*Check, error) {
@@ -134,6 +140,7 @@ func (p *Prober) Begin(ctx context.Context, step spec.Expect) (*Check, error) {
 	for i, refusal := range p.refused {
 		c.note(fmt.Sprint("applied ", i), refusal)
 	}
-	p.refused = nil
+	c.facts.Tests = p.tests
+	p.refused, p.tests = nil, nil
 	return c, nil
 }

@@ -37,6 +37,9 @@ func (c *Check) runSmoke(ctx context.Context, e *evidence.Evidence) error {
 		return nil
 	}
 	c.smoke.begun = true
+	if smoke.Run != nil {
+		c.schedule(evidence.SmokeCommand)
+	}
 	if c.smoke.since.IsZero() {
 		// A controller that knows its objects by name would take the old pods for the new workload's.
 		stuck, reason := c.trial.ClearSmoke(ctx, e, func(p evidence.Pod) bool { return p.Controlled })

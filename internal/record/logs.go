@@ -20,12 +20,12 @@ const (
 	maxLogBytes = 1 << 20
 )
 
-// CollectLogs reads the log of each container of the add-on and the smoke workload, and of its run before.
+// CollectLogs reads the log of each container of the add-on, the smoke workload and the tests, and of its run before.
 func (r *Recorder) CollectLogs(ctx context.Context) {
 	var pods []*object
 	r.mu.Lock()
 	for _, o := range r.objects {
-		if role := r.top(o).role; o.pod != nil && !o.gone && (role == evidence.RoleAddon || role == evidence.RoleSmoke) {
+		if role := r.top(o).role; o.pod != nil && !o.gone && role != evidence.RoleCluster && role != evidence.RoleProbe {
 			pods = append(pods, o)
 		}
 	}
@@ -36,6 +36,13 @@ func (r *Recorder) CollectLogs(ctx context.Context) {
 		group.Go(func() error { r.collect(ctx, o); return nil })
 	}
 	_ = group.Wait() // collect has no errors
+}
+
+// AddLog keeps a log that is no container's.
+func (r *Recorder) AddLog(name, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.logs[name] = text
 }
 
 // collect keeps what it has of a log that can no longer be read.

@@ -76,6 +76,11 @@ func checkCells(cells []spec.Cell, provider cluster.Provider) error {
 		if err := install.CheckValues(cell.Current()); err != nil {
 			return err
 		}
+		for _, release := range slices.Concat(cell.Releases, cell.Requires) {
+			if release.Command != nil && release.Namespace == "" && !provider.Can(evidence.Disposable) {
+				return fmt.Errorf("on an existing cluster, %s needs its `namespace`, because a command installs it", release.Name)
+			}
+		}
 		if pullsForItself && len(cell.Images) > 0 {
 			return errors.New("an existing cluster pulls for itself, so --image and `images` cannot reach it: " +
 				"push the build, and name it in the values")

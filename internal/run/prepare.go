@@ -70,6 +70,10 @@ func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
 		}
 	}
 	fetch(cell.Images, p.current.Images(ctx, cell.Kubernetes.Version))
+	// A test whose image is not in the cache is listed as not exercised, so a run can do without it.
+	needed := len(errs)
+	fetch(cell.Images, p.current.TestImages(ctx, cell.Kubernetes.Version))
+	errs = errs[:needed]
 	for _, pkg := range append(p.requires, p.previous) {
 		if pkg != nil {
 			fetch(cell.PrerequisiteImages, pkg.Images(ctx, cell.Kubernetes.Version))

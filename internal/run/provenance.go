@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -31,7 +30,7 @@ func (r *cellRun) noteSources(role string, pkg *install.Package) {
 	selection := r.options.Selection
 	fromFlag := role == "addon" && len(selection.Sources) > 0 || role == "previous" && selection.UpgradeFrom != ""
 	declared := []string{pkg.Release.Name}
-	for _, s := range declaredSources(pkg.Release) {
+	for _, s := range pkg.Release.Sources() {
 		declared = append(declared, portableName(s, selection.File, fromFlag))
 	}
 	for i, s := range pkg.Sources {
@@ -40,13 +39,6 @@ func (r *cellRun) noteSources(role string, pkg *install.Package) {
 			Role: role, Name: s.Name, Digest: s.Digest, Mirror: s.Mirror, ID: fmt.Sprintf("%x", sum[:6]),
 		})
 	}
-}
-
-func declaredSources(release spec.Release) []spec.Source {
-	if single := cmp.Or(release.Chart, release.Kustomize); single != nil {
-		return []spec.Source{*single}
-	}
-	return release.Manifests
 }
 
 // portableName names a source as every checkout would. A matrix may pick another source for each version, so its

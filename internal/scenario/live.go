@@ -26,6 +26,8 @@ type Live struct {
 	prerequisites prerequisites
 	// renders has what each operation put in.
 	renders []evidence.Render
+	// followed is set once the workloads that a command installed have shown which namespace is the add-on's.
+	followed bool
 }
 
 // Options say what a Live installs, and who hears of it.
@@ -124,6 +126,7 @@ func (l *Live) Leave(ctx context.Context) error {
 	if op := t.Evidence(ctx).Latest(); op.Action != "" && op.Action != evidence.Uninstall {
 		_ = t.DeleteSmoke(ctx)
 		t.Installed.Package.Uninstall(ctx, t.Target, t.Installed.Render)
+		_ = t.AwaitCommand() // what an uninstall command was kept from deleting is the user's
 	}
 	return err
 }

@@ -58,6 +58,7 @@ func (r *runner) expect(ctx context.Context, step spec.Expect) (diagnose.Result,
 			if !r.result.Failed() {
 				r.result.Judged = watch.Evidence
 			}
+			r.due = watch.Evidence.Check.Due
 			return watch.Result, ctx.Err()
 		}
 		if e := watch.Evidence; e.Now.After(e.Check.Deadline.Add(longestOvertime)) {

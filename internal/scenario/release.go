@@ -18,10 +18,12 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Re
 	op.Installer, op.InstallerVersion = tool.Name(), tool.Version()
 	t.Owners.SetHome(t.Target.Namespace)
 	for _, d := range op.Documents {
-		t.Owners.Claim(evidence.RoleAddon, d.Ref)
+		if !d.Test() {
+			t.Owners.Claim(evidence.RoleAddon, d.Ref)
+		}
 	}
 	next.Render.Register(t.Redactor)
-	if op.Action != evidence.Uninstall {
+	if op.Action != evidence.Uninstall && next.Package.Release.Command == nil {
 		l.renders = append(l.renders, next.Render.Evidence(op.Action))
 	}
 	t.ServeImages(next)
@@ -32,19 +34,19 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Re
 	t.Update(func(e *evidence.Evidence) {
 		e.Operations = append(e.Operations, op)
 		e.Addon.Release, e.Addon.Namespace, e.Addon.Chart = t.Target.Release, t.Target.Namespace, next.Package.IsChart()
-		e.Addon.NotUnderTest = !t.UnderTest(next.Package)
+		e.Addon.NotUnderTest, e.Addon.HelmTestDue = !t.UnderTest(next.Package), l.helmTestFollows(op, next)
 	})
 	// This also resolves the images, and so reads a local one out of the engine before a node is kept waiting for it.
 	if err := t.EvictStaleImages(ctx, t.Evidence(ctx)); err != nil && ctx.Err() == nil {
 		return err
 	}
-	outcome := installer()
+	outcome, err := l.runInstaller(ctx, &op, installer)
 	op.End, op.Cut = time.Now(), ctx.Err() != nil
 	op.Errors, op.Failures, op.TimedOut = outcome.Errors, outcome.Failures, outcome.TimedOut
 	op.Responses, op.Helm4Refusals = outcome.Responses, outcome.Helm4Refusals
 	t.Update(func(e *evidence.Evidence) { e.Operations[len(e.Operations)-1] = op })
-	if op.Failed() || op.Action == evidence.Install || op.Action == evidence.Uninstall {
-		return nil
+	if err != nil || op.Failed() || op.Action == evidence.Install || op.Action == evidence.Uninstall {
+		return err
 	}
 	return l.replaceOutdatedPods(ctx)
 }

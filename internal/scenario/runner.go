@@ -68,6 +68,8 @@ type runner struct {
 
 	result    Result
 	omissions []evidence.Omission
+	// due has the tests that the last expect step has asked for.
+	due []evidence.TestKind
 }
 
 // Run takes the steps in order, until one fails. Even with an error, the result holds what was found before it.
@@ -79,13 +81,15 @@ func Run(ctx context.Context, source Source, steps []spec.Step, allow []spec.Exc
 }
 
 func (r *runner) run(ctx context.Context, steps []spec.Step) error {
-	for i, step := range steps {
+	for len(steps) > 0 {
+		step := steps[0]
+		rest := slices.Concat(awaitReadiness(step, steps[1:]), steps[1:])
 		if err := r.source.Prepare(ctx, step); err != nil {
 			return err
 		}
-		name, began, rest := describe(step), time.Now(), steps[i+1:]
+		name, began := describe(step), time.Now()
 		r.observer.Progress(name)
-		judgement, err := r.take(ctx, step, len(rest) > 0 && rest[0].Expect != nil)
+		judgement, err := r.take(ctx, step, judgedLater(step, rest))
 		r.observer.StepDone(name, began, time.Now())
 		if incapable, ok := errors.AsType[*evidence.IncapableError](err); ok {
 			r.omissions = append(r.omissions, evidence.Omission{What: stepsFrom(step), Why: "they need " + needs[incapable.Lacks]})
@@ -103,6 +107,24 @@ func (r *runner) run(ctx context.Context, steps []spec.Step) error {
 			}
 			return nil
 		}
+		steps = slices.Concat(r.testsAfter(step, judgement, rest), rest)
+	}
+	return nil
+}
+
+// testsAfter returns the project's own tests that follow a step. After a failure they would prove nothing.
+func (r *runner) testsAfter(step spec.Step, judgement diagnose.Result, rest []spec.Step) []spec.Step {
+	if step.Expect == nil {
+		return nil
+	}
+	tests := dueTests(step, r.due, rest)
+	if !judgement.Failed() {
+		return tests
+	}
+	for _, test := range tests {
+		if test.Tests() {
+			r.omissions = append(r.omissions, evidence.Omission{What: describe(test), Why: "the checks before it failed"})
+		}
 	}
 	return nil
 }
@@ -112,11 +134,11 @@ func stepsFrom(step spec.Step) string {
 }
 
 // take carries out one step. What an action has done is judged by the expect step after it, or else at once.
-func (r *runner) take(ctx context.Context, step spec.Step, expectFollows bool) (diagnose.Result, error) {
+func (r *runner) take(ctx context.Context, step spec.Step, later bool) (diagnose.Result, error) {
 	if step.Expect != nil {
 		return r.expect(ctx, *step.Expect)
 	}
-	if err := r.act(ctx, step); err != nil || expectFollows {
+	if err := r.act(ctx, step); err != nil || later {
 		return diagnose.Result{}, err
 	}
 	return r.expect(ctx, spec.Expect{})

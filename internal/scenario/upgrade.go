@@ -29,7 +29,8 @@ func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
 	op := evidence.Operation{Action: evidence.Upgrade}
 	differences := install.Differences(t.Installed.Render.Documents, next.Render.Documents)
 	sameInputs := next.Package == t.Installed.Package && len(step.Upgrade.Values) == 0
-	sameRender := len(differences) == 0 && len(t.Installed.Render.Documents) == len(next.Render.Documents)
+	sameCount := len(t.Installed.Render.Documents) == len(next.Render.Documents)
+	sameRender := len(differences) == 0 && sameCount && next.Package.Release.Command == nil
 	switch {
 	case sameInputs && t.Target.Via != nil:
 		op.Unstable = l.unstable(ctx, next.Render)

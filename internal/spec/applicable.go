@@ -48,6 +48,26 @@ func (c Cell) unmetNeed(hasValues bool, noOlder string) string {
 			return c.valuesAdvice()
 		}
 	}
+	return c.beyondCommands()
+}
+
+// beyondCommands says which of the scenario's steps cannot be taken with an add-on that a command installs.
+func (c Cell) beyondCommands() string {
+	installed := c.Current()
+	for _, step := range c.Scenario.Steps {
+		if step.installsOlder() {
+			installed = c.Releases[0]
+		} else if step.Install != nil || step.upgrades() {
+			installed = c.Current()
+		}
+		switch {
+		case installed.Command == nil:
+		case step.Install != nil && step.Install.Via != "":
+			return "this scenario needs a package that can be rendered, and a command installs this one"
+		case step.Uninstall != nil && installed.Command.Uninstall == nil:
+			return "there is no way to uninstall; add uninstall to the add-on's command"
+		}
+	}
 	return ""
 }
 

@@ -60,13 +60,14 @@ func (c Cell) Older() *Release {
 	return &c.Releases[0]
 }
 
-// A Release is one thing to install. Exactly one of Chart, Manifests and Kustomize is set.
+// A Release is one thing to install. Exactly one of Chart, Manifests, Kustomize and Command is set.
 type Release struct {
 	// Name is the add-on's or the prerequisite's name, without a variant.
 	Name      string
 	Chart     *Source
 	Manifests []Source
 	Kustomize *Source
+	Command   *Commands
 
 	// ReleaseName and Namespace are empty where the user gave none: their defaults come from the package.
 	ReleaseName, Namespace string

@@ -67,6 +67,9 @@ func classify(words []word) (sources, error) {
 
 // name returns the name of an add-on that has none but its source: the chart's, or the last source's base name.
 func (s sources) name() string {
+	if s.Command != nil {
+		return nameOf(s.Command.Install.Args[0])
+	}
 	list := s.list()
 	last := list[len(list)-1]
 	if s.Chart != nil && last.Path != "" {

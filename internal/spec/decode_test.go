@@ -46,7 +46,7 @@ func TestMistakesInAnAddon(t *testing.T) {
 		"variants: {~: {}}":                                     "expected a key",
 		"variants: {x: {chart: overlay}}":                       "the folder overlay has no Chart.yaml",
 		"variants: {x: {kustomize: chart}}":                     "the folder chart has no kustomization.yaml",
-		"variants: {x: {chart: old, manifests: pod.yaml}}":      "give only one of chart, manifests and kustomize",
+		"variants: {x: {chart: old, manifests: pod.yaml}}":      "give only one of chart, manifests, kustomize and command",
 		"variants: {x: {manifests: pod.yaml, values: {a: 1}}}":  "only a chart takes values",
 		"variants: {x: {manifests: oci://r/c}}":                 "oci://r/c is a chart",
 		"variants: {x: {chart: {repo: https://r}}}":             "repo and chart go together",

@@ -100,7 +100,7 @@ func TestScenarioPages(t *testing.T) {
 	}
 	for _, value := range []any{Step{}, Install{}, Upgrade{}, Uninstall{}, Expect{}, Refusal{}, Expectation{}} {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
-			if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); !strings.Contains(language, "`"+key) {
+			if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "-" && !strings.Contains(language, "`"+key) {
 				t.Errorf("writing-scenarios.md does not name the key %s of %T", key, value)
 			}
 		}

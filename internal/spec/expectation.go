@@ -23,6 +23,8 @@ type Smoke struct {
 	Scheduler string `yaml:"scheduler,omitempty"`
 	// Expect lists objects that must appear once the workload is in. Their namespace defaults to the workload's.
 	Expect []Expectation `yaml:"expect,omitempty"`
+	// Run is a command that must succeed. It runs once the add-on is up, and the workload too if there is one.
+	Run *Command `yaml:"run,omitempty"`
 }
 
 // A Manifest gives objects, in a file or inline.

@@ -12,11 +12,12 @@ import (
 
 // inputs lists the local files and folders that a release is made of, apart from the matrix.
 func (r resolved) inputs() (paths []string) {
-	for _, s := range r.release.sources() {
+	for _, s := range r.release.Sources() {
 		paths = append(paths, s.Path)
 	}
 	if r.release.Smoke != nil {
 		paths = append(paths, r.release.Smoke.Apply)
+		paths = append(paths, r.release.Smoke.Run.files()...)
 	}
 	for _, l := range r.active {
 		if isAddonFile := !l.inMatrix && l.dir != ""; isAddonFile {
@@ -33,6 +34,7 @@ func (r resolved) inputs() (paths []string) {
 func (s *Scenario) inputs() []string {
 	paths := []string{s.Path}
 	for _, step := range s.Steps {
+		paths = append(paths, step.Run.files()...)
 		if step.Apply != nil {
 			paths = append(paths, step.Apply.Apply)
 		}

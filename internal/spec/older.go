@@ -69,6 +69,8 @@ func (u *upgradeFrom) label() string {
 	s := Source{Path: u.text}
 	if u.source != nil {
 		s = u.source.Source
+	} else if u.Command != nil {
+		s.Path = u.Command.Install.Args[0]
 	} else if u.given() {
 		s = u.list()[0].Source
 	}
@@ -157,7 +159,7 @@ func (ls layers) dropMatrixValues() {
 // chart can be upgraded to from the definition's published one.
 func (ls layers) versioned() sources {
 	for _, l := range slices.Backward(ls) {
-		if slices.ContainsFunc(l.list(), source.hasPlaceholder) {
+		if slices.ContainsFunc(l.list(), source.hasPlaceholder) || l.Command.takesVersion() {
 			return l.sources
 		}
 		if slices.ContainsFunc(l.list(), source.takesVersion) {

@@ -30,7 +30,7 @@ func (l *library) findPrevious(at position, own content, current resolved) (_ co
 	case i >= 0:
 		own.Version, err = l.history.VersionBefore(published[i].Source, current.ownVersion())
 		found = true
-	case len(published) > 0, current.release.localPaths() == nil:
+	case len(published) > 0, current.release.Command != nil, current.release.localPaths() == nil:
 		return own, false, at.errorf("the releases of this source cannot be listed: give a version in place of previous")
 	default:
 		own.sources, own.Version, err = l.lastReleaseInGit(at, current.release)
@@ -46,8 +46,10 @@ func (l *library) findPrevious(at position, own content, current resolved) (_ co
 func (r resolved) ownVersion() string {
 	chart := r.release.Chart
 	switch {
+	case r.release.Command != nil:
+		return r.version
 	case chart == nil:
-		return cmp.Or(r.version, r.release.sources()[0].Ref)
+		return cmp.Or(r.version, r.release.Sources()[0].Ref)
 	case chart.Path != "":
 		return cmp.Or(readChart(chart.Path).Version, r.version)
 	}
@@ -55,7 +57,7 @@ func (r resolved) ownVersion() string {
 }
 
 func (r Release) localPaths() (paths []string) {
-	for _, s := range r.sources() {
+	for _, s := range r.Sources() {
 		if s.Path != "" {
 			paths = append(paths, s.Path)
 		}

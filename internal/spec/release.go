@@ -30,7 +30,7 @@ func (l *library) resolve(addon string, ls layers, kubernetes versions.Release) 
 func (l *library) build(addon string, active layers, version string) (resolved, error) {
 	r := resolved{settings: active.merge(), active: active, version: version}
 	if !r.given() {
-		return r, r.errorf("%s has nothing to install: give it chart, manifests, kustomize or use", addon)
+		return r, r.errorf("%s has nothing to install: give it chart, manifests, kustomize, command or use", addon)
 	}
 	r.release = Release{
 		Name: addon, ReleaseName: r.ReleaseName, Namespace: r.Namespace, Expect: r.Expect,
@@ -48,6 +48,12 @@ func (l *library) build(addon string, active layers, version string) (resolved, 
 	if r.Kustomize != nil {
 		r.release.Kustomize = locate(*r.Kustomize, kustomizationFiles...)
 	}
+	if r.Command != nil {
+		r.release.Command = r.Command.at(version)
+		if r.release.Command.takesVersion() {
+			errs.add(r.errorf("the command of %s needs the add-on's version, which is not given", addon))
+		}
+	}
 	if r.Chart != nil {
 		values, err := l.valuesOf(active, version)
 		errs.add(err)
@@ -62,7 +68,7 @@ func (l *library) build(addon string, active layers, version string) (resolved, 
 
 // readSmoke returns the workload with its files read, or nil if there is none.
 func (l *library) readSmoke(s *smoke) (*Smoke, error) {
-	if s == nil || s.Apply == "" && len(s.Objects) == 0 {
+	if s == nil || s.Apply == "" && len(s.Objects) == 0 && s.Run == nil {
 		return nil, nil
 	}
 	if l.smokes[s] == nil {
@@ -76,8 +82,11 @@ func (l *library) readSmoke(s *smoke) (*Smoke, error) {
 	return l.smokes[s], nil
 }
 
-// sources lists the chart, the kustomization or the manifests.
-func (r Release) sources() []Source {
+// Sources lists the chart, the kustomization, the manifests, or the local files that the commands name.
+func (r Release) Sources() []Source {
+	if r.Command != nil {
+		return r.Command.sources()
+	}
 	if one := cmp.Or(r.Chart, r.Kustomize); one != nil {
 		return []Source{*one}
 	}

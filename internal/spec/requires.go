@@ -66,7 +66,12 @@ func (r *requirement) namedAfterSource() bool {
 	return named == "" || isPath(named) || isURL(named)
 }
 
-func (r Release) firstSource() string { return r.sources()[0].String() }
+func (r Release) firstSource() string {
+	if r.Command != nil {
+		return strings.Join(r.Command.Install.Args, " ")
+	}
+	return r.Sources()[0].String()
+}
 
 // prerequisite returns the name and the layers of one entry of requires.
 func (l *library) prerequisite(r *requirement) (string, layers, error) {

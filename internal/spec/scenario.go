@@ -59,9 +59,21 @@ type Step struct {
 	Inject Fault     `yaml:"inject,omitempty"`
 	Heal   Fault     `yaml:"heal,omitempty"`
 	Expect *Expect   `yaml:"expect,omitempty"`
+	// Run runs a command of the user's, with KUBECONFIG set. It fails unless the command exits with 0.
+	Run *Command `yaml:"run,omitempty"`
+	// Test runs helm test.
+	Test *Test `yaml:"test,omitempty"`
 
 	// Continue lets the scenario go on after this step has failed, to find further defects.
 	Continue bool `yaml:"continue,omitempty"`
+	// Implied is set on a step that the engine has added, such as the helm test after an install.
+	Implied bool `yaml:"-" json:"-"`
+}
+
+// Test runs the tests of the chart that is installed.
+type Test struct {
+	// Timeout is how long each test may take. It defaults to the add-on's.
+	Timeout time.Duration `yaml:"timeout,omitempty"`
 }
 
 // Install installs the prerequisites that are not there yet, then the add-on.

@@ -71,6 +71,8 @@ func enum[T ~string](valid []T) *schema {
 // oneOrMore describes a list that may be written as its only item.
 func oneOrMore(item *schema) []*schema { return []*schema{item, {Type: "array", Items: item}} }
 
+var wordsSchema = &schema{Type: "array", Items: anyOf("string", "number", "boolean")}
+
 func leafSchema(t reflect.Type) *schema {
 	return map[reflect.Type]*schema{
 		reflect.TypeFor[word]():           {Type: "string"},
@@ -82,6 +84,7 @@ func leafSchema(t reflect.Type) *schema {
 		reflect.TypeFor[Object]():         {Type: "object", Required: []string{"apiVersion", "kind"}},
 		reflect.TypeFor[installer]():      enum(allInstallers),
 		reflect.TypeFor[installerName]():  enum(allInstallerNames),
+		reflect.TypeFor[commandLine]():    {AnyOf: []*schema{{Type: "string"}, wordsSchema}},
 		reflect.TypeFor[Need]():           enum(allNeeds),
 		reflect.TypeFor[Fault]():          enum(allFaults),
 		reflect.TypeFor[Check]():          enum(allChecks),
@@ -97,6 +100,8 @@ func withShortForms(name string, s *schema) *schema {
 			property.Enum = enum(cause.IDs()).Enum
 		case key == "causes":
 			property.Items = enum(cause.IDs())
+		case key == "env":
+			property.AdditionalProperties = anyOf("string", "number", "boolean")
 		case key == "runtimeConfig":
 			property.AdditionalProperties = anyOf("string", "boolean")
 		case slices.Contains([]string{"version", "ref"}, key) && property.Type == "string":
@@ -112,7 +117,8 @@ func withShortForms(name string, s *schema) *schema {
 		"source": {text}, "Source": {text}, "requirement": {text},
 		"upgradeFrom": {anyOf("string", "number", "null"), {Ref: "#/$defs/source"}},
 		"smoke":       {text, objects, null}, "Manifest": {text, objects},
-		"Step":    {enum([]string{"install", "upgrade", "rollback", "uninstall"})},
+		"Step":    {enum([]string{"install", "upgrade", "rollback", "uninstall", "test"})},
+		"Command": {text, wordsSchema}, "Commands": {{Ref: "#/$defs/Command"}}, "Test": {null},
 		"Expect":  oneOrMore(enum(allChecks)),
 		"variant": {null}, "profile": {null}, "Shape": {null}, "Install": {null}, "Upgrade": {null}, "Rollback": {null}, "Uninstall": {null},
 	}[name]

@@ -12,7 +12,10 @@ func (s Step) installsOlder() bool { return s.Install != nil && s.Install.Releas
 func (s Step) upgrades() bool      { return s.Upgrade != nil }
 
 // checks reports whether the step judges the add-on.
-func (s Step) checks() bool { return s.Expect != nil }
+func (s Step) checks() bool { return s.Expect != nil || s.Tests() }
+
+// Tests reports whether the step runs one of the project's own tests.
+func (s Step) Tests() bool { return s.Run != nil || s.Test != nil }
 
 // installs reports whether the step must put a release in. With a prerequisite withheld, an install may be refused.
 func (s Step) installs() bool { return s.Install != nil && !s.withholds() }
@@ -96,7 +99,7 @@ type sequence struct {
 
 func (q *sequence) allows(at position, step Step) error {
 	switch {
-	case !q.installed && (step.Upgrade != nil || step.Uninstall != nil):
+	case !q.installed && (step.Upgrade != nil || step.Uninstall != nil || step.Test != nil):
 		return at.errorf("nothing is installed at this step")
 	case !q.upgraded && step.Rollback != nil:
 		return at.errorf("no upgrade comes before this rollback")

@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// sources holds the three ways to say what to install. One at most is set.
+// sources holds the ways to say what to install. One at most is set.
 type sources struct {
 	// Chart is a Helm chart: a folder, an archive, a URL, an oci:// reference, or in a repository or git.
 	Chart *source `yaml:"chart"`
@@ -17,6 +17,8 @@ type sources struct {
 	Manifests []source `yaml:"manifests"`
 	// Kustomize is a folder with a kustomization.
 	Kustomize *source `yaml:"kustomize"`
+	// Command is the program that installs the add-on, or a mapping of install, upgrade and uninstall.
+	Command *Commands `yaml:"command"`
 }
 
 // A source is a Source as it was written.
@@ -25,7 +27,7 @@ type source struct {
 	Source   `yaml:",inline"`
 }
 
-func (s sources) given() bool { return len(s.list()) > 0 }
+func (s sources) given() bool { return len(s.list()) > 0 || s.Command != nil }
 
 func (s sources) list() []source {
 	list := slices.Clone(s.Manifests)
@@ -39,6 +41,7 @@ func (s sources) list() []source {
 
 // each returns a copy in which every source has gone through edit.
 func (s sources) each(edit func(source) source) (edited sources) {
+	edited.Command = s.Command
 	for _, manifest := range s.Manifests {
 		edited.Manifests = append(edited.Manifests, edit(manifest))
 	}
@@ -52,8 +55,8 @@ func (s sources) each(edit func(source) source) (edited sources) {
 }
 
 func (s sources) check(at position) error {
-	if all := len(s.list()); all > 1 && all > len(s.Manifests) {
-		return at.errorf("give only one of chart, manifests and kustomize; a variant can hold another")
+	if all := len(s.list()); all > 1 && all > len(s.Manifests) || all > 0 && s.Command != nil {
+		return at.errorf("give only one of chart, manifests, kustomize and command; a variant can hold another")
 	}
 	if s.Manifests != nil && len(s.Manifests) == 0 {
 		return at.key("manifests").errorf("the list of manifests is empty")

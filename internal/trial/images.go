@@ -71,7 +71,7 @@ func (t *Trial) imageNames(e *evidence.Evidence) []string {
 	}
 	for _, p := range e.Pods {
 		for _, container := range p.Containers {
-			if p.Live() && p.Role != evidence.RoleCluster && container.Image != t.Cluster.ProbeImage() {
+			if p.Live() && p.Role != evidence.RoleCluster && p.Role != evidence.RoleTest && container.Image != t.Cluster.ProbeImage() {
 				names = append(names, container.Image)
 			}
 		}
@@ -143,7 +143,7 @@ func (t *Trial) ServeImages(next Release) {
 	t.images.mu.Lock()
 	defer t.images.mu.Unlock()
 	clear(t.images.current)
-	t.images.tested = t.images.tested || underTest && len(next.Render.Documents) > 0
+	t.images.tested = t.images.tested || underTest && (len(next.Render.Documents) > 0 || next.Package.Release.Command != nil)
 }
 
 // EvictStaleImages makes the nodes pull again each image that they hold in another build than the mirror now serves.

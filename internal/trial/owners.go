@@ -20,6 +20,8 @@ type Owners struct {
 	// home is the add-on's namespace. The others hold the prerequisites and the smoke workload.
 	home                 string
 	prerequisites, smoke []string
+	// beforeTest has the objects that were there when the test in progress began. It is nil at other times.
+	beforeTest map[evidence.Ref]bool
 }
 
 // Of says whose an object is.
@@ -29,6 +31,16 @@ func (o *Owners) Of(ref evidence.Ref) evidence.Role {
 	if role, ok := o.objects[ref]; ok {
 		return role
 	}
+	role := o.byPlace(ref)
+	madeByTest := o.beforeTest != nil && !o.beforeTest[ref]
+	if madeByTest && (role == evidence.RoleAddon || role == evidence.RoleSmoke) {
+		role, o.objects[ref] = evidence.RoleTest, evidence.RoleTest
+	}
+	return role
+}
+
+// byPlace goes by the name and the namespace of an object that nobody has claimed.
+func (o *Owners) byPlace(ref evidence.Ref) evidence.Role {
 	elsewhere := ref.Namespace != o.home
 	reserved := slices.Contains(o.prerequisites, ref.Namespace) || ref.Namespace == cluster.StorageNamespace
 	switch {

@@ -52,7 +52,8 @@ type Trial struct {
 	// Smoke lists the smoke workload's objects that are in the cluster.
 	Smoke []Object
 
-	images imageIndex
+	images   imageIndex
+	commands commands
 
 	mu    sync.Mutex
 	facts evidence.Evidence
@@ -65,6 +66,7 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *r
 		Target: subject.Current.Target(c.Config), Installed: Release{Package: subject.Current},
 	}
 	t.Target.NoPods, t.Target.Prerequisite, t.Target.Downloading = !c.Can(evidence.RunsPods), subject.Prerequisite, c.Mirror.Busy
+	t.Target.Run = t.runInstaller
 	t.facts.Addon = evidence.Addon{
 		Release: t.Target.Release, Namespace: t.Target.Namespace, Intercepts: subject.Cell.Intercepts, Prerequisite: subject.Prerequisite,
 	}

@@ -29,6 +29,10 @@ type SDK interface {
 	Upgrade(s *install.Session, p *install.Package, values map[string]any) error
 	Rollback(s *install.Session, p *install.Package) error
 	Uninstall(s *install.Session) error
+	// TestHooks returns the manifests of the release's hooks for `helm test`.
+	TestHooks(s *install.Session) ([]install.File, error)
+	// Test is `helm test`, with a filter that leaves out the hooks of these names.
+	Test(s *install.Session, except []string) error
 }
 
 // A Revision is an entry in a release's history.
@@ -58,6 +62,12 @@ func (i Installer) Upgrade(s *install.Session, p *install.Package, render instal
 // Uninstall is `helm uninstall`.
 func (i Installer) Uninstall(s *install.Session, _ *install.Package, _ install.Render) error {
 	return i.SDK.Uninstall(s)
+}
+
+// Tests implements install.Tester, together with the SDK's Test.
+func (i Installer) Tests(s *install.Session) ([]install.Document, error) {
+	hooks, err := i.TestHooks(s)
+	return install.Parse(hooks...), err
 }
 
 func (i Installer) upgradeOrInstall(s *install.Session, p *install.Package, render install.Render) error {

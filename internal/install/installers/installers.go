@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/command"
 	"github.com/seatrial/seatrial/internal/install/gitops"
 	"github.com/seatrial/seatrial/internal/install/helm3"
 	"github.com/seatrial/seatrial/internal/install/helm4"
@@ -25,12 +26,14 @@ type row struct {
 var table = []row{
 	{"", isChart, eitherHelm{helm3.New()}},
 	{"", isManifests, kubectl.Installer{}},
+	{"", isCommand, command.Installer{}},
 	{spec.Helm3, isChart, helm3.New()},
 	{spec.Helm4, isChart, helm4.New()},
 	{"gitops", isChart, gitops.Installer{Helm: helm4.New()}},
 }
 
 func isChart(r spec.Release) bool     { return r.Chart != nil }
+func isCommand(r spec.Release) bool   { return r.Command != nil }
 func isManifests(r spec.Release) bool { return len(r.Manifests) > 0 || r.Kustomize != nil }
 
 // Pick returns the installer of that name, or nil if there is none for such a release.

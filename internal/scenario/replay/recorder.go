@@ -131,6 +131,8 @@ func (r *Recorder) Archive(steps []spec.Step, redact func([]byte) []byte) ([]byt
 			outline[i].Expect = &spec.Expect{Checks: step.Expect.Checks}
 		case step.Apply != nil:
 			outline[i].Apply = &spec.Manifest{}
+		case step.Run != nil:
+			outline[i].Run = &spec.Command{Args: step.Run.Args[:1]}
 		case step.Upgrade != nil:
 			outline[i].Upgrade = &spec.Upgrade{}
 		}

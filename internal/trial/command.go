@@ -1,0 +1,160 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/process"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// How much of a command's output a finding quotes.
+const (
+	quotedLines = 15
+	quotedRunes = 400
+)
+
+// commands is the state of the user's commands, of which one runs at a time.
+type commands struct {
+	sync.Mutex
+	count int
+	// refusal is set where the last installing command was kept from changing an object in a user's cluster.
+	refusal error
+}
+
+// RunTest runs a command of the user's, with the add-on's namespace as its default. An error means that it did not run.
+func (t *Trial) RunTest(ctx context.Context, command *spec.Command) (evidence.Test, error) {
+	t.commands.Lock()
+	defer t.commands.Unlock()
+	config, err := clientcmd.LoadFromFile(t.Cluster.Kubeconfig)
+	if err != nil {
+		return evidence.Test{}, err
+	}
+	for _, each := range config.Contexts {
+		each.Namespace = t.Target.Namespace
+	}
+	return t.runCommand(ctx, command, config)
+}
+
+// runInstaller runs a command that installs, upgrades or removes the add-on.
+func (t *Trial) runInstaller(ctx context.Context, command *spec.Command) (evidence.Test, error) {
+	t.commands.Lock()
+	defer t.commands.Unlock()
+	if t.Cluster.Can(evidence.Disposable) {
+		config, err := clientcmd.LoadFromFile(t.Cluster.Kubeconfig)
+		if err != nil {
+			return evidence.Test{}, err
+		}
+		return t.runCommand(ctx, command, config)
+	}
+	guard, config, err := t.startGuard(ctx)
+	if err != nil {
+		return evidence.Test{}, fmt.Errorf("guard the cluster: %w", err)
+	}
+	defer func() { t.commands.refusal = guard.stop() }()
+	return t.runCommand(ctx, command, config)
+}
+
+// AwaitCommand waits for the end of an installing command, which takes a moment if it was cut short.
+// It returns an error if the command tried to change an object in a user's cluster that Seatrial has not created.
+func (t *Trial) AwaitCommand() error {
+	t.commands.Lock()
+	defer t.commands.Unlock()
+	return t.commands.refusal
+}
+
+// runCommand keeps the command's output among the cell's logs.
+func (t *Trial) runCommand(ctx context.Context, command *spec.Command, config *api.Config) (_ evidence.Test, err error) {
+	command = command.Filled("namespace", t.Target.Namespace)
+	test := evidence.Test{Program: command.Args[0], Start: time.Now(), Timeout: cmp.Or(command.Timeout, t.Target.Timeout)}
+	folder, err := os.MkdirTemp(filepath.Dir(t.Cluster.Kubeconfig), "command-")
+	if err != nil {
+		return test, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	kubeconfig := filepath.Join(folder, "kubeconfig")
+	if err := t.writeKubeconfig(kubeconfig, config); err != nil {
+		return test, fmt.Errorf("write a kubeconfig for %s: %w", test.Program, err)
+	}
+	env := process.Environment(command.Env, t.cellVariables(kubeconfig))
+	t.learnSecrets(command.Args, env)
+	result, err := process.Run(ctx, command, env, test.Timeout)
+	if err != nil {
+		return test, err
+	}
+	output := strings.ToValidUTF8(colour.ReplaceAllString(result.Output, ""), "\ufffd")
+	t.commands.count++
+	test.Log = fmt.Sprintf("command-%d_%s.log", t.commands.count, filepath.Base(test.Program))
+	t.Recorder.AddLog(test.Log, output)
+	// The watches catch up first, so that a Secret which the command has made is known before any line is cut.
+	if ctx.Err() == nil {
+		err = t.Recorder.Rewatch()
+	}
+	test.Error, test.TimedOut, test.Output = result.Exit, result.TimedOut, lastLines(t.Redactor.Text(output))
+	return test, err
+}
+
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
+
+func (t *Trial) cellVariables(kubeconfig string) map[string]string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return map[string]string{
+		"KUBECONFIG":          kubeconfig,
+		"KUBERC":              "off", // kubectl's preferences can name a server
+		"SEATRIAL_NAMESPACE":  t.Target.Namespace,
+		"SEATRIAL_RELEASE":    t.Target.Release,
+		"SEATRIAL_ADDON":      t.Cell.Addon,
+		"SEATRIAL_KUBERNETES": t.Cell.Kubernetes.String(),
+		"SEATRIAL_SCENARIO":   t.Cell.Scenario.Name,
+		"SEATRIAL_INSTALLER":  t.facts.Latest().Installer,
+	}
+}
+
+// writeKubeconfig gives each command a file of its own, because `kubectl config` and some installers write to theirs.
+func (t *Trial) writeKubeconfig(path string, config *api.Config) error {
+	for _, user := range config.AuthInfos {
+		for _, secret := range []string{string(user.ClientKeyData), user.Token, user.Password} {
+			t.Redactor.Learn(secret)
+		}
+	}
+	return clientcmd.WriteToFile(*config, path)
+}
+
+// learnSecrets takes the arguments and variables with a secret-looking name, as it does those of a container.
+func (t *Trial) learnSecrets(args []string, env map[string]string) {
+	var words, variables []any
+	for _, word := range args {
+		words = append(words, word)
+	}
+	for name, value := range env {
+		if _, err := os.Stat(value); err != nil { // a path, such as PWD, says only where a secret might be
+			variables = append(variables, map[string]any{"name": name, "value": value})
+		}
+	}
+	t.Redactor.LearnObject(map[string]any{"args": words, "env": variables})
+}
+
+func lastLines(output string) (lines []string) {
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines[max(0, len(lines)-quotedLines+1):], line)
+		}
+	}
+	for i, line := range lines {
+		lines[i] = fmt.Sprintf("%.*s", quotedRunes, line)
+	}
+	return lines
+}
