@@ -13,4 +13,4 @@ SEATRIAL_TEST_HELM4=$(hack/tool.sh kubernetes-helm 4.2.0 helm)
 SEATRIAL_TEST_KUBECTL=$(hack/tool.sh kubernetes-client 1.34.3 kubectl)
 export SEATRIAL_TEST_HELM SEATRIAL_TEST_HELM4 SEATRIAL_TEST_KUBECTL
 
-exec go test -vet=off -tags e2e "$@" ./internal/run/... ./internal/install/...
+exec go test -vet=off -tags e2e "$@" ./internal/run/... ./internal/install/... ./internal/explore

@@ -124,7 +124,7 @@ Kubernetes version that it claims. Where it does not, Seatrial names the cause.`
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		initCommand(), doctorCommand(), runCommand(l), planCommand(), prepareCommand(l),
+		initCommand(), doctorCommand(), runCommand(l), exploreCommand(), planCommand(), prepareCommand(l),
 		reportCommand(), explainCommand(), cleanCommand(l), versionCommand(),
 	)
 	addCompletion(root)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/progress"
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func runCommand(l lab) *cobra.Command {
@@ -35,23 +36,36 @@ cell could not be judged.`,
   seatrial run --addon mine --k8s 1.23 --scenario install --keep-failed`,
 		Annotations: map[string]string{runsCells: "true"},
 		RunE: func(cmd *cobra.Command, sources []string) error {
-			surviveClosedPipe()
-			if err := report.Withdraw(cmp.Or(r.Out, defaultOut())); err != nil {
-				return labError(err)
-			}
-			if r.Repeat < 1 {
-				return fmt.Errorf("--repeat %d: want 1 or more", r.Repeat)
-			}
-			cells, err := r.plan(cmd, sources)
-			if err != nil {
-				return err
-			}
-			printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells)})
-			r.Observer = printer
-			result, err := l.cells(cmd.Context(), cells, r.Options)
-			return conclude(cmd, result, r.Out, errors.Join(err, unlessClosedPipe(printer.Close())))
+			return r.perform(cmd, sources, func(cells []spec.Cell) (report.Report, error) {
+				return l.cells(cmd.Context(), cells, r.Options)
+			})
 		},
 	}
+	r.addRunFlags(cmd)
+	return cmd
+}
+
+// perform plans the cells, has work take them to their verdicts, and sets the exit status.
+func (r *request) perform(cmd *cobra.Command, sources []string, work func([]spec.Cell) (report.Report, error)) error {
+	surviveClosedPipe()
+	if err := report.Withdraw(cmp.Or(r.Out, defaultOut())); err != nil {
+		return labError(err)
+	}
+	if r.Repeat < 1 {
+		return fmt.Errorf("--repeat %d: want 1 or more", r.Repeat)
+	}
+	cells, err := r.plan(cmd, sources)
+	if err != nil {
+		return err
+	}
+	printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells)})
+	r.Observer = printer
+	result, err := work(cells)
+	return conclude(cmd, result, r.Out, errors.Join(err, unlessClosedPipe(printer.Close())))
+}
+
+// addRunFlags adds the flags of a command that runs cells.
+func (r *request) addRunFlags(cmd *cobra.Command) {
 	r.addFlags(cmd)
 	addOutFlag(cmd, &r.Out)
 	f := cmd.Flags()
@@ -60,7 +74,6 @@ cell could not be judged.`,
 	f.Uint64Var(&r.Shuffle, "shuffle", 0, "run the cells in the random order that the number `SEED` gives")
 	f.BoolVar(&r.Fresh, "fresh", false, "give each cell a new cluster")
 	f.BoolVar(&r.KeepFailed, "keep-failed", false, "keep the cluster of a failed cell, until 'seatrial clean'")
-	return cmd
 }
 
 // conclude prints the summary of a run that ended with err, and sets the exit status.

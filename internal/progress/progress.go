@@ -121,7 +121,8 @@ func (p *Printer) update(change func()) {
 	if !p.screen.live() || p.paused || len(p.running) == 0 {
 		return
 	}
-	lines := []string{fmt.Sprintf("%d of %d done, %d running", p.finished, p.total, len(p.running))}
+	total := max(p.total, p.finished+len(p.running)) // `explore` adds cells as it goes
+	lines := []string{fmt.Sprintf("%d of %d done, %d running", p.finished, total, len(p.running))}
 	for _, s := range p.steps() {
 		lines = append(lines, fmt.Sprintf("%6s  %s: %s", s.age(), s.cell, s.what))
 	}

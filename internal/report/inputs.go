@@ -147,7 +147,7 @@ func differences(parts []part) (all []string) {
 
 // valuesOf lists a cell's values under its scenario, and under its add-on alone for runs with no scenario in common.
 func valuesOf(c Cell) []input {
-	if !c.Verdict.judged() {
+	if !c.Verdict.judged() || c.Setting != "" {
 		return nil
 	}
 	// An older report has no digest, and shows its values nearly whole.

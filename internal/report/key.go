@@ -16,6 +16,7 @@ type Key struct {
 	Installer     string `json:"installer,omitempty"`
 	FromInstaller string `json:"fromInstaller,omitempty"`
 	From          string `json:"from,omitempty"`
+	Setting       string `json:"setting,omitempty"`
 }
 
 // NewCell returns the result of a planned cell, before it has a verdict.
@@ -23,13 +24,13 @@ func NewCell(planned spec.Cell) Cell {
 	k := planned.Key()
 	return Cell{
 		Addon: k.Addon, Kubernetes: planned.Kubernetes.Version, Scenario: k.Scenario,
-		Installer: k.Installer, FromInstaller: k.FromInstaller, From: k.From, Claimed: planned.Claimed,
+		Installer: k.Installer, FromInstaller: k.FromInstaller, From: k.From, Setting: k.Setting, Claimed: planned.Claimed,
 	}
 }
 
 // Key returns the key that the cell had in its plan.
 func (c Cell) Key() Key {
-	k := Key{c.Addon, fmt.Sprintf("1.%d", minor(c.Kubernetes)), c.Scenario, c.Installer, c.FromInstaller, c.From}
+	k := Key{c.Addon, fmt.Sprintf("1.%d", minor(c.Kubernetes)), c.Scenario, c.Installer, c.FromInstaller, c.From, c.Setting}
 	if c.DefaultInstaller {
 		k.Installer = ""
 	}

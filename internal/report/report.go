@@ -82,9 +82,12 @@ type Cell struct {
 	Installer        string `json:"installer,omitempty"`
 	InstallerVersion string `json:"installerVersion,omitempty"`
 	DefaultInstaller bool   `json:"defaultInstaller,omitempty"`
-	// FromInstaller and From are those of spec.Key.
+	// FromInstaller, From and Setting are those of spec.Key.
 	FromInstaller string `json:"fromInstaller,omitempty"`
 	From          string `json:"from,omitempty"`
+	Setting       string `json:"setting,omitempty"`
+	// Explored is set in the cell that sums up an exploration.
+	Explored *Exploration `json:"explored,omitempty"`
 
 	// NotExercised lists what the cell could not try.
 	NotExercised []string `json:"notExercised,omitempty"`

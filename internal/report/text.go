@@ -47,7 +47,7 @@ func (c Cell) Text() string {
 	if c.Kubeconfig != "" {
 		writeRow(&b, "  ", labelWidth, row{"kept", "KUBECONFIG=" + c.Kubeconfig})
 	}
-	if c.Again != "" && c.notable() {
+	if c.Again != "" && (c.notable() || c.Setting != "" && len(c.Findings) > 0) {
 		writeRow(&b, "  ", labelWidth, row{"again", c.Again})
 	}
 	return b.String()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/fault"
@@ -72,10 +73,11 @@ func covered(f diagnose.Finding, entries []spec.Exception) bool {
 
 // absent lists the causes of an entry that no finding has.
 func absent(entry spec.Exception, findings []diagnose.Finding) []string {
-	causes := slices.Clone(entry.Causes)
+	// Only `explore` looks for an ignored value, so a cell cannot say that it is gone.
+	causes := slices.DeleteFunc(slices.Clone(entry.Causes), func(id string) bool { return id == cause.ValueIgnored })
 	for _, f := range findings {
 		for _, object := range f.Objects() {
-			causes = slices.DeleteFunc(causes, func(cause string) bool { return cause == f.Cause && entry.Matches(cause, object.String()) })
+			causes = slices.DeleteFunc(causes, func(id string) bool { return id == f.Cause && entry.Matches(id, object.String()) })
 		}
 	}
 	return causes
@@ -86,7 +88,7 @@ func seenOf(entries []spec.Exception, findings []diagnose.Finding) []spec.Except
 	var seen []spec.Exception
 	for _, entry := range entries {
 		unseen := absent(entry, findings)
-		entry.Causes = slices.DeleteFunc(slices.Clone(entry.Causes), func(cause string) bool { return slices.Contains(unseen, cause) })
+		entry.Causes = slices.DeleteFunc(slices.Clone(entry.Causes), func(id string) bool { return slices.Contains(unseen, id) })
 		if len(entry.Causes) > 0 {
 			seen = append(seen, entry)
 		}

@@ -15,11 +15,13 @@ type Key struct {
 	FromInstaller string
 	// From names the older release, where upgradeFrom lists several.
 	From string
+	// Setting names the values that `explore` has added.
+	Setting string
 }
 
 // Key returns the cell's identity.
 func (c Cell) Key() Key {
-	k := Key{Addon: c.Addon, Kubernetes: c.Kubernetes.String(), Scenario: c.Scenario.Name, From: c.From}
+	k := Key{Addon: c.Addon, Kubernetes: c.Kubernetes.String(), Scenario: c.Scenario.Name, From: c.From, Setting: c.Setting}
 	k.Installer = c.Current().Installer
 	if older := c.Older(); older != nil && older.Installer != k.Installer {
 		k.FromInstaller = older.Installer
@@ -34,7 +36,7 @@ func (k Key) Qualifiers() []string {
 	if k.From != "" {
 		from = "from " + k.From
 	}
-	return slices.DeleteFunc([]string{k.installers(), from}, func(word string) bool { return word == "" })
+	return slices.DeleteFunc([]string{k.installers(), from, k.Setting}, func(word string) bool { return word == "" })
 }
 
 // installers spells the installer axis as --installer takes it.

@@ -1,0 +1,134 @@
+//go:build e2e
+
+package explore
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/run"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+type silent struct{}
+
+func (silent) Step(int, spec.Cell, string) {}
+func (silent) Done(int, report.Cell)       {}
+
+func exploreOnAPIServer(t testing.TB, out, chart, shard string, set ...string) report.Report {
+	t.Helper()
+	o := run.Options{
+		Selection: spec.Selection{Sources: []string{chart}, Kubernetes: "1.34", Scenarios: []string{"install"}, Set: set},
+		Provider:  "api", APIBinaries: os.Getenv("SEATRIAL_API_BINARIES"), Offline: true, Out: out, Observer: silent{},
+	}
+	cells, err := o.Plan()
+	if err != nil {
+		t.Fatal(err)
+	}
+	o.Selection.Shard = shard
+	r, err := Cells(t.Context(), cells, o, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func findingsOf(r report.Report) (all []string) {
+	for _, c := range r.Cells {
+		for _, f := range c.Findings {
+			key, _, _ := strings.Cut(c.Setting, "=")
+			key, _, _ = strings.Cut(key, "-")
+			all = append(all, fmt.Sprint(f.Severity, " ", f.Cause, " ", key))
+		}
+	}
+	slices.Sort(all)
+	return all
+}
+
+func TestShardsFindTheDefectsAndNoLookalike(t *testing.T) {
+	outs := []string{t.TempDir(), t.TempDir()}
+	exploreOnAPIServer(t, outs[0], "testdata/chart", "1/2")
+	exploreOnAPIServer(t, outs[1], "testdata/chart", "2/2")
+	r, err := report.Merge(t.TempDir(), outs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"error field-rejected podLabels.watched", "error manifest-api-unserved budget.enabled", "error value-ignored shard 1/2"}
+	if got := findingsOf(r); !slices.Equal(got, want) || r.ExitCode() != 1 {
+		t.Errorf("got %q in\n%s", got, r.Summary())
+	}
+	for _, c := range r.Cells {
+		_, file, inFile := strings.Cut(c.Again, " --values ")
+		if text, _ := os.ReadFile(file); inFile != strings.HasPrefix(c.Setting, "podLabels") || inFile && !strings.Contains(string(text), `"true"`) {
+			t.Errorf("%s is repeated with %s, and %q", c.Name(), c.Again, text)
+		}
+		if c.Setting == "budget.enabled=true" && !strings.HasSuffix(c.Again, " --set budget.enabled=true") {
+			t.Errorf("%s is repeated with %s", c.Name(), c.Again)
+		}
+	}
+}
+
+func TestTheHealthyTwinPasses(t *testing.T) {
+	out := t.TempDir()
+	r := exploreOnAPIServer(t, out, "testdata/chart", "", "fixed=true")
+	if got := findingsOf(r); len(got) > 0 || r.ExitCode() != 0 || r.Cells[0].Explored.Cells == 0 {
+		t.Errorf("got %q in\n%s%s", got, r.Cells[0].Text(), r.Summary())
+	}
+	if folders, _ := filepath.Glob(filepath.Join(out, "cells", "*")); len(folders) != 1 {
+		t.Errorf("want the evidence of the defaults alone, and got %q", folders)
+	}
+}
+
+const componentValues = `c%d: {enabled: true, image: app, replicas: 1, debug: false, podAnnotations: {}, podLabels: {}, env: [], resources: {},
+  tolerations: [], nodeSelector: {}, affinity: {}, priorityClassName: "", service: {port: 80, type: ClusterIP, annotations: {}}}
+`
+
+const componentTemplate = `{{- with .Values.cN }}{{ if .enabled }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: cN}
+spec:
+  replicas: {{ .replicas }}
+  selector: {matchLabels: {app: cN}}
+  template:
+    metadata:
+      labels: {{ merge (dict "app" "cN") .podLabels | toJson }}
+      annotations: {{ toJson .podAnnotations }}
+    spec:
+      tolerations: {{ toJson .tolerations }}
+      nodeSelector: {{ toJson .nodeSelector }}
+      affinity: {{ toJson .affinity }}
+      priorityClassName: {{ quote .priorityClassName }}
+      containers:
+        - {name: main, image: {{ .image }}, args: ["--debug={{ .debug }}"], env: {{ toJson .env }}, resources: {{ toJson .resources }}}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: cN, annotations: {{ toJson .service.annotations }}}
+spec: {type: {{ .service.type }}, selector: {app: cN}, ports: [{port: {{ .service.port }}}]}
+{{ end }}{{ end }}
+`
+
+// BenchmarkThreeHundredValues explores 20 components of 15 values each, from the API server's start to the report.
+func BenchmarkThreeHundredValues(b *testing.B) {
+	var values, template strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&values, componentValues, i)
+		template.WriteString(strings.ReplaceAll(componentTemplate, "cN", fmt.Sprint("c", i)))
+	}
+	chart := writeChart(b, values.String(), template.String())
+	for b.Loop() {
+		r := exploreOnAPIServer(b, b.TempDir(), chart, "")
+		if got := findingsOf(r); len(got) > 0 || r.ExitCode() != 0 {
+			b.Fatalf("got %q in\n%s", got, r.Summary())
+		}
+		b.ReportMetric(float64(r.Cells[0].Explored.Rendered), "settings")
+		b.ReportMetric(float64(r.Cells[0].Explored.Cells), "cells")
+	}
+}

@@ -1,0 +1,231 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/explore/search"
+	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/run"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+// column stands in the place of a scenario's name in the cell that sums up an exploration.
+const column = "explore"
+
+// An exploration is that of one chart on one version of Kubernetes.
+type exploration struct {
+	session *run.Session
+	options run.Options
+	// cells has the planned cell of each scenario.
+	cells []spec.Cell
+	// deadline is zero if there is no budget.
+	deadline time.Time
+	// indexes numbers the cells for the observer, and index is this exploration's own.
+	indexes *atomic.Int64
+	index   int
+
+	*inspector
+	search  search.Search
+	ignored []evidence.IgnoredValue
+	results []report.Cell
+	// folders has the evidence of every cell that was run.
+	folders []string
+}
+
+// explore returns the cell that sums up, then those of the defaults and of the settings that have findings.
+func (e *exploration) explore(ctx context.Context) []report.Cell {
+	began, plan := time.Now(), e.session.Report.Plan
+	e.index, e.inspector = int(e.indexes.Add(1)), &inspector{}
+	first := e.cells[0]
+	notApplicable := first.NotApplicable
+	e.cells = slices.DeleteFunc(e.cells, func(c spec.Cell) bool { return c.NotApplicable != "" })
+	if len(e.cells) > 0 {
+		first, notApplicable = e.cells[0], ""
+	}
+	if first.Current().Chart == nil {
+		notApplicable = "only a chart has values to explore"
+	}
+	var trouble error
+	if notApplicable == "" {
+		trouble = rescue.Do(func() error { return e.stages(ctx) })
+	}
+	if ctx.Err() != nil {
+		trouble = errors.New("the run was interrupted")
+	}
+	if tally := e.search.Tally; trouble == nil && tally.Unjudged > 0 {
+		trouble = fmt.Errorf("%d of the cells with settings could not be judged", tally.Unjudged)
+	}
+	summary := e.summarize(first, trouble)
+	if notApplicable != "" {
+		summary.Verdict, summary.Reason = report.NotApplicable, notApplicable
+	}
+	if plan.Shards > 1 {
+		summary.Setting = fmt.Sprintf("shard %d/%d", plan.Shard, plan.Shards)
+	}
+	summary.Seconds = time.Since(began).Round(100 * time.Millisecond).Seconds()
+	e.options.Observer.Done(e.index, summary)
+	e.removeUnreported()
+	return append([]report.Cell{summary}, e.results...)
+}
+
+func (e *exploration) summarize(cell spec.Cell, trouble error) report.Cell {
+	summary, tally := e.session.JudgeValues(cell, e.pkg, e.ignored, trouble), e.search.Tally
+	summary.Scenario, summary.From, summary.FromInstaller, summary.Explored = column, "", "", &tally
+	summary.Again = strings.Replace(summary.Again, "seatrial run", "seatrial explore", 1)
+	summary.Reason = strings.TrimSpace(summary.Reason + "\n" + tally.String())
+	summary.NotExercised = slices.Concat(summary.NotExercised, tally.Gaps(), e.search.Omitted)
+	if summary.Verdict == report.Pass && len(summary.NotExercised) > 0 {
+		summary.Verdict = report.Partial
+	}
+	return summary
+}
+
+func (e *exploration) progress(what string) {
+	shown := e.cells[0]
+	shown.Scenario, shown.From = &spec.Scenario{Name: column}, ""
+	e.options.Observer.Step(e.index, shown, what)
+}
+
+// within ends ctx when a fraction of the remaining time has passed.
+func (e *exploration) within(ctx context.Context, fraction float64) (context.Context, context.CancelFunc) {
+	if e.deadline.IsZero() {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Duration(fraction*float64(time.Until(e.deadline))))
+}
+
+// stages goes from cheap to dear. Its error is the lab's: the end of the budget is none.
+func (e *exploration) stages(ctx context.Context) (err error) {
+	e.progress("read the chart")
+	if e.pkg, err = e.session.Package(ctx, e.cells[0]); err != nil {
+		return err
+	}
+	e.kubernetes = e.cells[0].Kubernetes.Version
+	e.search = search.Search{Bench: e, Pods: e.session.Can(evidence.RunsPods), Progress: e.progress}
+	ctx, cancel := e.within(ctx, 1)
+	defer cancel()
+	settings := e.read(ctx)
+	screened := false
+	err = e.session.Borrow(ctx, e.cells[0], e.progress, func(c *cluster.Cluster) error {
+		// A suspect is worth nothing until a cell has confirmed it, so time is left for that.
+		ctx, cancel := e.within(ctx, 0.6)
+		defer cancel()
+		e.connect(c)
+		defer e.disconnect()
+		screened = true
+		if err := e.search.Screen(ctx, settings); ctx.Err() == nil {
+			return err
+		}
+		return nil
+	})
+	if !screened {
+		e.search.Skip(settings)
+	}
+	if err != nil && ctx.Err() == nil {
+		return err
+	}
+	for _, cell := range e.cells {
+		e.scenario(ctx, cell)
+	}
+	e.search.End()
+	return nil
+}
+
+// read finds the ignored values, and returns this shard's settings.
+func (e *exploration) read(ctx context.Context) (settings []setting.Setting) {
+	chart, offer, err := readChart(e.pkg)
+	if err != nil {
+		e.search.Omitted = append(e.search.Omitted, "every setting, because the chart's templates cannot be read")
+		return nil // The cell of the defaults says why.
+	}
+	plan, all := e.session.Report.Plan, chart.Candidates()
+	settings, e.search.Others = setting.Deal(all, plan.Shard, plan.Shards)
+	e.search.Chart, e.search.Tally.Settings = chart, len(settings)
+	if plan.Shard == 1 {
+		if e.ignored, err = e.search.Ignored(ctx, offer, all); err != nil {
+			e.search.Omitted = append(e.search.Omitted, "the search for values that are read from another key, which was not reached")
+		}
+	}
+	return settings
+}
+
+// scenario runs the defaults, and then the settings. Only the first shard reports the defaults.
+func (e *exploration) scenario(ctx context.Context, cell spec.Cell) {
+	name, first := cell.Scenario.Name, e.session.Report.Plan.Shard == 1
+	var defaults report.Cell
+	if ctx.Err() == nil {
+		defaults = e.runCell(ctx, cell, first)
+	}
+	switch cut := ctx.Err() != nil && (defaults.Verdict == "" || defaults.Verdict == report.Error); {
+	case cut:
+		e.search.Omitted = append(e.search.Omitted, name+": not reached for the defaults")
+	case first:
+		e.report(defaults)
+	case defaults.Verdict == report.Error:
+		e.search.Tally.Unjudged++
+	}
+	if cell.Older() != nil {
+		e.search.Omitted = append(e.search.Omitted, "the settings in "+name+", whose older release may not know them")
+	}
+	if cell.Older() != nil || defaults.Verdict == report.NotApplicable {
+		return
+	}
+	known := len(e.search.Found)
+	e.search.Try(ctx, name, defaults)
+	for _, found := range e.search.Found[known:] {
+		if e.options.KeepFailed && found.Cell.Verdict == report.Fail && e.search.Pods && ctx.Err() == nil {
+			found.Cell.Kubeconfig = e.run(ctx, name, found.Values, true).Kubeconfig
+		}
+		e.report(found.Cell)
+	}
+}
+
+func (e *exploration) report(cell report.Cell) {
+	e.results = append(e.results, cell)
+	e.options.Observer.Done(int(e.indexes.Add(1)), cell)
+}
+
+func (e *exploration) runCell(ctx context.Context, cell spec.Cell, mayKeep bool) report.Cell {
+	name := report.Key(cell.Key()).Column()
+	result := e.session.Cell(ctx, cell, mayKeep, func(what string) { e.progress(name + ": " + what) })
+	e.folders = append(e.folders, result.Evidence)
+	return result
+}
+
+// Run implements search.Bench.
+func (e *exploration) Run(ctx context.Context, scenario string, values setting.Values) report.Cell {
+	return e.run(ctx, scenario, values, false)
+}
+
+func (e *exploration) run(ctx context.Context, scenario string, values setting.Values, mayKeep bool) report.Cell {
+	cell := e.cells[slices.IndexFunc(e.cells, func(c spec.Cell) bool { return c.Scenario.Name == scenario })]
+	cell.Setting, cell.Releases = values.Name(), []spec.Release{with(cell.Current(), values)}
+	result := e.runCell(ctx, cell, mayKeep)
+	args, err := arguments(values, filepath.Join(e.options.Out, result.Evidence))
+	if err != nil {
+		result.Verdict, result.Reason = report.Error, err.Error()
+	}
+	result.Again += " " + args
+	return result
+}
+
+// removeUnreported deletes the evidence of the cells that only led the way.
+func (e *exploration) removeUnreported() {
+	for _, folder := range e.folders {
+		if folder != "" && !slices.ContainsFunc(e.results, func(c report.Cell) bool { return c.Evidence == folder }) {
+			_ = os.RemoveAll(filepath.Join(e.options.Out, folder)) // What stays does no harm.
+		}
+	}
+}

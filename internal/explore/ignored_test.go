@@ -1,0 +1,100 @@
+package explore
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/explore/search"
+	"github.com/seatrial/seatrial/internal/install/installers"
+	"github.com/seatrial/seatrial/internal/source"
+	"github.com/seatrial/seatrial/internal/spec"
+)
+
+func writeChart(t testing.TB, values, template string) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "buoy")
+	for name, text := range map[string]string{
+		"Chart.yaml": "{apiVersion: v2, name: buoy, version: 1.0.0}", "values.yaml": values, "templates/all.yaml": template,
+	} {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+// ignoredIn returns the judge's findings about the values of a chart, each as "value:line: message".
+func ignoredIn(t *testing.T, dir string, set ...string) (findings []string) {
+	t.Helper()
+	fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir, _ = filepath.Abs(dir)
+	pkg, err := installers.Open(t.Context(), fetcher, spec.Release{Name: "buoy", Chart: &spec.Source{Path: dir}, Set: set})
+	if err != nil {
+		t.Fatal(err)
+	}
+	chart, offer, err := readChart(pkg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := search.Search{Chart: chart, Bench: &exploration{inspector: &inspector{pkg: pkg, kubernetes: "v1.34.0"}}}
+	ignored, err := s.Ignored(t.Context(), offer, chart.Candidates())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range diagnose.JudgeValues(ignored, nil).Findings {
+		severity := map[bool]string{true: "warning: "}[f.Warning]
+		findings = append(findings, fmt.Sprintf("%s%s:%d: %s", severity, f.Object.Name, f.Line, f.Message))
+	}
+	return findings
+}
+
+func TestAValueReadFromAnotherKey(t *testing.T) {
+	const want = "podAnnotations:4: Setting it changes nothing, because Deployment buoy takes agent.podAnnotations in its place."
+	if got := ignoredIn(t, "testdata/chart"); len(got) != 1 || got[0] != want {
+		t.Errorf("got %q", got)
+	}
+	if got := ignoredIn(t, "testdata/chart", "fixed=true"); len(got) > 0 {
+		t.Errorf("the healthy twin has %q", got)
+	}
+}
+
+func TestTheSampleIgnoresNoValue(t *testing.T) {
+	if got := ignoredIn(t, "../../fixtures/sample/chart"); len(got) > 0 {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestValuesThatNoTemplateReads(t *testing.T) {
+	const dead = ": The chart offers it, but no template can read it."
+	for _, test := range []struct{ name, values, data, want string }{
+		{"unread", "a: {b: 1, c: 2}", `{{ .Values.a.b }}`, "a.c:1" + dead},
+		{"a whole mapping, as saved on Windows", "\ufeffa: 1\r\nb:\r\n  c: 1\r\n  d: 2\r\n", `{{ .Values.a }}`, "b:2" + dead},
+		{"misspelt", "podLabels: {}", `{{ .Values.podlabels }}`, "podLabels:1" + dead + " One reads podlabels, which values.yaml does not have."},
+		{"perhaps for tpl", "a: x\nb: y", `{{ tpl .Values.a . }}`, "warning: b:2" + dead},
+		{"read by a default through tpl", "a: '{{ .Values.b }}'\nb: z", `{{ tpl .Values.a . }}`, ""},
+		{"waiting for a switch", "a: false\nb: 1", `{{ if .Values.a }}{{ .Values.b }}{{ end }}`, ""},
+		{"an anchor", "a: &port 80\nb: *port", `{{ .Values.b }}`, ""},
+		{"retired", "a: 1\n# Deprecated.\nb: 2", `{{ .Values.a }}`, ""},
+		{"for a parent chart", "enabled: true\nglobal: {a: 1}", `x`, ""},
+		{
+			"one of two modes", "ha: false\nsingle: {labels: {}}\nmany: {labels: {}}",
+			`{{ if .Values.ha }}{{ keys .Values.many.labels | sortAlpha }}{{ else }}{{ keys .Values.single.labels | sortAlpha }}{{ end }}`, "",
+		},
+	} {
+		template := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: '" + test.data + "'\n"
+		if got := strings.Join(ignoredIn(t, writeChart(t, test.values, template)), "; "); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package explore
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/dynamic"
+
+	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/explore/search"
+	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/versions"
+)
+
+// An inspector makes the cheap checks of one chart.
+type inspector struct {
+	pkg        *install.Package
+	kubernetes string
+	// served and apis are known once there has been a cluster, and client is set while there is one.
+	served evidence.Served
+	apis   []string
+	client dynamic.Interface
+	// answers has the API server's objections to each object that it has seen, so that only changed ones are sent.
+	answers map[[sha256.Size]byte][]search.Symptom
+}
+
+func (i *inspector) connect(c *cluster.Cluster) {
+	i.kubernetes, i.served, i.client = c.Version, c.Served, c.Dynamic
+	i.answers = map[[sha256.Size]byte][]search.Symptom{}
+	for _, r := range c.Served {
+		i.apis = append(i.apis, r.APIVersion, r.APIVersion+"/"+r.Kind)
+	}
+}
+
+func (i *inspector) disconnect() { i.client = nil }
+
+// Inspect implements search.Bench.
+func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.Render, error) {
+	if err := ctx.Err(); err != nil {
+		return search.Render{}, err
+	}
+	pkg := *i.pkg
+	pkg.Release = with(pkg.Release, values)
+	documents, err := pkg.Documents(ctx, i.kubernetes, i.apis...)
+	if err != nil {
+		return failedRender(err), ctx.Err()
+	}
+	render := search.Render{Objects: setting.Objects{}}
+	var defined evidence.Served
+	for _, d := range documents {
+		defined = append(defined, d.Defines...)
+	}
+	for _, d := range slices.DeleteFunc(documents, install.Document.Test) {
+		render.Symptoms = append(render.Symptoms, flaws(d)...)
+		if d.Object == nil {
+			continue
+		}
+		name := d.Kind + " " + d.Name
+		for render.Objects[name] != nil { // in another namespace, or as a hook
+			name += "'"
+		}
+		render.Objects[name], render.Images = fieldsOf(d), append(render.Images, d.Images...)
+		if _, own := defined.Kind(d.APIVersion, d.Kind); !own && i.served != nil {
+			if err := i.submit(ctx, d, &render); err != nil {
+				return render, err
+			}
+		}
+	}
+	render.Declined = len(render.Objects)+len(render.Symptoms) == 0
+	return render, nil
+}
+
+// fieldsOf leaves out a CRD's schema, which is large and which values seldom reach.
+func fieldsOf(d install.Document) map[string]string {
+	object := maps.Clone(d.Object.Object)
+	if spec, ok := object["spec"].(map[string]any); ok && len(d.Defines) > 0 {
+		object["spec"] = map[string]any{"conversion": spec["conversion"]}
+	}
+	return setting.Flatten(object)
+}
+
+func failedRender(err error) search.Render {
+	failure, typed := errors.AsType[*install.Error](err)
+	onPurpose := []evidence.FailureKind{evidence.TemplateStop, evidence.ValuesSchema, evidence.KubeVersion}
+	if !typed || slices.Contains(onPurpose, failure.Kind) {
+		return search.Render{Declined: true}
+	}
+	return search.Render{Symptoms: []search.Symptom{{File: failure.File, Text: failure.Message}}}
+}
+
+var lineNumber = regexp.MustCompile(`line \d+`)
+
+// flaws lists what is wrong with a document's text.
+func flaws(d install.Document) []search.Symptom {
+	switch {
+	case d.Problem != "":
+		return []search.Symptom{{File: d.File, Text: lineNumber.ReplaceAllString(d.Problem, "")}}
+	case d.MissingSeparator > 0:
+		return []search.Symptom{{File: d.File, Text: "a separator is missing"}}
+	case d.DuplicateKey != "":
+		return []search.Symptom{{File: d.File, Text: lineNumber.ReplaceAllString(d.DuplicateKey, ""), Tolerated: true}}
+	}
+	return nil
+}
+
+// submit adds to the render what the cluster makes of a document whose kind is not the chart's own.
+func (i *inspector) submit(ctx context.Context, d install.Document, render *search.Render) error {
+	resource, served := i.served.Kind(d.APIVersion, d.Kind)
+	if served && len(d.Defines) == 0 {
+		symptoms, err := i.dryRun(ctx, resource, d)
+		render.Symptoms = append(render.Symptoms, symptoms...)
+		return err
+	}
+	// The chart could have used a form of the kind that the cluster serves.
+	removal, removed := versions.RemovalOf(d.APIVersion, d.Kind)
+	_, hasSuccessor := i.served.Kind(removal.Successor, d.Kind)
+	kind := strings.TrimSpace(d.APIVersion + " " + d.Kind)
+	switch {
+	case served:
+	case removed && hasSuccessor, len(i.served.Versions(d.Group, d.Kind)) > 0:
+		render.Symptoms = append(render.Symptoms, search.Symptom{File: d.File, Text: kind + " is not served"})
+	case !slices.Contains(render.Lacks, kind):
+		render.Lacks = append(render.Lacks, kind)
+	}
+	return nil
+}

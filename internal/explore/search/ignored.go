@@ -1,0 +1,140 @@
+package search
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/explore/reads"
+	"github.com/seatrial/seatrial/internal/explore/setting"
+)
+
+// Ignored finds the values that no template can read, and those in whose place another key is read. It needs no cluster.
+// After an error it still returns the former.
+func (s *Search) Ignored(ctx context.Context, offer Offer, settings []setting.Setting) ([]evidence.IgnoredValue, error) {
+	ignored := s.dead(offer)
+	if err := s.begin(ctx); err != nil {
+		return ignored, err
+	}
+	lines := map[string]int{}
+	offer.offered(func(p reads.Path, key, _ *yaml.Node) bool {
+		lines[p.String()] = key.Line
+		return true
+	})
+	for _, each := range settings {
+		line := lines[each.Path.String()]
+		if line == 0 || each.Kind >= setting.On {
+			continue
+		}
+		found, err := s.displaced(ctx, each)
+		if err != nil {
+			return ignored, err
+		}
+		if found.Instead != "" {
+			found.Path, found.Line = each.Path.String(), line
+			ignored = append(ignored, found)
+		}
+	}
+	return ignored, nil
+}
+
+var (
+	// picksSource matches a switch whose purpose is to say which of two keys counts.
+	picksSource = regexp.MustCompile(`(?i)inherit|share|same|separate|use|override|global|common|legacy|custom|own|dedicated|split|default`)
+	shared      = regexp.MustCompile(`(?i)global|common|default|shared`)
+)
+
+// displaced finds the key that is read in the place of a setting's.
+// The setting then has no effect, and an unrelated switch shows the place where it would have one.
+func (s *Search) displaced(ctx context.Context, each setting.Setting) (none evidence.IgnoredValue, err error) {
+	rivals := s.rivals(each.Path)
+	for _, choices := range each.Unlocks {
+		if len(rivals) == 0 || len(choices) > 1 || isFor(choices[0], each.Path) {
+			continue
+		}
+		switched, err := s.under(ctx, choices)
+		if err != nil {
+			return none, err
+		}
+		if effect := s.effect(s.defaults, switched); len(effect.Added)+len(effect.Removed) > 0 {
+			continue
+		}
+		if now, err := s.reach(ctx, nil, each.Spellings[0]); err != nil || len(now) > 0 {
+			return none, err
+		}
+		own, err := s.reach(ctx, choices, each.Spellings[0])
+		for _, rival := range rivals {
+			if err != nil || len(own) == 0 {
+				break
+			}
+			var found evidence.IgnoredValue
+			if found, err = s.takesPlace(ctx, each, rival, choices, own); found.Instead != "" {
+				return found, err
+			}
+		}
+		if err != nil {
+			return none, err
+		}
+	}
+	return none, nil
+}
+
+// takesPlace reports the rival if, without the choices, it lands in one of the setting's own places.
+func (s *Search) takesPlace(
+	ctx context.Context, each setting.Setting, rival reads.Path, choices setting.Values, own []setting.Place,
+) (found evidence.IgnoredValue, err error) {
+	moved := slices.Clone(each.Spellings[0])
+	for i, v := range moved {
+		moved[i].Path = rival.Child(v.Path[len(each.Path):]...)
+	}
+	now, err := s.reach(ctx, nil, moved)
+	taken := slices.IndexFunc(own, func(p setting.Place) bool { return slices.Contains(now, p) })
+	if err != nil || taken < 0 {
+		return found, err
+	}
+	then, err := s.reach(ctx, choices, moved)
+	// Two keys that take turns in one place are two modes of the chart. A slip leaves the rival with a place of its own.
+	_, declared := setting.At(s.Chart.Defaults, rival)
+	if err != nil || slices.Contains(then, own[taken]) || declared && len(then) == 0 {
+		return found, err
+	}
+	found.Instead, found.Object, found.Unless = rival.String(), own[taken].Object, choices.String()
+	if declared && rival.Parent().Contains(each.Path) {
+		found.Doubt = "the other key is the more general one, and may be meant to hold here too"
+	}
+	return found, nil
+}
+
+// isFor reports whether a choice is plainly the one that a value waits for.
+func isFor(choice setting.Value, p reads.Path) bool {
+	name := strings.ToLower(choice.Path.String())
+	namesIt := slices.ContainsFunc(p, func(key string) bool { return strings.Contains(name, strings.ToLower(key)) })
+	_, isMode := choice.To.(string)
+	return namesIt || isMode || picksSource.MatchString(name)
+}
+
+// rivals lists the keys that a template could read by mistake for p.
+func (s *Search) rivals(p reads.Path) []reads.Path {
+	rivals := s.undeclaredLike(p)
+	for _, use := range s.Chart.Uses.All {
+		_, declared := setting.At(s.Chart.Defaults, use.Path)
+		if declared && len(use.Path) > 0 && use.Path.Key() == p.Key() && !slices.Equal(use.Path, p) && !shared.MatchString(use.Path[0]) {
+			rivals = append(rivals, use.Path)
+		}
+	}
+	return rivals
+}
+
+// reach lists the places that values change, under some choices.
+func (s *Search) reach(ctx context.Context, choices, values setting.Values) ([]setting.Place, error) {
+	before, err := s.under(ctx, choices)
+	if err != nil {
+		return nil, err
+	}
+	after, err := s.Bench.Inspect(ctx, choices.With(values...))
+	return s.effect(before, after).Places(), err
+}

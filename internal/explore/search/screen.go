@@ -1,0 +1,151 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/explore/setting"
+)
+
+// A suspect is the fewest values that have a symptom.
+type suspect struct {
+	values  setting.Values
+	symptom Symptom
+}
+
+// Screen takes each setting through the cheap checks. It keeps the suspects, and the trials that are worth a cell.
+// After an error, the remaining settings are listed as not reached.
+func (s *Search) Screen(ctx context.Context, settings []setting.Setting) error {
+	err := s.begin(ctx)
+	if err == nil && (s.defaults.Declined || len(s.defaults.Objects) == 0) {
+		s.Omitted = append(s.Omitted, "every setting, because the chart does not render with its defaults")
+		return nil
+	}
+	for i, each := range settings {
+		if err == nil && i%25 == 0 {
+			s.Progress(fmt.Sprintf("render and dry-run %d of %d settings", i+1, len(settings)))
+		}
+		if err == nil {
+			err = s.screen(ctx, each)
+		}
+		if err != nil {
+			s.Skip(settings[i:])
+			break
+		}
+		s.Tally.Rendered++
+	}
+	s.unlocked = nil
+	return err
+}
+
+// Skip lists settings as not reached at all.
+func (s *Search) Skip(settings []setting.Setting) {
+	for _, each := range settings {
+		s.unreached("render", each.Spellings[0])
+	}
+}
+
+// screen looks for the first choices under which a setting has an effect, beginning with none.
+func (s *Search) screen(ctx context.Context, each setting.Setting) error {
+	for _, choices := range slices.Concat([]setting.Values{nil}, each.Unlocks) {
+		before, err := s.under(ctx, choices)
+		if err != nil {
+			return err
+		}
+		// What is wrong with the choices alone is found when it is their turn.
+		if before.Declined || len(before.Objects) == 0 {
+			continue
+		}
+		values, after, err := s.spell(ctx, each, choices, before)
+		switch symptoms := beyond(after.Symptoms, slices.Concat(before.Symptoms, s.defaults.Symptoms)); {
+		case err != nil:
+			return err
+		case after.Declined:
+			s.Tally.Declined++
+			return nil
+		case len(symptoms) > 0:
+			return s.suspect(ctx, values, symptoms)
+		case !s.effect(before, after).None():
+			s.keep(each, values, after)
+			return nil
+		}
+	}
+	s.Tally.NoEffect++
+	return nil
+}
+
+// spell renders a setting in the first spelling that the chart takes. If it takes none, the likeliest stands.
+func (s *Search) spell(
+	ctx context.Context, each setting.Setting, choices setting.Values, before Render,
+) (values setting.Values, render Render, err error) {
+	for i, spelling := range each.Spellings {
+		next, err := s.Bench.Inspect(ctx, choices.With(spelling...))
+		if err != nil {
+			return nil, next, err
+		}
+		taken := next.sound(before)
+		if i == 0 || taken {
+			values, render = choices.With(spelling...), next
+		}
+		if taken {
+			break
+		}
+	}
+	return values, render, nil
+}
+
+// keep makes a trial of a setting that has an effect and no symptom, if a cell could show more.
+func (s *Search) keep(each setting.Setting, values setting.Values, render Render) {
+	effect := s.effect(s.defaults, render)
+	lacks, digest := beyond(render.Lacks, s.defaults.Lacks), effect.Digest()
+	// Who turns off a part of the add-on has something else in its place.
+	onlyRemoves := len(effect.Removed) > 0 && len(effect.Added) == 0
+	switch {
+	case s.effects[digest]:
+		s.Tally.Alike++
+	case len(lacks) > 0:
+		if len(values.Choices()) == len(values) {
+			s.Omitted = append(s.Omitted, fmt.Sprintf("%s, which needs %s", values, strings.Join(lacks, ", ")))
+		}
+	case render.sound(s.defaults) && effect.ChangesWhatRuns() && !onlyRemoves && (each.Runs || !s.Pods):
+		newImage := s.Pods && len(beyond(render.Images, s.defaults.Images)) > 0
+		s.trials = append(s.trials, setting.Trial{Kind: each.Kind, Values: values, Effect: effect, NewImage: newImage})
+	}
+	s.effects[digest] = true
+}
+
+// suspect shrinks values to those that have the gravest of their symptoms, and keeps them unless the user would be at fault.
+func (s *Search) suspect(ctx context.Context, values setting.Values, symptoms []Symptom) (err error) {
+	symptom := symptoms[max(0, slices.IndexFunc(symptoms, func(each Symptom) bool { return !each.Tolerated }))]
+	if slices.ContainsFunc(s.suspects, func(known suspect) bool { return known.symptom == symptom }) {
+		s.Tally.Alike++
+		return nil
+	}
+	shows := func(values setting.Values) bool {
+		var render Render
+		if err == nil {
+			render, err = s.Bench.Inspect(ctx, values)
+		}
+		return slices.Contains(render.Symptoms, symptom)
+	}
+	values = values.Shrink(shows)
+	filled, collections := s.Chart.Blanks(values.Choices())
+	chosen := len(values.Choices()) > 0
+	mendedByFilling := chosen && len(filled) > 0 && !shows(values.With(filled...))
+	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections
+	switch {
+	case err != nil:
+	case userMustGiveMore:
+		s.Omitted = append(s.Omitted, fmt.Sprintf("%s, which needs further values", values))
+	case !s.isOthers(values):
+		s.suspects = append(s.suspects, suspect{values, symptom})
+	}
+	return err
+}
+
+// isOthers reports whether the values are a setting of another shard, which will report them.
+func (s *Search) isOthers(values setting.Values) bool {
+	return slices.ContainsFunc(s.Others, func(other setting.Setting) bool { return other.Spellings[0].Has(values...) })
+}

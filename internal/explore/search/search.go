@@ -1,0 +1,125 @@
+// Package search looks for the settings that break a chart, from the cheap checks to the dear ones.
+//
+// A render and a dry run only raise suspicion. Every finding about a setting comes from an ordinary cell.
+package search
+
+import (
+	"context"
+	"crypto/sha256"
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/report"
+)
+
+// A Bench is one chart on one version of Kubernetes.
+type Bench interface {
+	// Inspect renders the chart and, while it has an API server, sends the objects as a strict dry run.
+	// An error is the lab's, or the end of ctx.
+	Inspect(ctx context.Context, values setting.Values) (Render, error)
+	// Run runs the cell of a scenario, with the values added.
+	Run(ctx context.Context, scenario string, values setting.Values) report.Cell
+}
+
+// A Render is what the cheap checks see.
+type Render struct {
+	Objects setting.Objects
+	Images  []string
+	// Declined is set where the chart refuses the values on purpose, or has nothing left to install.
+	Declined bool
+	// Lacks lists the kinds that are another project's, or that this version of Kubernetes has no form of.
+	Lacks    []string
+	Symptoms []Symptom
+}
+
+// A Symptom is something wrong with a render. It is equal for one defect under different values.
+type Symptom struct {
+	File, Text string
+	// Tolerated is set where Helm 3 installs the chart all the same.
+	Tolerated bool
+	// Incomplete is set where an object lacks something, which may be the user's to give.
+	Incomplete bool
+	// Excluded is set where one field rules out another, which is the user's to clear.
+	Excluded bool
+}
+
+// A Search explores one chart. Call Screen, then Try for each scenario.
+type Search struct {
+	Chart setting.Chart
+	Bench Bench
+	// Pods is set where cells run pods.
+	Pods bool
+	// Others are the settings of the other shards.
+	Others   []setting.Setting
+	Progress func(string)
+
+	// Tally counts the settings, and lists those that were not reached.
+	Tally report.Exploration
+	// Found has a cell for each setting that has a finding of its own.
+	Found []Found
+	// Omitted says what could not be judged for another reason than time.
+	Omitted []string
+
+	defaults Render
+	// noise is what differs between two renders of the defaults.
+	noise    setting.Effect
+	unlocked map[string]Render
+	effects  map[[sha256.Size]byte]bool
+	suspects []suspect
+	trials   []setting.Trial
+}
+
+// Found is the cell of the fewest values that cause a finding.
+type Found struct {
+	Values setting.Values
+	// Cell has only the findings that the defaults do not.
+	Cell report.Cell
+}
+
+// begin renders the defaults.
+func (s *Search) begin(ctx context.Context) error {
+	first, err := s.Bench.Inspect(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if s.defaults, err = s.Bench.Inspect(ctx, nil); err != nil {
+		return err
+	}
+	s.noise = setting.Compare(first.Objects, s.defaults.Objects, setting.Effect{})
+	s.unlocked, s.effects = map[string]Render{"": s.defaults}, map[[sha256.Size]byte]bool{}
+	return nil
+}
+
+// under returns the render of some choices alone, which many settings share.
+func (s *Search) under(ctx context.Context, choices setting.Values) (Render, error) {
+	render, known := s.unlocked[choices.String()]
+	if known {
+		return render, nil
+	}
+	render, err := s.Bench.Inspect(ctx, choices)
+	if err == nil {
+		s.unlocked[choices.String()] = render
+	}
+	return render, err
+}
+
+func (s *Search) effect(from, to Render) setting.Effect {
+	return setting.Compare(from.Objects, to.Objects, s.noise)
+}
+
+// beyond returns the items that others does not have.
+func beyond[T comparable](items, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(others, item) })
+}
+
+// sound reports whether a render has nothing against it that another has not.
+func (r Render) sound(other Render) bool {
+	return !r.Declined && len(beyond(r.Symptoms, other.Symptoms)) == 0 && len(beyond(r.Lacks, other.Lacks)) == 0
+}
+
+// unreached lists settings that were not taken as far as a stage.
+func (s *Search) unreached(stage string, values ...setting.Values) {
+	for _, each := range values {
+		s.Tally.NotReached = append(s.Tally.NotReached, report.Unreached{Stage: stage, Values: each.String()})
+	}
+}

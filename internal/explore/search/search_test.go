@@ -1,0 +1,125 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/explore/reads"
+	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/report"
+)
+
+// A fake is a chart in which every value changes a field, and whose cells have a cause once certain values are set.
+type fake struct {
+	causes map[string]string
+	runs   int
+	after  func()
+}
+
+func (f *fake) Inspect(_ context.Context, values setting.Values) (Render, error) {
+	return Render{Objects: setting.Objects{"Deployment a": setting.Flatten(map[string]any{"kind": "Deployment", "spec": values.Tree()})}}, nil
+}
+
+func (f *fake) Run(_ context.Context, _ string, values setting.Values) report.Cell {
+	f.runs++
+	cell := report.Cell{Verdict: report.Pass}
+	for trigger, id := range f.causes {
+		if len(beyond(strings.Fields(trigger), values.Strings())) == 0 {
+			finding := report.Finding{Cause: id, Severity: report.SeverityError, Object: "Deployment a"}
+			cell.Verdict, cell.Findings = report.Fail, append(cell.Findings, finding)
+		}
+	}
+	if f.after != nil {
+		f.after()
+	}
+	return cell
+}
+
+func explore(ctx context.Context, t *testing.T, bench *fake, shard, shards int) *Search {
+	t.Helper()
+	uses, err := reads.Analyse(map[string]string{"templates/a.yaml": `{{ .Values.port }}{{ .Values.adminPort }}{{ .Values.a }}{{ .Values.b }}
+		{{ .Values.c }}{{ .Values.rbac }}{{ if .Values.tls }}{{ .Values.secret }}{{ .Values.tlsPort }}{{ end }}`}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defaults := map[string]any{
+		"port": 80.0, "adminPort": 81.0, "a": false, "b": false, "c": false, "rbac": true, "tls": false, "secret": "",
+	}
+	s := &Search{Chart: setting.Chart{Defaults: defaults, Uses: uses}, Bench: bench, Pods: true, Progress: func(string) {}}
+	var own []setting.Setting
+	own, s.Others = setting.Deal(s.Chart.Candidates(), shard, shards)
+	if err := s.Screen(ctx, own); err != nil {
+		t.Fatal(err)
+	}
+	s.Try(ctx, "install", bench.Run(ctx, "install", nil))
+	return s
+}
+
+func found(s *Search) (all []string) {
+	for _, f := range s.Found {
+		all = append(all, fmt.Sprint(f.Values, " ", f.Cell.Verdict, " ", f.Cell.Findings[0].Cause))
+	}
+	slices.Sort(all)
+	return all
+}
+
+func TestWhoseAFailureIs(t *testing.T) {
+	for name, test := range map[string]struct {
+		causes map[string]string
+		want   string
+	}{
+		"a healthy chart":    {nil, ""},
+		"a port":             {map[string]string{"port=10080": cause.Crashloop}, "port=10080 fail crashloop"},
+		"the defaults' own":  {map[string]string{"": cause.Crashloop}, ""},
+		"an absent image":    {map[string]string{"a=true": cause.ImageMissing}, ""},
+		"another's CRD":      {map[string]string{"a=true": cause.RuntimeAPIUnserved}, ""},
+		"a switch and blank": {map[string]string{"tls=true": cause.Crashloop}, "tls=true partial crashloop"},
+		"a switch's Service": {map[string]string{"tls=true": cause.DanglingService}, "tls=true fail dangling-service"},
+		"a part turned off":  {map[string]string{"rbac=false": cause.RBACDenied}, "rbac=false partial rbac-denied"},
+		"two together":       {map[string]string{"a=true c=true": cause.Crashloop}, "a=true, c=true partial crashloop"},
+		"two in one group": {
+			map[string]string{"a=true": cause.Crashloop, "c=true": cause.NotReady}, "a=true fail crashloop; c=true fail not-ready",
+		},
+	} {
+		if got := strings.Join(found(explore(t.Context(), t, &fake{causes: test.causes}, 1, 1)), "; "); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestCompatibleSettingsShareACell(t *testing.T) {
+	if s := explore(t.Context(), t, &fake{}, 1, 1); s.Tally.Rendered != 7 || s.Tally.Cells != 3 {
+		t.Errorf("want the ports, the switches that go on and the one that goes off, and got %+v", s.Tally)
+	}
+}
+
+func TestShardsFindEachDefectOnce(t *testing.T) {
+	causes := map[string]string{"port=10080": cause.Crashloop, "b=true": cause.NotReady, "c=true": cause.RBACDenied}
+	var got []string
+	for shard := 1; shard <= 3; shard++ {
+		got = append(got, found(explore(t.Context(), t, &fake{causes: causes}, shard, 3))...)
+	}
+	slices.Sort(got)
+	if want := found(explore(t.Context(), t, &fake{causes: causes}, 1, 1)); len(want) != 3 || !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWhatTheBudgetLeavesIsListed(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	bench := &fake{}
+	bench.after = func() {
+		if bench.runs == 2 { // the defaults and the ports
+			cancel()
+		}
+	}
+	want := []string{"install: not reached for 5 settings (a, b, c, tls, rbac)"}
+	if got := explore(ctx, t, bench, 1, 1).Tally.Gaps(); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

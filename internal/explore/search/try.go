@@ -1,0 +1,165 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/report"
+)
+
+// A round is the search in one scenario.
+type round struct {
+	*Search
+	scenario string
+	// baseline is the cell of the defaults.
+	baseline report.Cell
+	cells    map[string]report.Cell
+}
+
+// Try runs the cells of one scenario. defaults is its cell with nothing varied, which may have been cut short.
+// The first scenario also confirms the suspects: those that would stop an install before the trials, and the others after.
+func (s *Search) Try(ctx context.Context, scenario string, defaults report.Cell) {
+	r := round{Search: s, scenario: scenario, baseline: defaults, cells: map[string]report.Cell{}}
+	judged := defaults.Verdict.OK() || defaults.Verdict == report.Fail
+	if !judged {
+		r.leave(s.trials)
+		return
+	}
+	r.confirm(ctx, false)
+	if defaults.Verdict == report.Fail {
+		s.Omitted = append(s.Omitted, fmt.Sprintf("the settings in %s, because the defaults fail there", scenario))
+	} else {
+		for _, group := range setting.Groups(s.trials) {
+			r.try(ctx, group)
+		}
+	}
+	r.confirm(ctx, true)
+}
+
+// End lists the suspects that no scenario has come to.
+func (s *Search) End() {
+	for _, each := range s.suspects {
+		s.unreached("confirmation of a suspected defect", each.values)
+	}
+	s.suspects = nil
+}
+
+func (r round) leave(trials []setting.Trial) {
+	for _, t := range trials {
+		r.unreached(r.scenario, t.Values)
+	}
+}
+
+// run reports false for a cell that the end of ctx has kept from its verdict.
+func (r round) run(ctx context.Context, values setting.Values) (report.Cell, bool) {
+	cell, known := r.cells[values.String()]
+	if known || ctx.Err() != nil {
+		return cell, known
+	}
+	cell = r.Bench.Run(ctx, r.scenario, values)
+	if ctx.Err() != nil && cell.Verdict == report.Error {
+		return cell, false
+	}
+	r.Tally.Cells++
+	r.cells[values.String()] = cell
+	return cell, true
+}
+
+func (r round) confirm(ctx context.Context, tolerated bool) {
+	r.suspects = slices.DeleteFunc(r.suspects, func(each suspect) bool {
+		if each.symptom.Tolerated != tolerated {
+			return false
+		}
+		cell, done := r.run(ctx, each.values)
+		if done && !r.unjudged(each.values, cell) {
+			// Its pods prove nothing, since the setting may be one that they cannot run with.
+			own := slices.DeleteFunc(r.news(cell), func(f report.Finding) bool { return !slices.Contains(inPackage, f.Cause) })
+			r.report(each.values, cell, own, doubtOfChoices(each.values))
+		}
+		return done
+	})
+}
+
+// unjudged notes a cell that met trouble in the lab.
+func (r round) unjudged(values setting.Values, cell report.Cell) bool {
+	troubled := cell.Verdict == report.Error || cell.Verdict == report.Skipped
+	if troubled {
+		r.Omitted = append(r.Omitted, fmt.Sprintf("%s in %s, which could not be judged: %s", values.Name(), r.scenario, cell.Reason))
+		r.Tally.Unjudged++
+	}
+	return troubled
+}
+
+// try runs a group until what is left of it has no finding. Each finding takes away the trials that cause it.
+func (r round) try(ctx context.Context, group setting.Group) {
+	for {
+		group = slices.DeleteFunc(group, func(t setting.Trial) bool { return !r.open(t) })
+		if len(group) == 0 {
+			return
+		}
+		values := group.Values()
+		if len(group) > 1 && ctx.Err() == nil && !r.rendersWell(ctx, values) {
+			half := len(group) / 2
+			r.try(ctx, slices.Clone(group[:half]))
+			r.try(ctx, group[half:])
+			return
+		}
+		cell, done := r.run(ctx, values)
+		if !done {
+			r.leave(group)
+			return
+		}
+		news := r.news(cell)
+		if r.unjudged(values, cell) || len(news) == 0 {
+			return
+		}
+		r.blame(ctx, group, news[0])
+	}
+}
+
+// open reports whether a trial has not been blamed yet.
+func (r round) open(t setting.Trial) bool {
+	return slices.ContainsFunc(r.trials, func(other setting.Trial) bool { return other.Values.String() == t.Values.String() })
+}
+
+func (r round) rendersWell(ctx context.Context, values setting.Values) bool {
+	render, err := r.Bench.Inspect(ctx, values)
+	return err == nil && render.sound(r.defaults) && !r.effect(r.defaults, render).None()
+}
+
+// blame shrinks a group to the values that cause a finding, reports them, and drops the trials that have them.
+func (r round) blame(ctx context.Context, group setting.Group, finding report.Finding) {
+	values := group.Values().Shrink(func(values setting.Values) bool {
+		if ctx.Err() != nil || !r.rendersWell(ctx, values) {
+			return false
+		}
+		cell, done := r.run(ctx, values)
+		return done && slices.ContainsFunc(cell.Findings, func(f report.Finding) bool { return same(f, finding) })
+	})
+	blamed := func(t setting.Trial) bool { return t.Values.Has(values...) }
+	culprit, doubt := setting.Trial{Values: values}, "these settings fail only together, and may not be meant to go together"
+	if i := slices.IndexFunc(group, blamed); i >= 0 {
+		culprit.Kind, culprit.NewImage, doubt = group[i].Kind, group[i].NewImage, ""
+	} else {
+		blamed = func(t setting.Trial) bool { return t.Values.Has(values[len(values)-1]) }
+		if ctx.Err() != nil {
+			doubt = "time ran out before the failure was traced to one of these settings"
+		}
+	}
+	r.trials = slices.DeleteFunc(r.trials, blamed)
+	if r.isOthers(values) {
+		return
+	}
+	cell := r.cells[values.String()]
+	own := slices.DeleteFunc(r.news(cell), func(f report.Finding) bool { return excused(f, values) })
+	if len(own) == 0 {
+		r.Omitted = append(r.Omitted, fmt.Sprintf("%s, which needs more than this cluster has (%s)", values, finding.Cause))
+		return
+	}
+	if doubt == "" {
+		doubt = r.doubt(culprit, own[0])
+	}
+	r.report(values, cell, own, doubt)
+}
