@@ -13,6 +13,7 @@ const (
 	RenderUnstable      = "render-unstable"
 	NeverInSync         = "never-in-sync"
 	HardcodedName       = "hardcoded-name"
+	ValueIgnored        = "value-ignored"
 	InstallFailed       = "install-failed"
 )
 

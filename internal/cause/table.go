@@ -42,6 +42,7 @@ var table = []row{
 	{RenderUnstable, 110, 0},
 	{NeverInSync, 285, HarmlessInPrerequisite},
 	{HardcodedName, 40, 0},
+	{ValueIgnored, 345, 0},
 	{InstallFailed, 300, Symptom | FollowsRename | FollowsRender},
 
 	{Crashloop, 220, Symptom | FollowsRename | FollowsRender},

@@ -51,7 +51,7 @@ func (p *Package) Images(ctx context.Context, kubernetes string) []string {
 
 // TestImages lists the images of the package's tests, as far as it renders with no cluster.
 func (p *Package) TestImages(ctx context.Context, kubernetes string) (refs []string) {
-	for _, d := range p.render(ctx, p.Target(nil), offline{kubernetes: kubernetes}).Documents {
+	for _, d := range p.render(ctx, p.Target(nil), kubernetes).Documents {
 		if d.Test() && !p.Release.SkipHelmTest {
 			refs = append(refs, d.Images...)
 		}
