@@ -44,7 +44,7 @@ func (p *Package) chooseNamespace(ctx context.Context) error {
 	// A first render in a namespace that no chart names shows which names are fixed.
 	t := p.Target(nil)
 	t.Namespace = "seatrial-any"
-	render := p.render(ctx, t, p.renderableVersion())
+	render := p.render(ctx, t, offline{kubernetes: p.renderableVersion()})
 	if render.timedOut() {
 		p.broken = render.Err // so that the cell does not wait that long again
 	}

@@ -35,23 +35,24 @@ type Render struct {
 // Render renders the package for a cluster, hooks and crds/ included.
 // It returns when ctx ends or the target's timeout has passed, even if a template goes on looping.
 func (p *Package) Render(ctx context.Context, t Target) Render {
-	return p.render(ctx, t, "")
+	return p.render(ctx, t, offline{})
 }
 
 // Documents renders the package with no cluster, for a Kubernetes version such as "v1.34.3".
-func (p *Package) Documents(ctx context.Context, kubernetes string) ([]Document, error) {
-	render := p.render(ctx, p.Target(nil), kubernetes)
+// If apis are given, templates see those in Capabilities.APIVersions, and not the ones that Helm assumes.
+func (p *Package) Documents(ctx context.Context, kubernetes string, apis ...string) ([]Document, error) {
+	render := p.render(ctx, p.Target(nil), offline{kubernetes, apis})
 	return render.Documents, render.Err
 }
 
 // Images lists the images of the package, as far as it renders with no cluster.
 func (p *Package) Images(ctx context.Context, kubernetes string) []string {
-	return p.render(ctx, p.Target(nil), kubernetes).Images()
+	return p.render(ctx, p.Target(nil), offline{kubernetes: kubernetes}).Images()
 }
 
 // TestImages lists the images of the package's tests, as far as it renders with no cluster.
 func (p *Package) TestImages(ctx context.Context, kubernetes string) (refs []string) {
-	for _, d := range p.render(ctx, p.Target(nil), kubernetes).Documents {
+	for _, d := range p.render(ctx, p.Target(nil), offline{kubernetes: kubernetes}).Documents {
 		if d.Test() && !p.Release.SkipHelmTest {
 			refs = append(refs, d.Images...)
 		}
@@ -70,8 +71,7 @@ func (r Render) Images() []string {
 	return refs
 }
 
-// render takes the version of Kubernetes to assume, if the target has no cluster.
-func (p *Package) render(ctx context.Context, t Target, assumed string) Render {
+func (p *Package) render(ctx context.Context, t Target, assumed offline) Render {
 	installer := cmp.Or(t.Via, p.Installer)
 	given, _ := p.Values(t) // their error is the render's too
 	render := Render{Err: Failed(evidence.Unreadable, p.broken)}
@@ -79,7 +79,7 @@ func (p *Package) render(ctx context.Context, t Target, assumed string) Render {
 		inputs := fmt.Sprint(p.Sources, given, assumed, t.Timeout)
 		render = renderInTime(ctx, cmp.Or(t.Timeout, spec.DefaultTimeout), inputs, func(ctx context.Context) Render {
 			s := newSession(ctx, t)
-			s.assumed = assumed
+			s.offline = assumed
 			return renderer.Render(s, p)
 		})
 	}

@@ -33,14 +33,19 @@ type Session struct {
 	Discovery discovery.CachedDiscoveryInterface
 	Mapper    meta.ResettableRESTMapper
 
-	ctx context.Context //nolint:containedctx // no tool passes one to its requests
-	// assumed is the version of Kubernetes in a render with no cluster.
-	assumed string
+	ctx     context.Context //nolint:containedctx // no tool passes one to its requests
+	offline offline
 
 	mu            sync.Mutex
 	responses     []evidence.Response
 	helm4Refusals []evidence.Response
 	unfinished    []evidence.Failure
+}
+
+// offline stands in for the cluster in a render that has none.
+type offline struct {
+	kubernetes string
+	apis       []string
 }
 
 func newSession(ctx context.Context, t Target) *Session {
@@ -64,17 +69,17 @@ func (s *Session) ServerVersion() (*version.Info, error) {
 	if s.Config != nil {
 		return s.Discovery.ServerVersion()
 	}
-	parsed, err := utilversion.ParseGeneric(s.assumed)
+	parsed, err := utilversion.ParseGeneric(s.offline.kubernetes)
 	if err != nil {
 		return nil, err
 	}
 	return &version.Info{GitVersion: "v" + parsed.String(), Major: "1", Minor: strconv.Itoa(int(parsed.Minor()))}, nil
 }
 
-// APIVersions lists what the cluster serves, as templates see it. With no cluster it is nil, and Helm then assumes a list.
+// APIVersions lists what the cluster serves, as templates see it. With no cluster it may be nil, and Helm then assumes a list.
 func (s *Session) APIVersions() ([]string, error) {
 	if s.Config == nil {
-		return nil, nil
+		return s.offline.apis, nil
 	}
 	return action.GetVersionSet(s.Discovery) // which is the same in Helm 3
 }
