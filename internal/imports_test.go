@@ -18,7 +18,7 @@ const own = "github.com/seatrial/seatrial/internal/"
 var layers = []string{
 	"rescue", "versions", "cause", "spec", "evidence", "redact", "diagnose", "report",
 	"cache", "engine", "source", "history", "images", "process", "install", "cluster", "record",
-	"trial", "fault", "probe", "scenario", "run", "progress", "scaffold", "doctor", "cli",
+	"trial", "fault", "probe", "scenario", "run", "explore", "progress", "scaffold", "doctor", "cli",
 }
 
 func eachFile(t *testing.T, visit func(pkg, path string)) {
