@@ -31,6 +31,9 @@ var (
 	badSeparator = regexp.MustCompile(`(?m)^---`)
 )
 
+// notYAML starts the problem of a document that cannot be parsed.
+const notYAML = "is not valid YAML: "
+
 // decode reads the piece with the decoder that kubectl and Helm use.
 func (p piece) decode() (documents []Document) {
 	outline := outlineOf(p.Text)
@@ -79,7 +82,7 @@ func (p piece) lineAt(offset int) int {
 
 func (p piece) unreadable(at evidence.Document, err error) Document {
 	message := strings.TrimPrefix(err.Error(), "error converting YAML to JSON: ")
-	at.DuplicateKey, at.Problem = "", "is not valid YAML: "+strings.TrimPrefix(message, "yaml: ")
+	at.DuplicateKey, at.Problem = "", notYAML+strings.TrimPrefix(message, "yaml: ")
 	if syntax, ok := errors.AsType[utilyaml.JSONSyntaxError](err); ok {
 		at.Line, at.Problem = p.lineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Err.Error()
 	} else if syntax, ok := errors.AsType[*stdjson.SyntaxError](err); ok { // from the third object on
@@ -88,7 +91,7 @@ func (p piece) unreadable(at evidence.Document, err error) Document {
 		at.Line, at.Problem = p.lineAt(match[0]), "has text after its ---, where only a comment may stand"
 	} else if match := yamlLine.FindStringSubmatchIndex(message); match != nil {
 		offset, _ := strconv.Atoi(message[match[2]:match[3]]) // the pattern takes only digits
-		at.Line, at.Problem = max(p.line+offset-1, 1), "is not valid YAML: "+message[match[1]:]
+		at.Line, at.Problem = max(p.line+offset-1, 1), notYAML+message[match[1]:]
 	}
 	return Document{Document: at}
 }

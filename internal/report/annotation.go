@@ -90,6 +90,9 @@ func cellAnnotations(r Report) []annotation {
 		case c.Verdict.undecided():
 			note(c, "error", "Not judged: "+string(c.Verdict), c.why())
 		}
+		if c.Chained != nil {
+			note(c, "warning", c.Addon+": differs in a chain", c.Chained.String())
+		}
 		if c.Flaky {
 			note(c, "warning", c.Addon+": flaky", "The verdict varies from run to run.")
 		}

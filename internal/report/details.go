@@ -13,7 +13,7 @@ func details(cells []Cell, limit int) string {
 	var texts, b strings.Builder
 	left := 0
 	for _, c := range cells {
-		if c.Verdict.OK() && !c.Flaky {
+		if c.Verdict.OK() && !c.varies() {
 			continue
 		}
 		if text := c.Text(); texts.Len()+len(text) <= limit {

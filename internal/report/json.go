@@ -60,6 +60,10 @@ func writeJSON(w io.Writer, r Report) error {
 	r.Cells = append([]Cell{}, r.Cells...)
 	for i := range r.Cells {
 		r.Cells[i].Findings = withoutNulls(r.Cells[i].Findings)
+		if chained := r.Cells[i].Chained; chained != nil {
+			r.Cells[i].Chained = new(*chained)
+			r.Cells[i].Chained.Findings = withoutNulls(chained.Findings)
+		}
 	}
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")

@@ -117,6 +117,12 @@ type Cell struct {
 	// Runs has the verdict of each run under --repeat, and Flaky is set where they differ.
 	Runs  []Verdict `json:"runs,omitempty"`
 	Flaky bool      `json:"flaky,omitempty"`
+	// InstalledBy is the scenario of the cell whose install this one used.
+	InstalledBy string `json:"installedBy,omitempty"`
+	// After lists the scenarios whose steps ran on that install before this one's.
+	After []string `json:"after,omitempty"`
+	// Chained is set where the cell ended otherwise after other cells than alone. All else is then of the run alone.
+	Chained *Attempt `json:"chained,omitempty"`
 }
 
 // A Severity says whether a finding fails its cell.

@@ -38,6 +38,15 @@ func (c Cell) Text() string {
 	for _, f := range c.Findings {
 		writeFinding(&b, "  ", "", f)
 	}
+	if c.Chained != nil {
+		writeRow(&b, "  ", labelWidth, row{"chained", c.Chained.String() + "; the verdict above is that of a run alone"})
+		for _, f := range c.Chained.Findings {
+			writeFinding(&b, "    ", "", f)
+		}
+	}
+	if before := c.Before(); before != "" {
+		writeRow(&b, "  ", labelWidth, row{"after", before})
+	}
 	for _, what := range c.NotExercised {
 		writeRow(&b, "  ", labelWidth, row{"not exercised", what})
 	}
@@ -81,10 +90,13 @@ func (r Report) Summary() string {
 }
 
 // notable reports whether a summary lists the cell.
-func (c Cell) notable() bool { return !c.Verdict.OK() || c.Verdict == Known || c.Flaky }
+func (c Cell) notable() bool { return !c.Verdict.OK() || c.Verdict == Known || c.varies() }
 
-// trouble adds the verdicts of a flaky cell to what why returns.
+// trouble adds the verdicts of a cell that varies to what why returns.
 func (c Cell) trouble() string {
+	if c.Chained != nil {
+		return strings.TrimSpace(c.why() + " (chained: " + c.Chained.String() + ")")
+	}
 	if c.Flaky {
 		return strings.TrimSpace(c.why() + " (flaky: " + c.runs() + ")")
 	}

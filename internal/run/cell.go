@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
@@ -21,19 +22,27 @@ type cellRun struct {
 	*lab
 	cell     spec.Cell
 	packages packages
-	redactor redact.Redactor
+	redactor *redact.Redactor
 	progress func(string)
 	start    time.Time
+	// second is set where the cell has run in a chain before, and its folder holds the evidence of that.
+	second bool
 
-	result   report.Cell
-	findings []diagnose.Finding
+	// dir is the cell's folder of evidence, and kept the kubeconfig of the cluster that was kept.
+	dir, kept string
+	result    report.Cell
+	findings  []diagnose.Finding
+}
+
+func (l *lab) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
+	r := &cellRun{lab: l, cell: cell, redactor: new(redact.Redactor), start: time.Now(), result: l.options.newResult(cell)}
+	r.progress = func(what string) { progress(r.redactor.Text(what)) }
+	return r
 }
 
 // runCell takes a cell to its verdict. suffix ends the name of its evidence's folder.
-// A panic at any stage makes the cell an error, and leaves the other cells alone.
 func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string)) report.Cell {
-	r := &cellRun{lab: l, cell: cell, start: time.Now(), result: l.options.newResult(cell)}
-	r.progress = func(what string) { progress(r.redactor.Text(what)) }
+	r := l.newCellRun(cell, progress)
 	if reason := cmp.Or(cell.NotApplicable, l.options.unfit(cell)); reason != "" {
 		r.result.Verdict, r.result.Reason = report.NotApplicable, reason
 		if cell.NotApplicable == "" && l.options.Selection.Release() {
@@ -41,10 +50,16 @@ func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progre
 		}
 		return r.result
 	}
-	err := rescue.Do(func() error {
-		r.learnSecrets()
-		return r.run(ctx, suffix)
-	})
+	return r.toVerdict(ctx, suffix)
+}
+
+// toVerdict runs the cell alone. A panic at any stage makes it an error, and leaves the other cells alone.
+func (r *cellRun) toVerdict(ctx context.Context, suffix string) report.Cell {
+	return r.end(ctx, rescue.Do(func() error { return r.run(ctx, suffix) }))
+}
+
+// end returns the result of a cell that has ended with err.
+func (r *cellRun) end(ctx context.Context, err error) report.Cell {
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("the run was interrupted")
 	}
@@ -70,38 +85,62 @@ func (r *cellRun) abandon(fault error) {
 	r.result = result
 }
 
-func (r *cellRun) run(ctx context.Context, suffix string) (err error) {
-	if err := cmp.Or(ctx.Err(), r.noPool); err != nil {
-		return err
-	}
-	if err := r.pool.Supports(r.cell.Kubernetes); err != nil {
-		return err
-	}
-	r.progress("fetch the sources")
-	r.packages, err = r.fetch(ctx, r.cell)
-	if r.judgeListing(ctx, err) {
-		return nil // the findings say why
-	}
-	if err != nil {
-		return err
-	}
-	r.noteInputs()
-	name := cellFolder(r.cell.Key()) + suffix
-	r.result.Evidence = "cells/" + name
-	dir := filepath.Join(r.options.Out, "cells", name)
-	// Logs are named after pods, so those of an earlier run would not be overwritten.
-	if err := os.RemoveAll(dir); err != nil {
+func (r *cellRun) run(ctx context.Context, suffix string) error {
+	if settled, err := r.prepare(ctx, suffix); settled || err != nil {
 		return err
 	}
 	if r.cell.Scenario.ForEach == "" {
-		return r.onCluster(ctx, dir, -1)
+		return r.onCluster(ctx, r.dir, -1)
 	}
 	for i, prerequisite := range r.cell.Requires {
-		if err := r.onCluster(ctx, filepath.Join(dir, folderName("without-"+prerequisite.Name)), i); err != nil {
+		if err := r.onCluster(ctx, filepath.Join(r.dir, folderName("without-"+prerequisite.Name)), i); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// prepare does all that comes before a cluster. It reports whether the findings so far settle the cell.
+func (r *cellRun) prepare(ctx context.Context, suffix string) (settled bool, err error) {
+	r.learnSecrets()
+	if err := cmp.Or(ctx.Err(), r.noPool); err != nil {
+		return false, err
+	}
+	if err := r.pool.Supports(r.cell.Kubernetes); err != nil {
+		return false, err
+	}
+	r.progress("fetch the sources")
+	r.packages, err = r.fetch(ctx, r.cell)
+	if r.judgeListing(ctx, err) {
+		return true, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	r.noteInputs()
+	if err := r.clearFolder(suffix); err != nil {
+		return false, err
+	}
+	return r.judgeRender(ctx)
+}
+
+// follow is prepare for a cell that takes over the install which lead has made on c.
+func (r *cellRun) follow(ctx context.Context, lead *cellRun, c *cluster.Cluster) error {
+	r.packages, r.redactor, r.result.InstalledBy = lead.packages, lead.redactor, lead.cell.Scenario.Name
+	r.judgeListing(ctx, nil)
+	r.noteInputs()
+	r.noteCluster(c)
+	return r.clearFolder("")
+}
+
+func (r *cellRun) clearFolder(suffix string) error {
+	name := cellFolder(r.cell.Key()) + suffix
+	r.result.Evidence, r.dir = "cells/"+name, filepath.Join(r.options.Out, "cells", name)
+	if r.second {
+		return nil
+	}
+	// Logs are named after pods, so those of an earlier run would not be overwritten.
+	return os.RemoveAll(r.dir)
 }
 
 func (r *cellRun) span(kind, name string, start, end time.Time) {

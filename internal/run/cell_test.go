@@ -10,6 +10,8 @@ import (
 
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/install/installers"
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -26,7 +28,7 @@ func unstarted(t *testing.T, set, reason string) (*lab, spec.Cell) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &lab{options: o, sources: sources, noPool: errors.New(reason)}, cells[0]
+	return &lab{options: o, sources: sources, openPackage: installers.Open, noPool: errors.New(reason)}, cells[0]
 }
 
 const canary = "canary-9Xk4"
@@ -43,7 +45,7 @@ func TestACellThatNeverStartsLeaksNoValue(t *testing.T) {
 
 func TestTheReportedValuesHoldNoSecret(t *testing.T) {
 	l, cell := unstarted(t, "auth.password="+canary+",auth.user=somebody", "")
-	r := &cellRun{lab: l, cell: cell}
+	r := l.newCellRun(cell, func(string) {})
 	var err error
 	if r.packages, err = l.fetch(t.Context(), cell); err != nil {
 		t.Fatal(err)
@@ -58,7 +60,7 @@ func TestTheReportedValuesHoldNoSecret(t *testing.T) {
 func TestValuesThatAreMaskedAlikeDifferInTheirDigests(t *testing.T) {
 	conclude := func(set string) report.Cell {
 		l, cell := unstarted(t, set, "")
-		r := &cellRun{lab: l, cell: cell}
+		r := l.newCellRun(cell, func(string) {})
 		var err error
 		if r.packages, err = l.fetch(t.Context(), cell); err != nil {
 			t.Fatal(err)
@@ -86,7 +88,7 @@ func TestTheRepeatCommandHasNoQuery(t *testing.T) {
 }
 
 func TestAFindingNamesAnObjectWhoseNameIsInASecret(t *testing.T) {
-	r := &cellRun{}
+	r := &cellRun{redactor: new(redact.Redactor)}
 	r.redactor.Learn("mine-web")
 	r.redactor.Learn("mine-system")
 	object := evidence.Ref{Kind: "Deployment", Namespace: "mine-system", Name: "mine-web"}

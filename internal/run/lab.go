@@ -29,6 +29,8 @@ type lab struct {
 	options Options
 	sources *source.Fetcher
 	images  *images.Store
+	// openPackage is installers.Open, except for a cluster in memory.
+	openPackage func(context.Context, *source.Fetcher, spec.Release) (*install.Package, error)
 	// pool is nil if no cell needs one, or if it could not be made. noPool says why it could not.
 	pool   *cluster.Pool
 	noPool error
@@ -45,7 +47,7 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
-	l := &lab{options: o}
+	l := &lab{options: o, openPackage: installers.Open}
 	if l.sources, err = source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline, Out: o.Out}); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
@@ -118,16 +120,16 @@ type packages struct {
 }
 
 func (l *lab) fetch(ctx context.Context, cell spec.Cell) (p packages, err error) {
-	if p.current, err = installers.Open(ctx, l.sources, cell.Current()); err != nil {
+	if p.current, err = l.openPackage(ctx, l.sources, cell.Current()); err != nil {
 		return p, err
 	}
 	if older := cell.Older(); older != nil {
-		if p.previous, err = installers.Open(ctx, l.sources, *older); err != nil {
+		if p.previous, err = l.openPackage(ctx, l.sources, *older); err != nil {
 			return p, fmt.Errorf("upgradeFrom: %w", err)
 		}
 	}
 	for _, release := range cell.Requires {
-		prerequisite, err := installers.Open(ctx, l.sources, release)
+		prerequisite, err := l.openPackage(ctx, l.sources, release)
 		if err != nil {
 			return p, fmt.Errorf("prerequisite %s: %w", release.Name, err)
 		}

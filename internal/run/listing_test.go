@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/seatrial/seatrial/internal/install/installers"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -78,7 +79,7 @@ func TestOnlyTheReleaseUnderTestIsJudgedByItsListing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r := &cellRun{lab: &lab{sources: sources}, cell: cells[0]}
+		r := &cellRun{lab: &lab{openPackage: installers.Open, sources: sources}, cell: cells[0]}
 		r.packages, err = r.fetch(t.Context(), r.cell)
 		got := "goes on"
 		if r.judgeListing(t.Context(), err) {

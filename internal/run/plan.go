@@ -26,7 +26,7 @@ func (o Options) provider() cluster.Provider {
 func (o Options) clusterOptions() cluster.Options {
 	return cluster.Options{
 		NodeImage: o.NodeImage, APIBinaries: o.APIBinaries, Context: o.Context,
-		Offline: o.Offline, NewerKubelet: o.NewerKubelet, Fresh: o.Fresh, Out: o.Out,
+		Offline: o.Offline, NewerKubelet: o.NewerKubelet, Fresh: o.fresh(), Out: o.Out,
 	}
 }
 

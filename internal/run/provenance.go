@@ -41,11 +41,13 @@ func (r *cellRun) noteSources(role string, pkg *install.Package) {
 	}
 }
 
+func isLocal(s spec.Source) bool { return s.URL == "" && s.Repo == "" && s.Git == "" }
+
 // portableName names a source as every checkout would. A matrix may pick another source for each version, so its
 // paths count, as seen from its folder. A path on the command line is the one source of its run, wherever it lies.
 func portableName(s spec.Source, matrix string, fromFlag bool) string {
-	switch isLocal := s.URL == "" && s.Repo == "" && s.Git == ""; {
-	case !isLocal:
+	switch {
+	case !isLocal(s):
 		return redact.URLs(s.String())
 	case fromFlag:
 		return ""

@@ -8,37 +8,37 @@ import (
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
+// alone makes a chain of one cell for each minor version.
+func alone(minors ...int) (chains []chain) {
+	for i, minor := range minors {
+		chains = append(chains, chain{{index: i, cell: spec.Cell{Kubernetes: versions.Release{Minor: minor}}}})
+	}
+	return chains
+}
+
 func TestWorkersKeepTheirClusters(t *testing.T) {
-	var cells []spec.Cell
-	for _, minor := range []int{23, 34, 23, 34, 34, 34} {
-		cells = append(cells, spec.Cell{Kubernetes: versions.Release{Minor: minor}})
-	}
-	var all []int
-	for i := range cells {
-		all = append(all, i)
-	}
-	q := newQueue(cells, all, 0)
-	last, got := []int{-1, -1}, make([][]int, 2)
+	q := newQueue(alone(23, 34, 23, 34, 34, 34), 0)
+	last, got := make([]chain, 2), make([][]int, 2)
 	for range 3 {
 		for worker := range last {
-			last[worker], _ = q.next(last[worker])
-			got[worker] = append(got[worker], last[worker])
+			last[worker] = q.next(last[worker])
+			got[worker] = append(got[worker], last[worker][0].index)
 		}
 	}
 	// The second worker starts on the other version, and helps out once that is done.
 	if !slices.Equal(got[0], []int{1, 3, 4}) || !slices.Equal(got[1], []int{0, 2, 5}) {
 		t.Errorf("the workers took %v", got)
 	}
-	if i, ok := q.next(last[0]); ok {
-		t.Errorf("cell %d was handed out twice", i)
+	if c := q.next(last[0]); c != nil {
+		t.Errorf("cell %d was handed out twice", c[0].index)
 	}
 }
 
 func TestASeedShufflesTheCells(t *testing.T) {
 	order := func(seed uint64) (got []int) {
-		q := newQueue(make([]spec.Cell, 8), []int{0, 1, 2, 3, 4, 5, 6, 7}, seed)
-		for i, ok := q.next(-1); ok; i, ok = q.next(i) {
-			got = append(got, i)
+		q := newQueue(alone(make([]int, 8)...), seed)
+		for c := q.next(nil); c != nil; c = q.next(c) {
+			got = append(got, c[0].index)
 		}
 		return got
 	}

@@ -2,18 +2,15 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/report"
-	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -72,35 +69,7 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 		return r, err
 	}
 	r.Cells = make([]report.Cell, len(cells))
-	do := func(i int) {
-		r.Cells[i] = lab.repeat(ctx, cells[i], func(what string) { o.Observer.Step(i, cells[i], what) })
-		if fault := rescue.Do(func() error { o.Observer.Done(i, r.Cells[i]); return nil }); fault != nil {
-			r.Cells[i] = o.newResult(cells[i])
-			r.Cells[i].Verdict, r.Cells[i].Reason = report.Error, fault.Error()
-		}
-	}
-	// What cannot run is said before any cluster starts.
-	var runnable []int
-	for i, cell := range cells {
-		if lab.needsCluster(cell) {
-			runnable = append(runnable, i)
-		} else {
-			do(i)
-		}
-	}
-	if len(runnable) > 0 {
-		q, workers := newQueue(cells, runnable, o.Shuffle), 1
-		if len(runnable) > 1 && o.Parallel != 1 {
-			first := q.waiting[q.neediest()]
-			o.Observer.Step(first, cells[first], "measure the host")
-			// Fit also limits how many clusters boot at once, so it is needed even with Parallel set.
-			// If it panics, one cell runs at a time.
-			room := 1
-			_ = rescue.Do(func() error { room = lab.pool.Fit(ctx, cells[first].Kubernetes); return nil })
-			workers = min(len(runnable), cmp.Or(o.Parallel, room))
-		}
-		lab.work(ctx, q, workers, do)
-	}
+	(&batch{lab: lab, cells: cells, results: r.Cells}).run(ctx)
 	r.Seconds = seconds(time.Since(r.Started))
 	return r, errors.Join(report.Write(o.Out, r), lab.close())
 }
@@ -124,25 +93,6 @@ func (o Options) begin(cells []spec.Cell) (report.Report, error) {
 		r.Required = requirement(s, cells)
 	}
 	return r, os.MkdirAll(o.Out, 0o755)
-}
-
-// work calls do for each of the queue's cells, on count workers.
-func (l *lab) work(ctx context.Context, q *queue, count int, do func(cell int)) {
-	ctx, stop := context.WithCancel(ctx)
-	var puller, workers sync.WaitGroup
-	order := q.releases()
-	puller.Go(func() { l.pullAhead(ctx, order) })
-	for range count {
-		workers.Go(func() {
-			defer l.pool.Shrink()
-			for i, ok := q.next(-1); ok; i, ok = q.next(i) {
-				do(i)
-			}
-		})
-	}
-	workers.Wait()
-	stop()
-	puller.Wait()
 }
 
 func seconds(d time.Duration) float64 { return d.Round(100 * time.Millisecond).Seconds() }

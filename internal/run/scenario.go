@@ -56,28 +56,33 @@ func (r *cellRun) finish(ctx context.Context, t *trial.Trial, result *scenario.R
 
 // save adds what a scenario saw to the cell's result, and writes its evidence.
 func (r *cellRun) save(ctx context.Context, dir string, live *scenario.Live, result scenario.Result) error {
-	r.findings = append(r.findings, result.Findings...)
-	r.notExercised(result.NotExercised...)
-	r.result.Unfinished = r.result.Unfinished || result.Unfinished
 	r.noteImages(live.Images())
 	now := live.Evidence(ctx, false)
-	// Where the user named no installer, the choice is made only when the package is rendered.
-	if op := now.Latest(); r.result.DefaultInstaller && op.Installer != "" {
-		r.result.Installer, r.result.InstallerVersion = op.Installer, op.InstallerVersion
-	}
+	r.note(result, now)
 	for _, f := range now.Faults {
 		r.span("fault", string(f.Kind), f.Start, cmp.Or(f.End, now.Now))
 	}
 	for _, p := range now.Pods {
 		for _, c := range p.Containers {
 			for _, exit := range c.Exits {
-				if p.Role == evidence.RoleAddon {
+				if p.Role == evidence.RoleAddon && !exit.Finished.Before(r.start.Truncate(time.Second)) {
 					r.span("restart", p.Name+" "+c.Name, exit.Finished, exit.Finished)
 				}
 			}
 		}
 	}
 	return r.redactor.Write(dir, live.Record(cmp.Or(result.Judged, now)))
+}
+
+// note adds a scenario's result to the cell's. now is the evidence at its end.
+func (r *cellRun) note(result scenario.Result, now *evidence.Evidence) {
+	r.findings = append(r.findings, result.Findings...)
+	r.notExercised(result.NotExercised...)
+	r.result.Unfinished = r.result.Unfinished || result.Unfinished
+	// Where the user named no installer, the choice is made only when the package is rendered.
+	if op := now.Latest(); r.result.DefaultInstaller && op.Installer != "" {
+		r.result.Installer, r.result.InstallerVersion = op.Installer, op.InstallerVersion
+	}
 }
 
 // An observer puts a scenario's steps into the cell's progress lines and onto its timeline.

@@ -73,7 +73,8 @@ func (s *Session) Borrow(ctx context.Context, cell spec.Cell, progress func(stri
 func (s *Session) JudgeValues(cell spec.Cell, pkg *install.Package, ignored []evidence.IgnoredValue, trouble error) report.Cell {
 	result := diagnose.JudgeValues(ignored, cell.Allow)
 	cell.Allow, cell.Known = seenOf(cell.Allow, result.Findings), seenOf(cell.Known, result.Findings)
-	r := &cellRun{lab: s.lab, cell: cell, findings: result.Findings, result: s.lab.options.newResult(cell)}
+	r := s.lab.newCellRun(cell, func(string) {})
+	r.findings = result.Findings
 	r.learnSecrets()
 	if r.packages.current = pkg; pkg != nil {
 		r.noteInputs()

@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/fault"
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -57,7 +58,7 @@ func TestJudge(t *testing.T) {
 }
 
 func TestFindingsAreRedactedBeforeTheyAreCut(t *testing.T) {
-	r := &cellRun{}
+	r := &cellRun{redactor: new(redact.Redactor)}
 	r.redactor.Learn("canary-canary")
 	leak := diagnose.Finding{Message: "canary-canary", Evidence: []string{strings.Repeat("x", longestLine-8) + "canary-canary" + strings.Repeat("y", 50)}}
 	root := leak

@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -54,7 +55,16 @@ type Result struct {
 	Unfinished bool
 	// Judged is the evidence behind the first failure, or else that of the last judgement.
 	Judged *evidence.Evidence
+	// Acted is set once a step has begun that had something to act on.
+	Acted bool
+
+	omissions []evidence.Omission
+	// stopped is set where a step has ended the scenario, and last where that was the last step anyway.
+	stopped, last bool
 }
+
+// Complete reports whether no step has ended the scenario.
+func (r Result) Complete() bool { return !r.stopped }
 
 // Failed reports whether any finding is an error.
 func (r Result) Failed() bool {
@@ -66,8 +76,7 @@ type runner struct {
 	allow    []spec.Exception
 	observer Observer
 
-	result    Result
-	omissions []evidence.Omission
+	result Result
 	// due has the tests that the last expect step has asked for.
 	due []evidence.TestKind
 }
@@ -75,10 +84,29 @@ type runner struct {
 // Run takes the steps in order, until one fails. Even with an error, the result holds what was found before it.
 func Run(ctx context.Context, source Source, steps []spec.Step, allow []spec.Exception, observer Observer) (Result, error) {
 	r := &runner{source: source, allow: allow, observer: observer}
-	err := rescue.Do(func() error { return r.run(ctx, steps) })
-	r.result.NotExercised = notExercised(slices.Concat(r.omissions, source.Omissions(ctx)))
+	return r.resume(ctx, steps)
+}
+
+// resume adds steps to those that the result holds already.
+func (r *runner) resume(ctx context.Context, steps []spec.Step) (_ Result, err error) {
+	if !r.result.stopped {
+		err = rescue.Do(func() error { return r.run(ctx, steps) })
+	} else if r.result.last {
+		r.stop(steps)
+	}
+	r.result.NotExercised = notExercised(slices.Concat(r.result.omissions, r.source.Omissions(ctx)))
 	return r.result, err
 }
+
+// stop ends the scenario after a failure. rest are the steps that are left undone.
+func (r *runner) stop(rest []spec.Step) {
+	if r.result.stopped, r.result.last = true, len(rest) == 0; len(rest) > 0 {
+		r.result.Unfinished = true
+		r.omit(evidence.Omission{What: stepsFrom(rest[0])})
+	}
+}
+
+func (r *runner) omit(o evidence.Omission) { r.result.omissions = append(r.result.omissions, o) }
 
 func (r *runner) run(ctx context.Context, steps []spec.Step) error {
 	for len(steps) > 0 {
@@ -91,8 +119,12 @@ func (r *runner) run(ctx context.Context, steps []spec.Step) error {
 		r.observer.Progress(name)
 		judgement, err := r.take(ctx, step, judgedLater(step, rest))
 		r.observer.StepDone(name, began, time.Now())
-		if incapable, ok := errors.AsType[*evidence.IncapableError](err); ok {
-			r.omissions = append(r.omissions, evidence.Omission{What: stepsFrom(step), Why: "they need " + needs[incapable.Lacks]})
+		incapable, isIncapable := errors.AsType[*evidence.IncapableError](err)
+		_, hasNoTarget := errors.AsType[*fault.NotApplicableError](err)
+		r.result.Acted = r.result.Acted || !isIncapable && !hasNoTarget
+		if isIncapable {
+			r.result.stopped = true
+			r.omit(evidence.Omission{What: stepsFrom(step), Why: "they need " + needs[incapable.Lacks]})
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -101,10 +133,7 @@ func (r *runner) run(ctx context.Context, steps []spec.Step) error {
 			return err
 		}
 		if judgement.Failed() && (!step.Continue || judgement.Blocked()) {
-			if len(rest) > 0 {
-				r.result.Unfinished = true
-				r.omissions = append(r.omissions, evidence.Omission{What: stepsFrom(rest[0])})
-			}
+			r.stop(rest)
 			return nil
 		}
 		steps = slices.Concat(r.testsAfter(step, judgement, rest), rest)
@@ -123,7 +152,7 @@ func (r *runner) testsAfter(step spec.Step, judgement diagnose.Result, rest []sp
 	}
 	for _, test := range tests {
 		if test.Tests() {
-			r.omissions = append(r.omissions, evidence.Omission{What: describe(test), Why: "the checks before it failed"})
+			r.omit(evidence.Omission{What: describe(test), Why: "the checks before it failed"})
 		}
 	}
 	return nil
@@ -159,7 +188,7 @@ func (r *runner) keep(ctx context.Context, judgement diagnose.Result) error {
 	}
 	r.result.Unfinished = r.result.Unfinished || judgement.Unfinished
 	for _, what := range judgement.NotExercised {
-		r.omissions = append(r.omissions, evidence.Omission{What: what})
+		r.omit(evidence.Omission{What: what})
 	}
 	for _, f := range judgement.Findings {
 		known := slices.ContainsFunc(r.result.Findings, func(g diagnose.Finding) bool {

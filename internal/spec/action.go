@@ -40,3 +40,6 @@ func Faults() []Fault { return slices.Clone(allFaults) }
 func Checks() []Check {
 	return slices.DeleteFunc(slices.Clone(allChecks), func(c Check) bool { return c == CheckInstalled })
 }
+
+// InstalledChecks lists the checks that CheckInstalled stands for.
+func InstalledChecks() []Check { return slices.Clone(installedChecks) }
