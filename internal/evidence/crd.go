@@ -23,7 +23,8 @@ func Defined(crd *unstructured.Unstructured) []Resource {
 	var resources []Resource
 	for _, version := range served {
 		resources = append(resources, Resource{
-			APIVersion: text("group") + "/" + version, Kind: text("names", "kind"), Name: text("names", "plural"), Namespaced: text("scope") != "Cluster",
+			APIVersion: text("group") + "/" + version, Kind: text("names", "kind"), Name: text("names", "plural"),
+			Namespaced: text("scope") != "Cluster",
 		})
 	}
 	return resources

@@ -33,9 +33,9 @@ func TestEachCheckOfTheLanguageHasAProbe(t *testing.T) {
 	}
 }
 
-// simulated takes one expect step on a simulated cluster with the objects as its add-on.
+// simulated takes one expect step on a simulated cluster with webAddon as its add-on.
 // It returns the evidence after a round in which the add-on was not fit for work, and after three in which it was.
-func simulated(t *testing.T, capabilities evidence.Capabilities, objects string, release spec.Release, step spec.Expect) (early, late *evidence.Evidence) {
+func simulated(t *testing.T, capabilities evidence.Capabilities, release spec.Release, step spec.Expect) (early, late *evidence.Evidence) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		s := clustertest.Simulate(t, capabilities)
@@ -52,12 +52,12 @@ func simulated(t *testing.T, capabilities evidence.Capabilities, objects string,
 			t.Fatal(err)
 		}
 		op := evidence.Operation{Action: evidence.Install}
-		tr.Installed.Render.Documents = install.Parse(install.File{Text: "# YAML\n" + objects})
+		tr.Installed.Render.Documents = install.Parse(install.File{Text: "# YAML\n" + webAddon})
 		for _, d := range tr.Installed.Render.Documents {
 			op.Documents = append(op.Documents, d.Document)
 		}
 		tr.Update(func(e *evidence.Evidence) { e.Operations = []evidence.Operation{op} })
-		s.Apply(objects)
+		s.Apply(webAddon)
 		check, err := NewProber(tr).Begin(t.Context(), step)
 		for round := range 4 {
 			if err := cmp.Or(err, check.Probe(t.Context(), round > 0)); err != nil {
@@ -92,7 +92,7 @@ func TestWorkIsGivenOnceAndOnlyToAnAddonThatIsFitForIt(t *testing.T) {
 	pod := spec.Object{"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{"name": "work"}}
 	release := spec.Release{Smoke: &spec.Smoke{Manifest: spec.Manifest{Objects: []spec.Object{configMap(nil), pod}}}}
 	step := spec.Expect{Checks: []spec.Check{spec.CheckReady, spec.CheckSmoke, spec.CheckUnrelated}}
-	early, late := simulated(t, wholeCluster, webAddon, release, step)
+	early, late := simulated(t, wholeCluster, release, step)
 	if c := early.Check; len(c.Pending) != 3 || len(c.Runs)+len(c.CronRuns)+len(c.Requests) > 0 {
 		t.Errorf("before it was fit: %+v", c)
 	}
@@ -106,7 +106,7 @@ func TestWorkIsGivenOnceAndOnlyToAnAddonThatIsFitForIt(t *testing.T) {
 }
 
 func TestEachPortIsDialledAtItsPod(t *testing.T) {
-	_, e := simulated(t, wholeCluster, webAddon, spec.Release{}, spec.Expect{Checks: []spec.Check{spec.CheckServices}})
+	_, e := simulated(t, wholeCluster, spec.Release{}, spec.Expect{Checks: []spec.Check{spec.CheckServices}})
 	if dials := e.Check.Dials; len(dials) != 2 || dials[0].Error != "" || !strings.Contains(dials[1].Error, ":9999: connection refused") {
 		t.Errorf("got %+v", dials)
 	}
@@ -114,7 +114,7 @@ func TestEachPortIsDialledAtItsPod(t *testing.T) {
 
 func TestAStepsOwnObjectsAndRequests(t *testing.T) {
 	release := spec.Release{Expect: []spec.Expectation{{APIVersion: "v1", Kind: "Service", Name: "web"}}}
-	_, e := simulated(t, wholeCluster, webAddon, release, spec.Expect{
+	_, e := simulated(t, wholeCluster, release, spec.Expect{
 		Checks: []spec.Check{spec.CheckObjects}, Throughout: 10 * time.Second,
 		Objects:  []spec.Expectation{{APIVersion: "v1", Kind: "Secret"}, {APIVersion: "v1", Kind: "Secert"}},
 		Accepted: []spec.Object{configMap(nil)},
@@ -134,7 +134,7 @@ func TestAStepsOwnObjectsAndRequests(t *testing.T) {
 
 func TestWithoutPodsTheirTemplatesAreTriedAndTheRestIsOmitted(t *testing.T) {
 	step := spec.Expect{Checks: []spec.Check{spec.CheckReady, spec.CheckServices}}
-	_, e := simulated(t, evidence.Capabilities{evidence.Disposable}, webAddon, spec.Release{}, step)
+	_, e := simulated(t, evidence.Capabilities{evidence.Disposable}, spec.Release{}, step)
 	if r := e.Check.Requests; len(r) != 1 || r[0].Object.Name != "web" || r[0].Purpose != evidence.ForOwnPod || r[0].Error == "" {
 		t.Errorf("requested %+v", r)
 	}

@@ -71,13 +71,18 @@ func (r *Recorder) addWorkload(e *evidence.Evidence, o *object) {
 		workload.Refusal = r.refusal(o)
 	}
 	if o.ref.Kind == "CronJob" {
-		for _, job := range r.sorted() {
-			if job.ref.Kind == "Job" && r.top(job) == o {
-				workload.Runs = append(workload.Runs, *job.workload)
-			}
-		}
+		workload.Runs = r.runs(o)
 	}
 	e.Workloads = append(e.Workloads, workload)
+}
+
+func (r *Recorder) runs(cronJob *object) (jobs []evidence.Workload) {
+	for _, job := range r.sorted() {
+		if job.ref.Kind == "Job" && r.top(job) == cronJob {
+			jobs = append(jobs, *job.workload)
+		}
+	}
+	return jobs
 }
 
 func (r *Recorder) addPod(e *evidence.Evidence, o, top *object) {

@@ -84,7 +84,8 @@ func readWebhooks(o *object, u *unstructured.Unstructured) (string, error) {
 		w := webhook(o, each.Name, each.ClientConfig)
 		w.FailurePolicy = string(ptr.Deref(each.FailurePolicy, admissionv1.Ignore))
 		w.Timeout = time.Duration(ptr.Deref(each.TimeoutSeconds, 30)) * time.Second
-		w.Rules, w.NamespaceSelector, w.ObjectSelector, w.Conditional = each.Rules, each.NamespaceSelector, each.ObjectSelector, len(each.MatchConditions) > 0
+		w.Rules, w.NamespaceSelector, w.ObjectSelector = each.Rules, each.NamespaceSelector, each.ObjectSelector
+		w.Conditional = len(each.MatchConditions) > 0
 		o.webhooks = append(o.webhooks, w)
 	}
 	return fmt.Sprintf("generation %d", u.GetGeneration()), err
@@ -97,7 +98,10 @@ func readCRD(o *object, u *unstructured.Unstructured) (string, error) {
 		o.defines = evidence.Defined(u)
 	}
 	var client admissionv1.WebhookClientConfig
-	err := cmp.Or(part(u, &client, "spec", "conversion", "webhook", "clientConfig"), part(u, &client, "spec", "conversion", "webhookClientConfig"))
+	err := cmp.Or(
+		part(u, &client, "spec", "conversion", "webhook", "clientConfig"),
+		part(u, &client, "spec", "conversion", "webhookClientConfig"),
+	)
 	// With one version there is nothing to convert, and the webhook is never called.
 	if client.Service != nil && len(o.defines) > 1 {
 		o.webhooks = []evidence.Webhook{webhook(o, "conversion", client)}

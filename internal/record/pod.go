@@ -159,7 +159,9 @@ func update(c *evidence.Container, status corev1.ContainerStatus, pod *evidence.
 		if end == nil || run < 0 {
 			return
 		}
-		exit := evidence.Exit{Started: end.StartedAt.Time, Finished: end.FinishedAt.Time, Code: end.ExitCode, Reason: end.Reason, Message: end.Message}
+		exit := evidence.Exit{
+			Started: end.StartedAt.Time, Finished: end.FinishedAt.Time, Code: end.ExitCode, Reason: end.Reason, Message: end.Message,
+		}
 		for len(exits) <= int(run) {
 			exits = append(exits, exit)
 		}

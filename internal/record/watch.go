@@ -102,7 +102,8 @@ func (s *store) Replace(items []any, _ string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for uid, o := range r.objects {
-		if o.ref.Kind == s.resource.Kind && !o.gone && !slices.ContainsFunc(items, func(item any) bool { return item.(metav1.Object).GetUID() == uid }) {
+		same := func(item any) bool { return item.(metav1.Object).GetUID() == uid }
+		if o.ref.Kind == s.resource.Kind && !o.gone && !slices.ContainsFunc(items, same) {
 			r.forget(o)
 		}
 	}

@@ -58,7 +58,8 @@ func (l *Live) appeared(before, after cluster.Inventory) (refs []evidence.Ref) {
 			refs = append(refs, ref)
 		case t.Cluster.Can(evidence.Disposable) || !t.Cluster.Made(uid):
 		case ref.Serves():
-			t.Omit(evidence.Omission{What: ref.String(), Why: fmt.Sprintf("on an existing cluster, only workloads in %s are watched", t.Target.Namespace)})
+			why := fmt.Sprintf("on an existing cluster, only workloads in %s are watched", t.Target.Namespace)
+			t.Omit(evidence.Omission{What: ref.String(), Why: why})
 		default:
 			t.Owners.Claim(evidence.RoleAddon, ref)
 			refs = append(refs, ref)

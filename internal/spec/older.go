@@ -67,11 +67,12 @@ func (u *upgradeFrom) longForm(current sources) (c content, err error) {
 // label names the entry by its version, or by its path as written. Of an address it takes only the end, which has no credentials.
 func (u *upgradeFrom) label() string {
 	s := Source{Path: u.text}
-	if u.source != nil {
+	switch {
+	case u.source != nil:
 		s = u.source.Source
-	} else if u.Command != nil {
+	case u.Command != nil:
 		s.Path = u.Command.Install.Args[0]
-	} else if u.given() {
+	case u.given():
 		s = u.list()[0].Source
 	}
 	place := cmp.Or(s.Path, s.URL, s.Chart, s.Dir)

@@ -115,7 +115,8 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if ref, foreign := g.changesForeign(info); foreign {
 			g.refused.CompareAndSwap(nil, &ref)
 			resource := schema.GroupResource{Group: info.APIGroup, Resource: info.Resource}
-			refuse(w, apierrors.NewForbidden(resource, ref.Name, fmt.Errorf("it was in the cluster before Seatrial installed %s", g.trial.Target.Release)))
+			why := fmt.Errorf("it was in the cluster before Seatrial installed %s", g.trial.Target.Release)
+			refuse(w, apierrors.NewForbidden(resource, ref.Name, why))
 			return
 		}
 	}

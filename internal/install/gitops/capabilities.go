@@ -21,7 +21,9 @@ func capabilities(s *install.Session) (kubernetes *version.Info, apis []string, 
 	if err != nil {
 		return nil, nil, err
 	}
-	kubernetes = &version.Info{GitVersion: "v" + plain.String(), Major: utilversion.Itoa(plain.Major()), Minor: utilversion.Itoa(plain.Minor())}
+	kubernetes = &version.Info{
+		GitVersion: "v" + plain.String(), Major: utilversion.Itoa(plain.Major()), Minor: utilversion.Itoa(plain.Minor()),
+	}
 	if s.APIs != nil {
 		return kubernetes, s.APIs, nil
 	}

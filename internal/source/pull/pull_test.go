@@ -150,7 +150,7 @@ func TestLocate(t *testing.T) {
 		{"no JSON", "app:1", "docker.io/library/app:1"},
 	} {
 		mirrors, origin := parseSettings([]byte(tc.info)).locate(must(name.ParseReference(tc.ref)))
-		if got := append(mirrors, origin); !slices.Equal(got, strings.Fields(tc.want)) {
+		if got := slices.Concat(mirrors, []string{origin}); !slices.Equal(got, strings.Fields(tc.want)) {
 			t.Errorf("%s is at %q, want %s", tc.ref, got, tc.want)
 		}
 	}
