@@ -53,5 +53,6 @@ const (
 	UninstallStuck  = "uninstall-stuck"
 	UpgradeRejected = "upgrade-rejected"
 	UpgradeDataLost = "upgrade-data-lost"
+	UpgradeOutage   = "upgrade-outage"
 	CRDNotUpgraded  = "crd-not-upgraded"
 )

@@ -73,6 +73,7 @@ var table = []row{
 	{UninstallStuck, 200, Symptom | FollowsRename | FollowsRender},
 	{UpgradeRejected, 80, FollowsRender},
 	{UpgradeDataLost, 90, 0},
+	{UpgradeOutage, 278, 0},
 	{CRDNotUpgraded, 100, ReportedOnce},
 }
 

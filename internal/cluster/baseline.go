@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -28,6 +29,12 @@ func (c *Cluster) RecordBaseline(ctx context.Context) (err error) {
 
 // HasAccount reports whether a service account belongs to one of the cluster's own controllers.
 func (c *Cluster) HasAccount(account evidence.Ref) bool { return c.baseline.accounts[account] }
+
+// CameWith reports whether an object is in the baseline.
+func (c *Cluster) CameWith(uid types.UID) bool {
+	_, known := c.baseline.objects[uid]
+	return known
+}
 
 // RestoreBaseline deletes every object that is not in the baseline. It fails if one that is has changed or gone.
 func (c *Cluster) RestoreBaseline(ctx context.Context) error {
@@ -61,7 +68,7 @@ func (b baseline) compare(now Inventory) error {
 
 // fingerprint leaves out what the cluster changes by itself: status, heartbeats and aggregated rules.
 func fingerprint(item Item) string {
-	hasStatus := item.Generation > 0 || item.Kind == "Pod" || item.Kind == "Node"
+	hasStatus := item.Generation > 0 || slices.Contains([]string{"Pod", "Node", "ResourceQuota"}, item.Kind)
 	aggregated := item.Kind == "ClusterRole" && slices.Contains([]string{"admin", "edit", "view"}, item.Name)
 	switch {
 	case slices.Contains([]string{"Lease", "Endpoints", "EndpointSlice"}, item.Kind):

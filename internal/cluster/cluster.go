@@ -17,6 +17,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // The namespaces that each cluster has for the checks.
@@ -85,6 +86,9 @@ type Nodes interface {
 	Block(ctx context.Context, ip string, port int32) (unblock func(context.Context) error, err error)
 	// RestartAPIServer kills the API server and waits until its successor is ready.
 	RestartAPIServer(context.Context) error
+	// Reboot stops all that runs on the nodes, clears what a reboot would, and waits until the cluster's own pods are back.
+	// Where the API server is back and those are not, the error is ErrPodsDown.
+	Reboot(context.Context) error
 	// FailedOpen maps each webhook whose failure the API server has ignored since a time to that failure.
 	FailedOpen(ctx context.Context, since time.Time) (map[string]string, error)
 	// HasImage reports whether the nodes still have an image that they came with.
@@ -92,6 +96,9 @@ type Nodes interface {
 	// ForgetImage takes an image's name off every node, so that the next container pulls it. Running ones keep their image.
 	ForgetImage(ctx context.Context, ref string) error
 }
+
+// ErrPodsDown marks a cluster whose API server answers while its other pods do not run.
+var ErrPodsDown = errors.New("the cluster's own pods are not back")
 
 // A ConnectError says that the node works and its peer does not.
 type ConnectError struct {
@@ -126,6 +133,12 @@ type Lifecycle interface {
 
 // A Keeper is a Lifecycle whose cluster can outlive the run.
 type Keeper interface{ Keep() error }
+
+// An Upgrader is a Lifecycle that can move the control plane to the next minor. The nodes stay as they are.
+// It returns once the new API server is ready. Discover then has to be called again.
+type Upgrader interface {
+	Upgrade(context.Context, versions.Release) error
+}
 
 // MarkDirty keeps the cluster from being used for another cell.
 func (c *Cluster) MarkDirty() { c.dirty.Store(true) }

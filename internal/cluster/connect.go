@@ -80,8 +80,8 @@ func (c *Cluster) Discover(ctx context.Context, release versions.Release) error 
 				}
 			}
 		}
-		// A user's cluster may have a dead aggregated API, for good.
-		if !c.Can(evidence.Disposable) && discovery.IsGroupDiscoveryFailedError(err) {
+		// A user's cluster may have a dead aggregated API, for good. So may one that has been lent, by the add-on's fault.
+		if (!c.Can(evidence.Disposable) || c.baseline.objects != nil) && discovery.IsGroupDiscoveryFailedError(err) {
 			return nil
 		}
 		return err

@@ -78,6 +78,7 @@ func key(release versions.Release, shape spec.Shape) string {
 // Acquire returns a cluster with nothing installed that has just been proved healthy.
 // It tells progress each stage that it begins.
 func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec.Shape, progress func(string)) (*Cluster, error) {
+	release = shape.Boots(release)
 	if c := p.take(key(release, shape)); c != nil {
 		if c.key == key(release, shape) {
 			progress("reset a used cluster")

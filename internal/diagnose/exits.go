@@ -52,7 +52,7 @@ func oomKilled(exit evidence.Exit) bool {
 }
 
 // During these faults the add-on cannot be expected to run.
-var excusedFaults = []spec.Fault{spec.APIServerRestarted, evidence.PrerequisiteWithheld}
+var excusedFaults = []spec.Fault{spec.APIServerRestarted, spec.NodeRebooted, spec.ClusterUpgraded, evidence.PrerequisiteWithheld}
 
 func (j *judgement) excused(exit evidence.Exit) bool {
 	return j.During(exit.Finished, excusedFaults...)
@@ -61,7 +61,8 @@ func (j *judgement) excused(exit evidence.Exit) bool {
 // watch judges one container. It has settled once it has stayed up for the longest of 20 s,
 // its liveness probe's time to kill, and twice its longest run that ended in an exit.
 func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
-	ended := slices.DeleteFunc(slices.Clone(c.Exits), j.excused)
+	// An init container that has done its work does it again after a reboot.
+	ended := slices.DeleteFunc(slices.Clone(c.Exits), func(exit evidence.Exit) bool { return j.excused(exit) || c.Init && exit.Code == 0 })
 	watch := max(shortestWatch, c.TimeToKill)
 	for _, exit := range ended {
 		watch = max(watch, 2*lifetime(exit))

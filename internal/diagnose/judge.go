@@ -159,7 +159,7 @@ func (j *judgement) removal() time.Time {
 		}
 	}
 	for _, f := range j.Faults {
-		if f.Kind == spec.NamespaceEmptied && f.Start.After(last) {
+		if (f.Kind == spec.NamespaceEmptied || f.Kind == spec.NamespaceDeleted) && f.Start.After(last) {
 			last = f.Start
 		}
 	}

@@ -86,6 +86,12 @@ var refusalKinds = []refusalKind{
 		hint:    "shrink or split the object",
 	},
 	{
+		wording: regexp.MustCompile(`insufficient quota to match these scopes|priorityClass is not permitted in`),
+		cause:   cause.PolicyRejected,
+		message: "The cluster admits pods of its priority class only in a namespace that has a quota for that class.",
+		hint:    "ship a ResourceQuota whose scopeSelector names the class, or use a PriorityClass of the add-on's own",
+	},
+	{
 		wording: regexp.MustCompile(`violates PodSecurity|failed quota|exceeded quota|(?:min|max)imum \S+ usage per|ValidatingAdmissionPolicy`),
 		cause:   cause.PolicyRejected,
 		message: "The cluster's policy refuses it.",

@@ -32,7 +32,7 @@ func remains(j *judgement) {
 		switch {
 		case !j.answersFor(r):
 		case !r.Deleted.IsZero():
-			j.terminating(r)
+			j.add(j.terminating(r))
 		case j.keptByConvention(r) || goesWithAnother(r):
 		case orphaned(r):
 			// The garbage collector learns of new kinds only every 30 s.
@@ -141,8 +141,8 @@ func (j *judgement) leftover(r evidence.Remain) Finding {
 	return f
 }
 
-// terminating reports an object whose deletion has begun and does not end.
-func (j *judgement) terminating(r evidence.Remain) {
+// terminating words the finding for an object whose deletion has begun and does not end.
+func (j *judgement) terminating(r evidence.Remain) Finding {
 	f := Finding{Cause: cause.UninstallStuck, Object: r.Ref, blocks: true, patience: 45 * time.Second, since: r.Deleted}
 	own := slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == crdFinalizer })
 	if len(own) == 0 {
@@ -153,8 +153,7 @@ func (j *judgement) terminating(r evidence.Remain) {
 			f.needs = append(f.needs, s.Service)
 		}
 		f.blocks = !strings.HasPrefix(r.Name, evidence.ProbePrefix)
-		j.add(f)
-		return
+		return f
 	}
 	f.Message = fmt.Sprintf("Its deletion waits for the finalizer %s, and nothing is left to clear it.", some(own))
 	f.Hint = "let the controller release its finalizers before it is removed; " +
@@ -169,7 +168,7 @@ func (j *judgement) terminating(r evidence.Remain) {
 	if slices.ContainsFunc(j.Findings, func(g Finding) bool { return slices.Contains(g.about, same) }) {
 		f.needs = []evidence.Ref{same}
 	}
-	j.add(f)
+	return f
 }
 
 // Kubernetes' own finalizers.

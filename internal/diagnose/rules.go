@@ -39,8 +39,9 @@ var rules = []rule{
 	{name: "documents", run: documents, gives: []string{cause.InvalidDocument}},
 	{name: "nothing-installed", run: nothingInstalled, gives: []string{cause.InvalidDocument}},
 	{name: "unserved-kinds", run: unservedKinds, gives: []string{cause.ManifestAPIUnserved, cause.MissingPrerequisite}},
+	{name: "stranded", run: stranded, follows: []string{"unserved-kinds"}, gives: []string{cause.ManifestAPIUnserved}},
 	{
-		name: "operation", run: operation, follows: []string{"documents", "unserved-kinds"},
+		name: "operation", run: operation, follows: []string{"documents", "unserved-kinds", "stranded"},
 		gives: refusalsAnd(cause.InstallFailed, cause.UninstallStuck),
 	},
 	{
@@ -91,6 +92,14 @@ var rules = []rule{
 	{name: "lost-data", run: lostData, gives: []string{cause.UpgradeDataLost}},
 	{name: "stale-crds", run: staleCRDs, follows: []string{"lost-data"}, gives: []string{cause.CRDNotUpgraded}},
 	{name: "remains", run: remains, gives: []string{cause.Leftover, cause.UninstallStuck}},
+	{name: "undeleted", run: undeleted, gives: []string{cause.UninstallStuck, cause.StaleConfig}},
+	{name: "old-values", run: oldValues, gives: []string{cause.UpgradeRejected}},
+	{name: "outages", run: outages, follows: []string{"readiness", "exits", "webhooks"}, gives: []string{cause.UpgradeOutage}},
+	{name: "refused-while-ready", run: refusedWhileReady, gives: []string{cause.ReadyTooEarly}},
+	{
+		name: "hosts", run: hosts, checks: []spec.Check{spec.CheckReady}, gives: []string{cause.HardcodedName, cause.DanglingService},
+		follows: []string{"readiness", "exits"},
+	},
 	{name: "without-pods", run: withoutPods, gives: refusalCauses},
 	{name: "never-in-sync", run: neverInSync, checks: []spec.Check{spec.CheckSynced}, gives: []string{cause.NeverInSync}},
 	{name: "unstable-render", run: unstableRender, explains: cause.FollowsRender, gives: []string{cause.RenderUnstable}},

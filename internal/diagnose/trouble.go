@@ -115,7 +115,7 @@ func (j *judgement) starved() (evidence.Event, bool) {
 			continue
 		}
 		for _, stall := range j.Stalls {
-			if stall.Last.Sub(e.Last).Abs() < time.Minute && !j.During(stall.Last, spec.APIServerRestarted) {
+			if stall.Last.Sub(e.Last).Abs() < time.Minute && !j.During(stall.Last, spec.APIServerRestarted, spec.NodeRebooted, spec.ClusterUpgraded) {
 				return stall, true
 			}
 		}

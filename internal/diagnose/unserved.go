@@ -17,7 +17,8 @@ import (
 // unservedKinds finds documents of a kind that the cluster does not serve, in hooks that have yet to run too.
 func unservedKinds(j *judgement) {
 	op := j.Latest()
-	if op.Running() || op.Action == evidence.Uninstall {
+	// What a new control plane no longer serves shows at the next operation.
+	if op.Running() || op.Action == evidence.Uninstall || j.After(spec.ClusterUpgraded) {
 		return
 	}
 	var defined evidence.Served

@@ -46,6 +46,11 @@ type Check struct {
 	Remains []Remain `json:"remains,omitempty"`
 	// SmokeKept is set where the smoke workload was not deleted before the uninstall.
 	SmokeKept bool `json:"smokeKept,omitempty"`
+	// Undeleted are the objects that a step has deleted and that are still there, and those that hold up such a namespace.
+	Undeleted []Remain `json:"undeleted,omitempty"`
+	// Outages are the refusals since the last upgrade began. Rolling is set until its old pods are gone.
+	Outages []Outage `json:"outages,omitempty"`
+	Rolling bool     `json:"rolling,omitempty"`
 }
 
 // Has reports whether the step asks for a built-in check.
@@ -77,6 +82,8 @@ const (
 	// ForEveryday is somebody else's ordinary work.
 	ForEveryday Purpose = "everyday"
 	ForSmoke    Purpose = "smoke"
+	// ForWebhook is a dry run that was made to match a webhook, such as one of the add-on's own kinds.
+	ForWebhook Purpose = "webhook"
 	// ForOwnPod is a dry run of one of the add-on's pods, where no controller makes them. Its object is the workload.
 	ForOwnPod Purpose = "own-pod"
 	// ForApplied, ForAccepted and ForRefused are a scenario's own requests.

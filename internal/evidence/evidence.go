@@ -40,6 +40,11 @@ type Evidence struct {
 	Calls       []Call       `json:"calls,omitempty"`
 	Images      []Image      `json:"images,omitempty"`
 
+	// AbsentServices are those that the latest operation's documents name as hosts, and that the cluster does not have.
+	AbsentServices []Ref `json:"absentServices,omitempty"`
+	// Domain is the cluster's DNS domain, where the scenario or the matrix has chosen one.
+	Domain string `json:"domain,omitempty"`
+
 	// Progress is when one of the add-on's pods last did something for the first time, or an image was last on its way.
 	Progress time.Time `json:"progress,omitzero"`
 	// Troubles are failures of the lab: of a node, of the mirror or of the audit log.
@@ -70,6 +75,9 @@ type Addon struct {
 
 // PrerequisiteWithheld is the fault of an install that goes without one of its prerequisites.
 const PrerequisiteWithheld spec.Fault = "prerequisite-withheld"
+
+// InstallBrokenOff is the fault of an install that was cut off from the cluster part-way.
+const InstallBrokenOff spec.Fault = "install-broken-off"
 
 // A Fault is one injected fault.
 type Fault struct {
@@ -107,6 +115,11 @@ func (e *Evidence) EndFault(kind spec.Fault, refusal string) {
 // During reports whether a fault of one of these kinds was in force at t.
 func (e *Evidence) During(t time.Time, kinds ...spec.Fault) bool {
 	return slices.ContainsFunc(e.Faults, func(f Fault) bool { return slices.Contains(kinds, f.Kind) && f.Covers(t) })
+}
+
+// After reports whether a fault of that kind has begun since the newest operation did.
+func (e *Evidence) After(kind spec.Fault) bool {
+	return slices.ContainsFunc(e.Faults, func(f Fault) bool { return f.Kind == kind && f.Start.After(e.Latest().Start) })
 }
 
 // Latest returns the newest operation, or a zero one.

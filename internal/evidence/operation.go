@@ -48,6 +48,10 @@ type Operation struct {
 	NarrowConstraint string `json:"narrowConstraint,omitempty"`
 	// Unstable lists what differs from the render before, for the same inputs.
 	Unstable []Difference `json:"unstable,omitempty"`
+	// Again is set for an upgrade that repeats the one before it.
+	Again bool `json:"again,omitempty"`
+	// WithOldValues is how a dry run of the same upgrade with --reuse-values has failed.
+	WithOldValues []Failure `json:"withOldValues,omitempty"`
 }
 
 // Running reports whether the operation has begun and not ended.
@@ -75,6 +79,8 @@ type Document struct {
 	Defines []Resource `json:"defines,omitempty"`
 	// References are the fields that name a namespace or another object.
 	References []Field `json:"references,omitempty"`
+	// Hosts are the names of Services, and the mentions of cluster.local, in its strings.
+	Hosts []Host `json:"hosts,omitempty"`
 }
 
 // Test reports whether only `helm test` would create the document.

@@ -32,6 +32,9 @@ type Remain struct {
 	Owners     []Owner   `json:"owners,omitempty"`
 	Deleted    time.Time `json:"deleted,omitzero"`
 	Finalizers []string  `json:"finalizers,omitempty"`
+	// Refusal is why it could not be deleted, and Conditions what the controller says of a namespace that does not go.
+	Refusal    string   `json:"refusal,omitempty"`
+	Conditions []string `json:"conditions,omitempty"`
 }
 
 // An Owner is one owner reference.

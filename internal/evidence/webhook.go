@@ -39,8 +39,11 @@ func (w Webhook) FailsOpen() bool { return w.FailurePolicy == string(admissionv1
 
 // FailedIn reports whether a refusal says that the API server could not call the webhook.
 func (w Webhook) FailedIn(refusal string) bool {
-	return strings.Contains(refusal, "failed calling") && strings.Contains(refusal, `"`+w.Name+`"`)
+	return CallFailed(refusal) && strings.Contains(refusal, `"`+w.Name+`"`)
 }
+
+// CallFailed reports whether a refusal says that the API server could not call some webhook.
+func CallFailed(refusal string) bool { return strings.Contains(refusal, "failed calling") }
 
 // Key tells the webhook from all others.
 func (w Webhook) Key() string { return w.Config.String() + " " + w.Name }

@@ -86,6 +86,8 @@ type Pod struct {
 	IP          string `json:"ip,omitempty"`
 	Phase       string `json:"phase"`
 	Ready       bool   `json:"ready,omitempty"`
+	// ReadySince is when it was last seen to become Ready.
+	ReadySince time.Time `json:"readySince,omitzero"`
 	// Ran is set once it has been seen to run, or to have run to its end.
 	Ran bool `json:"ran,omitempty"`
 	// Failed is set if it failed before anybody deleted it.
@@ -129,6 +131,8 @@ type Container struct {
 	// TimeToKill is how long its liveness probe needs to kill it, and TimeToReady how long its probes let it take to start.
 	TimeToKill  time.Duration `json:"timeToKill,omitempty"`
 	TimeToReady time.Duration `json:"timeToReady,omitempty"`
+	// ReadinessPort is the port that its readiness probe asks. It is zero if it has none, or one that runs a command.
+	ReadinessPort int32 `json:"readinessPort,omitempty"`
 
 	// Running is when the run in progress began.
 	Running time.Time `json:"running,omitzero"`

@@ -19,8 +19,9 @@ func init() {
 // emptyNamespaces deletes all that the add-on has in the namespaces of its workloads, and nothing outside them.
 func emptyNamespaces(ctx context.Context, in *injection) error {
 	e := in.before
-	if len(e.Webhooks)+len(e.APIServices) == 0 {
-		return notApplicable("the add-on has no webhook and no APIService that could go stale")
+	gone := e.After(spec.NamespaceDeleted)
+	if len(e.Webhooks)+len(e.APIServices) == 0 && !gone {
+		return errNothingGoesStale
 	}
 	namespaces := []string{e.Addon.Namespace}
 	for _, w := range e.Workloads {
@@ -29,8 +30,10 @@ func emptyNamespaces(ctx context.Context, in *injection) error {
 		}
 	}
 	// The smoke objects may have finalizers that only the controller clears, and it is about to go.
-	if err := in.DeleteSmoke(ctx); err != nil {
-		in.Omit(evidence.Omission{What: "a namespace without the smoke workload", Why: err.Error()})
+	if !gone {
+		if err := in.DeleteSmoke(ctx); err != nil {
+			in.Omit(evidence.Omission{What: "a namespace without the smoke workload", Why: err.Error()})
+		}
 	}
 	in.begin(strings.Join(namespaces, ", ") + " was emptied, and the cluster-wide objects stayed")
 	deadline := time.Now().Add(in.Target.Timeout)

@@ -49,7 +49,7 @@ func flatten(content any, at evidence.Document) []Document {
 	if at.Problem != "" {
 		return []Document{{Document: at, malformed: fields}}
 	}
-	at.Images, at.References = images(object), references(object)
+	at.Images, at.References, at.Hosts = images(object), references(object), hosts(object)
 	if at.Kind == "CustomResourceDefinition" {
 		at.Defines = evidence.Defined(object)
 	}

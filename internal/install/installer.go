@@ -36,6 +36,12 @@ type Rollbacker interface {
 	Rollback(s *Session, p *Package) error
 }
 
+// A ValueReuser is an Installer that can upgrade with the values and the defaults of the release that is there.
+type ValueReuser interface {
+	// TryOldValues makes a dry run of such an upgrade.
+	TryOldValues(s *Session, p *Package) error
+}
+
 // A Target says where a package goes, and how.
 type Target struct {
 	Config             *rest.Config
@@ -52,6 +58,12 @@ type Target struct {
 	NoPods bool
 	// Prerequisite is set for a package that is not under test.
 	Prerequisite bool
+	// Revision is the one that a rollback returns to. Zero means the one before.
+	Revision int
+	// VersionSuffix is added to the version that the API server reports, as a vendor's build has one.
+	VersionSuffix string
+	// BreakOff, if set, cuts the tool off from the cluster part-way.
+	BreakOff *BreakOff
 	// Downloading, if set, reports whether an image is on its way to a node. That time does not count against Timeout.
 	Downloading func() bool
 	// OnFailedWait, if set, is called when one of the tool's waits has failed, before the tool acts on that.

@@ -45,6 +45,15 @@ func (p *Package) Rollback(ctx context.Context, t Target, with Rollbacker) Outco
 	return operate(ctx, t, func(s *Session) error { return with.Rollback(s, p) })
 }
 
+// TryOldValues makes a dry run of an upgrade that reuses the old values. It returns the failures that values can bring about.
+func (p *Package) TryOldValues(ctx context.Context, t Target, with ValueReuser) []evidence.Failure {
+	outcome := operate(ctx, t, func(s *Session) error { return with.TryOldValues(s, p) })
+	// A kind may be missing only because a dry run applies no CRDs.
+	return slices.DeleteFunc(outcome.Failures, func(f evidence.Failure) bool {
+		return f.Kind == evidence.NoMatch || f.Kind == evidence.AlreadyOwned
+	})
+}
+
 // put runs the tool, unless the package is unfit to hand to it. A hook counts as content only if it is for one of the events.
 func (p *Package) put(ctx context.Context, t Target, render Render, tool func(*Session, *Package, Render) error, events ...string) Outcome {
 	return operate(ctx, t, func(s *Session) error {

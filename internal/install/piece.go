@@ -71,7 +71,10 @@ func (p piece) decode() (documents []Document) {
 			at.Hooks, installed = hooksOf(content)
 		}
 		if installed {
-			documents = append(documents, flatten(content, at)...)
+			for _, d := range flatten(content, at) {
+				p.locate(d)
+				documents = append(documents, d)
+			}
 		}
 	}
 }

@@ -17,6 +17,8 @@ type Render struct {
 	// Installer made the render, and is the one to install it.
 	Installer Installer
 	Documents []Document
+	// Revision is the number that it gets in the release's history, for an installer that keeps one.
+	Revision int
 	// CRDs are the files of a chart's crds/ folders. Their documents are among the Documents too.
 	CRDs []File
 	// NarrowConstraint is the chart's kubeVersion, if it takes the cluster's release but not a vendor's build of it.

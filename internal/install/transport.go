@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -28,9 +29,15 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := t.ctx.Err(); err != nil {
 		return nil, err
 	}
+	if t.BreakOff != nil && t.BreakOff.stops(request, t.objectOf) {
+		return nil, errBrokenOff
+	}
 	ctx, cancel := context.WithCancel(request.Context())
 	context.AfterFunc(t.ctx, cancel)
 	response, err := t.next.RoundTrip(request.WithContext(ctx))
+	if err == nil && t.VersionSuffix != "" && request.URL.Path == "/version" && response.StatusCode == http.StatusOK {
+		return withSuffix(response, t.VersionSuffix)
+	}
 	if err != nil || request.Method == http.MethodGet || request.URL.Query().Has("dryRun") {
 		return response, err
 	}
@@ -54,6 +61,19 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// withSuffix adds to the version in the API server's answer.
+func withSuffix(response *http.Response, suffix string) (*http.Response, error) {
+	var info version.Info
+	if err := cmp.Or(json.NewDecoder(response.Body).Decode(&info), response.Body.Close()); err != nil {
+		return nil, err
+	}
+	release, _, _ := strings.Cut(info.GitVersion, "+")
+	info.GitVersion = release + suffix
+	body, err := json.Marshal(info)
+	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return response, err
+}
+
 // Refusal keeps what the judge needs of the API server's Status.
 func Refusal(status metav1.Status) evidence.Response {
 	refusal := evidence.Response{Code: int(status.Code), Reason: status.Reason, Message: status.Message}
@@ -63,15 +83,23 @@ func Refusal(status metav1.Status) evidence.Response {
 	return refusal
 }
 
-// note adds the object that a request was about. Its URL has the resource and, unless it is a create, the name.
 func (t transport) note(request *http.Request, response evidence.Response) {
+	if response.Object, response.Method = t.objectOf(request), request.Method; response.Object.Kind == "" {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.responses = append(t.responses, response)
+}
+
+// objectOf finds the object that a request is about, if any. Its URL has the resource and, unless it is a create, the name.
+func (t transport) objectOf(request *http.Request) (object evidence.Ref) {
 	parts := strings.Split(strings.Trim(request.URL.Path, "/"), "/")
-	object := &response.Object
 	if parts[0] == "apis" && len(parts) > 1 {
 		object.Group, parts = parts[1], parts[1:]
 	}
 	if len(parts) < 3 {
-		return
+		return evidence.Ref{}
 	}
 	resource := evidence.Resource{APIVersion: strings.TrimPrefix(object.Group+"/"+parts[1], "/")}
 	if parts = parts[2:]; parts[0] == "namespaces" && len(parts) > 2 {
@@ -86,10 +114,7 @@ func (t transport) note(request *http.Request, response evidence.Response) {
 	} else {
 		object.Name = nameInBody(request)
 	}
-	response.Method = request.Method
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.responses = append(t.responses, response)
+	return object
 }
 
 // nameInBody returns the name of the object that a request creates, or "" if that cannot be read.

@@ -51,6 +51,8 @@ var probes = []probe{
 	{what: "Services' selectors", checks: checks(spec.CheckServices)},
 	{what: "Services' ports", checks: checks(spec.CheckServices), optional: true, needs: nodes, run: (*Check).dialServices},
 	{what: "objects from before the upgrade", checks: checks(spec.CheckUpgraded), run: (*Check).compareWithBefore},
+	{what: "requests during the upgrade", checks: checks(spec.CheckUpgraded), optional: true, needs: pods, run: (*Check).collectOutages},
+	{what: "what was deleted", checks: checks(spec.CheckDeleted), needs: pods, run: (*Check).findUndeleted},
 	{what: "the comparison with the render", checks: checks(spec.CheckSynced), whenServing: true, run: (*Check).compareWithRender},
 	{what: "what webhooks and controllers rewrite", checks: checks(spec.CheckSynced), optional: true, needs: pods},
 	{what: "what an uninstall leaves", checks: checks(spec.CheckRemoved), needs: pods, run: (*Check).findRemains},
@@ -91,6 +93,8 @@ type Prober struct {
 	steps int
 	// kept lists what should survive the last upgrade.
 	kept []kept
+	// traffic is the requests that go on throughout the last upgrade, or nil.
+	traffic *traffic
 	// wasOutOfSync lists the objects that differed from the render before the last sync.
 	wasOutOfSync []evidence.Ref
 	// refused lists the objects of apply steps that were refused, until an expect step reports them.
@@ -118,6 +122,9 @@ func (p *Prober) Begin(ctx context.Context, step spec.Expect) (*Check, error) {
 		return nil, err
 	}
 	e := p.trial.Evidence(ctx)
+	if len(step.Checks) > 0 && !slices.Contains(step.Checks, spec.CheckUpgraded) {
+		p.StopWatching()
+	}
 	p.steps++
 	c := newCheck(p, step, e)
 	for _, each := range probes {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // findRemains lists what is in the cluster and was not before the install. It deletes a namespace too, to see that it goes.
@@ -40,6 +41,9 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 			continue
 		}
 		r := c.remain(item, now)
+		if !probes && !r.ByAddon && cameWithControlPlane(e, item) {
+			continue
+		}
 		r.Custom = newCRDs[item.Resource.GroupResource().String()]
 		if probes {
 			r.Role = evidence.RoleProbe
@@ -51,6 +55,15 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 	}
 	slices.SortFunc(c.facts.Remains, func(a, b evidence.Remain) int { return strings.Compare(a.String(), b.String()) })
 	return nil
+}
+
+// cameWithControlPlane reports whether an object is younger than an upgrade of the cluster, and in none of the add-on's documents.
+// A new minor brings roles, accounts and locks of its own.
+func cameWithControlPlane(e *evidence.Evidence, item cluster.Item) bool {
+	younger := slices.ContainsFunc(e.Faults, func(f evidence.Fault) bool {
+		return f.Kind == spec.ClusterUpgraded && item.CreationTimestamp.After(f.Start)
+	})
+	return younger && !slices.ContainsFunc(e.Latest().Documents, func(d evidence.Document) bool { return d.Ref == item.Ref() })
 }
 
 func (c *Check) remain(item cluster.Item, now cluster.Inventory) evidence.Remain {

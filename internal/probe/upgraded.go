@@ -42,6 +42,9 @@ func (p *Prober) Keep(ctx context.Context, next install.Render) (err error) {
 	return nil
 }
 
+// KeepNothing takes the place of Keep where an upgrade is left out.
+func (p *Prober) KeepNothing() { p.kept = nil }
+
 // crdsInUse lists the add-on's CRDs that have objects, or are in the next release too.
 func (p *Prober) crdsInUse(ctx context.Context, next install.Render) ([]kept, error) {
 	now, err := p.trial.Cluster.Inventory(ctx)

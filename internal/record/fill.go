@@ -119,3 +119,30 @@ func (r *Recorder) readyPods(workload *object) (n int64) {
 	}
 	return n
 }
+
+// absentServices lists the Services that documents name as hosts and that the cluster does not have, whoever's they would be.
+func (r *Recorder) absentServices(documents []evidence.Document) (absent []evidence.Ref) {
+	for _, d := range documents {
+		for _, host := range d.Hosts {
+			if service := d.ServiceOf(host); service.Name != "" && !slices.Contains(absent, service) {
+				absent = append(absent, service)
+			}
+		}
+	}
+	for _, o := range r.objects {
+		if o.service != nil && !o.gone {
+			absent = slices.DeleteFunc(absent, func(service evidence.Ref) bool { return service == o.ref })
+		}
+	}
+	return absent
+}
+
+// isExtension reports whether a CRD or an APIService brings a resource.
+func (r *Recorder) isExtension(resource evidence.Resource) bool {
+	for _, o := range r.objects {
+		if o.defines.Has(resource.APIVersion, resource.Name) {
+			return true
+		}
+	}
+	return false
+}

@@ -37,6 +37,9 @@ func (r *Recorder) readPod(o *object, u *unstructured.Unstructured) (string, err
 			is.Message = cmp.Or(condition.Message, condition.Reason)
 		}
 	}
+	if is.ReadySince = was.ReadySince; is.Ready && !was.Ready {
+		is.ReadySince = time.Now()
+	}
 	r.readContainers(&pod, was, is)
 	o.pod, o.workload = is, template(o.ref, pod.Labels, pod.Spec)
 	o.intrusive = o.intrusive || intrusive(pod.Spec)
@@ -128,7 +131,22 @@ func describe(spec corev1.Container, init bool) evidence.Container {
 			c.Ports[port.Name] = port.ContainerPort
 		}
 	}
+	c.ReadinessPort = probePort(spec.ReadinessProbe, c.Ports)
 	return c
+}
+
+// probePort is the port that a probe asks, or zero.
+func probePort(probe *corev1.Probe, named map[string]int32) int32 {
+	switch {
+	case probe == nil:
+	case probe.HTTPGet != nil:
+		return cmp.Or(probe.HTTPGet.Port.IntVal, named[probe.HTTPGet.Port.StrVal])
+	case probe.TCPSocket != nil:
+		return cmp.Or(probe.TCPSocket.Port.IntVal, named[probe.TCPSocket.Port.StrVal])
+	case probe.GRPC != nil:
+		return probe.GRPC.Port
+	}
+	return 0
 }
 
 // probeTime is how long a probe takes to give up on a container that never answers.

@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // A Recorder records one add-on in one cluster. All that was there when it started is taken for the cluster's.
@@ -72,6 +73,19 @@ func (r *Recorder) ForgetExits() {
 	r.started = time.Now()
 }
 
+// Rediscover reads what the API server serves now that it runs another release, and watches anew.
+func (r *Recorder) Rediscover(ctx context.Context, release versions.Release) error {
+	r.mu.Lock() // Fill reads what Discover writes
+	err := r.cluster.Discover(ctx, release)
+	// Discovery lists the add-on's kinds too by now, and those come and go.
+	r.cluster.Served = slices.DeleteFunc(r.cluster.Served, r.isExtension)
+	r.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	return r.Rewatch()
+}
+
 // guarded runs work for a watch, with the lock held. A panic there would otherwise end the process.
 func (r *Recorder) guarded(work func() error) (err error) {
 	panicked := rescue.Do(func() error { err = work(); return nil })
@@ -110,7 +124,7 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 		r.add(e, o)
 	}
 	e.Events, e.Stalls = r.relevantEvents()
-	e.Calls = r.addonCalls(e)
+	e.Calls, e.AbsentServices = r.addonCalls(e), r.absentServices(e.Latest().Documents)
 	if err := r.cluster.AuditError(); err != nil {
 		e.Troubles = append(e.Troubles, err.Error())
 	}

@@ -116,7 +116,7 @@ func (l *lab) close() error {
 // packages are what one cell installs.
 type packages struct {
 	current, previous *install.Package
-	requires          []*install.Package
+	later, requires   []*install.Package
 }
 
 func (l *lab) fetch(ctx context.Context, cell spec.Cell) (p packages, err error) {
@@ -127,6 +127,13 @@ func (l *lab) fetch(ctx context.Context, cell spec.Cell) (p packages, err error)
 		if p.previous, err = l.openPackage(ctx, l.sources, *older); err != nil {
 			return p, fmt.Errorf("upgradeFrom: %w", err)
 		}
+	}
+	for i := 1; i < len(cell.Releases)-1; i++ {
+		between, err := l.openPackage(ctx, l.sources, cell.Releases[i])
+		if err != nil {
+			return p, fmt.Errorf("upgradeFrom: %w", err)
+		}
+		p.later = append(p.later, between)
 	}
 	for _, release := range cell.Requires {
 		prerequisite, err := l.openPackage(ctx, l.sources, release)

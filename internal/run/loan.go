@@ -33,7 +33,7 @@ func (r *cellRun) borrow(ctx context.Context, withheld int, use func(*scenario.L
 		r.pool.Release(c)
 	}()
 	r.noteCluster(c)
-	subject := trial.Subject{Cell: r.cell, Current: r.packages.current, Previous: r.packages.previous}
+	subject := trial.Subject{Cell: r.cell, Current: r.packages.current, Previous: r.packages.previous, Later: r.packages.later}
 	if r.options.Selection.Release() {
 		subject.Public = r.images.Public
 	}
@@ -50,7 +50,10 @@ func (r *cellRun) borrow(ctx context.Context, withheld int, use func(*scenario.L
 }
 
 func (r *cellRun) noteCluster(c *cluster.Cluster) {
-	r.result.Kubernetes, r.result.NodeImage, r.result.NodeImageID = c.Version, c.Image, c.ImageID
+	// A cluster that starts on the minor before counts only once it has been upgraded.
+	if !r.cell.Shape.Behind || c.Minor == r.cell.Kubernetes.Minor {
+		r.result.Kubernetes, r.result.NodeImage, r.result.NodeImageID = c.Version, c.Image, c.ImageID
+	}
 	if r.result.Kubelet = c.Kubelet; c.Kubelet != "" {
 		r.notExercised(fmt.Sprintf("the kubelet of %s: that of %s ran in its place", c.Version, c.Kubelet))
 	}

@@ -14,6 +14,7 @@ func (r *cellRun) onCluster(ctx context.Context, dir string, withheld int) error
 	var outcome error
 	err := r.borrow(ctx, withheld, func(live *scenario.Live) (report.Verdict, bool) {
 		result, err := r.runScenario(ctx, live, dir)
+		r.noteCluster(live.Trial.Cluster)
 		if err == nil {
 			err = rescue.Do(func() error { return r.finish(ctx, live.Trial, &result) })
 		}

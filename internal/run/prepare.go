@@ -51,7 +51,7 @@ func Prepare(ctx context.Context, cells []spec.Cell, o Options) (missing []strin
 func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
 	errs := []error{l.noPool}
 	if l.pool != nil {
-		errs = append(errs, l.pool.Pull(ctx, cell.Kubernetes))
+		errs = append(errs, l.pool.Pull(ctx, cell.Kubernetes), l.pool.Pull(ctx, cell.Shape.Boots(cell.Kubernetes)))
 	}
 	p, err := l.fetch(ctx, cell)
 	if err != nil {
@@ -74,7 +74,7 @@ func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
 	needed := len(errs)
 	fetch(cell.Images, p.current.TestImages(ctx, cell.Kubernetes.Version))
 	errs = errs[:needed]
-	for _, pkg := range append(p.requires, p.previous) {
+	for _, pkg := range append(slices.Concat(p.requires, p.later), p.previous) {
 		if pkg != nil {
 			fetch(cell.PrerequisiteImages, pkg.Images(ctx, cell.Kubernetes.Version))
 		}

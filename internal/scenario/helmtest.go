@@ -26,7 +26,7 @@ func init() {
 // helmTestFollows reports whether the chart's tests are to run after an operation.
 func (l *Live) helmTestFollows(op evidence.Operation, next trial.Release) bool {
 	_, isHelm := next.Render.Installer.(install.Tester)
-	putsIn := op.Action == evidence.Install && op.Withheld == "" || op.Action == evidence.Upgrade
+	putsIn := op.Action == evidence.Install && op.Withheld == "" || op.Action == evidence.Upgrade && !op.Again
 	hasTests := slices.ContainsFunc(next.Render.Documents, func(d install.Document) bool { return d.IsHook("test", "test-success") })
 	return isHelm && putsIn && hasTests && l.Trial.UnderTest(next.Package) && !next.Package.Release.SkipHelmTest
 }

@@ -3,7 +3,9 @@ package scenario
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -18,10 +20,13 @@ const withheldTimeout = 45 * time.Second
 
 func init() {
 	register("install", action{do: (*Live).install, describe: func(s spec.Step) string {
-		if s.Install.Release == "previous" {
+		switch {
+		case s.Install.BreakOff:
+			return "install, and break off"
+		case s.Release() == "previous":
 			return "install the release before"
 		}
-		return "install"
+		return strings.TrimSpace("install " + s.Release())
 	}})
 }
 
@@ -32,11 +37,10 @@ func (l *Live) install(ctx context.Context, s spec.Step) (err error) {
 			return err
 		}
 	}
-	pkg := t.Current
-	if step.Release == "previous" {
-		pkg = cmp.Or(t.Previous, pkg)
+	if err := t.ForceNamespaces(ctx); err != nil {
+		return err
 	}
-	usual := t.Target
+	pkg, usual := t.Package(s.Release()), t.Target
 	t.Target.Release, t.Target.Namespace = cmp.Or(step.ReleaseName, usual.Release), cmp.Or(step.Namespace, usual.Namespace)
 	t.Target.Via, t.Target.Values = nil, nil
 	if step.Via != "" {
@@ -62,7 +66,32 @@ func (l *Live) install(ctx context.Context, s spec.Step) (err error) {
 		defer t.Update(func(e *evidence.Evidence) { e.EndFault(evidence.PrerequisiteWithheld, "") })
 	}
 	op := evidence.Operation{Action: evidence.Install, Withheld: withheld}
+	if step.BreakOff {
+		return l.breakOff(ctx, op, next, target)
+	}
 	return l.operate(ctx, op, next, func() install.Outcome { return pkg.Install(ctx, target, next.Render) })
+}
+
+// breakOff makes an install fail part-way. One that fails by itself before that is judged as any other.
+func (l *Live) breakOff(ctx context.Context, op evidence.Operation, next trial.Release, target install.Target) error {
+	target.BreakOff = install.NewBreakOff(next.Render)
+	whole := false
+	err := l.operate(ctx, op, next, func() install.Outcome {
+		outcome := next.Package.Install(ctx, target, next.Render)
+		object, reached := target.BreakOff.Reached()
+		if whole = !reached && len(outcome.Errors) == 0 && ctx.Err() == nil; !reached {
+			return outcome
+		}
+		l.Trial.Update(func(e *evidence.Evidence) {
+			e.BeginFault(evidence.InstallBrokenOff, "the install stopped before "+object.String())
+			e.EndFault(evidence.InstallBrokenOff, "")
+		})
+		return install.Outcome{} // its errors are Seatrial's doing
+	})
+	if err == nil && whole {
+		return errors.New("the fault did not take effect: the install came to its end")
+	}
+	return err
 }
 
 // formerNames lists the names that one render gives its namespace and objects, and another does not.

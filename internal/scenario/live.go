@@ -62,6 +62,7 @@ func (l *Live) Act(ctx context.Context, step spec.Step) error {
 	if err := l.Trial.Cluster.Require(a.needs...); err != nil {
 		return err
 	}
+	l.prober.StopWatching()
 	return a.do(l, ctx, step)
 }
 
@@ -107,7 +108,10 @@ func (l *Live) Record(e *evidence.Evidence) evidence.Record {
 }
 
 // Detach ends the recording, and leaves the faults in force so that the user sees what the judge saw.
-func (l *Live) Detach() { l.Trial.Recorder.Stop() }
+func (l *Live) Detach() {
+	l.prober.StopWatching()
+	l.Trial.Recorder.Stop()
+}
 
 // Close heals what is still injected, and ends the recording.
 // The cluster is not used again if healing fails, or if the add-on may have changed a node.

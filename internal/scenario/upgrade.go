@@ -13,34 +13,64 @@ import (
 )
 
 func init() {
-	register("upgrade", action{do: (*Live).upgrade})
+	register("upgrade", action{do: (*Live).upgrade, describe: func(s spec.Step) string {
+		switch {
+		case s.Upgrade.Again:
+			return "upgrade again"
+		case s.Release() != "":
+			return "upgrade to " + s.Release()
+		}
+		return "upgrade"
+	}})
 	register("rollback", action{do: (*Live).rollback, describe: func(spec.Step) string { return "roll back" }})
 }
 
 func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
-	t := l.Trial
-	t.Target.Values = step.Upgrade.Values
-	next := trial.Release{Package: t.Current, Render: t.Current.Render(ctx, t.Target)}
+	t, op := l.Trial, evidence.Operation{Action: evidence.Upgrade, Again: step.Upgrade.Again}
+	pkg := t.Installed.Package
+	switch {
+	case !op.Again:
+		pkg, t.Target.Values, l.earlier = t.Package(step.Release()), step.Upgrade.Values, t.Installed
+	case l.earlier.Package == pkg && len(t.Target.Values) == 0:
+		l.prober.KeepNothing()
+		return nil
+	}
+	next := trial.Release{Package: pkg, Render: pkg.Render(ctx, t.Target)}
 	if err := errors.Join(t.CheckVacant(l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
 		return err
 	}
 	l.prober.NoteOutOfSync(ctx)
 	next.Render.Replaces = t.Installed.Render.Documents
-	op := evidence.Operation{Action: evidence.Upgrade}
+	if !op.Again {
+		l.compare(ctx, &op, next)
+	}
+	if err := l.prober.WatchUpgrade(ctx); err != nil {
+		return err
+	}
+	return l.operate(ctx, op, next, func() install.Outcome { return next.Package.Upgrade(ctx, t.Target, next.Render) })
+}
+
+// compare notes what can be told of an upgrade beforehand, from the release that is there and the next.
+func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.Release) {
+	t := l.Trial
 	differences := install.Differences(t.Installed.Render.Documents, next.Render.Documents)
-	sameInputs := next.Package == t.Installed.Package && len(step.Upgrade.Values) == 0
+	sameInputs := next.Package == t.Installed.Package && len(t.Target.Values) == 0
 	sameCount := len(t.Installed.Render.Documents) == len(next.Render.Documents)
 	sameRender := len(differences) == 0 && sameCount && next.Package.Release.Command == nil
 	switch {
 	case sameInputs && t.Target.Via != nil:
 		op.Unstable = l.unstable(ctx, next.Render)
+	case t.Cell.Shape.Behind: // it is the cluster that has changed
 	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "there is no upgradeFrom, so the same release was applied again"})
 	case sameRender && t.Installed.Package == t.Previous && len(t.Cell.Images) == 0:
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "upgradeFrom is the same release as the one under test"})
 	}
-	l.earlier = t.Installed
-	return l.operate(ctx, op, next, func() install.Outcome { return next.Package.Upgrade(ctx, t.Target, next.Render) })
+	reuser, reuses := next.Render.Installer.(install.ValueReuser)
+	_, kept := t.Installed.Render.Installer.(install.ValueReuser)
+	if reuses && kept && next.Render.Err == nil && !t.UnderTest(t.Installed.Package) && t.UnderTest(next.Package) {
+		op.WithOldValues = next.Package.TryOldValues(ctx, t.Target, reuser)
+	}
 }
 
 // unstable lists what differs between the render that was synced and a later one from the same inputs. Hooks may differ.
@@ -68,8 +98,9 @@ func (l *Live) rollback(ctx context.Context, _ spec.Step) error {
 		return nil
 	}
 	earlier.Render.Installer = t.Installed.Render.Installer
-	op := evidence.Operation{Action: evidence.Rollback}
-	return l.operate(ctx, op, earlier, func() install.Outcome { return earlier.Package.Rollback(ctx, t.Target, rollbacker) })
+	op, target := evidence.Operation{Action: evidence.Rollback}, t.Target
+	target.Revision = earlier.Render.Revision
+	return l.operate(ctx, op, earlier, func() install.Outcome { return earlier.Package.Rollback(ctx, target, rollbacker) })
 }
 
 // gainedVersion finds a CRD that serves a version in the later render which it does not serve in the earlier one.

@@ -33,9 +33,6 @@ func actionKey(field reflect.StructField) string {
 	return key
 }
 
-// Faults lists what a step can inject.
-func Faults() []Fault { return slices.Clone(allFaults) }
-
 // Checks lists the built-in checks, without the one that stands for others.
 func Checks() []Check {
 	return slices.DeleteFunc(slices.Clone(allChecks), func(c Check) bool { return c == CheckInstalled })

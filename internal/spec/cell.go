@@ -65,7 +65,9 @@ func (c Cell) Older() *Release {
 // A Release is one thing to install. Exactly one of Chart, Manifests, Kustomize and Command is set.
 type Release struct {
 	// Name is the add-on's or the prerequisite's name, without a variant.
-	Name      string
+	Name string
+	// Entry is the name by which a scenario's steps ask for this entry of upgradeFrom. It is empty unless they do.
+	Entry     string
 	Chart     *Source
 	Manifests []Source
 	Kustomize *Source

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func (l *library) resolveRow(r *row, f flags) (err error) {
 // resolveStarts checks every entry of upgradeFrom, but searches for the previous release only if a scenario installs it.
 func (l *library) resolveStarts(r *row) error {
 	var errs problems
-	wanted := slices.ContainsFunc(r.scenarios, (*Scenario).installsOlder)
+	wanted := slices.ContainsFunc(r.scenarios, (*Scenario).needsOlder)
 	for _, s := range r.starts {
 		if own, _ := s.longForm(r.current.sources); own.asksForPrevious() && !wanted {
 			continue
@@ -108,17 +109,19 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 		c.Scenario = scenario
 		c.Shape = l.matrix.Clusters[name(r.current.Cluster.text)].with(scenario.Cluster)
 		current, hasValues := l.releaseIn(&r.current, scenario.Name)
+		chain, brokenChain := l.chainOf(r, scenario)
 		olders := []olderRelease{{}}
-		if scenario.installsOlder() && len(r.older) > 0 {
+		if scenario.installsOlder() && len(scenario.chain()) == 0 && len(r.older) > 0 {
 			olders = r.older
 		}
 		for _, older := range olders {
-			c.From, c.Releases = older.name, []Release{current}
+			c.From, c.Releases = older.name, append(chain, current)
 			if older.resolved != nil {
 				release, _ := l.releaseIn(older.resolved, scenario.Name)
 				c.Releases = []Release{release, current}
 			}
-			c.NotApplicable = cmp.Or(c.outsideClaims(claimed, claims, r.needed.unclaimed), c.unmetNeed(hasValues, r.whyNoOlder(c)))
+			c.NotApplicable = cmp.Or(c.outsideClaims(claimed, claims, r.needed.unclaimed), r.whyNoMinorBefore(c), brokenChain,
+				c.unmetNeed(hasValues, r.whyNoOlder(c)))
 			for _, pair := range pairsFor(r.installers, scenario, c.Releases[0], current) {
 				c.Allow, c.Known = exceptionsFor(r.current.Allow, c, pair), exceptionsFor(r.current.Known, c, pair)
 				cells = append(cells, c.installedBy(pair))
@@ -138,13 +141,27 @@ func (r *row) whyNoOlder(c Cell) string {
 	return ""
 }
 
+// whyNoMinorBefore says why a cell that upgrades its cluster has no minor to start on.
+func (r *row) whyNoMinorBefore(c Cell) string {
+	switch before := c.Shape.Boots(c.Kubernetes); {
+	case !c.Shape.Behind:
+	case before == c.Kubernetes:
+		return fmt.Sprintf("this scenario starts on the minor before, and %s is the oldest that Seatrial runs", before)
+	case !r.layers.claims(before):
+		return fmt.Sprintf("this scenario starts on Kubernetes %s, which %s does not claim", before, c.Addon)
+	}
+	return ""
+}
+
 // installedBy returns a copy of the cell whose releases have these installers.
 func (c Cell) installedBy(pair installerPair) Cell {
 	c.Releases = slices.Clone(c.Releases)
 	if c.Older() == nil && pair.older != pair.current {
 		c.Releases, c.SameRelease = append(c.Releases, c.Current()), true
 	}
-	c.Releases[0].Installer = pair.older
+	for i := range c.Releases {
+		c.Releases[i].Installer = pair.older
+	}
 	c.Releases[len(c.Releases)-1].Installer = pair.current
 	return c
 }

@@ -56,6 +56,7 @@ type Step struct {
 	// Apply creates objects, or merges them into those that are there.
 	// "{namespace}" in them stands for the add-on's namespace, which is also their default.
 	Apply  *Manifest `yaml:"apply,omitempty"`
+	Delete *Delete   `yaml:"delete,omitempty"`
 	Inject Fault     `yaml:"inject,omitempty"`
 	Heal   Fault     `yaml:"heal,omitempty"`
 	Expect *Expect   `yaml:"expect,omitempty"`
@@ -79,7 +80,8 @@ type Test struct {
 // Install installs the prerequisites that are not there yet, then the add-on.
 type Install struct {
 	// Release is "current", the default, or "previous": upgradeFrom, or the current release where there is none.
-	Release string `yaml:"release,omitempty" jsonschema:"enum=current,enum=previous"`
+	// Any other text names an entry of upgradeFrom, by its version or its path.
+	Release string `yaml:"release,omitempty"`
 	// Via "gitops" renders without a cluster and applies the result.
 	Via string `yaml:"via,omitempty" jsonschema:"enum=gitops"`
 	// ReleaseName and Namespace replace the add-on's own from this step on.
@@ -87,12 +89,18 @@ type Install struct {
 	Namespace   string `yaml:"namespace,omitempty"`
 	// Withhold leaves out the prerequisite whose turn it is under forEach. The install may then be refused.
 	Withhold bool `yaml:"withhold,omitempty"`
+	// BreakOff cuts the installer off from the cluster as it comes to the first workload, so that the install fails part-way.
+	BreakOff bool `yaml:"breakOff,omitempty"`
 }
 
 // Upgrade moves to the current release, in the way that the add-on was installed.
 type Upgrade struct {
 	// Values are laid over the add-on's.
 	Values map[string]any `yaml:"values,omitempty"`
+	// Release names an entry of upgradeFrom to move to instead, for a chain of releases.
+	Release string `yaml:"release,omitempty"`
+	// Again repeats the upgrade before it. It does nothing where that one has already applied a release over itself.
+	Again bool `yaml:"again,omitempty"`
 }
 
 // Rollback returns to the release before the upgrade, where Helm can.
@@ -104,22 +112,12 @@ type Uninstall struct {
 	InUse bool `yaml:"inUse,omitempty"`
 }
 
-// A Fault is something that can be injected.
-type Fault string
-
-// The faults.
-const (
-	AdmissionDown        Fault = "admission-down"
-	AdmissionUnreachable Fault = "admission-unreachable"
-	PodsKilled           Fault = "pods-killed"
-	APIServerRestarted   Fault = "apiserver-restarted"
-	NamespaceEmptied     Fault = "namespace-emptied"
-	NodeDrained          Fault = "node-drained"
-)
-
-// Lasts reports whether the fault stays until a heal step. The others are over when their step is.
-func (f Fault) Lasts() bool {
-	return f == AdmissionDown || f == AdmissionUnreachable || f == NodeDrained
+// Delete deletes what a user would, once the add-on is gone. The check "deleted" waits for it to go.
+type Delete struct {
+	// Smoke is the smoke workload.
+	Smoke bool `yaml:"smoke,omitempty"`
+	// Namespaces are those that came with the add-on, and an empty one of somebody else's.
+	Namespaces bool `yaml:"namespaces,omitempty"`
 }
 
 // Expect waits until all that it lists holds.
@@ -164,4 +162,5 @@ const (
 	CheckUpgraded    Check = "upgraded"
 	CheckSynced      Check = "synced"
 	CheckRemoved     Check = "removed"
+	CheckDeleted     Check = "deleted"
 )

@@ -2,14 +2,33 @@ package spec
 
 import "slices"
 
-// Injects reports whether the scenario harms its cluster on purpose: it injects a fault or withholds a prerequisite.
+// Injects reports whether the scenario harms its cluster on purpose: it injects a fault, or makes an install fail.
 func (s *Scenario) Injects() bool {
-	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Inject != "" || step.withholds() })
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Inject != "" || step.withholds() || step.breaksOff() })
 }
 
 func (s Step) withholds() bool     { return s.Install != nil && s.Install.Withhold }
-func (s Step) installsOlder() bool { return s.Install != nil && s.Install.Release == "previous" }
+func (s Step) breaksOff() bool     { return s.Install != nil && s.Install.BreakOff }
+func (s Step) installsOlder() bool { return s.Install != nil && s.Release() != "" }
 func (s Step) upgrades() bool      { return s.Upgrade != nil }
+
+// Release is "previous" or the name of an entry of upgradeFrom, for a step that puts such a release in. Otherwise it is empty.
+func (s Step) Release() (name string) {
+	if s.Install != nil {
+		name = s.Install.Release
+	} else if s.Upgrade != nil {
+		name = s.Upgrade.Release
+	}
+	if name == "current" {
+		return ""
+	}
+	return name
+}
+
+// upgradesCluster reports whether the scenario starts on the minor before its cell's.
+func (s *Scenario) upgradesCluster() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Inject == ClusterUpgraded })
+}
 
 // checks reports whether the step judges the add-on.
 func (s Step) checks() bool { return s.Expect != nil || s.Tests() }
@@ -18,10 +37,12 @@ func (s Step) checks() bool { return s.Expect != nil || s.Tests() }
 func (s Step) Tests() bool { return s.Run != nil || s.Test != nil }
 
 // installs reports whether the step must put a release in. With a prerequisite withheld, an install may be refused.
-func (s Step) installs() bool { return s.Install != nil && !s.withholds() }
+func (s Step) installs() bool { return s.Install != nil && !s.withholds() && !s.breaksOff() }
 
 // installsCurrent reports whether the step must put the release under test in.
-func (s Step) installsCurrent() bool { return s.installs() && !s.installsOlder() || s.upgrades() }
+func (s Step) installsCurrent() bool {
+	return (s.installs() || s.upgrades() && !s.Upgrade.Again) && s.Release() == ""
+}
 
 // follows reports whether a step of the second sort comes after one of the first.
 func (s *Scenario) follows(first, second func(Step) bool) bool {
@@ -42,6 +63,8 @@ func (s *Scenario) check(at position) error {
 	if !errs.add(s.checkOrder(at.key("steps"))) {
 		errs.add(s.checkProof(at.key("steps")))
 	}
+	errs.add(s.checkChain(at.key("steps")))
+	s.Cluster.Behind = s.upgradesCluster()
 	if s.ForEach != "" && !slices.Contains(s.Needs, NeedRequires) {
 		s.Needs = append(s.Needs, NeedRequires)
 	}
@@ -94,6 +117,7 @@ func (s *Scenario) checkOrder(at position) error {
 // A sequence is what the steps so far have left in the cluster.
 type sequence struct {
 	installed, upgraded bool
+	clusterUpgraded     bool
 	injected            map[Fault]bool
 }
 
@@ -103,6 +127,10 @@ func (q *sequence) allows(at position, step Step) error {
 		return at.errorf("nothing is installed at this step")
 	case !q.upgraded && step.Rollback != nil:
 		return at.errorf("no upgrade comes before this rollback")
+	case !q.upgraded && step.Upgrade != nil && step.Upgrade.Again:
+		return at.errorf("no upgrade comes before this one, so there is none to repeat")
+	case q.clusterUpgraded && step.Inject == ClusterUpgraded:
+		return at.errorf("a scenario can upgrade its cluster only once")
 	case q.injected[step.Inject]:
 		return at.errorf("%s is already injected at this step", step.Inject)
 	case step.Heal != "" && !step.Heal.Lasts():
@@ -115,6 +143,7 @@ func (q *sequence) allows(at position, step Step) error {
 
 func (q *sequence) take(step Step) {
 	q.injected[step.Inject], q.injected[step.Heal] = step.Inject.Lasts(), false
+	q.clusterUpgraded = q.clusterUpgraded || step.Inject == ClusterUpgraded
 	q.installed = (q.installed || step.Install != nil) && step.Uninstall == nil
 	q.upgraded = q.installed && (q.upgraded || step.Upgrade != nil)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // maxNodes bounds a cluster, whose nodes all run on one host.
@@ -26,6 +28,21 @@ type Shape struct {
 	RuntimeConfig map[string]string `yaml:"runtimeConfig,omitempty"`
 	// KubeadmPatches are merge patches for kubeadm's configuration, as kind takes them.
 	KubeadmPatches []string `yaml:"kubeadmPatches,omitempty"`
+	// Managed adds what GKE has and a plain cluster lacks: critical pods need a quota, and the version has a vendor's suffix.
+	Managed bool `yaml:"managed,omitempty"`
+
+	// Behind is set for a scenario that upgrades its cluster, which then starts on the minor before.
+	Behind bool `yaml:"-"`
+}
+
+// Boots returns the release that a cluster of this shape starts on, in a cell for the given one.
+func (s Shape) Boots(release versions.Release) versions.Release {
+	for _, before := range versions.All() {
+		if s.Behind && before.Minor == release.Minor-1 {
+			return before
+		}
+	}
+	return release
 }
 
 // Key is a short text that is equal for shapes that give equal clusters, and empty for the default.
@@ -38,8 +55,8 @@ func (s Shape) Key() string {
 
 // canonical relies on fmt, which prints maps in the order of their keys.
 func (s Shape) canonical() string {
-	return fmt.Sprintf("%d %q %q %v %q %q", max(s.Nodes, 1), cmp.Or(s.IPFamily, "ipv4"), cmp.Or(s.Domain, "cluster.local"),
-		s.FeatureGates, s.RuntimeConfig, s.KubeadmPatches)
+	return fmt.Sprintf("%d %q %q %v %q %q %t %t", max(s.Nodes, 1), cmp.Or(s.IPFamily, "ipv4"), cmp.Or(s.Domain, "cluster.local"),
+		s.FeatureGates, s.RuntimeConfig, s.KubeadmPatches, s.Managed, s.Behind)
 }
 
 // with lays over on s. The result has the larger number of nodes.
@@ -51,6 +68,8 @@ func (s Shape) with(over Shape) Shape {
 		FeatureGates:   overlay(s.FeatureGates, over.FeatureGates),
 		RuntimeConfig:  overlay(s.RuntimeConfig, over.RuntimeConfig),
 		KubeadmPatches: slices.Concat(s.KubeadmPatches, over.KubeadmPatches),
+		Managed:        s.Managed || over.Managed,
+		Behind:         s.Behind || over.Behind,
 	}
 }
 

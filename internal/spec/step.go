@@ -9,12 +9,12 @@ import (
 
 var (
 	allNeeds  = []Need{NeedChart, NeedUpgradeFrom, NeedRequires, NeedSmoke, NeedValues}
-	allFaults = []Fault{AdmissionDown, AdmissionUnreachable, PodsKilled, APIServerRestarted, NamespaceEmptied, NodeDrained}
+	allFaults = Faults()
 	// installedChecks is what CheckInstalled stands for.
 	installedChecks = []Check{
 		CheckReady, CheckStable, CheckObjects, CheckSmoke, CheckUnrelated, CheckWebhooks, CheckAPIServices, CheckServices,
 	}
-	allChecks = append([]Check{CheckInstalled, CheckEveryday, CheckUpgraded, CheckSynced, CheckRemoved}, installedChecks...)
+	allChecks = append([]Check{CheckInstalled, CheckEveryday, CheckUpgraded, CheckSynced, CheckRemoved, CheckDeleted}, installedChecks...)
 	actions   = Actions()
 )
 
@@ -40,6 +40,8 @@ func (s *Step) check(at position) (err error) {
 		return at.errorf("a step has one action, but this one has %s: start each with a dash", strings.Join(given, " and "))
 	case given[0] == "inject" && s.Inject == "", given[0] == "heal" && s.Heal == "":
 		return at.errorf("%s needs a fault, such as %s", given[0], AdmissionDown)
+	case s.Delete != nil && *s.Delete == (Delete{}):
+		return at.errorf("delete needs smoke: true, namespaces: true, or both")
 	case s.Apply == nil:
 		return nil
 	case s.Apply.Apply == "" && len(s.Apply.Objects) == 0:
@@ -50,6 +52,16 @@ func (s *Step) check(at position) (err error) {
 }
 
 func (i *Install) check(at position) error { return checkNames(at, i.ReleaseName, i.Namespace) }
+
+func (u *Upgrade) check(at position) error {
+	switch {
+	case u.Release == previousRelease:
+		return at.key("release").errorf("an upgrade moves to the current release, or to an entry of upgradeFrom that it names")
+	case u.Again && (u.Release != "" || u.Values != nil):
+		return at.errorf("again repeats the upgrade before it, so it takes no release and no values")
+	}
+	return nil
+}
 
 func (e *Expect) shortForm(node *yaml.Node) any {
 	if node.Kind != yaml.MappingNode {

@@ -24,7 +24,9 @@ type Subject struct {
 	Cell spec.Cell
 	// Current is the release under test, or a prerequisite. Previous is nil without an upgradeFrom.
 	Current, Previous *install.Package
-	Prerequisite      bool
+	// Later are the further older releases of a chain, which come between the two.
+	Later        []*install.Package
+	Prerequisite bool
 	// Public, if set, resolves an image without the user's credentials.
 	Public func(ctx context.Context, ref string) (digest string, err error)
 }
@@ -51,6 +53,8 @@ type Trial struct {
 	Before cluster.Inventory
 	// Smoke lists the smoke workload's objects that are in the cluster.
 	Smoke []Object
+	// Deleted lists what steps have deleted since the last install, and has not been seen to go.
+	Deleted []Object
 
 	images   imageIndex
 	commands commands
@@ -69,6 +73,10 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *r
 	t.Target.Run = t.runInstaller
 	t.facts.Addon = evidence.Addon{
 		Release: t.Target.Release, Namespace: t.Target.Namespace, Intercepts: subject.Cell.Intercepts, Prerequisite: subject.Prerequisite,
+	}
+	t.facts.Domain = subject.Cell.Shape.Domain
+	if subject.Cell.Shape.Managed && !subject.Prerequisite {
+		t.Target.VersionSuffix = cluster.ManagedSuffix
 	}
 	if !c.Can(evidence.Disposable) {
 		t.Owners.shared = true
@@ -129,6 +137,17 @@ func (t *Trial) Await(ctx context.Context, done func(*evidence.Evidence) bool) (
 // UnderTest reports whether a package is the release under test, and not a prerequisite or an older release.
 func (t *Trial) UnderTest(pkg *install.Package) bool {
 	return !t.Prerequisite && (pkg == t.Current || t.Cell.SameRelease)
+}
+
+// Package returns the release that a step names: "previous", an entry of upgradeFrom, or with no name the one under test.
+func (t *Trial) Package(name string) *install.Package {
+	if i := slices.IndexFunc(t.Later, func(p *install.Package) bool { return p.Release.Entry == name }); i >= 0 {
+		return t.Later[i]
+	}
+	if name == "" || t.Previous == nil {
+		return t.Current
+	}
+	return t.Previous
 }
 
 // Existed reports whether an object was there before the first install.

@@ -70,14 +70,23 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 	if err != nil {
 		return err
 	}
-	i := &instance{cluster: c, folder: f, plane: newControlPlane(f, programs, request.Shape)}
+	i := &instance{driver: d, cluster: c, folder: f, plane: newControlPlane(f, programs, request.Shape)}
 	c.Kubeconfig, c.Lifecycle, c.WebhookSwitch = f.File("kubeconfig"), i, i
 
 	var stages cluster.Stages
+	if request.Shape.Managed {
+		i.plane.APIServer.Configure().Set("admission-control-config-file", f.File("admission.yaml"))
+		stages.Add("configure admission", func(context.Context) error {
+			return os.WriteFile(f.File("admission.yaml"), []byte(cluster.ManagedAdmission), 0o600)
+		})
+	}
 	stages.Add("start the API server", func(ctx context.Context) error { return i.plane.start(ctx, c.Kubeconfig) })
 	stages.Add("connect to it", func(context.Context) error { return c.ConnectByKubeconfig() })
 	stages.Add("read its version", func(ctx context.Context) error { return c.Discover(ctx, request.Release) })
 	stages.Add("wait for its own objects", func(ctx context.Context) error { return retry.Until(ctx, i.bootstrapped) })
+	if request.Shape.Managed {
+		stages.Add("admit critical pods in kube-system", c.AdmitCriticalPods)
+	}
 	stages.Add("create the namespaces for the checks", c.CreateNamespaces)
 	stages.Add("record the empty cluster", c.RecordBaseline)
 	return stages.Run(ctx)
@@ -85,6 +94,7 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 
 // An instance is one running cluster.
 type instance struct {
+	driver
 	cluster *cluster.Cluster
 	folder  folder.Folder
 	plane   *controlPlane
@@ -106,10 +116,26 @@ func (i *instance) CallWebhooks(ctx context.Context, on bool) error {
 	if i.plane.webhooks == on {
 		return nil
 	}
+	return i.restart(ctx, on)
+}
+
+// Upgrade restarts the API server as that of another release. etcd stays.
+func (i *instance) Upgrade(ctx context.Context, release versions.Release) error {
+	programs, err := i.programs(ctx, release)
+	if err != nil {
+		return err
+	}
+	if i.plane.server.program = filepath.Join(programs, "kube-apiserver"); i.APIBinaries == "" {
+		i.cluster.Image = i.Image(release)
+	}
+	return i.restart(ctx, i.plane.webhooks)
+}
+
+func (i *instance) restart(ctx context.Context, webhooks bool) error {
 	i.cluster.MarkDirty() // a new server rewrites some objects of the baseline
 	ctx, cancel := context.WithTimeout(ctx, retry.BootTimeout)
 	defer cancel()
-	if err := i.plane.restart(ctx, on); err != nil {
+	if err := i.plane.restart(ctx, webhooks); err != nil {
 		return fmt.Errorf("restart the API server: %w", err)
 	}
 	return retry.Until(ctx, i.cluster.Ping)

@@ -119,6 +119,9 @@ func (f *Fake) RestartAPIServer(context.Context) error {
 	return nil
 }
 
+// Reboot counts in Restarts.
+func (f *Fake) Reboot(ctx context.Context) error { return f.RestartAPIServer(ctx) }
+
 // HasImage looks in Images.
 func (f *Fake) HasImage(ref string) (has bool) {
 	f.locked(func() { has = slices.Contains(f.Images, ref) })

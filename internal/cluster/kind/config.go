@@ -12,6 +12,7 @@ import (
 const (
 	auditLogPath    = "/var/log/audit/audit.log"
 	auditPolicyPath = "/etc/seatrial/audit.yaml"
+	admissionPath   = "/etc/seatrial/admission.yaml"
 
 	// Only what service accounts do is logged, and never a body.
 	auditPolicy = `apiVersion: audit.k8s.io/v1
@@ -60,6 +61,10 @@ cpuCFSQuota: false
 nodeRegistration: {taints: []}
 `
 
+	managedPatch = `kind: ClusterConfiguration
+apiServer: {extraArgs: {admission-control-config-file: ` + admissionPath + `}}
+`
+
 	hostsFolderPatch = `[plugins."io.containerd.grpc.v1.cri".registry]
   config_path = "/etc/containerd/certs.d"
 `
@@ -98,6 +103,9 @@ func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, mirro
 	}
 	if !cgroupV2 {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, noCPUQuotaPatch)
+	}
+	if shape.Managed {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, managedPatch)
 	}
 	if shape.Nodes > 1 {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, untaintPatch)

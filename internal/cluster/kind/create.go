@@ -12,6 +12,7 @@ import (
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 	"sigs.k8s.io/kind/pkg/log"
 
+	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/engine"
 	"github.com/seatrial/seatrial/internal/rescue"
@@ -130,6 +131,11 @@ func (i *instance) prepareNodes(ctx context.Context) error {
 	}
 	if _, err := i.nodes[0].script(ctx, writeFile, auditPolicyPath, auditPolicy); err != nil {
 		return err
+	}
+	if i.Shape.Managed {
+		if _, err := i.nodes[0].script(ctx, writeFile, admissionPath, cluster.ManagedAdmission); err != nil {
+			return err
+		}
 	}
 	if oldImage := i.Release.LegacyMirror; oldImage && !i.engine.CgroupV2 {
 		for _, n := range i.nodes {

@@ -165,6 +165,9 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 	var stages cluster.Stages
 	stages.Add("create the cluster", i.create)
 	stages.Add("connect to it", i.connect)
+	if request.Shape.Managed {
+		stages.Add("admit the cluster's critical pods", c.AdmitCriticalPods)
+	}
 	stages.Add("read the cluster's version", func(ctx context.Context) error { return c.Discover(ctx, request.Release) })
 	stages.Add("connect the registry mirror", i.serveMirror)
 	stages.Add("follow the audit log", i.followAudit)

@@ -2,6 +2,10 @@
 package helm
 
 import (
+	"regexp"
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/kubectl"
 )
@@ -27,6 +31,8 @@ type SDK interface {
 	Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error
 	// Upgrade is `helm upgrade --reset-values`. Without that flag, a release that is given no values keeps those from before.
 	Upgrade(s *install.Session, p *install.Package, values map[string]any) error
+	// TryUpgrade is `helm upgrade --reuse-values --dry-run=server`.
+	TryUpgrade(s *install.Session, p *install.Package, values map[string]any) error
 	Rollback(s *install.Session, p *install.Package) error
 	Uninstall(s *install.Session) error
 	// TestHooks returns the manifests of the release's hooks for `helm test`.
@@ -58,6 +64,27 @@ func (i Installer) Install(s *install.Session, p *install.Package, render instal
 func (i Installer) Upgrade(s *install.Session, p *install.Package, render install.Render) error {
 	return i.Install(s, p, render)
 }
+
+// TryOldValues implements install.ValueReuser.
+func (i Installer) TryOldValues(s *install.Session, p *install.Package) error {
+	values, err := p.Values(s.Target)
+	if err != nil {
+		return err
+	}
+	switch err := i.TryUpgrade(s, p, values); {
+	case err == nil:
+		return nil
+	case strings.Contains(err.Error(), "values don't meet the specifications"):
+		return install.Failed(evidence.ValuesSchema, err)
+	case templateFailed.MatchString(err.Error()):
+		return templateFailure(err)
+	default:
+		return err
+	}
+}
+
+// templateFailed matches the errors that come from running a template.
+var templateFailed = regexp.MustCompile(`execution error at|executing "|error calling `)
 
 // Uninstall is `helm uninstall`.
 func (i Installer) Uninstall(s *install.Session, _ *install.Package, _ install.Render) error {

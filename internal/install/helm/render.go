@@ -109,7 +109,7 @@ func (i Installer) render(s *install.Session, p *install.Package, seesCRDs bool,
 	for _, crd := range chart.CRDs {
 		r.CRDs = append(r.CRDs, install.File{Name: inChart(crd.Name), Text: crd.Text})
 	}
-	r.Documents = install.Parse(r.CRDs...)
+	r.Documents, r.Revision = install.Parse(r.CRDs...), scope.Release.Revision
 	if seesCRDs {
 		scope.added = DefinedBy(r.Documents)
 	}

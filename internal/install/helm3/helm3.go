@@ -68,8 +68,21 @@ func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any
 	return err
 }
 
+func (sdk) TryUpgrade(s *install.Session, p *install.Package, values map[string]any) error {
+	chart, err := load(p)
+	if err != nil {
+		return err
+	}
+	command := action.NewUpgrade(configure(s))
+	command.Namespace, command.ReuseValues = s.Namespace, true
+	command.DryRun, command.DryRunOption = true, "server"
+	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
+	return err
+}
+
 func (sdk) Rollback(s *install.Session, p *install.Package) error {
 	command := action.NewRollback(configure(s))
+	command.Version = s.Revision
 	command.Wait, command.Timeout, command.MaxHistory = p.Release.Wait, s.Timeout, helm.MaxHistory
 	return command.Run(s.Release)
 }

@@ -134,7 +134,7 @@ func (r *Recorder) Archive(steps []spec.Step, redact func([]byte) []byte) ([]byt
 		case step.Run != nil:
 			outline[i].Run = &spec.Command{Args: step.Run.Args[:1]}
 		case step.Upgrade != nil:
-			outline[i].Upgrade = &spec.Upgrade{}
+			outline[i].Upgrade = &spec.Upgrade{Release: step.Upgrade.Release, Again: step.Upgrade.Again}
 		}
 	}
 	text, err := yaml.Marshal(outline)

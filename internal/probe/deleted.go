@@ -1,0 +1,80 @@
+package probe
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/trial"
+)
+
+// findUndeleted looks for what steps have deleted. For a namespace that is still there, it lists what has a finalizer in it.
+func (c *Check) findUndeleted(ctx context.Context, _ *evidence.Evidence) error {
+	var undeleted []evidence.Remain
+	var namespaces []string
+	c.trial.Deleted = slices.DeleteFunc(c.trial.Deleted, func(o trial.Object) bool {
+		r, there := c.undeleted(ctx, o)
+		if there {
+			undeleted = append(undeleted, r)
+		}
+		// The controller sets its conditions once it has been through the namespace.
+		if len(r.Conditions) > 0 {
+			namespaces = append(namespaces, r.Name)
+		}
+		return !there
+	})
+	var held []evidence.Remain
+	if len(namespaces) > 0 && c.due("undeleted") {
+		now, err := c.trial.Cluster.Inventory(ctx)
+		if err != nil {
+			return err
+		}
+		for _, item := range now {
+			if slices.Contains(namespaces, item.Namespace) && item.DeletionTimestamp != nil && len(item.Finalizers) > 0 {
+				held = append(held, c.remain(item, now))
+			}
+		}
+		slices.SortFunc(held, func(a, b evidence.Remain) int { return strings.Compare(a.String(), b.String()) })
+	} else {
+		held = slices.DeleteFunc(slices.Clone(c.facts.Undeleted), func(r evidence.Remain) bool {
+			return !slices.Contains(namespaces, r.Namespace)
+		})
+	}
+	for _, r := range held {
+		if !slices.ContainsFunc(undeleted, func(other evidence.Remain) bool { return other.Ref == r.Ref }) {
+			undeleted = append(undeleted, r)
+		}
+	}
+	c.facts.Undeleted = undeleted
+	return nil
+}
+
+// undeleted describes an object that should be gone, and deletes it again if the last attempt was refused.
+func (c *Check) undeleted(ctx context.Context, o trial.Object) (r evidence.Remain, there bool) {
+	r = evidence.Remain{Ref: o.Ref(), Role: c.trial.Owners.Of(o.Ref())}
+	found, err := c.trial.Objects.Get(ctx, o.Resource, o.Ref())
+	if err == nil && len(found) > 0 && found[0].GetDeletionTimestamp() == nil {
+		err = c.trial.Objects.Delete(ctx, o)
+		r.Refusal = message(err)
+		return r, err != nil
+	}
+	if r.Refusal = message(err); len(found) == 0 {
+		return r, err != nil
+	}
+	r.Deleted, r.Finalizers = found[0].GetDeletionTimestamp().Time, found[0].GetFinalizers()
+	if o.GetKind() != "Namespace" {
+		return r, true
+	}
+	if namespace, err := c.trial.Cluster.Client.CoreV1().Namespaces().Get(ctx, r.Name, metav1.GetOptions{}); err == nil {
+		for _, condition := range namespace.Status.Conditions {
+			if condition.Status == corev1.ConditionTrue {
+				r.Conditions = append(r.Conditions, string(condition.Type)+": "+condition.Message)
+			}
+		}
+	}
+	return r, true
+}
