@@ -1,6 +1,9 @@
 # yaml-language-server: $schema=schemas/matrix.json
 version: 1
 
+clusters:
+  beta-admission: {runtimeConfig: {admissionregistration.k8s.io/v1beta1: "true"}}
+
 addons:
   sample: {use: ./fixtures/sample/addon.yaml}
 
@@ -57,6 +60,8 @@ profiles:
           - running/failed-test
           - running/failed-command
           - running/idle-parts
+          - running/absent-service
+          - extension/early-hook
           - extension/closed-port
           - extension/foreign-ca
           - extension/wrong-port
@@ -72,11 +77,16 @@ profiles:
       - {scenarios: [admission-down], addons: [extension/pod-webhook, extension/guards-own-pods, lookalike/match-conditions]}
       - {scenarios: [admission-down], addons: [extension/binding-webhook, lookalike/opted-in-bindings]}
       - {scenarios: [admission-unreachable], addons: [running/impatient]}
-      - {scenarios: [stale-config], addons: [lifecycle/outliving-webhook]}
+      - {scenarios: [stale-config], addons: [lifecycle/outliving-webhook, lifecycle/held-namespace]}
       - {scenarios: [uninstall], addons: [lifecycle/unowned-status, lookalike/kept-objects, lookalike/own-tests]}
-      - {scenarios: [uninstall-in-use], addons: [lifecycle/finalizer]}
+      - {scenarios: [uninstall-in-use], addons: [lifecycle/finalizer, lifecycle/stranded-finalizer]}
       - {scenarios: [upgrade], addons: [lifecycle/versioned-selector, lifecycle/frozen-crd, lifecycle/moved-crd, lookalike/steady-crd]}
-      - {scenarios: [upgrade], addons: [lifecycle/same-tag]}
+      - {scenarios: [upgrade], addons: [lifecycle/same-tag, lifecycle/second-apply, lifecycle/new-default]}
+      - {scenarios: [upgrade], addons: [lifecycle/upgrade-gap, lookalike/rolling-webhook]}
+      - {scenarios: [failed-install], addons: [lifecycle/strict-delete-hook, lookalike/lenient-delete-hook]}
+      - {scenarios: [node-reboot], addons: [lifecycle/stale-handle]}
+      - {scenarios: [cluster-upgrade], addons: [lifecycle/stored-api]}
+      - {scenarios: [managed], addons: [package/critical-priority, lookalike/critical-quota]}
       - {scenarios: [upgrade], addons: [extension/placeholder-ca]}
       - {scenarios: [gitops], addons: [lifecycle/generated-ca, package/huge-object, lifecycle/rewritten-field, lookalike/in-sync]}
       - {scenarios: [renamed], addons: [extension/fixed-namespace, lookalike/shared-names]}

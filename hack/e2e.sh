@@ -10,7 +10,10 @@ done
 
 plan=$(bin/seatrial plan ${MATRIX:+-f "$MATRIX"} ${PROFILE:+--profile "$PROFILE"} \
   ${K8S:+--k8s "$K8S"} ${ADDON:+--addon "$ADDON"} ${SCENARIO:+--scenario "$SCENARIO"})
-versions=$(awk '$2 ~ /^v1\./ && !/\(not applicable/ && !seen[$2]++ {print $2}' <<<"$plan" | paste -sd, -)
+# A cell of cluster-upgrade starts on the minor before its own.
+versions=$(awk '$2 ~ /^v1\./ && !/\(not applicable/ {
+  split($2, part, "."); print "1." part[2]; if ($3 == "cluster-upgrade") print "1." (part[2] - 1)
+}' <<<"$plan" | sort -u | paste -sd, -)
 
 # Where no cell applies, no cluster starts.
 [[ $versions ]] || exec "${suite[@]}"
