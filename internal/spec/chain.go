@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // chain lists the entries of upgradeFrom that the scenario's steps name, in their order.
@@ -22,6 +24,15 @@ func (s *Scenario) checkChain(at position) error {
 	i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Release() == previousRelease })
 	if names := s.chain(); i >= 0 && len(names) > 0 {
 		return at.item(i).errorf("another step names the release %s, so this one has to name its entry of upgradeFrom too", names[0])
+	}
+	return nil
+}
+
+// checkRelease refuses a misspelt keyword, which would be taken for the name of an entry.
+func checkRelease(at position, name string) error {
+	keywords := []string{"current", previousRelease}
+	if slices.ContainsFunc(keywords, func(keyword string) bool { return levenshtein.ComputeDistance(name, keyword) <= 2 }) {
+		return oneOf(at, "release", name, keywords)
 	}
 	return nil
 }

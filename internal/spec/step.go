@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -51,7 +52,9 @@ func (s *Step) check(at position) (err error) {
 	return err
 }
 
-func (i *Install) check(at position) error { return checkNames(at, i.ReleaseName, i.Namespace) }
+func (i *Install) check(at position) error {
+	return cmp.Or(checkRelease(at.key("release"), i.Release), checkNames(at, i.ReleaseName, i.Namespace))
+}
 
 func (u *Upgrade) check(at position) error {
 	switch {
@@ -60,7 +63,7 @@ func (u *Upgrade) check(at position) error {
 	case u.Again && (u.Release != "" || u.Values != nil):
 		return at.errorf("again repeats the upgrade before it, so it takes no release and no values")
 	}
-	return nil
+	return checkRelease(at.key("release"), u.Release)
 }
 
 func (e *Expect) shortForm(node *yaml.Node) any {
