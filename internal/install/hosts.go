@@ -55,11 +55,7 @@ func hosts(object *unstructured.Unstructured) (found []evidence.Host) {
 // locate gives each host of a document the first line of the piece that has it as a whole name.
 func (p piece) locate(d Document) {
 	for i, host := range d.Hosts {
-		before := `[^\w.-]`
-		if host.Service == "" {
-			before = ""
-		}
-		pattern := before + regexp.QuoteMeta(host.Name) + `\b`
+		pattern := `[^\w-]` + regexp.QuoteMeta(host.Name) + `\b`
 		if host.Service == host.Name {
 			pattern = `://` + host.Name + `\b|\b` + host.Name + `:\d`
 		}
