@@ -34,7 +34,7 @@ type trait struct {
 var stepTraits = map[string]trait{
 	"expect": {passing: true}, "heal": {passing: true},
 	"install": {tests: true}, "upgrade": {tests: true}, "uninstall": {tests: true},
-	"rollback": {}, "apply": {}, "run": {}, "test": {},
+	"rollback": {}, "apply": {}, "delete": {}, "run": {}, "test": {},
 }
 
 var faultTraits = map[spec.Fault]trait{
@@ -42,6 +42,8 @@ var faultTraits = map[spec.Fault]trait{
 	spec.AdmissionUnreachable: {tests: true, passing: true, hasTarget: admits},
 	spec.PodsKilled:           {tests: true, passing: true, hasTarget: runsPods},
 	spec.NamespaceEmptied:     {tests: true, hasTarget: extendsAPI},
+	spec.NamespaceDeleted:     {tests: true, hasTarget: extendsAPI},
+	spec.NodeRebooted:         {tests: true, harms: true, hasTarget: runsPods},
 	spec.APIServerRestarted:   {tests: true, harms: true},
 	spec.NodeDrained:          {harms: true},
 }
