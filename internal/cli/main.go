@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -86,22 +84,6 @@ func execute(l lab) int {
 		}
 	}
 	return status
-}
-
-// untilInterrupted returns a context that the first signal cancels. The second ends the process.
-func untilInterrupted() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-signals
-		cancel()
-		fmt.Fprintln(os.Stderr, "\nseatrial: interrupted; cleaning up. Interrupt again to leave at once.")
-		<-signals
-		fmt.Fprintln(os.Stderr, "\nseatrial: left at once. 'seatrial clean' removes what remains.")
-		os.Exit(exitLab)
-	}()
-	return ctx
 }
 
 func newRoot(l lab) *cobra.Command {
