@@ -21,6 +21,9 @@ func JudgeValues(ignored []evidence.IgnoredValue, allow []spec.Exception) Result
 			f.Message = fmt.Sprintf("Setting it changes nothing, because %s takes %s in its place.", v.Object, v.Instead)
 			f.Evidence = []string{"read only with: " + v.Unless}
 			f.Hint = fmt.Sprintf("read .Values.%s in that object's template", v.Path)
+		case v.Tested:
+			f.Message = "A template asks whether it is set, but none can read what it holds."
+			f.Hint = "see which key is read in the block that tests it"
 		case v.Instead != "":
 			f.Message += fmt.Sprintf(" One reads %s, which values.yaml does not have.", v.Instead)
 			f.Hint = "use one key in both the template and values.yaml"

@@ -10,6 +10,8 @@ type IgnoredValue struct {
 	// Object is where Instead lands in its place, and Unless the switch that would change that.
 	// Both are empty for a value that no template can read at all.
 	Object, Unless string
+	// Tested is set where a template asks whether the value is set, and reads nothing of it.
+	Tested bool
 	// Doubt says why the chart may be right all the same.
 	Doubt string
 }

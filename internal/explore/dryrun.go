@@ -2,7 +2,6 @@ package explore
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
@@ -28,7 +27,7 @@ var (
 
 // dryRun returns the API server's objections to the fields of an object. Whatever else it may refuse for is left to a cell.
 func (i *inspector) dryRun(ctx context.Context, resource evidence.Resource, d install.Document) ([]search.Symptom, error) {
-	key := sha256.Sum256(fmt.Appendf(nil, "%s %#v", d.File, d.Object.Object))
+	key := i.digests[d.Object].sum
 	symptoms, known := i.answers[key]
 	if known || i.client == nil {
 		return symptoms, nil

@@ -84,6 +84,11 @@ func TestValuesThatNoTemplateReads(t *testing.T) {
 		{"perhaps for tpl", "a: x\nb: y", `{{ tpl .Values.a . }}`, "warning: b:2" + dead},
 		{"read by a default through tpl", "a: '{{ .Values.b }}'\nb: z", `{{ tpl .Values.a . }}`, ""},
 		{"waiting for a switch", "a: false\nb: 1", `{{ if .Values.a }}{{ .Values.b }}{{ end }}`, ""},
+		{
+			"tested, and another key read", "a: {labels: {}}\nb: {labels: {}}", `{{ if .Values.a.labels }}{{ .Values.b.labels }}{{ end }}`,
+			"a.labels:1: A template asks whether it is set, but none can read what it holds.",
+		},
+		{"tested, and then read", "labels: {}", `{{ with .Values.labels }}{{ . }}{{ end }}`, ""},
 		{"an anchor", "a: &port 80\nb: *port", `{{ .Values.b }}`, ""},
 		{"retired", "a: 1\n# Deprecated.\nb: 2", `{{ .Values.a }}`, ""},
 		{"for a parent chart", "enabled: true\nglobal: {a: 1}", `x`, ""},

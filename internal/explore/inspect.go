@@ -3,12 +3,14 @@ package explore
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/seatrial/seatrial/internal/cluster"
@@ -29,6 +31,15 @@ type inspector struct {
 	client dynamic.Interface
 	// answers has the API server's objections to each object that it has seen, so that only changed ones are sent.
 	answers map[[sha256.Size]byte][]search.Symptom
+	// memo lets a render share the objects of the one before, and digests has what was worked out about those.
+	memo    install.Memo
+	digests map[*unstructured.Unstructured]digest
+}
+
+// A digest is an object in the forms in which it is compared.
+type digest struct {
+	fields map[string]string
+	sum    [sha256.Size]byte
 }
 
 func (i *inspector) connect(c *cluster.Cluster) {
@@ -47,12 +58,13 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.
 		return search.Render{}, err
 	}
 	pkg := *i.pkg
-	pkg.Release = with(pkg.Release, values)
+	pkg.Release, pkg.Memo = with(pkg.Release, values), &i.memo
 	documents, err := pkg.Documents(ctx, i.kubernetes, i.apis...)
 	if err != nil {
 		return failedRender(err), ctx.Err()
 	}
 	render := search.Render{Objects: setting.Objects{}}
+	i.digest(documents)
 	var defined evidence.Served
 	for _, d := range documents {
 		defined = append(defined, d.Defines...)
@@ -66,7 +78,7 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.
 		for render.Objects[name] != nil { // in another namespace, or as a hook
 			name += "'"
 		}
-		render.Objects[name], render.Images = fieldsOf(d), append(render.Images, d.Images...)
+		render.Objects[name], render.Images = i.digests[d.Object].fields, append(render.Images, d.Images...)
 		if _, own := defined.Kind(d.APIVersion, d.Kind); !own && i.served != nil {
 			if err := i.submit(ctx, d, &render); err != nil {
 				return render, err
@@ -77,13 +89,26 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.
 	return render, nil
 }
 
-// fieldsOf leaves out a CRD's schema, which is large and which values seldom reach.
-func fieldsOf(d install.Document) map[string]string {
+func (i *inspector) digest(documents []install.Document) {
+	before := i.digests
+	i.digests = map[*unstructured.Unstructured]digest{}
+	for _, d := range documents {
+		if known, ok := before[d.Object]; ok {
+			i.digests[d.Object] = known
+		} else if d.Object != nil {
+			i.digests[d.Object] = digestOf(d)
+		}
+	}
+}
+
+// digestOf leaves out a CRD's schema, which is large and which values seldom reach.
+func digestOf(d install.Document) digest {
 	object := maps.Clone(d.Object.Object)
 	if spec, ok := object["spec"].(map[string]any); ok && len(d.Defines) > 0 {
 		object["spec"] = map[string]any{"conversion": spec["conversion"]}
 	}
-	return setting.Flatten(object)
+	encoded, _ := json.Marshal(object) // It was read from JSON.
+	return digest{setting.Flatten(object), sha256.Sum256(append(encoded, d.File...))}
 }
 
 func failedRender(err error) search.Render {

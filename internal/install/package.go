@@ -22,6 +22,8 @@ type Package struct {
 	Sources []source.Local
 	// Batches has the files of each `kubectl apply`. A chart has none.
 	Batches [][]File
+	// Memo is nil unless the caller wants renders to share their work.
+	Memo *Memo
 
 	// dependencies maps a chart's folder to the local copies of the dependencies that it does not hold.
 	dependencies map[string][]string

@@ -86,6 +86,12 @@ func (u Uses) CanRead(p Path) bool {
 	return slices.ContainsFunc(u.All, func(use Use) bool { return p.Contains(use.Path) || use.Whole && use.Path.Contains(p) })
 }
 
+// OnlyTests reports whether templates ask if a value is set, and none can read what it holds.
+func (u Uses) OnlyTests(p Path) bool {
+	readsInside := func(use Use) bool { return use.Path.Overlaps(p) && (use.Whole || len(use.Path) > len(p)) }
+	return u.CanRead(p) && !slices.ContainsFunc(u.All, readsInside)
+}
+
 // Named returns the use of a value that a template asks for by its key, and not only as a part of its parent.
 func (u Uses) Named(p Path) (named Use, found bool) {
 	for _, use := range u.All {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,9 +59,15 @@ func hasAnchor(node *yaml.Node) bool {
 func (s *Search) dead(offer Offer) (dead []evidence.IgnoredValue) {
 	offer.offered(func(p reads.Path, key, value *yaml.Node) bool {
 		// A comment may show how to use it in a string for tpl.
-		inExample := strings.Contains(string(offer.Values), "Values."+strings.Join(p, "."))
-		if s.Chart.Uses.CanRead(p) || slices.ContainsFunc(s.Chart.Conditions, p.Overlaps) || inExample {
+		if slices.ContainsFunc(s.Chart.Conditions, p.Overlaps) || bytes.Contains(offer.Values, []byte("Values."+strings.Join(p, "."))) {
 			return true
+		}
+		if s.Chart.Uses.CanRead(p) {
+			onlyTested := setting.Customary(p) && value.Kind != yaml.ScalarNode && s.Chart.Uses.OnlyTests(p)
+			if onlyTested {
+				dead = append(dead, evidence.IgnoredValue{Path: p.String(), Line: key.Line, Tested: true})
+			}
+			return !onlyTested
 		}
 		if hasAnchor(value) {
 			return false

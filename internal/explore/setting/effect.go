@@ -61,6 +61,9 @@ func Compare(from, to Objects, noise Effect) Effect {
 		if from[object] == nil {
 			e.Added = append(e.Added, object)
 		}
+		if maps.Equal(from[object], to[object]) {
+			continue
+		}
 		for _, fields := range []map[string]string{from[object], to[object]} {
 			for field := range fields {
 				place := Place{object, field}

@@ -107,9 +107,11 @@ func (i Installer) render(s *install.Session, p *install.Package, seesCRDs bool,
 		return install.Render{Err: install.Failed(evidence.KubeVersion, err)}
 	}
 	for _, crd := range chart.CRDs {
-		r.CRDs = append(r.CRDs, install.File{Name: inChart(crd.Name), Text: crd.Text})
+		file := install.File{Name: inChart(crd.Name), Text: crd.Text}
+		r.CRDs = append(r.CRDs, file)
+		r.Documents = append(r.Documents, p.Memo.Parse(i.Name(), file, parseCRDs)...)
 	}
-	r.Documents, r.Revision = install.Parse(r.CRDs...), scope.Release.Revision
+	r.Revision = scope.Release.Revision
 	if seesCRDs {
 		scope.added = DefinedBy(r.Documents)
 	}
@@ -117,11 +119,15 @@ func (i Installer) render(s *install.Session, p *install.Package, seesCRDs bool,
 	r.Err = templateFailure(err)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
-			r.Documents = append(r.Documents, install.ParseTemplate(install.File{Name: inChart(name), Text: files[name]}, i.Split)...)
+			r.Documents = append(r.Documents, p.Memo.Parse(i.Name(), install.File{Name: inChart(name), Text: files[name]}, i.parse)...)
 		}
 	}
 	return r
 }
+
+func parseCRDs(f install.File) []install.Document { return install.Parse(f) }
+
+func (i Installer) parse(f install.File) []install.Document { return install.ParseTemplate(f, i.Split) }
 
 // checkKubeVersion returns the constraint as narrow if it takes the version, but not a vendor's build of the next patch.
 func checkKubeVersion(constraint, kubernetes string) (narrow string, err error) {
