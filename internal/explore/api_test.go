@@ -131,4 +131,11 @@ func BenchmarkThreeHundredValues(b *testing.B) {
 		b.ReportMetric(float64(r.Cells[0].Explored.Rendered), "settings")
 		b.ReportMetric(float64(r.Cells[0].Explored.Cells), "cells")
 	}
+	// Only Linux has this file. The API server and etcd are other processes, and do not count.
+	status, _ := os.ReadFile("/proc/self/status")
+	var kilobytes float64
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	if _, err := fmt.Sscan(peak, &kilobytes); err == nil {
+		b.ReportMetric(kilobytes*1024/1e6, "peak-MB")
+	}
 }

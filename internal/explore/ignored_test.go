@@ -31,8 +31,8 @@ func writeChart(t testing.TB, values, template string) string {
 	return dir
 }
 
-// ignoredIn returns the judge's findings about the values of a chart, each as "value:line: message".
-func ignoredIn(t *testing.T, dir string, set ...string) (findings []string) {
+// searchIn prepares the search of a chart with no cluster.
+func searchIn(t *testing.T, dir string, set ...string) (*search.Search, search.Offer) {
 	t.Helper()
 	fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
 	if err != nil {
@@ -47,8 +47,15 @@ func ignoredIn(t *testing.T, dir string, set ...string) (findings []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := search.Search{Chart: chart, Bench: &exploration{inspector: &inspector{pkg: pkg, kubernetes: "v1.34.0"}}}
-	ignored, err := s.Ignored(t.Context(), offer, chart.Candidates())
+	bench := &exploration{inspector: &inspector{pkg: pkg, kubernetes: "v1.34.0"}}
+	return &search.Search{Chart: chart, Bench: bench, Progress: func(string) {}}, offer
+}
+
+// ignoredIn returns the judge's findings about the values of a chart, each as "value:line: message".
+func ignoredIn(t *testing.T, dir string, set ...string) (findings []string) {
+	t.Helper()
+	s, offer := searchIn(t, dir, set...)
+	ignored, err := s.Ignored(t.Context(), offer, s.Chart.Candidates())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,5 +108,15 @@ func TestValuesThatNoTemplateReads(t *testing.T) {
 		if got := strings.Join(ignoredIn(t, writeChart(t, test.values, template)), "; "); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
+	}
+}
+
+func TestAChangelogIsNoTemplate(t *testing.T) {
+	dir := writeChart(t, "labels: {}", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n")
+	if err := os.WriteFile(filepath.Join(dir, "Changelog.md"), []byte("Removed `{{ if .Values.labels }}`."), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got := ignoredIn(t, dir); len(got) != 1 {
+		t.Errorf("got %q", got)
 	}
 }

@@ -117,8 +117,11 @@ func failedRender(err error) search.Render {
 	if !typed || slices.Contains(onPurpose, failure.Kind) {
 		return search.Render{Declined: true}
 	}
-	return search.Render{Symptoms: []search.Symptom{{File: failure.File, Text: failure.Message}}}
+	return search.Render{Symptoms: []search.Symptom{{File: failure.File, Text: failure.Message, Misfit: wrongShape.MatchString(failure.Message)}}}
 }
+
+// wrongShape matches the errors of a template that takes a value for another type. Helm's own fields begin with a capital.
+var wrongShape = regexp.MustCompile(`range can't iterate over|wrong type for value|can't evaluate field [a-z]`)
 
 var lineNumber = regexp.MustCompile(`line \d+`)
 

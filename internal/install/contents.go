@@ -2,6 +2,7 @@ package install
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 
 // Contents are the files of a chart, for those who read it without rendering it.
 type Contents struct {
-	// Templates has those of the subcharts too, below "charts/NAME/". Files are the chart's other files.
+	// Templates has those of the subcharts too, below "charts/NAME/". Files are the chart's other files, but not its manual.
 	Templates map[string]string
 	Files     []string
 	// Values is the text of values.yaml, and Defaults what Helm reads in it.
@@ -33,7 +34,8 @@ func (p *Package) Contents() (Contents, error) {
 	}
 	contents := Contents{Templates: templatesOf(c, ""), Defaults: c.Values, Schema: c.Schema}
 	for _, f := range c.Files {
-		if !p.Sources[0].InReport(f.Name) && !strings.HasPrefix(f.Name, "README") {
+		isManual := path.Dir(f.Name) == "." && (path.Ext(f.Name) == ".md" || strings.HasPrefix(f.Name, "README"))
+		if !p.Sources[0].InReport(f.Name) && !isManual {
 			contents.Files = append(contents.Files, string(f.Data))
 		}
 	}

@@ -65,6 +65,9 @@ func (s *Search) screen(ctx context.Context, each setting.Setting) error {
 		case after.Declined:
 			s.Tally.Declined++
 			return nil
+		case len(symptoms) > 0 && each.Kind == setting.Entry && (each.Sketchy || symptoms[0].Misfit):
+			s.Omitted = append(s.Omitted, fmt.Sprintf("%s, whose entries have a form of the chart's own", each.Path))
+			return nil
 		case len(symptoms) > 0:
 			return s.suspect(ctx, values, symptoms)
 		case !s.effect(before, after).None():
@@ -134,7 +137,7 @@ func (s *Search) suspect(ctx context.Context, values setting.Values, symptoms []
 	filled, collections := s.Chart.Blanks(values.Choices())
 	chosen := len(values.Choices()) > 0
 	mendedByFilling := chosen && len(filled) > 0 && !shows(values.With(filled...))
-	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections
+	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections || s.Chart.Bare(values.Choices())
 	switch {
 	case err != nil:
 	case userMustGiveMore:

@@ -41,6 +41,8 @@ type Symptom struct {
 	Incomplete bool
 	// Excluded is set where one field rules out another, which is the user's to clear.
 	Excluded bool
+	// Misfit is set where a template takes a value for another type than it has.
+	Misfit bool
 }
 
 // A Search explores one chart. Call Screen, then Try for each scenario.

@@ -33,6 +33,8 @@ type Setting struct {
 	Unlocks []Values
 	// Runs is set where pods can be expected to work with it.
 	Runs bool
+	// Sketchy is set for a list whose items the templates ask for keys that the made-up ones lack.
+	Sketchy bool
 }
 
 // Candidates lists the settings to try, the most promising first. The order depends on nothing but the chart.
@@ -76,8 +78,10 @@ func (c Chart) settings(p reads.Path, use reads.Use, schema schema) []Setting {
 	case current == false, current == nil && (switchKey.MatchString(p.Key()) || string(schema.Type) == `"boolean"`):
 		return one(On, true, true)
 	case e != nil && takesEntry(p, current):
-		if spellings := e.fitting(p, current, c.Uses.Fields(p)); spellings != nil {
-			return []Setting{{Kind: Entry, Runs: e.runs, Spellings: spellings}}
+		fields := c.Uses.Fields(p)
+		if spellings := e.fitting(p, current, fields); spellings != nil {
+			sketchy := lacksAny(spellings[0][0].To, fields)
+			return []Setting{{Kind: Entry, Runs: e.runs && !sketchy, Sketchy: sketchy, Spellings: spellings}}
 		}
 	case isNumber && number > 0 && isPort(p):
 		return one(Port, otherPortThan(int(number)), c.listensOn(p))

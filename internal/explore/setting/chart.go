@@ -145,6 +145,16 @@ func (c Chart) Blanks(choices Values) (filled Values, collections bool) {
 	return filled, collections
 }
 
+// Bare reports whether one of the choices is all that its mapping holds, although the templates pass on the whole of it.
+// The user is then meant to add the rest.
+func (c Chart) Bare(choices Values) bool {
+	return slices.ContainsFunc(choices, func(v Value) bool {
+		parent, _ := c.current(v.Path.Parent()).(map[string]any)
+		passedOn := func(use reads.Use) bool { return use.Whole && slices.Equal(use.Path, v.Path.Parent()) }
+		return len(v.Path) > 1 && len(parent) == 1 && slices.ContainsFunc(c.Uses.All, passedOn)
+	})
+}
+
 // unlocks reports whether every place that reads a value depends on one of the choices, or the value stands beside one.
 func unlocks(choices Values, use reads.Use) bool {
 	chosen := func(c reads.Condition) bool {

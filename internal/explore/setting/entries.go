@@ -93,6 +93,16 @@ func (e entry) fitting(p reads.Path, current any, fields []string) (spellings []
 	return spellings
 }
 
+// lacksAny reports whether a value is a list of mappings without one of these keys. An env needs no valueFrom beside its value.
+func lacksAny(value any, keys []string) bool {
+	items, _ := value.([]any)
+	if len(items) == 0 {
+		return false
+	}
+	first, isMapping := items[0].(map[string]any)
+	return isMapping && slices.ContainsFunc(keys, func(key string) bool { return first[key] == nil && key != "valueFrom" })
+}
+
 // split makes a value of each key of a mapping, so that a failure can be shrunk to one of them. The string "true" comes last.
 func split(p reads.Path, to any) (values Values) {
 	mapping, ok := to.(map[string]any)
