@@ -102,10 +102,15 @@ func (u Uses) Named(p Path) (named Use, found bool) {
 	return named, found
 }
 
+func isBuiltIn(key string) bool {
+	return slices.Contains([]string{"Values", "Release", "Chart", "Capabilities", "Template", "Files"}, key)
+}
+
 // Fields lists the keys that templates ask for in a value, or in its entries.
+// Helm's own objects are none of them: a template that looks for one there has the wrong dot.
 func (u Uses) Fields(p Path) (keys []string) {
 	for _, use := range u.All {
-		if len(use.Path) > len(p) && slices.Equal(use.Path[:len(p)], p) {
+		if len(use.Path) > len(p) && slices.Equal(use.Path[:len(p)], p) && !slices.ContainsFunc(use.Path, isBuiltIn) {
 			keys = append(keys, use.Path[len(p):]...)
 		}
 	}
