@@ -66,7 +66,7 @@ func TestOnlyOrphansAreRemoved(t *testing.T) {
 	if err := errors.Join(err, os.Mkdir(stranger, 0o700)); err != nil {
 		t.Fatal(err)
 	}
-	defer live.Close()
+	defer func() { _ = live.Unlock() }()
 	orphan, files, kept := leave(t, folder.ForContainers, false), leave(t, folder.New, false), leave(t, folder.ForContainers, true)
 
 	if newPool(t, "kind"); exists(orphan.Path) || exists(files.Path) || !exists(kept.Path) {
