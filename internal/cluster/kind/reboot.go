@@ -25,7 +25,8 @@ doomed="${shims//,/ } $(pgrep --parent "$shims")"
 kill -KILL $doomed 2>/dev/null || true
 for pid in $doomed; do while [ -d /proc/$pid ]; do sleep 0.1; done; done
 kept='^/run/(systemd|lock|log|dbus|udev|mount|initctl|credentials|secrets|\.containerenv)(/|$)'
-cut -d' ' -f2 /proc/mounts | grep -E '^(/run|/var/lib/kubelet/(pods|plugins))/' | grep -Ev "$kept" | sort -r | xargs -r -n1 umount --lazy
+cut -d' ' -f2 /proc/mounts | grep -E '^(/run|/var/lib/kubelet/(pods|plugins))/' | grep -Ev "$kept" | sort -r |
+  xargs -r -n1 umount --lazy || true # one may have gone with another
 find /run -mindepth 1 -maxdepth 1 | grep -Ev "$kept" | xargs -r -d '\n' rm -rf --one-file-system
 for tables in iptables ip6tables; do
   if rules=$($tables-save); then grep -Ev 'KUBE-|CNI-' <<<"$rules" | $tables-restore; fi
