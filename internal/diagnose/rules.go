@@ -97,7 +97,8 @@ var rules = []rule{
 	{name: "outages", run: outages, follows: []string{"readiness", "exits", "webhooks"}, gives: []string{cause.UpgradeOutage}},
 	{name: "refused-while-ready", run: refusedWhileReady, gives: []string{cause.ReadyTooEarly}},
 	{
-		name: "hosts", run: hosts, checks: []spec.Check{spec.CheckReady}, gives: []string{cause.HardcodedName, cause.DanglingService},
+		name: "hosts", run: hosts, checks: []spec.Check{spec.CheckReady, spec.CheckServices},
+		gives:   []string{cause.HardcodedName, cause.DanglingService},
 		follows: []string{"readiness", "exits"},
 	},
 	{name: "without-pods", run: withoutPods, gives: refusalCauses},
