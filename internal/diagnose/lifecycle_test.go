@@ -30,7 +30,7 @@ func TestOutages(t *testing.T) {
 				Error: refusal, Since: e.Check.Start,
 			}
 			e.Check.Outages = []evidence.Outage{
-				{Request: request, Webhook: e.Webhooks[0], Last: request.Since.Add(lasted), Unserved: unserved, Over: true},
+				{Request: request, Webhook: e.Webhooks[0], Last: request.Since.Add(lasted), Count: 2, Unserved: unserved, Over: true},
 			}
 		}
 	}
@@ -38,9 +38,12 @@ func TestOutages(t *testing.T) {
 	intercepting := func(e *evidence.Evidence) { e.Addon.Intercepts = []string{"Pod"} }
 	gap, untrusted := refusing(everyday, "other", guardRefuses, moment, 2), refusing(everyday, "other", guardUntrusted, time.Second, 0)
 	play(t, map[string]scene{
-		"no pod serves":             {changes: with(gap), want: "upgrade-outage", says: "maxUnavailable: 0"},
-		"a handover":                {changes: with(refusing(everyday, "other", guardRefuses, time.Second, 0))},
-		"a long handover":           {changes: with(refusing(everyday, "other", guardRefuses, 5*time.Second, 0)), want: "upgrade-outage"},
+		"no pod serves":   {changes: with(gap), want: "upgrade-outage", says: "maxUnavailable: 0"},
+		"a handover":      {changes: with(refusing(everyday, "other", guardRefuses, time.Second, 0))},
+		"a long handover": {changes: with(refusing(everyday, "other", guardRefuses, 5*time.Second, 0)), want: "upgrade-outage"},
+		"one call that hangs": {
+			changes: with(refusing(everyday, "other", guardRefuses, 10*time.Second, 0), func(e *evidence.Evidence) { e.Check.Outages[0].Count = 1 }),
+		},
 		"a new CA":                  {changes: with(untrusted), want: "upgrade-outage", says: "keep the CA"},
 		"a caBundle mended at once": {changes: with(refusing(everyday, "other", guardUntrusted, moment, 0))},
 		"its own kinds":             {changes: with(refusing(evidence.ForWebhook, "other", guardRefuses, moment, 2)), want: "~upgrade-outage"},

@@ -36,8 +36,12 @@ func outages(j *judgement) {
 
 // noticeable leaves out the moment that any rolling update takes to hand over from one Ready pod to the next.
 func noticeable(o evidence.Outage) bool {
-	untrusted := badTLS.MatchString(o.Request.Error) && o.Last.Sub(o.Request.Since) >= time.Second
-	return o.Unserved > 1 || untrusted || o.Last.Sub(o.Request.Since) >= longestHandover
+	tolerated := longestHandover
+	if badTLS.MatchString(o.Request.Error) {
+		tolerated = time.Second
+	}
+	// One call that was on its way to the old pod may hang until the webhook's timeout.
+	return o.Unserved > 1 || o.Count > 1 && o.Last.Sub(o.Request.Since) >= tolerated
 }
 
 func (j *judgement) outage(o evidence.Outage) Finding {

@@ -223,6 +223,8 @@ func TestAFaultWithNothingToActOnSaysWhatIsMissing(t *testing.T) {
 		{spec.AdmissionDown, workload("Deployment", "plain", ""), "no admission webhook"},
 		{spec.AdmissionUnreachable, workload("Deployment", "plain", ""), "no admission webhook"},
 		{spec.NamespaceEmptied, workload("Deployment", "plain", ""), "no webhook and no APIService"},
+		{spec.NamespaceDeleted, workload("Deployment", "plain", ""), "no webhook and no APIService"},
+		{spec.NodeRebooted, workload("Deployment", "plain", "replicas: 0,"), "runs no pods"},
 		{spec.PodsKilled, workload("Deployment", "plain", "replicas: 0,"), "runs no pods"},
 		{spec.NodeDrained, workload("Deployment", "plain", ""), "two replicas"},
 		{spec.NodeDrained, addon, "one node"},
@@ -234,4 +236,28 @@ func TestAFaultWithNothingToActOnSaysWhatIsMissing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlyANamespaceThatCameWithTheAddonIsDeleted(t *testing.T) {
+	const home = "{apiVersion: v1, kind: Namespace, metadata: {name: home}}\n---\n"
+	installed(t, whole, home+addon, func(t *testing.T, f fixture) {
+		if f.inject(t, spec.NamespaceDeleted); len(f.List("Namespace")) != 0 {
+			t.Error("the namespace is still there")
+		}
+	})
+	installed(t, whole, home+addon, func(t *testing.T, f fixture) {
+		f.trial.Before, _ = f.Inventory(t.Context())
+		err := f.Inject(t.Context(), spec.NamespaceDeleted)
+		if e := f.trial.Evidence(t.Context()); err != nil || len(f.List("Namespace")) != 1 || len(e.Faults) != 0 || len(e.Omissions) != 1 {
+			t.Errorf("got %v, with the faults %v and the omissions %v", err, e.Faults, e.Omissions)
+		}
+	})
+}
+
+func TestARebootThatTheContainersOutliveIsAnError(t *testing.T) {
+	installed(t, whole, addon, func(t *testing.T, f fixture) {
+		if err := f.Inject(t.Context(), spec.NodeRebooted); f.Fake.Restarts != 1 || err == nil || !strings.Contains(err.Error(), "did not take effect") {
+			t.Errorf("got %v after %d reboots", err, f.Fake.Restarts)
+		}
+	})
 }

@@ -222,15 +222,17 @@ func TestScenarios(t *testing.T) {
 	const config = `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}`
 	newer := strings.Replace(web, "app:1", "app:2", 1)
 	for name, c := range map[string]simulation{
-		"healthy":                 {steps: "install", smoke: job("Job", "succeed")},
-		"a failed smoke":          {steps: "install", smoke: job("Job", "fail"), want: "expectation-unmet"},
-		"a closed port":           {steps: "install", current: strings.Replace(web, "8080", "9999", 1), want: "service-unreachable"},
-		"a CronJob that works":    {steps: "install", current: web + and + job("CronJob", "succeed")},
-		"a CronJob that fails":    {steps: "install", current: web + and + job("CronJob", "fail"), want: "~not-ready"},
-		"uninstall":               {steps: "uninstall", smoke: job("Job", "succeed")},
-		"restart":                 {steps: "restart"},
-		"renamed":                 {steps: "renamed"},
-		"no webhook to take down": {steps: "admission-down", want: "error: inject admission-down: nothing to act on"},
+		"healthy":                              {steps: "install", smoke: job("Job", "succeed")},
+		"a failed smoke":                       {steps: "install", smoke: job("Job", "fail"), want: "expectation-unmet"},
+		"a closed port":                        {steps: "install", current: strings.Replace(web, "8080", "9999", 1), want: "service-unreachable"},
+		"a CronJob that works":                 {steps: "install", current: web + and + job("CronJob", "succeed")},
+		"a CronJob that fails":                 {steps: "install", current: web + and + job("CronJob", "fail"), want: "~not-ready"},
+		"uninstall":                            {steps: "uninstall", smoke: job("Job", "succeed")},
+		"uninstall in use":                     {steps: "uninstall-in-use", smoke: job("Job", "succeed")},
+		"an install that cannot be broken off": {steps: "failed-install", want: "error: install, and break off: the fault did not take effect"},
+		"restart":                              {steps: "restart"},
+		"renamed":                              {steps: "renamed"},
+		"no webhook to take down":              {steps: "admission-down", want: "error: inject admission-down: nothing to act on"},
 
 		"a failure ends the steps": {steps: "restart", current: web + and + job("Job", "fail"), want: "not-ready", notExercised: `steps from "inject pods-killed" on`},
 		"a wait in vain is cut":    {steps: "install", current: job("Job", "fail"), hangs: true, want: "not-ready", notExercised: "not fit"},
