@@ -17,7 +17,7 @@ var (
 	// mayBeEmpty are the flags whose empty value turns off the default from the environment.
 	mayBeEmpty = []string{"node-image", "api-binaries"}
 	// lastWins are the flags that a caller may give again to override a wrapper script. None changes what is tested.
-	lastWins = []string{"out", "parallel", "repeat", "shuffle", "node-image", "api-binaries", "offline", "fresh", "keep-failed"}
+	lastWins = []string{"out", "parallel", "repeat", "shuffle", "node-image", "api-binaries", "offline", "fresh", "reuse", "keep-failed"}
 )
 
 // givenFlags returns every value that the command line has for each of cmd's flags. It skips unknown flags.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strconv"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/run"
 )
@@ -24,6 +25,11 @@ func Defaults() (run.Options, error) {
 		return o, fmt.Errorf("SEATRIAL_OFFLINE is %q: want 1, true, 0 or false", value)
 	}
 	o.Offline = offline
+	if value := os.Getenv("SEATRIAL_REUSE_IDLE"); value != "" {
+		if o.ReuseIdle, err = time.ParseDuration(value); err != nil || o.ReuseIdle < time.Second {
+			return o, fmt.Errorf("SEATRIAL_REUSE_IDLE is %q: want a time of at least 1s, such as 10m or 2h", value)
+		}
+	}
 	return o, nil
 }
 

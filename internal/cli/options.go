@@ -29,6 +29,8 @@ func checkOptions(o run.Options) error {
 		return fmt.Errorf("--parallel %d: the cells of --provider %s share one cluster, so they run one at a time", o.Parallel, p.Name)
 	case o.Fresh && !p.Takes("fresh"):
 		return errors.New("--fresh: --provider " + p.Name + " makes no cluster")
+	case o.Reuse && (o.Fresh || o.Selection.Release()):
+		return errors.New("--reuse: with --fresh, and in the release profile, each cell has a new cluster")
 	case o.NodeImage != "" && !p.Takes("node-image"):
 		return errors.New("--node-image: --provider " + p.Name + " makes no node")
 	}
@@ -50,6 +52,7 @@ func ineffective(given, effective run.Options, cells []spec.Cell) (warnings []st
 		{"api-binaries", given.APIBinaries != "" && !p.Takes("api-binaries"), provider},
 		{"newer-kubelet", given.NewerKubelet && !p.Takes("newer-kubelet"), provider},
 		{"keep-failed", given.KeepFailed && !p.Takes("keep-failed"), provider},
+		{"reuse", given.Reuse && !p.Takes("reuse"), provider},
 		{"images", len(given.ImageDirs) > 0 && !pulls, provider},
 		{"image", len(given.Selection.Images) > 0 && !p.Can(evidence.RunsPods), provider},
 		{"node-image", given.NodeImage != "" && hasPrograms, "where --api-binaries or SEATRIAL_API_BINARIES is set"},

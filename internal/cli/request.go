@@ -30,7 +30,7 @@ func (r *request) fill(cmd *cobra.Command) error {
 		r.Offline = defaults.Offline
 	}
 	r.Out = cmp.Or(r.Out, defaults.Out)
-	r.Version = defaults.Version
+	r.Version, r.ReuseIdle = defaults.Version, defaults.ReuseIdle
 	return nil
 }
 

@@ -72,7 +72,8 @@ func (r *request) addRunFlags(cmd *cobra.Command) {
 	f.IntVar(&r.Parallel, "parallel", 0, "run `N` cells at once (default: what fits the host)")
 	f.IntVar(&r.Repeat, "repeat", 1, "run each cell `N` times, and mark it flaky if its verdict varies")
 	f.Uint64Var(&r.Shuffle, "shuffle", 0, "run the cells in the random order that the number `SEED` gives")
-	f.BoolVar(&r.Fresh, "fresh", false, "give each cell a new cluster")
+	f.BoolVar(&r.Fresh, "fresh", false, "give each cell a new cluster and an install of its own")
+	f.BoolVar(&r.Reuse, "reuse", false, "keep a clean cluster for the next run with --reuse, until it has been idle for 30 minutes")
 	f.BoolVar(&r.KeepFailed, "keep-failed", false, "keep the cluster of a failed cell, until 'seatrial clean'")
 }
 

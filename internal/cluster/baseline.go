@@ -18,13 +18,27 @@ type baseline struct {
 }
 
 // RecordBaseline remembers the cluster's objects, for RestoreBaseline and HasAccount.
-func (c *Cluster) RecordBaseline(ctx context.Context) (err error) {
-	c.baseline.objects, err = c.Inventory(ctx)
-	c.baseline.accounts = map[evidence.Ref]bool{}
+func (c *Cluster) RecordBaseline(ctx context.Context) error {
+	objects, err := c.Inventory(ctx)
+	c.SetBaseline(Baseline{c.Served, objects})
+	return err
+}
+
+// A Baseline is what another run has to know of a cluster in order to restore it.
+type Baseline struct {
+	Served  evidence.Served
+	Objects Inventory
+}
+
+// Baseline returns what RecordBaseline has recorded.
+func (c *Cluster) Baseline() Baseline { return Baseline{c.Served, c.baseline.objects} }
+
+// SetBaseline takes the place of Discover and RecordBaseline for a cluster that another run has booted.
+func (c *Cluster) SetBaseline(b Baseline) {
+	c.Served, c.baseline.objects, c.baseline.accounts = b.Served, b.Objects, map[evidence.Ref]bool{}
 	for _, item := range c.baseline.objects {
 		c.baseline.accounts[item.Ref()] = item.Kind == "ServiceAccount" && item.Name != "default"
 	}
-	return err
 }
 
 // HasAccount reports whether a service account belongs to one of the cluster's own controllers.

@@ -76,6 +76,13 @@ func (c *Cluster) inventoryOf(ctx context.Context, kinds map[schema.GroupVersion
 	return inventory, group.Wait()
 }
 
+// CountCRDs returns the number of CustomResourceDefinitions.
+func (c *Cluster) CountCRDs(ctx context.Context) (int, error) {
+	resource, _ := c.Served.Preferred("apiextensions.k8s.io", "CustomResourceDefinition")
+	crds, err := c.list(ctx, resource.GVR())
+	return len(crds), err
+}
+
 // builtIn reports whether the API server itself serves a resource, so that a failure to list it is the cluster's.
 func (c *Cluster) builtIn(resource schema.GroupVersionResource) bool {
 	// What a user's cluster came with may be anybody's extension.

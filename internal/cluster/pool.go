@@ -28,9 +28,10 @@ type Pool struct {
 	// booting limits how many clusters start at once.
 	booting chan struct{}
 
-	mu    sync.Mutex
-	idle  []*Cluster
-	boots map[string]bootRecord
+	mu     sync.Mutex
+	idle   []*Cluster
+	boots  map[string]bootRecord
+	spares map[string]chan *Cluster
 	// errs are the failures to delete a cluster.
 	errs []error
 }
@@ -49,7 +50,10 @@ func (p Provider) NewPool(ctx context.Context, o Options) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pool{provider: p, driver: driver, options: o, booting: make(chan struct{}, 1), boots: map[string]bootRecord{}}, nil
+	return &Pool{
+		provider: p, driver: driver, options: o,
+		booting: make(chan struct{}, 1), boots: map[string]bootRecord{}, spares: map[string]chan *Cluster{},
+	}, nil
 }
 
 // Fit sizes the pool to the host before its first loan, and returns how many cells the host can take at once.
@@ -79,33 +83,67 @@ func key(release versions.Release, shape spec.Shape) string {
 // It tells progress each stage that it begins.
 func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec.Shape, progress func(string)) (*Cluster, error) {
 	release = shape.Boots(release)
-	if c := p.take(key(release, shape)); c != nil {
-		if c.key == key(release, shape) {
+	request := Request{Release: release, Shape: shape}
+	used := p.take(key(release, shape))
+	if used != nil && used.key != key(release, shape) {
+		p.giveUp(used, p.discard)
+		used = nil
+	}
+	if used == nil {
+		used = p.adopt(ctx, request, progress)
+	}
+	for {
+		if used != nil {
 			progress("reset a used cluster")
-			err := reset(ctx, c)
+			err := reset(ctx, used)
 			if err == nil {
-				return c, nil
+				return used, nil
 			}
-			reason, _, _ := strings.Cut(err.Error(), "\n")
-			progress("discard the cluster: " + reason)
+			p.reject(used, err, progress)
 		}
-		p.discard(c)
+		progress("create a cluster")
+		if err := cmp.Or(ctx.Err(), p.Pull(ctx, release)); err != nil {
+			return nil, err
+		}
+		select {
+		case p.booting <- struct{}{}:
+			endTurn := sync.OnceFunc(func() { <-p.booting })
+			defer endTurn()
+			request.Started = func() {
+				endTurn()
+				progress("prove the cluster healthy")
+			}
+			return p.boot(ctx, request)
+		case used = <-p.spare(key(release, shape)):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
-	progress("create a cluster")
-	if err := cmp.Or(ctx.Err(), p.Pull(ctx, release)); err != nil {
-		return nil, err
+}
+
+// spare leads from a borrower who has no more use for a cluster to one who waits for a turn to boot its like.
+func (p *Pool) spare(key string) chan *Cluster {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.spares[key] == nil {
+		p.spares[key] = make(chan *Cluster)
 	}
+	return p.spares[key]
+}
+
+// giveUp hands a cluster to a borrower who would have to boot one, or else to end.
+func (p *Pool) giveUp(c *Cluster, end func(*Cluster)) {
 	select {
-	case p.booting <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	case p.spare(c.key) <- c:
+	default:
+		end(c)
 	}
-	endTurn := sync.OnceFunc(func() { <-p.booting })
-	defer endTurn()
-	return p.boot(ctx, Request{Release: release, Shape: shape, Started: func() {
-		endTurn()
-		progress("prove the cluster healthy")
-	}})
+}
+
+func (p *Pool) reject(c *Cluster, why error, progress func(string)) {
+	reason, _, _ := strings.Cut(why.Error(), "\n")
+	progress("discard the cluster: " + reason)
+	p.discard(c)
 }
 
 func reset(ctx context.Context, c *Cluster) error {
@@ -114,8 +152,12 @@ func reset(ctx context.Context, c *Cluster) error {
 	return rescue.Do(func() error { return c.Lifecycle.Reset(ctx) })
 }
 
+func (p *Pool) newCluster(request Request) *Cluster {
+	return &Cluster{Capabilities: p.provider.Capabilities, Mirror: p.options.Images.Mirror(), key: key(request.Release, request.Shape)}
+}
+
 func (p *Pool) boot(ctx context.Context, request Request) (*Cluster, error) {
-	c := &Cluster{Capabilities: p.provider.Capabilities, Mirror: p.options.Images.Mirror(), key: key(request.Release, request.Shape)}
+	c := p.newCluster(request)
 	if err := p.hopeless(c.key); err != nil {
 		return nil, err
 	}
@@ -182,10 +224,10 @@ func (p *Pool) Release(c *Cluster) {
 	p.idle = append(p.idle, c)
 }
 
-// Shrink deletes one idle cluster, for a borrower who will ask for no more.
+// Shrink gives up one idle cluster, for a borrower who will ask for no more.
 func (p *Pool) Shrink() {
 	if c := p.take(""); c != nil {
-		p.discard(c)
+		p.giveUp(c, p.retire)
 	}
 }
 
@@ -197,11 +239,11 @@ func (p *Pool) discard(c *Cluster) {
 	}
 }
 
-// Close deletes the idle clusters, and reports each cluster that could not be deleted.
+// Close deletes or parks the idle clusters, and reports each cluster that could not be deleted.
 func (p *Pool) Close() error {
 	var group sync.WaitGroup
 	for c := p.take(""); c != nil; c = p.take("") {
-		group.Go(func() { p.discard(c) })
+		group.Go(func() { p.retire(c) })
 	}
 	group.Wait()
 	if err := errors.Join(p.errs...); err != nil {

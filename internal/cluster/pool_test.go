@@ -5,6 +5,7 @@ import (
 	"errors"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes/fake"
@@ -116,5 +117,87 @@ func TestOnlySeatrialsOwnClustersAreReusedAndGetLoadBalancers(t *testing.T) {
 				t.Errorf("with %s, there were %d boots and %d resets", can, d.boots, d.resets)
 			}
 		})
+	}
+}
+
+// A slowDriver's boots after the first last until its gate is closed.
+type slowDriver struct {
+	*fakeDriver
+	gate chan struct{}
+}
+
+func (d slowDriver) Boot(ctx context.Context, c *Cluster, request Request) error {
+	if d.boots > 0 {
+		<-d.gate
+	}
+	return d.fakeDriver.Boot(ctx, c, request)
+}
+
+func TestAClusterThatIsGivenUpGoesToWhoeverWaitsToBootOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := slowDriver{&fakeDriver{}, make(chan struct{})}
+		pool := poolOf(t, d.fakeDriver, evidence.Disposable)
+		pool.driver = d
+		first, _ := acquire(t, pool)
+		lent := make(chan *Cluster)
+		for range 2 { // One takes the turn to boot, and the other waits for it.
+			go func() { c, _ := acquire(t, pool); lent <- c }()
+		}
+		synctest.Wait()
+		pool.Release(first)
+		pool.Shrink()
+		second := <-lent
+		close(d.gate)
+		pool.Release(<-lent)
+		pool.Release(second)
+		if second != first || d.boots != 2 || d.resets != 1 {
+			t.Errorf("three loans took %d boots and %d resets", d.boots, d.resets)
+		}
+	})
+}
+
+// A parkingDriver has one parked cluster, whose reset ends with stale.
+type parkingDriver struct {
+	*fakeDriver
+	stale  error
+	parked int
+}
+
+func (d *parkingDriver) Reset(context.Context) error               { d.resets++; return d.stale }
+func (d *parkingDriver) Park(context.Context, time.Duration) error { d.parked++; return nil }
+
+func (d *parkingDriver) Adopt(_ context.Context, c *Cluster, _ Request) error {
+	c.Lifecycle, c.Client = d, fake.NewClientset()
+	return nil
+}
+
+func TestAParkedClusterIsProvedBeforeItIsLent(t *testing.T) {
+	for name, c := range map[string]struct {
+		reuse time.Duration
+		stale error
+		dirty bool
+		// want is the numbers of resets, boots, deletions and clusters parked.
+		want [4]int
+	}{
+		"healthy":         {reuse: time.Hour, want: [4]int{1, 0, 0, 1}},
+		"unhealthy":       {reuse: time.Hour, stale: errors.New("no DNS"), want: [4]int{1, 1, 2, 0}},
+		"harmed by a run": {reuse: time.Hour, dirty: true, want: [4]int{1, 0, 1, 0}},
+		"not asked for":   {want: [4]int{0, 1, 1, 0}},
+	} {
+		d := &parkingDriver{fakeDriver: &fakeDriver{}, stale: c.stale}
+		pool := poolOf(t, &fakeDriver{}, evidence.Disposable)
+		pool.driver, pool.options.Reuse = d, c.reuse
+		lent, err := acquire(t, pool)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if c.dirty {
+			lent.MarkDirty()
+		}
+		pool.Release(lent)
+		pool.Shrink()
+		if got := [4]int{d.resets, d.boots, d.deletes, d.parked}; got != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
 	}
 }

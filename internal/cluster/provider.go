@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
@@ -30,8 +31,12 @@ type Options struct {
 	// NewerKubelet gives the releases that need cgroup v1 a kubelet that does not.
 	NewerKubelet bool
 	// Fresh gives each cell a new cluster.
-	Fresh  bool
-	Images *images.Store
+	Fresh bool
+	// Reuse is how long a cluster waits for a later run. With 0, none is parked and none is adopted.
+	Reuse time.Duration
+	// Seatrial is the program's version. A cluster that another version has parked is not adopted.
+	Seatrial string
+	Images   *images.Store
 	// Out is the run's folder, which gets the log of a node that does not boot.
 	Out string
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/providers"
@@ -23,8 +24,15 @@ func (o Options) provider() cluster.Provider {
 	return p
 }
 
+const defaultReuseIdle = 30 * time.Minute
+
 func (o Options) clusterOptions() cluster.Options {
+	var reuse time.Duration
+	if o.Reuse {
+		reuse = cmp.Or(o.ReuseIdle, defaultReuseIdle)
+	}
 	return cluster.Options{
+		Reuse: reuse, Seatrial: o.Version,
 		NodeImage: o.NodeImage, APIBinaries: o.APIBinaries, Context: o.Context,
 		Offline: o.Offline, NewerKubelet: o.NewerKubelet, Fresh: o.fresh(), Out: o.Out,
 	}

@@ -39,8 +39,11 @@ type Options struct {
 	// Shuffle seeds a random order of the cells. 0 keeps the plan's.
 	Shuffle           uint64
 	Fresh, KeepFailed bool
-	Version           string
-	Observer          Observer
+	// Reuse leaves the clusters running for a later run, for ReuseIdle, and takes up those that an earlier run has left.
+	Reuse     bool
+	ReuseIdle time.Duration
+	Version   string
+	Observer  Observer
 	// Check runs after a cell's scenario has passed, while its cluster is still there. An error fails the cell.
 	Check func(ctx context.Context, cell spec.Cell, cluster Access) error
 }

@@ -6,8 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
+	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -24,14 +28,26 @@ var Provider = cluster.Provider{
 	Capabilities: evidence.Capabilities{evidence.Disposable},
 	Flags:        []string{"node-image", "api-binaries", "fresh", "parallel"},
 	UsesEngine:   func(o cluster.Options) bool { return o.APIBinaries == "" },
-	Open:         func(_ context.Context, o cluster.Options) (cluster.Driver, error) { return driver{o}, nil },
+	Open: func(_ context.Context, o cluster.Options) (cluster.Driver, error) {
+		return driver{o, new(resetCosts)}, nil
+	},
 }
 
-type driver struct{ cluster.Options }
+type driver struct {
+	cluster.Options
+	costs *resetCosts
+}
+
+// An API server with many CRDs grows to about this many bytes.
+const memoryPerCell = 1 << 30
 
 // Capacity is about one cell for each core, because such a cell hardly waits.
-func (driver) Capacity(context.Context, versions.Release) (cells, boots int) {
+func (driver) Capacity(ctx context.Context, _ versions.Release) (cells, boots int) {
 	n := min(runtime.NumCPU()+1, 8)
+	out, _ := exec.CommandContext(ctx, "sh", "-c", cluster.MemoryLimitScript).Output() // no number, no limit
+	if limit, err := strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64); err == nil {
+		n = int(max(1, min(int64(n), limit/memoryPerCell)))
+	}
 	return n, n
 }
 
@@ -89,6 +105,7 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 	}
 	stages.Add("create the namespaces for the checks", c.CreateNamespaces)
 	stages.Add("record the empty cluster", c.RecordBaseline)
+	defer func(start time.Time) { i.bootTook = time.Since(start) }(time.Now())
 	return stages.Run(ctx)
 }
 
@@ -98,6 +115,8 @@ type instance struct {
 	cluster *cluster.Cluster
 	folder  folder.Folder
 	plane   *controlPlane
+
+	bootTook time.Duration
 }
 
 // bootstrapped returns an error until the API server has made its own objects, which it does after it reports ready.
@@ -140,8 +159,6 @@ func (i *instance) restart(ctx context.Context, webhooks bool) error {
 	}
 	return retry.Until(ctx, i.cluster.Ping)
 }
-
-func (i *instance) Reset(ctx context.Context) error { return i.cluster.RestoreBaseline(ctx) }
 
 func (i *instance) Delete() error {
 	i.plane.stop()

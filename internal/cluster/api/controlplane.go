@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -21,6 +22,10 @@ import (
 type controlPlane struct {
 	envtest.ControlPlane
 	etcd, server *process
+	etcdRuns     sync.WaitGroup
+	// data is etcd's folder.
+	data  string
+	ports []string
 	// webhooks says whether the API server calls them.
 	webhooks bool
 }
@@ -32,8 +37,8 @@ func newControlPlane(f folder.Folder, programs string, shape spec.Shape) *contro
 	p := &controlPlane{
 		etcd:   &process{program: filepath.Join(programs, "etcd"), script: f.File("etcd")},
 		server: &process{program: filepath.Join(programs, "kube-apiserver"), script: f.File("kube-apiserver")},
+		data:   f.File("data"),
 	}
-	p.Etcd = &envtest.Etcd{Path: p.etcd.script, DataDir: f.File("data"), StartTimeout: retry.BootTimeout}
 	p.APIServer = &envtest.APIServer{Path: p.server.script, CertDir: f.Path, StartTimeout: retry.BootTimeout}
 	flags := p.APIServer.Configure().
 		// The server then looks for a Service's endpoints, finds none and fails, instead of dialling the Service's address.
@@ -62,10 +67,19 @@ func (p *controlPlane) setWebhooks(webhooks bool) {
 }
 
 func (p *controlPlane) start(ctx context.Context, kubeconfig string) error {
-	if err := p.etcd.launch(ctx, p.Etcd.Start); err != nil {
+	var addresses [3]envtest.ListenAddr
+	for i := range addresses {
+		port, err := p.freePort(ctx)
+		if err != nil {
+			return err
+		}
+		addresses[i] = envtest.ListenAddr{Address: loopback, Port: port}
+	}
+	clients, peers := addresses[0].URL("http", ""), addresses[1].URL("http", "")
+	if err := p.etcd.launch(ctx, func() error { return p.startEtcd(ctx, clients.String(), peers.String()) }); err != nil {
 		return err
 	}
-	p.APIServer.EtcdURL = p.Etcd.URL
+	p.APIServer.EtcdURL, p.APIServer.SecureServing.ListenAddr = clients, addresses[2]
 	if err := p.server.launch(ctx, p.APIServer.Start); err != nil {
 		return err
 	}
@@ -88,4 +102,8 @@ func (p *controlPlane) stop() {
 	p.server.kill()
 	p.etcd.kill()
 	_ = p.Stop() // as in restart
+	p.etcdRuns.Wait()
+	for _, port := range p.ports {
+		reserved.Delete(port)
+	}
 }

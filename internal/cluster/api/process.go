@@ -16,7 +16,7 @@ import (
 )
 
 // A process runs a program through a wrapper script, which kills it once Seatrial closes a pipe. So the program ends
-// at once when it is told to, and also when Seatrial is killed. envtest starts the script in a process group of its own.
+// at once when it is told to, and also when Seatrial is killed. The script is started in a process group of its own.
 type process struct {
 	program, script string
 
@@ -33,7 +33,7 @@ exec 3<"$0.pipe" >"$0.log" 2>&1
 exec %[1]s "$@" 3<&-
 `
 
-// launch runs one of envtest's Start methods, which take no context, and adds the end of the program's log to its error.
+// launch runs start, which need not heed a context, and adds the end of the program's log to its error.
 func (p *process) launch(ctx context.Context, start func() error) error {
 	if err := p.writeWrapper(); err != nil {
 		return err

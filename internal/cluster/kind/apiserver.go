@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,6 +15,10 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 )
 
+// followScript ends with its input, so that nothing of a run stays in a node that outlives it.
+const followScript = `tail --lines=0 -F "$1" & cat <&0 >/dev/null & wait -n || true
+kill $(jobs -p) 2>/dev/null`
+
 func (i *instance) followAudit(ctx context.Context) error {
 	// Before 1.22 the file appears only with its first line.
 	if err := retry.For(ctx, retry.HealthTimeout, func(ctx context.Context) error {
@@ -24,10 +27,7 @@ func (i *instance) followAudit(ctx context.Context) error {
 	}); err != nil {
 		return fmt.Errorf("the API server writes no audit log: %w", err)
 	}
-	log, tail := io.Pipe()
-	go func() {
-		tail.CloseWithError(i.nodes[0].exec(i.attached, nil, tail, "tail", "--lines=0", "-F", auditLogPath))
-	}()
+	log, _ := i.nodes[0].stream(i.attached, bash(followScript, auditLogPath)...) // if that fails, the log ends
 	go func() {
 		defer log.Close()
 		i.cluster.FollowAudit(log)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
 	"github.com/seatrial/seatrial/internal/engine"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -25,10 +26,11 @@ const (
 
 // Capacity keeps boots few, because kind gives a node a fixed 30 s to start.
 func (d driver) Capacity(ctx context.Context, release versions.Release) (cells, boots int) {
-	cells = min(d.engine.CPUs*cellsPerCore, int((d.engine.Memory-memoryForHost)/memoryPerCell), mostCells)
+	fitInto := func(memory int64) int { return int(min((memory-memoryForHost)/memoryPerCell, mostCells)) }
+	cells = min(d.engine.CPUs*cellsPerCore, fitInto(d.engine.Memory))
 	// If no container starts, the first boot will say why.
-	if cores, inotify, err := d.measure(ctx, release); err == nil {
-		cells = min(cells, int(math.Ceil(cores*cellsPerCore)), inotify/inotifyPerCell)
+	if got, err := d.measure(ctx, release); err == nil {
+		cells = min(cells, int(math.Ceil(got.percent/100*cellsPerCore)), got.inotify/inotifyPerCell, fitInto(got.memory))
 	}
 	cells = max(cells, 1)
 	if d.engine.Program == engine.Podman {
@@ -38,30 +40,38 @@ func (d driver) Capacity(ctx context.Context, release versions.Release) (cells, 
 }
 
 // measureScript prints the limit of inotify instances. It then keeps $1 processes busy for a second,
-// and prints the CPU that they got, in percent of a core.
+// and prints the CPU that they got, in percent of a core. Last comes the limit of memory.
 const measureScript = `cat /proc/sys/fs/inotify/max_user_instances
-TIMEFORMAT=%P; exec 2>&1; time { for _ in $(seq "$1"); do timeout 1 sh -c 'while :; do :; done' & done; wait; }`
+TIMEFORMAT=%P; exec 2>&1; time { for _ in $(seq "$1"); do timeout 1 sh -c 'while :; do :; done' & done; wait; }
+` + cluster.MemoryLimitScript
 
-// measure finds what a container gets. The engine counts all the machine's cores, even in a CI job that may use only a few,
+// A share is what a container gets of its host.
+type share struct {
+	inotify int
+	percent float64
+	memory  int64
+}
+
+// measure finds what a container gets. The engine counts all the machine's cores and memory, even in a CI job with limits,
 // and its kernel need not be Seatrial's.
-func (d driver) measure(ctx context.Context, release versions.Release) (cores float64, inotify int, err error) {
+func (d driver) measure(ctx context.Context, release versions.Release) (got share, err error) {
 	image, err := d.pull(ctx, release)
 	if err != nil {
-		return 0, 0, err
+		return got, err
 	}
 	// With a cluster's folder and label, the container is removed as a node is, however the run ends.
 	f, err := folder.ForContainers(ctx)
 	if err != nil {
-		return 0, 0, err
+		return got, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	out, err := d.engine.Output(ctx, "run", "--label", clusterLabel+"="+f.Name(), "--name", f.Name()+"-measure", "--network", "none",
+		"--cgroupns", "host", // or the limits of the cgroups above its own would be hidden
 		"--entrypoint", "bash", image, "-c", measureScript, "measure", strconv.Itoa(min(d.engine.CPUs, mostCells/cellsPerCore)))
 	if err := errors.Join(err, d.deleteCluster(f)); err != nil {
-		return 0, 0, err
+		return got, err
 	}
-	var percent float64
-	_, err = fmt.Sscan(out, &inotify, &percent)
-	return percent / 100, inotify, err
+	_, err = fmt.Sscan(out, &got.inotify, &got.percent, &got.memory)
+	return got, err
 }

@@ -26,7 +26,7 @@ var Provider = cluster.Provider{
 	Capabilities: evidence.Capabilities{
 		evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.PullsFromMirror, evidence.Disposable,
 	},
-	Flags:      []string{"node-image", "newer-kubelet", "fresh", "parallel", "keep-failed"},
+	Flags:      []string{"node-image", "newer-kubelet", "fresh", "parallel", "keep-failed", "reuse"},
 	UsesEngine: func(cluster.Options) bool { return true },
 	Open:       open,
 	Clean:      clean,
@@ -144,23 +144,37 @@ type instance struct {
 	forgotten sync.Map
 }
 
-func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Request) (err error) {
-	i := &instance{driver: d, Request: request, cluster: c, mirrorPath: newMirrorPath(), apiServerPort: "6443"}
+// newInstance fetches the images of a cluster, and starts nothing.
+func (d driver) newInstance(ctx context.Context, c *cluster.Cluster, request cluster.Request) (i *instance, err error) {
+	i = &instance{driver: d, Request: request, cluster: c, mirrorPath: newMirrorPath(), apiServerPort: "6443"}
 	c.Image = d.Image(request.Release)
 	if c.ImageID, err = d.pull(ctx, request.Release); err != nil {
-		return err
+		return nil, err
 	}
 	if donor := d.kubeletFor(request.Release); donor != request.Release {
 		i.Release.KubeletPatch = donorPatch
-		if i.donorID, err = d.pull(ctx, donor); err != nil {
-			return err
-		}
+		i.donorID, err = d.pull(ctx, donor)
 	}
-	if i.folder, err = folder.ForContainers(ctx); err != nil {
+	return i, err
+}
+
+// own makes the instance responsible for the cluster of a folder.
+func (i *instance) own(ctx context.Context, f folder.Folder) {
+	i.folder = f
+	i.attached, i.detach = context.WithCancel(context.WithoutCancel(ctx))
+	i.cluster.Lifecycle, i.cluster.Nodes = i, i
+}
+
+func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Request) error {
+	i, err := d.newInstance(ctx, c, request)
+	if err != nil {
 		return err
 	}
-	i.attached, i.detach = context.WithCancel(context.WithoutCancel(ctx))
-	c.Lifecycle, c.Nodes = i, i
+	f, err := folder.ForContainers(ctx)
+	if err != nil {
+		return err
+	}
+	i.own(ctx, f)
 
 	var stages cluster.Stages
 	stages.Add("create the cluster", i.create)

@@ -105,12 +105,13 @@ func TestCapacityFollowsWhatAContainerGets(t *testing.T) {
 		run          string
 		cells, boots int
 	}{
-		"a job's share of a large machine": {64, 256, "echo 8192 88.10", 2, 1},
-		"a large machine":                  {64, 256, "echo 8192 600.00", 12, 4},
-		"few inotify instances":            {64, 256, "echo 128 600.00", 2, 1},
-		"a starved engine":                 {2, 16, "echo 8192 3.00", 1, 1},
-		"a reading above the engine's":     {1, 16, "echo 8192 101.20", 2, 1},
-		"little memory":                    {8, 4, "echo 8192 600.00", 1, 1},
+		"a job's share of a large machine": {64, 256, "echo 8192 88.10 9223372036854775807", 2, 1},
+		"a large machine":                  {64, 256, "echo 8192 600.00 9223372036854775807", 12, 4},
+		"few inotify instances":            {64, 256, "echo 128 600.00 9223372036854775807", 2, 1},
+		"a starved engine":                 {2, 16, "echo 8192 3.00 9223372036854775807", 1, 1},
+		"a reading above the engine's":     {1, 16, "echo 8192 101.20 9223372036854775807", 2, 1},
+		"little memory":                    {8, 4, "echo 8192 600.00 9223372036854775807", 1, 1},
+		"a job's limit of memory":          {64, 256, "echo 8192 600.00 7516192768", 3, 1},
 		"no container starts":              {1, 16, "exit 125", 2, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -131,14 +132,14 @@ esac`)
 	}
 }
 
-func TestTheMeasuringScriptPrintsTwoNumbers(t *testing.T) {
+func TestTheMeasuringScriptPrintsThreeNumbers(t *testing.T) {
 	needs(t, "timeout")
 	cmd := exec.CommandContext(t.Context(), "bash", "-c", measureScript, "measure", "1")
 	cmd.Env = append(os.Environ(), "LC_ALL=C")
 	out, err := cmd.Output()
-	var inotify int
-	var percent float64
-	if _, bad := fmt.Sscan(string(out), &inotify, &percent); err != nil || bad != nil || inotify <= 0 || percent <= 0 {
+	var got share
+	_, bad := fmt.Sscan(string(out), &got.inotify, &got.percent, &got.memory)
+	if err != nil || bad != nil || got.inotify <= 0 || got.percent <= 0 || got.memory <= 0 {
 		t.Errorf("it printed %q: %v", out, err)
 	}
 }

@@ -83,7 +83,7 @@ func (f Folder) has(marker string) bool {
 type Filter struct {
 	// Containers picks the clusters that have containers, instead of those that have none.
 	Containers bool
-	// Kept adds the clusters that were left for the user.
+	// Kept adds the clusters that were left for the user, or parked for a later run.
 	Kept bool
 }
 
@@ -100,7 +100,7 @@ func RemoveOrphans(filter Filter, remove func(Folder) error) (removed []string, 
 		if f.lock, err = cache.TryLock(f.Path); err != nil {
 			continue // it is in use, or another user's
 		}
-		picked := f.has(owned) && f.has(filesOnly) != filter.Containers && (filter.Kept || !f.has(kept))
+		picked := f.has(owned) && f.has(filesOnly) != filter.Containers && (filter.Kept || !f.has(kept) && f.parked() == "")
 		if !picked {
 			errs = append(errs, f.Unlock())
 		} else if err := remove(f); err != nil {
