@@ -47,12 +47,13 @@ faults: build fixtures
 	go test -c -vet=off -tags e2e -o bin/faults.test ./e2e/faults
 	hack/on-engine.sh 1.34 bin/faults.test -test.v -test.parallel=3 -test.timeout=30m -test.run='$(RUN)'
 
-# K8S and SCENARIO make these two smaller.
+# K8S and SCENARIO make these two smaller. PART picks parts of the benchmark: see docs/performance.md.
 bench: build fixtures
 	GOBIN="$(CURDIR)/bin/tools" go install sigs.k8s.io/kind@$$(go list -m -f '{{.Version}}' sigs.k8s.io/kind)
 	go build -o bin/bench ./hack/bench
 	helm=$$(hack/tool.sh kubernetes-helm 3.19.0 helm) && PATH="$(CURDIR)/bin/tools:$${helm%/*}:$$PATH" \
-		hack/on-engine.sh "$(or $(K8S),1.23$(comma)1.34)" bin/bench -k8s "$(or $(K8S),1.23$(comma)1.34)" -scenario "$(or $(SCENARIO),all)"
+		hack/on-engine.sh "$(or $(K8S),1.23$(comma)1.34)" bin/bench -k8s "$(or $(K8S),1.23$(comma)1.34)" \
+		$(if $(SCENARIO),-scenario "$(SCENARIO)") $(if $(PART),-part "$(PART)")
 
 soak: build fixtures
 	hack/soak.sh

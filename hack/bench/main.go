@@ -1,91 +1,76 @@
-// Bench times the sample add-on three ways: as Seatrial runs it by default, with a cluster for each cell, and with
-// the script that a maintainer would write. `make bench` runs it from the repository's root; docs/performance.md has the method.
+// Bench measures Seatrial's speed on the sample add-on, and checks that chains change no verdict.
+// It runs in parts of at most 20 minutes. `make bench` runs it from the repository's root; docs/performance.md has the method.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
-	"time"
+	"syscall"
 
-	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
+// A bench is the selection that all parts measure.
+type bench struct {
+	releases               versions.Set
+	k8s, scenarios, images string
+}
+
+// A part prints its own figures.
+type part struct {
+	name string
+	run  func(context.Context) error
+}
+
+// The benchmark keeps its scenarios as others are added, so that its figures can be compared.
+const scenarios = "install,admission-down,admission-unreachable,uninstall,uninstall-in-use,upgrade,stale-config,stale-upgrade," +
+	"restart,gitops,renamed,restricted,replicas,cluster-domain,ipv6"
+
 func main() {
-	k8s := flag.String("k8s", "1.23,1.34", "Kubernetes `VERSIONS`")
-	scenarios := flag.String("scenario", "all", "`SCENARIOS` of the first two ways")
+	var b bench
+	flag.StringVar(&b.k8s, "k8s", "1.23,1.34", "Kubernetes `VERSIONS`")
+	flag.StringVar(&b.scenarios, "scenario", scenarios, "`SCENARIOS` of the parts matrix and fresh")
+	flag.StringVar(&b.images, "images", "bin/images", "the `DIR` of the sample's images")
+	names := flag.String("part", "matrix,fresh,basic,desk", "the `PARTS` to run; a name without its number stands for all its parts")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	figures, err := bench(ctx, *k8s, *scenarios)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := b.run(ctx, strings.Split(*names, ","))
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Print(figures)
 }
 
-func bench(ctx context.Context, k8s, scenarios string) (string, error) {
-	releases, err := versions.Parse(k8s)
-	if err != nil {
-		return "", err
+func (b bench) run(ctx context.Context, names []string) (err error) {
+	if b.releases, err = versions.Parse(b.k8s); err != nil {
+		return err
 	}
-	selection := []string{"--k8s", k8s, "--scenario", scenarios}
-	pooled, err := seatrial(ctx, "default", selection...)
+	agreement, err := b.agreementParts(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
-	fresh, err := seatrial(ctx, "fresh", append(selection, "--fresh", "--parallel", "1")...)
-	if err != nil {
-		return "", err
-	}
-	var b strings.Builder
-	floor := fresh.floor()
-	fmt.Fprintf(&b, "\n%d cells\n", fresh.judged())
-	fmt.Fprintf(&b, "default               %6.0f s   %3d MiB\n", pooled.wall.Seconds(), pooled.peak>>20)
-	fmt.Fprintf(&b, "--fresh --parallel 1  %6.0f s   %3d MiB\n", fresh.wall.Seconds(), fresh.peak>>20)
-	fmt.Fprintf(&b, "ratio                 %6.2f\n", fresh.wall.Seconds()/pooled.wall.Seconds())
-	fmt.Fprintf(&b, "floor                 %6.0f s in all, %.0f s for the longest cell\n", floor.total, floor.longest)
-	for _, release := range releases {
-		cell, script, err := coldCell(ctx, release)
-		if err != nil {
-			return "", err
+	all := slices.Concat(b.matrixParts(), []part{{"basic", b.basic}, {"desk", b.desk}}, agreement)
+	var chosen []part
+	for _, name := range names {
+		found := slices.DeleteFunc(slices.Clone(all), func(p part) bool { return p.name != name && !strings.HasPrefix(p.name, name+"-") })
+		if len(found) == 0 {
+			return fmt.Errorf("there is no part %q: want matrix, fresh-1 to fresh-%d, basic, desk, or agree-1 to agree-%d",
+				name, b.freshParts(), len(agreement))
 		}
-		fmt.Fprintf(&b, "install on %s       %s cold, %s by the plain script: ratio %.2f\n", release, cell, script, script.median()/cell.median())
+		chosen = append(chosen, found...)
 	}
-	return b.String(), nil
-}
-
-// A run is one measured run of Seatrial. peak is its resident memory in bytes.
-type run struct {
-	report.Report
-	wall time.Duration
-	peak int64
-}
-
-func (r run) judged() (n int) {
-	for _, c := range r.Cells {
-		if c.Verdict == report.Pass {
-			n++
+	for _, p := range chosen {
+		fmt.Printf("\n== %s\n", p.name)
+		if failed := p.run(ctx); failed != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", p.name, failed))
 		}
 	}
-	return n
-}
-
-// floor is the time in the scenarios' own steps: the add-on's start-up and the required watches.
-func (r run) floor() (floor struct{ total, longest float64 }) {
-	for _, c := range r.Cells {
-		var steps float64
-		for _, span := range c.Timeline {
-			if span.Kind == "step" {
-				steps += span.Seconds
-			}
-		}
-		floor.total, floor.longest = floor.total+steps, max(floor.longest, steps)
-	}
-	return floor
+	return err
 }

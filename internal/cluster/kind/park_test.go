@@ -22,6 +22,13 @@ exec) exit 1 ;;
 rm) echo "$4" >"$TMPDIR/removed" ;;
 esac`
 
+func withStoppedNodes(t *testing.T) driver {
+	tools := os.Getenv("PATH") // for the watcher
+	d := fakeDocker(t, stoppedNodes)
+	t.Setenv("PATH", os.Getenv("PATH")+":"+tools)
+	return d
+}
+
 func requestFor(shape spec.Shape) cluster.Request {
 	return cluster.Request{Release: versions.Release{Minor: 34, Image: "node"}, Shape: shape, Started: func() {}}
 }
@@ -42,7 +49,7 @@ func park(t *testing.T, d driver, idle time.Duration) folder.Folder {
 }
 
 func TestAParkedClusterGoesOnceToARunThatWouldBootItsLike(t *testing.T) {
-	d := fakeDocker(t, stoppedNodes)
+	d := withStoppedNodes(t)
 	park(t, d, time.Hour)
 	if removed, err := folder.RemoveOrphans(folder.Filter{Containers: true}, d.deleteCluster); len(removed) > 0 || err != nil {
 		t.Errorf("another run's clean-up removed %v: %v", removed, err)
@@ -60,7 +67,7 @@ func TestAParkedClusterGoesOnceToARunThatWouldBootItsLike(t *testing.T) {
 }
 
 func TestOnlyAFewClustersStayParkedAndCleanRemovesThem(t *testing.T) {
-	d := fakeDocker(t, stoppedNodes)
+	d := withStoppedNodes(t)
 	oldest := park(t, d, time.Hour)
 	for range mostParked {
 		park(t, d, time.Hour)
@@ -72,7 +79,7 @@ func TestOnlyAFewClustersStayParkedAndCleanRemovesThem(t *testing.T) {
 }
 
 func TestAnIdleClusterIsDeletedWithNoFurtherRun(t *testing.T) {
-	f := park(t, fakeDocker(t, stoppedNodes), time.Second)
+	f := park(t, withStoppedNodes(t), time.Second)
 	err := retry.For(t.Context(), time.Minute, func(context.Context) error {
 		if _, err := os.Stat(f.Path); err == nil {
 			return errors.New("its folder is still there")
