@@ -51,7 +51,8 @@ faults: build fixtures
 bench: build fixtures
 	GOBIN="$(CURDIR)/bin/tools" go install sigs.k8s.io/kind@$$(go list -m -f '{{.Version}}' sigs.k8s.io/kind)
 	go build -o bin/bench ./hack/bench
-	helm=$$(hack/tool.sh kubernetes-helm 3.19.0 helm) && PATH="$(CURDIR)/bin/tools:$${helm%/*}:$$PATH" \
+	helm=$$(hack/tool.sh kubernetes-helm 3.19.0 helm) && kubectl=$$(hack/tool.sh kubernetes-client 1.34.3 kubectl) && \
+		PATH="$(CURDIR)/bin/tools:$${helm%/*}:$${kubectl%/*}:$$PATH" \
 		hack/on-engine.sh "$(or $(K8S),1.23$(comma)1.34)" bin/bench -k8s "$(or $(K8S),1.23$(comma)1.34)" \
 		$(if $(SCENARIO),-scenario "$(SCENARIO)") $(if $(PART),-part "$(PART)")
 

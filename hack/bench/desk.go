@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,39 +13,45 @@ import (
 // editing is the pause between two runs at a desk.
 const editing = 10 * time.Second
 
-// desk times an install on a new cluster and on one that --reuse has kept, and then a chart with a broken template.
-func (b bench) desk(ctx context.Context) (err error) {
-	// With a temporary folder of its own, it neither takes up nor cleans away the user's clusters.
-	private, err := os.MkdirTemp("", "bench")
-	if err != nil {
-		return err
-	}
-	usual := os.TempDir()
-	defer func() {
-		_, _, unclean := timed(context.WithoutCancel(ctx), program, "clean")
-		err = errors.Join(err, unclean, os.Setenv("TMPDIR", usual), os.RemoveAll(private))
-	}()
-	if err := os.Setenv("TMPDIR", private); err != nil {
-		return err
-	}
+// desk times a chart with a broken template, and then an install on a new cluster and on one that --reuse has kept.
+func (b bench) desk(ctx context.Context) error {
 	k8s := b.releases[len(b.releases)-1].String()
-	var runs [3]run
-	for i, way := range []string{"cold", "first with --reuse", "second with --reuse"} {
-		if i == 2 {
-			time.Sleep(editing)
+	if err := b.brokenTemplate(ctx, k8s); err != nil {
+		return err
+	}
+	var seconds []float64
+	for i, way := range []struct {
+		name, flag string
+		// idle is short, so that the cluster does not outlast the benchmark.
+		idle  string
+		pause time.Duration
+	}{
+		{"cold", "--reuse=false", "", 0},
+		{"first with --reuse", "--reuse", "2m", editing},
+		{"second with --reuse", "--reuse", "1s", 5 * time.Second},
+	} {
+		if err := os.Setenv("SEATRIAL_REUSE_IDLE", way.idle); err != nil {
+			return err
 		}
-		runs[i], err = b.sample(ctx, fmt.Sprint("desk-", i), "--k8s", k8s, "--scenario", "install", fmt.Sprint("--reuse=", i > 0))
+		r, err := b.sample(ctx, fmt.Sprint("desk-", i), "--k8s", k8s, "--scenario", "install", way.flag)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%-20s %s\n", way, runs[i])
-		runs[i].stages()
+		fmt.Printf("%-20s %s\n", way.name, r)
+		r.stages()
+		seconds = append(seconds, r.Seconds)
+		time.Sleep(way.pause)
 	}
-	fmt.Printf("second to cold %.2f (goal: 0.5)\n", runs[2].Seconds/runs[0].Seconds)
-	return b.brokenTemplate(ctx, filepath.Join(private, "chart"), k8s)
+	fmt.Printf("second to cold %.2f (goal: 0.5)\n", seconds[2]/seconds[0])
+	return nil
 }
 
-func (b bench) brokenTemplate(ctx context.Context, chart, k8s string) error {
+func (b bench) brokenTemplate(ctx context.Context, k8s string) error {
+	chart, err := os.MkdirTemp("", "chart")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(chart)
 	if err := os.CopyFS(chart, os.DirFS("fixtures/sample/chart")); err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func firstUse(cell spec.Cell, pkg *install.Package) (target install.Target, inde
 				return target, i
 			}
 		}
-		if step.Upgrade != nil {
+		if step.Upgrade != nil && step.Upgrade.Release == "" {
 			target.Values = step.Upgrade.Values
 			return target, i
 		}
