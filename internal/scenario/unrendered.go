@@ -52,7 +52,7 @@ func JudgeUnrendered(ctx context.Context, cell spec.Cell, pkg *install.Package, 
 func firstUse(cell spec.Cell, pkg *install.Package) (target install.Target, index int) {
 	target = pkg.Target(nil)
 	for i, step := range cell.Scenario.Steps {
-		if unknown(step) || step.Run != nil {
+		if step.Install == nil && unknown(step) || step.Run != nil {
 			break
 		}
 		if in := step.Install; in != nil {
