@@ -225,7 +225,7 @@ func TestAFailureThatOnlyAChainShowsIsReportedBesideTheVerdict(t *testing.T) {
 	}
 	last := results[2]
 	if last.Verdict != report.Pass || last.Kubeconfig != "" || !strings.Contains(last.Text(), "fail after killed: uninstall-stuck") {
-		t.Errorf("got\n%s", last.Text())
+		t.Errorf("got\n%s%s", results[1].Text(), last.Text())
 	}
 	for _, folder := range []string{"", report.AttemptFolder} {
 		_, err := os.Stat(filepath.Join(out, last.Evidence, folder, "evidence.json"))

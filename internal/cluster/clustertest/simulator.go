@@ -50,7 +50,7 @@ type Simulator struct {
 
 	t       testing.TB
 	mu      sync.Mutex
-	objects clienttesting.ObjectTracker
+	objects tracker
 	made    int
 }
 
@@ -78,7 +78,9 @@ func Simulate(t testing.TB, capabilities evidence.Capabilities, imageDirs ...str
 	}
 	dyn := dynamicfake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), lists)
 	metadata := metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme())
-	s.Client, s.Dynamic, s.Metadata, s.objects = typed, dyn, metadata, dyn.Tracker()
+	s.Client, s.Dynamic, s.Metadata = typed, dyn, metadata
+	s.objects = tracker{dyn.Tracker(), map[schema.GroupVersionResource][]runtime.Object{}}
+	dyn.PrependWatchReactor("*", s.watch)
 	dyn.PrependReactor("*", "*", s.react)
 	typed.PrependReactor("delete", "pods", s.react)
 	metadata.PrependReactor("delete", "*", s.react)
@@ -143,6 +145,9 @@ func (s *Simulator) react(action clienttesting.Action) (bool, runtime.Object, er
 			return true, u, nil
 		}
 		u.SetUID(s.newUID())
+	}
+	if action.GetVerb() == "list" {
+		delete(s.objects.deleted, action.GetResource())
 	}
 	_, object, err := clienttesting.ObjectReaction(s.objects)(action)
 	if s.Can(evidence.RunsPods) && action.GetVerb() != "get" && action.GetVerb() != "list" {
