@@ -270,6 +270,10 @@ func TestChainsArePlannedFromTheSteps(t *testing.T) {
 			scenarios: []string{"install", "admission-down", own(opening + "{expect: {checks: [installed], within: 5s}}")},
 			want:      "install admission-down | own",
 		},
+		"steps that it does not know": {
+			scenarios: []string{"install", own(opening + "{install: {breakOff: true}}, {expect: installed}"), "failed-install"},
+			want:      "install | own | failed-install",
+		},
 		"no pods":    {options: Options{Provider: "api"}, scenarios: basic, want: "install admission-down | uninstall"},
 		"--fresh":    {options: Options{Fresh: true}, scenarios: basic, want: apart},
 		"--repeat":   {options: Options{Repeat: 2}, scenarios: basic, want: apart},
