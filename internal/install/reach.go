@@ -12,17 +12,17 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 )
 
-// This file tells whether a part of a template can depend on the cluster. It errs only towards saying that it can.
+// This file tells whether a part of a template can depend on the cluster. In doubt, it can.
 
 var (
 	asksCluster = regexp.MustCompile(`\b(?:Capabilities|lookup)\b`)
 	asksHistory = regexp.MustCompile(`\b(?:IsInstall|IsUpgrade|Revision)\b`)
 	// runsAnything matches a call of a template whose name or text is computed.
 	runsAnything = regexp.MustCompile(`\btpl\b|\binclude\s+[^"\s]|\binclude\s*-?}}`)
-	// changesValues matches the functions through which one template can affect another.
-	changesValues = regexp.MustCompile(`\{\{[^}]*\b(?:set|unset|merge\w*|mustMerge\w*)\s`)
-	definition    = regexp.MustCompile(`\{\{-?\s*(?:define|block)\s+("[^"]*")`)
-	variable      = regexp.MustCompile(`\$\w`)
+	// change matches the functions through which one template can affect another, and the start of what they change.
+	change     = regexp.MustCompile(`[{(|=-]\s*(?:set|unset|merge|mergeOverwrite|mustMerge\w*)\s+\(?\s*([$.\w]+)`)
+	definition = regexp.MustCompile(`\{\{-?\s*(?:define|block)\s+("[^"]*")`)
+	variable   = regexp.MustCompile(`\$\w`)
 )
 
 // chartTexts are all the texts that a render can run.
@@ -49,11 +49,21 @@ func (p *Package) seesCluster(render Render, file string, line int, upgrades boo
 		return true
 	}
 	for name, text := range texts.templates {
-		if reached := texts.reach(text); !strings.HasPrefix(path.Base(name), "_") && changesValues.MatchString(reached) && sees(reached) {
+		if reached := texts.reach(text); !strings.HasPrefix(path.Base(name), "_") && changesShared(reached) && sees(reached) {
 			return true
 		}
 	}
 	return false
+}
+
+// changesShared reports whether a text changes a map that it has not made itself.
+func changesShared(text string) bool {
+	const makesMap = `(?:dict|deepCopy)\b`
+	return slices.ContainsFunc(change.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		target := match[1]
+		declared := regexp.MustCompile(regexp.QuoteMeta(target) + `\s*:=\s*\(?` + makesMap).MatchString(text)
+		return !declared && target != "dict" && target != "deepCopy"
+	})
 }
 
 func (t *chartTexts) add(c *chart.Chart, folder string) {

@@ -327,3 +327,19 @@ func TestAPackageThatCannotRenderNeedsNoCluster(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherTemplateMayMendWhatLooksBroken(t *testing.T) {
+	const asks = `{{ if .Capabilities.APIVersions.Has "a/v1" }}`
+	for other, early := range map[string]bool{
+		asks + `{{ $_ := set .Values "no" dict }}{{ end }}`:                      false,
+		asks + `{{ $own := .Values }}{{ $_ := merge $own .Chart }}{{ end }}`:     false,
+		asks + `{{ $own := dict }}{{ $_ := set $own "no" (tpl "" .) }}{{ end }}`: true,
+	} {
+		checkout(t, "{{ .Values.no.such }}")
+		must(t, os.WriteFile("chart/templates/z.yaml", []byte(other), 0o644))
+		r, _ := ran(t, spec.Selection{Addons: []string{"b"}, Scenarios: installOnly}, brokenPrograms(t), "")
+		if (r.Cells[0].Verdict == report.Fail) != early {
+			t.Errorf("beside %s:\n%s", other, r.Cells[0].Text())
+		}
+	}
+}
