@@ -43,7 +43,7 @@ func TestAnInterruptLeavesNothing(t *testing.T) {
 
 func TestAnInterruptWhileTheHostIsMeasuredLeavesNothing(t *testing.T) {
 	t.Parallel()
-	p := sample(t, "--scenario", "install,admission-down", "--parallel", "2").start().until("measure the host").untilItHasAContainer()
+	p := sample(t, "--scenario", "install,renamed", "--parallel", "2").start().until("measure the host").untilItHasAContainer()
 	p.signal(syscall.SIGTERM)
 	p.ends(3, report.Error, report.Error)
 }

@@ -71,8 +71,8 @@ func (i *instance) Park(_ context.Context, idle time.Duration) error {
 		return err
 	}
 	// If the watcher is killed, the first run after the expiry deletes the cluster.
-	args := append([]string{"-c", expireScript, "seatrial-expiry", marker, strconv.Itoa(int(idle.Seconds())), i.engine.Program}, state.Nodes...)
-	watcher := exec.Command("/bin/sh", args...) //nolint:noctx // it outlives the run
+	args := []string{"-c", expireScript, "seatrial-expiry", marker, strconv.Itoa(int(idle.Seconds())), i.engine.Program}
+	watcher := exec.Command("/bin/sh", append(args, state.Nodes...)...) //nolint:noctx // it outlives the run
 	watcher.Dir, watcher.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	if err := watcher.Start(); err != nil {
 		return err
