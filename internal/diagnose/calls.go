@@ -32,6 +32,7 @@ func calls(j *judgement) {
 	}
 	denied := map[evidence.Ref][]evidence.Call{}
 	var order []evidence.Ref
+	var optional []string
 	for _, call := range j.Calls {
 		workload, _ := j.RunsAs(call)
 		resource, _, _ := strings.Cut(call.Resource, "/")
@@ -39,6 +40,8 @@ func calls(j *judgement) {
 		case call.Deprecated:
 			j.add(deprecated(workload, call))
 		case call.Succeeded || j.During(call.Last, excusedFaults...):
+		case j.unserved(call, resource) && backsOff(call):
+			optional = append(optional, call.APIVersion)
 		case j.unserved(call, resource) && j.counts(workload, call):
 			j.add(j.unservedCall(workload, call, resource))
 		case call.Forbidden && j.counts(workload, call):
@@ -51,6 +54,21 @@ func calls(j *judgement) {
 	for _, workload := range order {
 		j.add(j.deniedCalls(workload, denied[workload]))
 	}
+	if slices.Sort(optional); len(optional) > 0 {
+		j.skip("its work with APIs that it looks for and does without: " + strings.Join(slices.Compact(optional), ", "))
+	}
+}
+
+// backsOff reports whether the pauses between the looks at an absent API have about doubled twice in a row.
+// That is a program which can wait for ever. One that cannot start without the API asks at a steady pace until it exits.
+func backsOff(call evidence.Call) bool {
+	doubles := func(i int) bool { return call.Pauses[i] > 1.4*call.Pauses[i-1] && call.Pauses[i] < 3*call.Pauses[i-1] }
+	for i := 2; i < len(call.Pauses); i++ {
+		if doubles(i-1) && doubles(i) {
+			return true
+		}
+	}
+	return false
 }
 
 // unserved reports whether a call went to a resource, or to the discovery document of an API, that is still absent.

@@ -96,11 +96,11 @@ func pendingClaim(reason string) fact {
 	}
 }
 
-func discovered(count, first, last int) fact {
+func discovered(count, first, last int, pauses ...float64) fact {
 	return func(e *evidence.Evidence) {
 		e.Calls = append(e.Calls, evidence.Call{
 			Account: evidence.Ref{Namespace: "home"}, Pod: "web-0", Verb: "get", APIVersion: "example.com/v1", Path: "/apis/example.com/v1",
-			Code: 404, Count: count, First: ago(first), Last: ago(last),
+			Code: 404, Count: count, First: ago(first), Last: ago(last), Pauses: pauses,
 		})
 	}
 }
@@ -179,6 +179,8 @@ func TestAPassRestsOnWhatWasSeen(t *testing.T) {
 		"one look at an absent API":     {[]fact{discovered(1, 50, 50)}, "", ""},
 		"a first look, moments ago":     {[]fact{discovered(1, 5, 5)}, "waits", ""},
 		"a look at it every 10 seconds": {[]fact{discovered(3, 25, 5)}, "runtime-api-unserved", "no CRD is installed"},
+		"the same after a first look":   {[]fact{discovered(4, 26, 5, 4, 10, 10)}, "runtime-api-unserved", "no CRD is installed"},
+		"ever rarer looks":              {[]fact{discovered(5, 25, 10, 1, 2, 4, 8)}, "omits", ""},
 		"until its CRD came": {[]fact{discovered(3, 25, 5), func(e *evidence.Evidence) {
 			e.Served = append(e.Served, evidence.Resource{APIVersion: "example.com/v1", Kind: "Queue", Name: "queues"})
 		}}, "", ""},

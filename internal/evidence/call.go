@@ -24,6 +24,8 @@ type Call struct {
 	Count     int       `json:"count"`
 	First     time.Time `json:"first"`
 	Last      time.Time `json:"last"`
+	// Pauses has the first few times, in seconds, from one round of requests for a discovery document to the next.
+	Pauses []float64 `json:"pauses,omitempty"`
 	// Succeeded is set once the same call has gone through, at any version, after the last failure.
 	Succeeded bool `json:"succeeded,omitempty"`
 	// Deprecated is the API server's verdict, and RemovedIn the release that it names.

@@ -19,12 +19,18 @@ const (
 	maxAuditBytes = 4 << 20
 	maxCalls      = 2000
 	maxCreators   = 20000
+	maxPauses     = 8
 )
+
+// oneRound is how close together the requests are that a program's threads make at the same moment.
+const oneRound = 400 * time.Millisecond
 
 type audit struct {
 	lines    []byte
 	calls    map[callKey]*evidence.Call
 	creators map[creation]evidence.Ref
+	// rounds has the API server's time of the last round of each call for a discovery document.
+	rounds map[*evidence.Call]time.Time
 }
 
 // A callKey leaves out the version, because a call that succeeds at another version has succeeded.
@@ -58,7 +64,8 @@ type auditEvent struct {
 		Message string
 		Details struct{ Name string }
 	}
-	Annotations map[string]string
+	Annotations              map[string]string
+	RequestReceivedTimestamp time.Time
 }
 
 func (e auditEvent) account() evidence.Ref {
@@ -124,7 +131,22 @@ func (r *Recorder) seeDiscovery(e auditEvent) {
 		}
 	}
 	key := callKey{account: e.account(), verb: e.Verb, group: fmt.Sprint(e.path(), " ", e.pod(), " ", exits)}
-	r.count(key, e, discoveryPath.FindStringSubmatch(e.path())[1])
+	if call := r.count(key, e, discoveryPath.FindStringSubmatch(e.path())[1]); r.audit.calls[key] == call {
+		r.audit.notePause(call, e.RequestReceivedTimestamp)
+	}
+}
+
+func (a *audit) notePause(call *evidence.Call, at time.Time) {
+	if a.rounds == nil {
+		a.rounds = map[*evidence.Call]time.Time{}
+	}
+	last, repeated := a.rounds[call]
+	if repeated && at.Sub(last) < oneRound {
+		return
+	}
+	if a.rounds[call] = at; repeated && len(call.Pauses) < maxPauses {
+		call.Pauses = append(call.Pauses, at.Sub(last).Round(100*time.Millisecond).Seconds())
+	}
 }
 
 func (r *Recorder) seeResourceCall(e auditEvent) {
@@ -222,6 +244,7 @@ func (r *Recorder) ForgetCalls() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	clear(r.audit.calls)
+	clear(r.audit.rounds)
 }
 
 // Creator is the service account that created an object, and whether one of the add-on's pods ran as it.

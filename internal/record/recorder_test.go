@@ -140,6 +140,18 @@ func TestAudit(t *testing.T) {
 	}
 }
 
+func TestThePausesBetweenLooksAtAnAbsentAPI(t *testing.T) {
+	r := newOffline(t)
+	r.feed(pod, "", "restartCount: 0")
+	for _, second := range []string{"00.36", "00.37", "01.37", "01.38", "03.38", "07.41"} {
+		r.auditLine(fmt.Appendf(nil, `{"verb": "get", "user": {"username": "system:serviceaccount:ns:sa"}, "requestURI": "/apis/absent/v1",
+			"responseStatus": {"code": 404}, "requestReceivedTimestamp": "2026-01-01T00:00:%sZ"}`, second))
+	}
+	if diff := cmp.Diff([]float64{1, 2, 4}, r.evidence().Calls[0].Pauses); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestExcerpt(t *testing.T) {
 	for log, want := range map[string]string{
 		"a\nb\nc\npanic: no queue\ngoroutine 1\nmain.main()\n": "b c panic: no queue",
