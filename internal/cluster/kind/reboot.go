@@ -17,13 +17,16 @@ import (
 // A reboot happens inside the node's container. If the engine restarted that, the node could come back
 // under another address, and would lose etcd, whose data is in memory.
 //
-// powerOff kills the containers with no warning, and takes away their mounts and networks, the Services' rules and /run.
+// powerOff kills the containers with no warning, and takes away their cgroups, mounts and networks, the Services' rules and /run.
+// A kubelet that found their cgroups would spend minutes asking for those containers.
 // It keeps of /run only what belongs to systemd, which goes on running, and to the engine.
 const powerOff = `systemctl stop kubelet containerd
 shims=$(pgrep --delimiter , '^containerd-shim')
 doomed="${shims//,/ } $(pgrep --parent "$shims")"
 kill -KILL $doomed 2>/dev/null || true
 for pid in $doomed; do while [ -d /proc/$pid ]; do sleep 0.1; done; done
+systemctl stop '*kubepods*.slice'
+find /sys/fs/cgroup -depth -type d -path '*kubepods*' -delete 2>/dev/null || true # systemd may be removing one too
 kept='^/run/(systemd|lock|log|dbus|udev|mount|initctl|credentials|secrets|\.containerenv)(/|$)'
 cut -d' ' -f2 /proc/mounts | grep -E '^(/run|/var/lib/kubelet/(pods|plugins))/' | grep -Ev "$kept" | sort -r |
   xargs -r -n1 umount --lazy || true # one may have gone with another
