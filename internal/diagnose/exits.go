@@ -62,7 +62,8 @@ func (j *judgement) excused(exit evidence.Exit) bool {
 // its liveness probe's time to kill, and twice its longest run that ended in an exit.
 func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 	// An init container that has done its work does it again after a reboot.
-	ended := slices.DeleteFunc(slices.Clone(c.Exits), func(exit evidence.Exit) bool { return j.excused(exit) || c.Init && exit.Code == 0 })
+	rerun := func(exit evidence.Exit) bool { return c.Init && exit.Code == 0 }
+	ended := slices.DeleteFunc(slices.DeleteFunc(slices.Clone(c.Exits), j.excused), rerun)
 	watch := max(shortestWatch, c.TimeToKill)
 	for _, exit := range ended {
 		watch = max(watch, 2*lifetime(exit))
@@ -70,6 +71,10 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 	running := !c.Init && !c.Running.IsZero()
 	stayedUp := running && j.Now.Sub(c.Running) >= watch && !j.beingKilled(p, c)
 	settled := c.Done || stayedUp
+	if !settled && j.expired() && j.After(spec.NodeRebooted) {
+		// What it did while the cluster came back was no passing trouble. The reboot's own kill has the reason Unknown.
+		ended = slices.DeleteFunc(slices.Clone(c.Exits), func(exit evidence.Exit) bool { return exit.Reason == "Unknown" || rerun(exit) })
+	}
 	f := Finding{Object: p.Owner, about: []evidence.Ref{p.Owner}}.in(j.document(p.Owner))
 	f.Evidence = slices.Concat(lastRun(c), j.events(p.Owner))
 	switch {

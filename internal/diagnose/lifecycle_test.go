@@ -168,6 +168,10 @@ func TestExitsAtAReboot(t *testing.T) {
 	play(t, map[string]scene{
 		"killed by it":                 {changes: with(rebooted, stable, exiting(false, 255, 70*time.Second))},
 		"an init container runs again": {changes: with(rebooted, stable, exiting(true, 0, time.Second))},
-		"an exit afterwards":           {changes: with(rebooted, stable, exiting(false, 1, 3*time.Minute)), want: "~restarted"},
+		"it never comes back": {want: "crashloop", changes: with(rebooted, stable, func(e *evidence.Evidence) {
+			c, exit := &e.Pods[0].Containers[0], evidence.Exit{Code: 1, Finished: e.Faults[0].End}
+			c.Running, c.Exits = time.Time{}, []evidence.Exit{exit, exit}
+		})},
+		"an exit afterwards": {changes: with(rebooted, stable, exiting(false, 1, 3*time.Minute)), want: "~restarted"},
 	})
 }
