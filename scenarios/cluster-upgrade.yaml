@@ -7,6 +7,8 @@ steps:
   - expect: {checks: [installed]}
   - inject: cluster-upgraded
   - expect: {checks: [installed]}
+  # A client that has lost its API comes back to it only after a back-off.
+  - expect: {checks: [stable], throughout: 20s}
   - upgrade: {}
   - expect: {checks: [ready, stable, objects, webhooks, apiservices]}
   - uninstall: {}
