@@ -21,8 +21,10 @@ var (
 	// wantsMore matches the refusals of an object that lacks something.
 	wantsMore = regexp.MustCompile(`Required value|must (be specified|specify|have|be set)`)
 	// rulesOut matches the refusals of a field that another one excludes. Who changes the one has to clear the other.
-	rulesOut = regexp.MustCompile("may not be (set to 'None'|specified when|used when)|may only be (used|set) when|cannot be both set|" +
-		"only allowed for|must match `?(containerPort|hostPort)")
+	rulesOut = regexp.MustCompile(`may not be (set to 'None'|\w+ (when|if))|may only be (used|set) when|cannot be both set|` +
+		"mutually exclusive|only allowed for|must match `?(containerPort|hostPort)")
+	// notHere matches the refusals that a cluster with another network or other feature gates would not make.
+	notHere = regexp.MustCompile(`not configured (on this cluster|for dual-stack)|not in the valid range|(?i:feature.?gate)`)
 )
 
 // dryRun returns the API server's objections to the fields of an object. Whatever else it may refuse for is left to a cell.
@@ -71,6 +73,7 @@ func objections(d install.Document, status metav1.Status) (symptoms []search.Sym
 		text := fmt.Sprint(d.Kind, " ", listIndex.ReplaceAllString(cause.Field, ""), " ", cause.Type)
 		symptoms = append(symptoms, search.Symptom{
 			File: d.File, Text: text, Incomplete: wantsMore.MatchString(cause.Message), Excluded: rulesOut.MatchString(cause.Message),
+			Local: notHere.MatchString(cause.Message),
 		})
 	}
 	return symptoms

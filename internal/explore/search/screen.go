@@ -140,6 +140,8 @@ func (s *Search) suspect(ctx context.Context, values setting.Values, symptoms []
 	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections || s.Chart.Bare(values.Choices())
 	switch {
 	case err != nil:
+	case symptom.Local:
+		s.Omitted = append(s.Omitted, fmt.Sprintf("%s, which needs more than this cluster has (%s)", values, symptom.Text))
 	case userMustGiveMore:
 		s.Omitted = append(s.Omitted, fmt.Sprintf("%s, which needs further values", values))
 	case !s.isOthers(values):

@@ -41,6 +41,8 @@ type Symptom struct {
 	Incomplete bool
 	// Excluded is set where one field rules out another, which is the user's to clear.
 	Excluded bool
+	// Local is set where a cluster of another make-up would take the object, such as one with IPv6.
+	Local bool
 	// Misfit is set where a template takes a value for another type than it has.
 	Misfit bool
 }

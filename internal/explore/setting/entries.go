@@ -41,7 +41,7 @@ var entries = []entry{
 		[{"weight": 1, "preference": {"matchExpressions": [{"key": "spot", "operator": "DoesNotExist"}]}}]}}`}, true},
 	{named(`topologySpreadConstraints`), []string{`[{"maxSkew": 1, "topologyKey": "topology.kubernetes.io/zone",
 		"whenUnsatisfiable": "ScheduleAnyway", "labelSelector": {"matchLabels": {"app": "trial"}}}]`}, true},
-	{named(`(image)?pullSecrets`), []string{`[{"name": "registry"}, {"name": "mirror"}]`, `["registry", "mirror"]`}, false},
+	{named(`(image)?pullSecrets`), []string{`[{"name": "hub-ID"}, {"name": "mirror-ID"}]`, `["hub-ID", "mirror-ID"]`}, false},
 	{named(`(extra|additional)Args`), []string{`["--v=2", "--logtostderr"]`, `{"v": "debug"}`}, false},
 	{named(`(extra|additional)?volumes`), []string{`[{"name": "scratch-ID", "emptyDir": {"medium": "Memory"}}]`}, false},
 	{named(`(extra|additional)?(init)?containers|sidecars`), []string{`[{"name": "helper-ID", "image": "busybox"}]`}, false},
