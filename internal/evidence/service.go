@@ -1,9 +1,11 @@
 package evidence
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
 )
 
@@ -40,11 +42,22 @@ func (e *Evidence) Behind(ref Ref) []Workload {
 	var found []Workload
 	service, _ := e.Service(ref)
 	for _, w := range e.Workloads {
-		if service.Selects(w.Namespace, w.Labels) {
+		if service.Selects(w.Namespace, w.Labels) || service.selectsReplicaOf(w) {
 			found = append(found, w)
 		}
 	}
 	return found
+}
+
+// selectsReplicaOf reports whether the Service selects one pod of a StatefulSet, by the labels that its controller adds.
+func (s Service) selectsReplicaOf(w Workload) bool {
+	for i := int64(0); w.Kind == "StatefulSet" && i < w.Replicas; i++ {
+		own := labels.Set{appsv1.StatefulSetPodNameLabel: fmt.Sprint(w.Name, "-", i), appsv1.PodIndexLabel: fmt.Sprint(i)}
+		if s.Selects(w.Namespace, labels.Merge(w.Labels, own)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Callable reports whether it is time to call a Service: its workloads are ready, or it has none and all others are.
