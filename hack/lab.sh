@@ -1,6 +1,7 @@
 #!/bin/bash
 # lab.sh VERSIONS COMMAND...: runs COMMAND offline in the sandbox, with stand-in node images for VERSIONS.
 # VERSIONS is a list of minors and ranges, such as 1.23,1.30-1.34. docs/lab.md describes the lab.
+# lab.sh --list VERSIONS prints the minors that it stands for.
 set -euo pipefail
 hack=$(dirname "$(realpath "$0")")
 
@@ -34,6 +35,7 @@ check_host() {
 
 (($# >= 2)) || fail 2 "usage: hack/lab.sh VERSIONS COMMAND..., such as: hack/lab.sh 1.23,1.30-1.34 bin/seatrial run"
 minors=()
+if [[ $1 == --list ]]; then parse_versions "$2" && echo "${minors[*]}" && exit; fi
 parse_versions "$1"
 check_host
 "$hack/apt-install.sh" busybox-static conntrack dnsmasq-base docker.io gcc iproute2 iptables jq libc6-dev mmdebstrap || fail 3 "could not install its Debian packages"

@@ -6,6 +6,9 @@ set -euo pipefail
 hack=$(dirname "$(realpath "$0")")
 store=${LAB_STATE:-/var/tmp/lab-engine}/data/image/overlay2
 
+# LAB_STOCK makes the nodes for vm.sh's guest.
+if [[ ${LAB_STOCK:-} ]]; then export LAB_SUITE=trixie; else export LAB_SUITE=bookworm; fi
+
 # The table is left out, so that a new row rebuilds nothing. Each image's label holds its own row.
 recipe=$(cd "$hack/node" && find . -type f ! -name versions.tsv | LC_ALL=C sort | xargs sha256sum | sha256sum | cut -c-12)
 

@@ -4,11 +4,13 @@
 set -euo pipefail
 umask 022
 recipe=$1 here=$(dirname "$(realpath "$0")")
+# In the sandbox a node needs private copies of the kernel's log and settings. In the guest it gets the real ones.
+[[ ${LAB_STOCK:-} ]] || wrapper='"/usr/local/bin/unprivileged", '
 work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
 
 base() {
   local context=$work/base log
-  tar --delete ./dev <"$LAB_CACHE/debian.tar" | docker import - localhost/lab/debian >/dev/null
+  tar --delete ./dev <"$LAB_CACHE/$LAB_SUITE.tar" | docker import - localhost/lab/debian >/dev/null
   mkdir "$context"
   cp -r "$LAB_CACHE/kind-v0.33.0" "$here/Dockerfile" "$context"
   mv "$context/kind-v0.33.0" "$context/files"
@@ -31,7 +33,7 @@ node() {
   done
   docker exec -i "$box" bash -s "$told" "$(grep /pause: <<<"$images")" <"$here/configure.sh"
   docker kill "$box" >/dev/null
-  docker commit -c 'ENTRYPOINT ["/usr/local/bin/unprivileged", "/usr/local/bin/entrypoint", "/sbin/init"]' -c 'CMD []' \
+  docker commit -c "ENTRYPOINT [${wrapper:-}\"/usr/local/bin/entrypoint\", \"/sbin/init\"]" -c 'CMD []' \
     -c "LABEL lab.recipe=$recipe,$1" "$box" "localhost/lab/node:${release%.*}" >/dev/null
   docker rm "$box" >/dev/null
 }

@@ -30,11 +30,12 @@ case $name in
       'exec /real/coredns -conf /dev/shm/Corefile' ;;
   kube-controller-manager) # The pod network needs no podCIDR, and the allocator holds up old releases' controllers for 10 s.
     wrap "$bin/$name" "exec /real/$name \"\$@\" --allocate-node-cidrs=false" ;;
-  kube-proxy) # The legacy backend, which the node's entry point picks too, because the sandbox's engine uses it.
-    put "$bin/$name" /usr/sbin/{xtables-legacy-multi,conntrack}
+  kube-proxy) # The backend of the engine that runs the node, which the node's entry point picks too.
+    if [[ ${LAB_STOCK:-} ]]; then xtables="xtables-nft-multi"; else xtables="xtables-legacy-multi"; fi
+    put "$bin/$name" "/usr/sbin/$xtables" /usr/sbin/conntrack
     (cd / && cp -a --parents usr/lib/*/xtables "$root")
     put_libraries /usr/lib/*/xtables/*.so
-    for link in {iptables,ip6tables}{,-save,-restore}; do ln -s xtables-legacy-multi "$root/usr/local/bin/$link"; done ;;
+    for link in {iptables,ip6tables}{,-save,-restore}; do ln -s "$xtables" "$root/usr/local/bin/$link"; done ;;
   *) put "$bin/$name" ;;
 esac
 

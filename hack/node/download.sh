@@ -19,11 +19,8 @@ cached() {
 conda() { micromamba create -qy -p "$1" --override-channels -c conda-forge --no-deps "${@:2}" >/dev/null; }
 
 debian() {
-  local sources=/etc/apt/sources.list.d/debian.sources
-  [[ -f $sources ]] || sources=/etc/apt/sources.list
-  mmdebstrap --quiet --variant=minbase --dpkgopt='path-exclude=/usr/share/{doc,man,locale}/*' \
-    --include=systemd,containerd,runc,containernetworking-plugins,iptables,conntrack,iproute2,ethtool,kmod,procps,jq,curl \
-    bookworm "$1" "$sources"
+  "$(dirname "$0")/debian.sh" "$LAB_SUITE" "$1" \
+    systemd containerd runc containernetworking-plugins iptables conntrack iproute2 ethtool kmod procps jq curl
 }
 
 pause() {
@@ -61,6 +58,6 @@ if ((minor < 29)); then store=parts/bin/etcd; else cached etcd etcd && store=etc
 install -d "$LAB_CACHE/api/1.$minor"
 ln -sf "$LAB_CACHE/$release/bin/kube-apiserver" "$LAB_CACHE/$store" "$LAB_CACHE/api/1.$minor"
 [[ ! ${LAB_API_ONLY:-} ]] || exit 0
-cached debian.tar debian
+cached "$LAB_SUITE.tar" debian
 cached pause pause
 cached kind-v0.33.0 kind v0.33.0
