@@ -16,6 +16,7 @@ import (
 // A fake is a chart in which every value changes a field, and whose cells have a cause once certain values are set.
 type fake struct {
 	causes map[string]string
+	warns  bool
 	runs   int
 	after  func()
 }
@@ -30,6 +31,9 @@ func (f *fake) Run(_ context.Context, _ string, values setting.Values) report.Ce
 	for trigger, id := range f.causes {
 		if len(beyond(strings.Fields(trigger), values.Strings())) == 0 {
 			finding := report.Finding{Cause: id, Severity: report.SeverityError, Object: "Deployment a"}
+			if f.warns {
+				finding.Severity = report.SeverityWarning
+			}
 			cell.Verdict, cell.Findings = report.Fail, append(cell.Findings, finding)
 		}
 	}
@@ -121,5 +125,19 @@ func TestWhatTheBudgetLeavesIsListed(t *testing.T) {
 	want := []string{"install: not reached for 5 settings (a, b, c, tls, rbac)"}
 	if got := explore(ctx, t, bench, 1, 1).Tally.Gaps(); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAWarningThatWasNotTracedIsLeftOut(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	bench := &fake{causes: map[string]string{"b=true": cause.DanglingService}, warns: true}
+	bench.after = func() {
+		if bench.runs == 3 { // the switches that go on
+			cancel()
+		}
+	}
+	if s := explore(ctx, t, bench, 1, 1); len(s.Found) > 0 || len(s.Tally.NotReached) != 5 {
+		t.Errorf("got %q and %+v", found(s), s.Tally)
 	}
 }

@@ -147,6 +147,11 @@ func (r round) blame(ctx context.Context, group setting.Group, finding report.Fi
 		if ctx.Err() != nil {
 			doubt = "time ran out before the failure was traced to one of these settings"
 		}
+		if ctx.Err() != nil && finding.Severity == report.SeverityWarning {
+			r.leave(group) // A warning about dozens of values helps nobody.
+			r.trials = slices.DeleteFunc(r.trials, func(t setting.Trial) bool { return group.Values().Has(t.Values...) })
+			return
+		}
 	}
 	r.trials = slices.DeleteFunc(r.trials, blamed)
 	if r.isOthers(values) {
