@@ -1,6 +1,8 @@
 package install
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,6 +47,8 @@ func flatten(content any, at evidence.Document) []Document {
 		at.Problem = "has items that are no list"
 	case isList:
 		return flattenItems(items, at)
+	default:
+		at.Problem = unquotedMetadata(fields)
 	}
 	if at.Problem != "" {
 		return []Document{{Document: at, malformed: fields}}
@@ -54,6 +58,20 @@ func flatten(content any, at evidence.Document) []Document {
 		at.Defines = evidence.Defined(object)
 	}
 	return []Document{{Document: at, Object: object}}
+}
+
+// unquotedMetadata finds a label or an annotation that YAML reads as other than a string. No tool decodes such an object.
+func unquotedMetadata(fields map[string]any) (problem string) {
+	metadata, _ := fields["metadata"].(map[string]any)
+	for _, field := range []string{"labels", "annotations"} {
+		entries, _ := metadata[field].(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if _, isString := entries[key].(string); !isString && entries[key] != nil {
+				return fmt.Sprintf("needs quotes around the value of %s in its %s, which is no string without them", key, field)
+			}
+		}
+	}
+	return ""
 }
 
 func flattenItems(items any, list evidence.Document) (documents []Document) {

@@ -39,6 +39,11 @@ func TestParse(t *testing.T) {
 		"separator in text": {configMap + "data:\n  x: |\n    ---\n    y\n", []string{"1: ConfigMap a"}},
 		"JSON lines":        {"\n" + secondJSON + "\n\n" + secondJSON + "\n{,", []string{"2: ConfigMap b", "4: ConfigMap b", "5:  is not valid JSON: invalid character ',' looking for beginning of object key string"}},
 		"text after ---":    {configMap + "--- a: b\n", []string{"5:  has text after its ---, where only a comment may stand"}},
+		"empty label":       {configMap + "  labels: {a: }\n", []string{"1: ConfigMap a"}},
+		"unquoted label": {
+			configMap + "  labels: {a: b, c: true}\n",
+			[]string{"1: ConfigMap a needs quotes around the value of c in its labels, which is no string without them"},
+		},
 		"list in JSON": {
 			`{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "b", "namespace": "n"}}]}`,
 			[]string{"1: Secret n/b"},
