@@ -55,6 +55,9 @@ var failureKinds = map[evidence.FailureKind]refusalKind{
 // namesKubernetes matches the words of a chart that checks the cluster's version itself.
 var namesKubernetes = regexp.MustCompile(`(?i:kubernetes|k8s).*1\.\d+`)
 
+// vendorsBuild matches a refusal of a version that has a suffix.
+var vendorsBuild = regexp.MustCompile(`with Kubernetes v[\d.]+-`)
+
 // installerFailure explains a failure of the installer itself.
 func (j *judgement) installerFailure(failure evidence.Failure) Finding {
 	f := j.refusalOf(j.objectOf(failure), failure.Message)
@@ -67,6 +70,8 @@ func (j *judgement) installerFailure(failure evidence.Failure) Finding {
 		return j.waitedInVain(f, failure)
 	case !known:
 		return j.unexplained(f)
+	case failure.Kind == evidence.KubeVersion && vendorsBuild.MatchString(failure.Message):
+		kind.hint = `end each bound of the chart's kubeVersion in "-0", as in ">=1.25.0-0", so that it takes a vendor's suffix`
 	case failure.Kind == evidence.TemplateStop && namesKubernetes.MatchString(failure.Detail):
 		kind = excludedVersion
 	case failure.Kind == evidence.TemplateStop:

@@ -175,3 +175,16 @@ func TestExitsAtAReboot(t *testing.T) {
 		"an exit afterwards": {changes: with(rebooted, stable, exiting(false, 1, 3*time.Minute)), want: "~restarted"},
 	})
 }
+
+func TestARefusedSuffix(t *testing.T) {
+	refusing := func(version string) change {
+		return func(e *evidence.Evidence) {
+			message := "chart requires kubeVersion: >=1.35.0 which is incompatible with Kubernetes " + version
+			latest(e).Errors, latest(e).Failures = []string{message}, []evidence.Failure{{Kind: evidence.KubeVersion, Message: message}}
+		}
+	}
+	play(t, map[string]scene{
+		"a vendor's build": {changes: with(refusing("v1.35.3-gke.1000")), want: "version-constraint", says: "-0"},
+		"a plain one":      {changes: with(refusing("v1.34.3")), want: "version-constraint", avoids: "-0"},
+	})
+}
