@@ -76,7 +76,7 @@ func (j *judgement) withVictims(f Finding, d evidence.Document, h evidence.Host)
 		})
 		if i >= 0 {
 			victims, f.about = append(victims, other), append(f.about, other.Object)
-			f.Evidence = append(f.Evidence, quotes[i].String())
+			f.Evidence = slices.Compact(append(f.Evidence, quotes[i].String()))
 		}
 	}
 	f.Warning, f.undecided = len(victims) == 0, len(victims) > 0 && !slices.ContainsFunc(victims, j.final)
