@@ -115,7 +115,8 @@ func (j *judgement) starved() (evidence.Event, bool) {
 			continue
 		}
 		for _, stall := range j.Stalls {
-			if stall.Last.Sub(e.Last).Abs() < time.Minute && !j.During(stall.Last, spec.APIServerRestarted, spec.NodeRebooted, spec.ClusterUpgraded) {
+			injected := j.During(stall.Last, spec.APIServerRestarted, spec.NodeRebooted, spec.ClusterUpgraded)
+			if stall.Last.Sub(e.Last).Abs() < time.Minute && !injected {
 				return stall, true
 			}
 		}

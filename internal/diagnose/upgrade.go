@@ -61,7 +61,8 @@ func oldValues(j *judgement) {
 			Cause: cause.UpgradeRejected, Warning: true, Object: j.release(), File: failure.File, Line: failure.Line,
 			Message:  "The upgrade fails with --reuse-values, under which the new templates see the old release's defaults.",
 			Evidence: []string{"error: " + failure.Message},
-			Hint:     "let the templates do without the values that are new, as in (.Values.new).key, or tell users to give --reset-then-reuse-values",
+			Hint: "let the templates do without the values that are new, as in (.Values.new).key, " +
+				"or tell users to give --reset-then-reuse-values",
 		})
 	}
 }

@@ -117,7 +117,8 @@ func failedRender(err error) search.Render {
 	if !typed || slices.Contains(onPurpose, failure.Kind) {
 		return search.Render{Declined: true}
 	}
-	return search.Render{Symptoms: []search.Symptom{{File: failure.File, Text: failure.Message, Misfit: wrongShape.MatchString(failure.Message)}}}
+	symptom := search.Symptom{File: failure.File, Text: failure.Message, Misfit: wrongShape.MatchString(failure.Message)}
+	return search.Render{Symptoms: []search.Symptom{symptom}}
 }
 
 // wrongShape matches the errors of a template that takes a value for another type. Helm's own fields begin with a capital.

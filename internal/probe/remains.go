@@ -28,12 +28,7 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 	if err != nil {
 		return err
 	}
-	newCRDs := map[string]bool{}
-	for uid, item := range now {
-		if !c.trial.Existed(uid) && item.Kind == "CustomResourceDefinition" {
-			newCRDs[item.Name] = true
-		}
-	}
+	newCRDs := c.newCRDs(now)
 	c.facts.Remains, c.facts.SmokeKept = nil, len(c.trial.Smoke) > 0
 	for uid, item := range now {
 		probes := strings.HasPrefix(item.Name, evidence.ProbePrefix) || strings.HasPrefix(item.Namespace, evidence.ProbePrefix)
@@ -55,6 +50,17 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 	}
 	slices.SortFunc(c.facts.Remains, func(a, b evidence.Remain) int { return strings.Compare(a.String(), b.String()) })
 	return nil
+}
+
+// newCRDs has the names of the CRDs that were not there before the install.
+func (c *Check) newCRDs(now cluster.Inventory) map[string]bool {
+	names := map[string]bool{}
+	for uid, item := range now {
+		if !c.trial.Existed(uid) && item.Kind == "CustomResourceDefinition" {
+			names[item.Name] = true
+		}
+	}
+	return names
 }
 
 // cameWithControlPlane reports whether an object is younger than an upgrade of the cluster, and in none of the add-on's documents.

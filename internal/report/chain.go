@@ -13,7 +13,7 @@ type Attempt struct {
 	Findings []Finding `json:"findings"`
 }
 
-// AttemptFolder, inside a cell's folder of evidence, holds that of its Attempt.
+// AttemptFolder is the folder, inside a cell's evidence, that holds the evidence of its Attempt.
 const AttemptFolder = "chained"
 
 // Alone returns the result of a cell that was run again alone, with that of its chain if the two differ.

@@ -115,7 +115,7 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 			olders = r.older
 		}
 		for _, older := range olders {
-			c.From, c.Releases = older.name, append(chain, current)
+			c.From, c.Releases = older.name, slices.Concat(chain, []Release{current})
 			if older.resolved != nil {
 				release, _ := l.releaseIn(older.resolved, scenario.Name)
 				c.Releases = []Release{release, current}

@@ -114,7 +114,9 @@ func redirected(manifest string) (string, error) {
 }
 
 // newProgramsServe succeeds once each of the programs runs from upgradeFolder, and the controllers and the scheduler are healthy.
-const newProgramsServe = `for program; do pgrep --full "^` + upgradeFolder + `/$program" >/dev/null || { echo "$program is still the old one" >&2; exit 1; }; done
+const newProgramsServe = `for program; do
+  pgrep --full "^` + upgradeFolder + `/$program" >/dev/null || { echo "$program is still the old one" >&2; exit 1; }
+done
 for port in 10257 10259; do
   check() { curl --fail --silent --show-error --insecure --noproxy '*' --max-time 5 "https://$1:$port/healthz"; }
   check 127.0.0.1 || check '[::1]'
