@@ -73,7 +73,7 @@ func objections(d install.Document, status metav1.Status) (symptoms []search.Sym
 		text := fmt.Sprint(d.Kind, " ", listIndex.ReplaceAllString(cause.Field, ""), " ", cause.Type)
 		symptoms = append(symptoms, search.Symptom{
 			File: d.File, Text: text, Incomplete: wantsMore.MatchString(cause.Message), Excluded: rulesOut.MatchString(cause.Message),
-			Local: notHere.MatchString(cause.Message),
+			Local: notHere.MatchString(cause.Message), Unsupported: cause.Type == metav1.CauseTypeFieldValueNotSupported,
 		})
 	}
 	return symptoms

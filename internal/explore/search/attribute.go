@@ -59,6 +59,15 @@ func doubtOfChoices(values setting.Values) string {
 	return ""
 }
 
+// doubt says why a confirmed suspect may not be the chart's fault. It is empty if there is no such reason.
+func (s suspect) doubt() string {
+	isWord := func(v setting.Value) bool { return v.To != true && v.To != false }
+	if s.symptom.Unsupported && slices.ContainsFunc(s.values.Choices(), isWord) {
+		return "this word may be meant for another mode of the chart, as Recreate is for no DaemonSet"
+	}
+	return doubtOfChoices(s.values)
+}
+
 // doubt says why a finding of a trial may not be the chart's fault. It is empty if there is no such reason.
 func (r round) doubt(t setting.Trial, f report.Finding) string {
 	choices := t.Values.Choices()

@@ -43,6 +43,8 @@ type Symptom struct {
 	Excluded bool
 	// Local is set where a cluster of another make-up would take the object, such as one with IPv6.
 	Local bool
+	// Unsupported is set where a field does not take one of its enum's words in this kind of object.
+	Unsupported bool
 	// Misfit is set where a template takes a value for another type than it has.
 	Misfit bool
 }

@@ -141,3 +141,12 @@ func TestAWarningThatWasNotTracedIsLeftOut(t *testing.T) {
 		t.Errorf("got %q and %+v", found(s), s.Tally)
 	}
 }
+
+func TestAWordThatThisKindOfObjectDoesNotTakeIsDoubted(t *testing.T) {
+	for to, doubted := range map[any]bool{"Recreate": true, true: false} {
+		s := suspect{setting.Values{{Path: reads.Path{"strategy"}, To: to, Choice: true}}, Symptom{Unsupported: true}}
+		if got := s.doubt(); (got != "") != doubted {
+			t.Errorf("%v: got %q", to, got)
+		}
+	}
+}

@@ -76,7 +76,7 @@ func (r round) confirm(ctx context.Context, tolerated bool) {
 		if done && !r.unjudged(each.values, cell) {
 			// Its pods prove nothing, since the setting may be one that they cannot run with.
 			own := slices.DeleteFunc(r.news(cell), func(f report.Finding) bool { return !slices.Contains(inPackage, f.Cause) })
-			r.report(each.values, cell, own, doubtOfChoices(each.values))
+			r.report(each.values, cell, own, each.doubt())
 		}
 		return done
 	})
