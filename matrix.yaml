@@ -93,17 +93,14 @@ profiles:
       - {scenarios: [restricted], addons: [running/unconfined-hook, lookalike/limit-range]}
       - {scenarios: [cluster-domain], addons: [running/fixed-domain, lookalike/domain-value]}
 
-  # The share of defects that CI has time for.
+  # The share of defects that CI has time for on a cluster. `make test` replays recordings of most others.
   ci:
     kubernetes: "1.34"
     scenarios: [install]
     include:
-      - addons: [running/no-queue, running/never-binds, running/crashes, lookalike/exits-twice, running/missing-rule]
-      - addons: [package/kustomization, package/outdated-manifests, package/unpublished-image, package/huge-release]
-      - addons: [extension/dead-apiservice]
-      - {kubernetes: "1.23", addons: [running/v1beta1-webhooks]}
+      - addons: [running/no-queue, running/never-binds, running/crashes, lookalike/exits-twice]
+      - addons: [package/kustomization, package/outdated-manifests]
       - {scenarios: [admission-down], addons: [extension/pod-webhook, lookalike/match-conditions]}
-      - {scenarios: [admission-unreachable], addons: [running/impatient]}
       - {scenarios: [stale-config], addons: [lifecycle/outliving-webhook]}
       - {scenarios: [upgrade], addons: [lifecycle/versioned-selector]}
 
