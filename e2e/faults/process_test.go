@@ -54,7 +54,11 @@ func (p *process) start() *process {
 			p.wait()
 		}
 		for _, node := range p.nodes() {
-			docker(p.t, "rm", "--force", "--volumes", node)
+			// A run that left at once may have had the engine begin this.
+			out, err := exec.Command("docker", "rm", "--force", "--volumes", node).CombinedOutput()
+			if err != nil && !strings.Contains(string(out), "already in progress") {
+				p.t.Errorf("remove %s: %v: %s", node, err, out)
+			}
 		}
 		if p.t.Failed() {
 			p.t.Logf("%s printed:\n%s", p.cmd, &p.printed)
