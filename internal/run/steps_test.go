@@ -50,18 +50,33 @@ addons:
   hook: {chart: ./hook}
   relabelled: {chart: ./relabelled, upgradeFrom: {chart: ./healthy}}
   nobatch: {chart: ./healthy, cluster: nobatch}
+  rewritten: {chart: ./rewritten}
+  program: {command: [sh, install.sh, "{version}"], version: v2, upgradeFrom: v1}
+  idle: {command: ["true"]}
 profiles:
   default:
     kubernetes: "1.34"
     include:
-      - {addons: [healthy], scenarios: [restricted, upgrade, renamed]}
+      - {addons: [healthy], scenarios: [restricted, upgrade, renamed, gitops, ./passes.yaml, ./fails.yaml]}
+      - {addons: [rewritten], scenarios: [gitops]}
+      - {addons: [program], scenarios: [upgrade]}
+      - {addons: [idle], scenarios: [install]}
       - {addons: [greedy], scenarios: [restricted]}
       - {addons: [hook], scenarios: [admission-down]}
       - {addons: [relabelled], scenarios: [upgrade]}
       - {addons: [nobatch], scenarios: [install]}
-`}
+`,
+		"passes.yaml": "steps: [install, {expect: installed}, {run: [sh, -c, '$SEATRIAL_TEST_KUBECTL get deployment web']}]",
+		"fails.yaml":  "steps: [install, {expect: installed}, {run: [sh, -c, '$SEATRIAL_TEST_KUBECTL get deployment absent']}]",
+		"install.sh": `set -e
+			for object in "namespace own" "deployment web --namespace own --image app:$1"; do
+				$SEATRIAL_TEST_KUBECTL create $object --dry-run=client --output yaml | $SEATRIAL_TEST_KUBECTL apply --filename -
+			done`,
+	}
 	for name, text := range map[string]string{
 		"healthy": healthy, "greedy": fmt.Sprintf(deployment, "web", "{}"), "hook": healthy + webhook, "relabelled": fmt.Sprintf(deployment, "other", "{}"),
+		// The API server drops this field, so the cluster never has what the render has.
+		"rewritten": healthy + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, spec: {a: b}}",
 	} {
 		files[name+"/Chart.yaml"], files[name+"/templates/all.yaml"] = "{apiVersion: v2, name: "+name+", version: 1.0.0}", text
 	}
@@ -82,6 +97,8 @@ profiles:
 	want := map[string]string{
 		"healthy restricted": "partial", "healthy upgrade": "partial", "healthy renamed": "partial", "nobatch install": "partial",
 		"greedy restricted": "fail policy-rejected", "hook admission-down": "fail webhook-blocks-unrelated", "relabelled upgrade": "fail upgrade-rejected",
+		"healthy gitops": "partial", "rewritten gitops": "fail never-in-sync field-rejected", "healthy passes": "partial", "healthy fails": "fail test-failed",
+		"program upgrade": "partial", "idle install": "fail invalid-document",
 	}
 	if difference := gocmp.Diff(want, got); difference != "" {
 		t.Errorf("(-want +got):\n%s", difference)

@@ -97,6 +97,7 @@ type simulation struct {
 	current, previous  string
 	requires, smoke    string
 	hangs              bool
+	tests              *simulatedTests
 	images             map[string]string
 	imageDirs          []string
 	prepare            func(*clustertest.Simulator)
@@ -154,10 +155,14 @@ func (c simulation) run(t *testing.T) (outcome, notExercised string) {
 					t.Fatal(err)
 				}
 			}
-			return &install.Package{Release: release, Installer: simulatedInstaller{s, text, hangs}}
+			installer := simulatedInstaller{s, text, hangs}
+			if c.tests != nil {
+				return &install.Package{Release: release, Installer: simulatedHelm{installer, c.tests}}
+			}
+			return &install.Package{Release: release, Installer: installer}
 		}
 		o := Options{Redactor: new(redact.Redactor), Observer: silent{}}
-		o.Subject = trial.Subject{Cell: spec.Cell{Images: c.images}, Current: pkg("mine", cmp.Or(c.current, web)), Previous: pkg("mine", c.previous)}
+		o.Subject = trial.Subject{Cell: spec.Cell{Images: c.images, Scenario: &spec.Scenario{Steps: steps}}, Current: pkg("mine", cmp.Or(c.current, web)), Previous: pkg("mine", c.previous)}
 		if c.requires != "" {
 			o.Requires = []*install.Package{pkg("needed", c.requires)}
 		}

@@ -1,3 +1,6 @@
+// Under the race detector this would only add the providers to what has to be compiled.
+//go:build !race
+
 package replay
 
 import (
