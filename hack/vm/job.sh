@@ -1,7 +1,7 @@
 #!/bin/bash
 # Runs in the guest: starts the engine, gives it the node images that it lacks, and runs the command.
 set -euo pipefail
-mkdir -p /job && mount /dev/vdb /job && cd /job/checkout
+cd /job/checkout
 
 # The guest has no network device, and both engines want a default route. This one leads nowhere.
 ip link add nowhere type dummy
@@ -16,7 +16,7 @@ if [[ $(</job/engine) == docker ]]; then
 else
   engine=podman
   chown -R user: .
-  as=(setpriv --reuid user --regid user --init-groups env HOME=/home/user XDG_RUNTIME_DIR=/run/user/1000
+  as=(setpriv --reuid user --regid user --init-groups env USER=user HOME=/home/user XDG_RUNTIME_DIR=/run/user/1000
     systemd-run --quiet --user --scope --property Delegate=yes env KIND_EXPERIMENTAL_PROVIDER=podman)
 fi
 
