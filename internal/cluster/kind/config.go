@@ -101,6 +101,9 @@ func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, mirro
 	if release.KubeadmPatch != "" {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, "kind: InitConfiguration\n"+release.KubeadmPatch)
 	}
+	if release.Minor >= firstWithPodPatches {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, podPatchesPatch)
+	}
 	if !cgroupV2 {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, noCPUQuotaPatch)
 	}

@@ -27,6 +27,10 @@ func TestConfigForEveryVersion(t *testing.T) {
 		if legacy := release.Minor <= 20; strings.Contains(containerd, "http://mirror:1/secret/v2") != legacy || strings.Contains(containerd, "config_path") == legacy {
 			t.Errorf("%s has the mirror configuration\n%s", release, containerd)
 		}
+		// An older kubeadm's configuration has no such field.
+		if strings.Contains(kubeadm, "patches:") != (release.Minor >= 23) {
+			t.Errorf("%s has the patches\n%s", release, kubeadm)
+		}
 		if strings.Contains(kubeadm, "cpuCFSQuota: false") != release.NeedsCgroupV1 {
 			t.Errorf("%s: CPU limits must be enforced on cgroup v2 and only there:\n%s", release, kubeadm)
 		}

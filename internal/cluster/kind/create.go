@@ -132,6 +132,9 @@ func (i *instance) prepareNodes(ctx context.Context) error {
 	if _, err := i.nodes[0].script(ctx, writeFile, auditPolicyPath, auditPolicy); err != nil {
 		return err
 	}
+	if err := i.nodes[0].writePodPatches(ctx); err != nil {
+		return err
+	}
 	if i.Shape.Managed {
 		if _, err := i.nodes[0].script(ctx, writeFile, admissionPath, cluster.ManagedAdmission); err != nil {
 			return err

@@ -47,6 +47,9 @@ func TestTheNodesArePreparedBeforeKubeadm(t *testing.T) {
 		t.Fatalf("the error is %v", err)
 	}
 	before, _, _ := strings.Cut(written("calls"), "kubeadm init")
+	if !strings.Contains(before, podPatchesFolder+"/etcd.yaml") {
+		t.Errorf("kubeadm would not find its folder of patches:\n%s", before)
+	}
 	if !strings.Contains(before, auditPolicy) || strings.Count(written("calls"), auditPolicy) != 1 {
 		t.Errorf("the audit policy was not written once, before kubeadm:\n%s", written("calls"))
 	}
