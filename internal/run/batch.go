@@ -72,13 +72,16 @@ func (b *batch) mayRender(ctx context.Context, cell spec.Cell, renders map[spec.
 }
 
 // work takes the queue's chains to their ends, on count workers.
+// Each starts once the one before has asked for its cluster, so that the chains at the head of the queue boot first.
 func (b *batch) work(ctx context.Context, count int) {
 	pulling, stop := context.WithCancel(ctx)
 	var puller, workers sync.WaitGroup
 	order := b.queue.releases()
 	puller.Go(func() { b.pullAhead(pulling, order) })
+	b.asked = make(chan struct{}, 1)
 	for range count {
 		workers.Go(func() {
+			defer b.noteAsked()
 			defer b.pool.Shrink()
 			for c := b.queue.next(nil); c != nil; c = b.queue.next(c) {
 				if c[0].family == 0 {
@@ -86,8 +89,10 @@ func (b *batch) work(ctx context.Context, count int) {
 				} else {
 					b.runChain(ctx, c)
 				}
+				b.noteAsked()
 			}
 		})
+		<-b.asked
 	}
 	workers.Wait()
 	stop()

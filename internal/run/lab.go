@@ -34,6 +34,15 @@ type lab struct {
 	// pool is nil if no cell needs one, or if it could not be made. noPool says why it could not.
 	pool   *cluster.Pool
 	noPool error
+	// asked hears of a worker that asks the pool for a cluster, or has come to the end of a chain without one.
+	asked chan struct{}
+}
+
+func (l *lab) noteAsked() {
+	select {
+	case l.asked <- struct{}{}:
+	default: // nobody is listening any more
+	}
 }
 
 func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {

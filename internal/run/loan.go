@@ -72,6 +72,7 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 		stage, began = name, time.Now()
 	}
 	defer next("")
+	r.noteAsked()
 	return r.pool.Acquire(ctx, r.cell.Kubernetes, r.cell.Shape, func(name string) {
 		next(r.redactor.Text(name))
 		r.progress(name)

@@ -24,7 +24,7 @@ const (
 	memoryPerCell, memoryForHost = 2 << 30, 1 << 30
 )
 
-// Capacity keeps boots few, because kind gives a node a fixed 30 s to start.
+// Capacity keeps boots few. Each keeps more than a core busy, and kind gives a node a fixed 30 s to start.
 func (d driver) Capacity(ctx context.Context, release versions.Release) (cells, boots int) {
 	fitInto := func(memory int64) int { return int(min((memory-memoryForHost)/memoryPerCell, mostCells)) }
 	cells = min(d.engine.CPUs*cellsPerCore, fitInto(d.engine.Memory))
@@ -36,7 +36,7 @@ func (d driver) Capacity(ctx context.Context, release versions.Release) (cells, 
 	if d.engine.Program == engine.Podman {
 		return cells, 1 // it does not survive two clusters creating kind's network at once
 	}
-	return cells, (cells + 2) / 3
+	return cells, max((cells+1)/3, 1)
 }
 
 // measureScript prints the limit of inotify instances. It then keeps $1 processes busy for a second,
