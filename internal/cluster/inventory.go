@@ -33,6 +33,9 @@ func (i Item) Ref() evidence.Ref {
 // An Inventory is every object of a cluster.
 type Inventory map[types.UID]Item
 
+// requestsAtOnce bounds the load of listing or deleting all that is in a cluster.
+const requestsAtOnce = 8
+
 // The cluster makes and removes these by itself, whatever is installed.
 var ephemeral = []string{"events", "certificatesigningrequests", "ipaddresses"}
 
@@ -61,7 +64,7 @@ func (c *Cluster) inventoryOf(ctx context.Context, kinds map[schema.GroupVersion
 	var mu sync.Mutex
 	inventory := Inventory{}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
+	group.SetLimit(requestsAtOnce)
 	for resource, kind := range kinds {
 		group.Go(func() error {
 			objects, err := c.list(ctx, resource)

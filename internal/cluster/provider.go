@@ -8,8 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
+	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -106,6 +109,16 @@ type stage struct {
 // Add appends a stage.
 func (s *Stages) Add(name string, run func(context.Context) error) {
 	s.stages = append(s.stages, stage{name, run})
+}
+
+// RunTogether is Run for stages that do not depend on each other. The first that fails cancels the rest.
+func (s *Stages) RunTogether(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, each := range s.stages {
+		alone := Stages{[]stage{each}}
+		group.Go(func() error { return rescue.Do(func() error { return alone.Run(ctx) }) })
+	}
+	return group.Wait()
 }
 
 // Run stops at the first stage that fails, and names it in the error.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/rescue"
 )
 
 // Purge deletes the objects that pick chooses, until a whole inventory shows none. It returns that inventory.
@@ -62,22 +64,30 @@ func (c *Cluster) deleteAll(ctx context.Context, items []Item) error {
 			crds[item.Name] = true
 		}
 	}
-	var errs []error
-	for _, item := range slices.SortedFunc(slices.Values(items), deletionOrder) {
+	remove := func(item Item) error {
 		switch {
 		case item.Kind == "CustomResourceDefinition":
-			errs = append(errs, c.deleteCRD(ctx, item))
+			return c.deleteCRD(ctx, item)
 		case c.Can(evidence.Disposable):
-			errs = append(errs, c.forceDelete(ctx, item, occupied))
+			return c.forceDelete(ctx, item, occupied)
 		case item.stuck() && crds[item.Resource.GroupResource().String()]:
 			// In a user's cluster, a finalizer may be releasing a volume or a load balancer.
 			// Only those of the add-on's own kinds are cleared, since their controller has gone.
-			errs = append(errs, c.patch(ctx, item, clearFinalizers))
-		default:
-			errs = append(errs, c.Remove(ctx, item))
+			return c.patch(ctx, item, clearFinalizers)
 		}
+		return c.Remove(ctx, item)
 	}
-	return errors.Join(errs...)
+	items = slices.SortedFunc(slices.Values(items), deletionOrder)
+	errs := make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(requestsAtOnce)
+	for i, item := range items {
+		if i > 0 && deletionOrder(items[i-1], item) != 0 {
+			_ = group.Wait() // errs has the failures
+		}
+		group.Go(func() error { errs[i] = rescue.Do(func() error { return remove(item) }); return nil })
+	}
+	return cmp.Or(group.Wait(), errors.Join(errs...))
 }
 
 func deletionOrder(a, b Item) int {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -78,4 +81,39 @@ func TestInAUsersClusterOnlyTheAddonsOwnKindsLoseTheirFinalizers(t *testing.T) {
 	if err != nil || !slices.Equal(patched, []string{"queues"}) {
 		t.Errorf("%v were patched: %v", patched, err)
 	}
+}
+
+func TestWebhooksAreGoneBeforeAnythingElseIsDeleted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var webhooks, early atomic.Int32
+		c := &Cluster{}
+		err := c.Connect(&rest.Config{Host: "http://cluster.test", Transport: answer(func(r *http.Request) {
+			if strings.Contains(r.URL.Path, "webhook") {
+				time.Sleep(time.Second)
+				webhooks.Add(1)
+			} else if webhooks.Load() < 2 {
+				early.Add(1)
+			}
+		})})
+		item := func(group, resource, name string) Item {
+			return Item{Resource: schema.GroupVersionResource{Group: group, Version: "v1", Resource: resource}, ObjectMeta: metav1.ObjectMeta{Name: name}}
+		}
+		start := time.Now()
+		err = errors.Join(err, c.deleteAll(t.Context(), []Item{
+			item("", "secrets", "s"),
+			item("admissionregistration.k8s.io", "validatingwebhookconfigurations", "a"),
+			item("admissionregistration.k8s.io", "validatingwebhookconfigurations", "b"),
+		}))
+		if took := time.Since(start); err != nil || early.Load() > 0 || took != time.Second {
+			t.Errorf("%d went too early, and all took %s: %v", early.Load(), took, err)
+		}
+	})
+}
+
+// answer is a transport that sees each request, and accepts it.
+type answer func(*http.Request)
+
+func (a answer) RoundTrip(r *http.Request) (*http.Response, error) {
+	a(r)
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
 }

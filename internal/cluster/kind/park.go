@@ -124,18 +124,20 @@ func (i *instance) resume(ctx context.Context, state parked) error {
 	for _, name := range state.Nodes {
 		i.nodes = append(i.nodes, node{i.engine, name})
 	}
-	var stages cluster.Stages
-	// The first stage fails at once where a node has stopped.
-	stages.Add("reach its nodes", func(ctx context.Context) error {
-		var errs []error
-		for _, n := range i.nodes {
-			errs = append(errs, n.exec(ctx, nil, nil, "true"))
+	// This fails at once where a node has stopped, and the stages would go on trying.
+	for _, n := range i.nodes {
+		if err := n.exec(ctx, nil, nil, "true"); err != nil {
+			return fmt.Errorf("reach its nodes: %w", err)
 		}
-		return errors.Join(errs...)
+	}
+	var stages cluster.Stages
+	stages.Add("connect to it", func(ctx context.Context) error {
+		if err := i.connect(ctx); err != nil {
+			return err
+		}
+		return c.ReadVersion()
 	})
-	stages.Add("connect to it", i.connect)
-	stages.Add("read the cluster's version", func(context.Context) error { return c.ReadVersion() })
 	stages.Add("connect the registry mirror", i.serveMirror)
 	stages.Add("follow the audit log", i.followAudit)
-	return stages.Run(ctx)
+	return stages.RunTogether(ctx)
 }
