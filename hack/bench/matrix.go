@@ -64,7 +64,7 @@ func (b bench) printRatio(of string) {
 		case i == 0:
 			usual = s.Run
 		default:
-			fresh = run{append(fresh.Cells, s.Run.Cells...), fresh.Seconds + s.Run.Seconds, max(fresh.Peak, s.Run.Peak)}
+			fresh = fresh.plus(s.Run)
 		}
 	}
 	fmt.Printf("\ndefault              %s\n", usual)

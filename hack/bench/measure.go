@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/prometheus/procfs"
+
 	"github.com/seatrial/seatrial/internal/report"
 )
 
@@ -20,11 +22,29 @@ const (
 	results = "seatrial-out/bench"
 )
 
-// A run is one measured run of Seatrial, from the process's start to its end. Peak is its resident memory in MiB.
+// A run is one measured run of Seatrial, from the process's start to its end.
 type run struct {
 	Cells   []report.Cell
 	Seconds float64
-	Peak    int64
+	// CPU is the seconds of it that the whole host used, and OwnCPU the share of Seatrial and the engine's client.
+	CPU, OwnCPU float64
+	// Peak is Seatrial's resident memory in MiB.
+	Peak int64
+}
+
+func (r run) plus(other run) run {
+	return run{
+		Cells: slices.Concat(r.Cells, other.Cells), Seconds: r.Seconds + other.Seconds,
+		CPU: r.CPU + other.CPU, OwnCPU: r.OwnCPU + other.OwnCPU, Peak: max(r.Peak, other.Peak),
+	}
+}
+
+// hostCPU is the time for which the host's cores have been busy. It is 0 on any system but Linux.
+func hostCPU() float64 {
+	fs, _ := procfs.NewDefaultFS() // without it, Stat fails
+	stat, _ := fs.Stat()
+	cpu := stat.CPUTotal
+	return cpu.User + cpu.Nice + cpu.System + cpu.IRQ + cpu.SoftIRQ
 }
 
 // timed runs a command, which an interrupt leaves the time to delete its clusters.
@@ -41,6 +61,7 @@ func timed(ctx context.Context, name string, args ...string) (seconds float64, s
 // seatrial measures a run whose cells may have any verdict.
 func (b bench) seatrial(ctx context.Context, name string, args ...string) (run, error) {
 	out := filepath.Join(results, name)
+	before := hostCPU()
 	seconds, state, err := timed(ctx, program, slices.Concat([]string{"run", "--images", b.images, "--out", out}, args)...)
 	if state == nil || ctx.Err() != nil {
 		return run{}, errors.Join(err, ctx.Err())
@@ -53,7 +74,8 @@ func (b bench) seatrial(ctx context.Context, name string, args ...string) (run, 
 	if runtime.GOOS == "darwin" {
 		peak >>= 10
 	}
-	return run{r.Cells, seconds, peak}, nil
+	own := state.UserTime() + state.SystemTime()
+	return run{Cells: r.Cells, Seconds: seconds, CPU: hostCPU() - before, OwnCPU: own.Seconds(), Peak: peak}, nil
 }
 
 // sample measures a run of the healthy sample. It fails unless every cell is fine, because one that fails stops early.
@@ -67,7 +89,9 @@ func (b bench) sample(ctx context.Context, name string, args ...string) (run, er
 	return r, err
 }
 
-func (r run) String() string { return fmt.Sprintf("%7.1f s, %d MiB", r.Seconds, r.Peak) }
+func (r run) String() string {
+	return fmt.Sprintf("%7.1f s, %d MiB, %.0f s of CPU (Seatrial's %.0f s)", r.Seconds, r.Peak, r.CPU, r.OwnCPU)
+}
 
 // stages prints how often and for how long the cells did each thing.
 func (r run) stages() {
