@@ -62,7 +62,7 @@ func (b bench) run(ctx context.Context, names []string) (err error) {
 		found := slices.DeleteFunc(slices.Clone(all), func(p part) bool { return p.name != name && !strings.HasPrefix(p.name, name+"-") })
 		if len(found) == 0 {
 			return fmt.Errorf("there is no part %q: want matrix, fresh-1 to fresh-%d, basic, desk, or agree-1 to agree-%d",
-				name, b.freshParts(), len(agreement))
+				name, len(b.matrixParts())-1, len(agreement))
 		}
 		chosen = append(chosen, found...)
 	}

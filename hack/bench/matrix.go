@@ -8,17 +8,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
-// The slow way takes over 15 minutes for each version.
-func (b bench) freshParts() int { return 2 * len(b.releases) }
+// With a cluster each, this many scenarios take about 10 minutes.
+const scenariosPerPart = 8
 
-// matrixParts run the same cells by default and, in shards, with a cluster each.
+// matrixParts run the same cells by default and, a few at a time, with a cluster each.
 func (b bench) matrixParts() []part {
-	parts := []part{b.matrixPart("matrix")}
-	for i := 1; i <= b.freshParts(); i++ {
-		shard := fmt.Sprintf("%d/%d", i, b.freshParts())
-		parts = append(parts, b.matrixPart(fmt.Sprint("fresh-", i), "--fresh", "--parallel", "1", "--shard", shard))
+	parts := []part{b.matrixPart("matrix", "--k8s", b.k8s, "--scenario", b.scenarios)}
+	for _, release := range b.releases {
+		for some := range slices.Chunk(strings.Split(b.scenarios, ","), scenariosPerPart) {
+			parts = append(parts, b.matrixPart(fmt.Sprint("fresh-", len(parts)),
+				"--k8s", release.String(), "--scenario", strings.Join(some, ","), "--fresh", "--parallel", "1"))
+		}
 	}
 	return parts
 }
@@ -36,7 +40,7 @@ func (b bench) matrixPart(name string, args ...string) part {
 			return err
 		}
 		of := fmt.Sprintf("%x %s %s", sha256.Sum256(binary), b.k8s, b.scenarios)
-		r, err := b.sample(ctx, name, append([]string{"--k8s", b.k8s, "--scenario", b.scenarios}, args...)...)
+		r, err := b.sample(ctx, name, args...)
 		if err != nil {
 			return err
 		}
@@ -67,9 +71,9 @@ func (b bench) printRatio(of string) {
 			fresh = fresh.plus(s.Run)
 		}
 	}
-	fmt.Printf("\ndefault              %s\n", usual)
+	fmt.Printf("\ndefault,              %d cells %s\n", len(usual.Cells), usual)
 	usual.stages()
-	fmt.Printf("--fresh --parallel 1 %s\n", fresh)
+	fmt.Printf("--fresh --parallel 1, %d cells %s\n", len(fresh.Cells), fresh)
 	fresh.stages()
 	fmt.Printf("ratio %.2f (goal: 5)\n", fresh.Seconds/usual.Seconds)
 }
