@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// A cell mostly waits, so a core takes two.
-	cellsPerCore = 2
+	// A cell waits for half of its time. Its cluster uses CPU even then, so two cells for each core are slower than this.
+	cellsPerCore = 1.5
 	mostCells    = 12
 	// A node takes some 40 inotify instances, and Linux's default limit is 128.
 	inotifyPerCell = 50
@@ -27,10 +27,11 @@ const (
 // Capacity keeps boots few. Each keeps more than a core busy, and kind gives a node a fixed 30 s to start.
 func (d driver) Capacity(ctx context.Context, release versions.Release) (cells, boots int) {
 	fitInto := func(memory int64) int { return int(min((memory-memoryForHost)/memoryPerCell, mostCells)) }
-	cells = min(d.engine.CPUs*cellsPerCore, fitInto(d.engine.Memory))
+	runOn := func(cores float64) int { return int(math.Ceil(cores * cellsPerCore)) }
+	cells = min(runOn(float64(d.engine.CPUs)), fitInto(d.engine.Memory))
 	// If no container starts, the first boot will say why.
 	if got, err := d.measure(ctx, release); err == nil {
-		cells = min(cells, int(math.Ceil(got.percent/100*cellsPerCore)), got.inotify/inotifyPerCell, fitInto(got.memory))
+		cells = min(cells, runOn(got.percent/100), got.inotify/inotifyPerCell, fitInto(got.memory))
 	}
 	cells = max(cells, 1)
 	if d.engine.Program == engine.Podman {

@@ -106,9 +106,9 @@ func TestCapacityFollowsWhatAContainerGets(t *testing.T) {
 		cells, boots int
 	}{
 		"a job's share of a large machine": {64, 256, "echo 8192 88.10 9223372036854775807", 2, 1},
-		"two cores":                        {2, 16, "echo 8192 199.00 9223372036854775807", 4, 1},
-		"four cores":                       {4, 32, "echo 8192 399.00 9223372036854775807", 8, 3},
-		"a large machine":                  {64, 256, "echo 8192 600.00 9223372036854775807", 12, 4},
+		"two cores":                        {2, 16, "echo 8192 199.00 9223372036854775807", 3, 1},
+		"four cores":                       {4, 32, "echo 8192 399.00 9223372036854775807", 6, 2},
+		"a large machine":                  {64, 256, "echo 8192 800.00 9223372036854775807", 12, 4},
 		"few inotify instances":            {64, 256, "echo 128 600.00 9223372036854775807", 2, 1},
 		"a starved engine":                 {2, 16, "echo 8192 3.00 9223372036854775807", 1, 1},
 		"a reading above the engine's":     {1, 16, "echo 8192 101.20 9223372036854775807", 2, 1},
