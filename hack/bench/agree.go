@@ -1,60 +1,93 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os/exec"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/report"
-	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// A failing cell can take as long as the add-on's timeout, so a part takes few add-ons.
-const addonsPerPart = 3
+// These sizes keep a part under 20 minutes on two cores.
+const (
+	addonsPerPart     = 8
+	freshCellsPerPart = 20
+)
 
-// agreementParts take each add-on of the defects profile through its own scenario and the basic group, chained and with --fresh.
+// An agreement takes each add-on of the defects profile through its own scenario and the basic group, chained and with --fresh.
+type agreement struct {
+	bench
+	// chained and fresh name the parts of the two ways.
+	chained, fresh []string
+}
+
 func (b bench) agreementParts(ctx context.Context) (parts []part, err error) {
-	text, err := exec.CommandContext(ctx, program, "plan", "--profile", "defects", "--format", "json").Output()
-	var plan struct{ Cells []report.Cell }
-	if err := errors.Join(err, json.Unmarshal(text, &plan)); err != nil {
-		return nil, fmt.Errorf("plan the defects profile: %w", err)
+	byAddon, err := defectRows(ctx, b.releases)
+	if err != nil {
+		return nil, err
 	}
-	for _, release := range b.releases {
-		cells := slices.DeleteFunc(slices.Clone(plan.Cells), func(c report.Cell) bool { return c.Kubernetes != release.Version })
-		slices.SortStableFunc(cells, func(a, b report.Cell) int { return strings.Compare(a.Scenario, b.Scenario) })
-		for some := range slices.Chunk(cells, addonsPerPart) {
-			name := fmt.Sprint("agree-", len(parts)+1)
-			parts = append(parts, part{name, func(ctx context.Context) error { return b.agree(ctx, name, release, some) }})
-		}
+	a := &agreement{bench: b}
+	for some := range slices.Chunk(byAddon, addonsPerPart) {
+		name := fmt.Sprint("agree-chained-", len(a.chained)+1)
+		a.chained, parts = append(a.chained, name), append(parts, a.part(name, slices.Concat(some...)))
+	}
+	rows := slices.Concat(byAddon...)
+	slices.SortStableFunc(rows, func(x, y row) int { return cmp.Compare(turn(y), turn(x)) })
+	for some := range slices.Chunk(rows, freshCellsPerPart) {
+		name := fmt.Sprint("agree-fresh-", len(a.fresh)+1)
+		a.fresh, parts = append(a.fresh, name), append(parts, a.part(name, some, "--fresh"))
 	}
 	return parts, nil
 }
 
-func (b bench) agree(ctx context.Context, name string, release versions.Release, cells []report.Cell) error {
-	args := []string{"--k8s", release.String(), "--scenario", "basic"}
-	for _, c := range cells {
-		args = append(args, "--addon", c.Addon, "--scenario", c.Scenario)
+// turn is how late a row's scenario comes in a chain. The later it comes, the more a chain could change, so those are compared first.
+func turn(r row) int { return slices.Index(basicGroup, r.Scenarios[0]) }
+
+func (a *agreement) part(name string, rows []row, flags ...string) part {
+	return part{name, func(ctx context.Context) error {
+		if err := writeMatrix(rows); err != nil {
+			return err
+		}
+		defer os.Remove(matrixFile)
+		r, err := a.seatrial(ctx, name, append(flags, "--file", matrixFile)...)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%d cells %s\n", len(r.Cells), r)
+		return errors.Join(a.save(name, r), compare(a.cells(a.chained), a.cells(a.fresh)))
+	}}
+}
+
+// cells are those of the parts that have run.
+func (a *agreement) cells(parts []string) (cells []report.Cell) {
+	for _, name := range parts {
+		r, _ := a.load(name)
+		cells = append(cells, r.Cells...)
 	}
-	chained, err := b.seatrial(ctx, name, args...)
-	if err != nil {
-		return err
-	}
-	fresh, err := b.seatrial(ctx, name+"-fresh", append(args, "--fresh")...)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("%d cells: chained %s; --fresh %s\n", len(fresh.Cells), chained, fresh)
-	for i, c := range chained.Cells {
-		got, want := outcome(c), outcome(fresh.Cells[i])
-		fmt.Printf("  %s: %s\n", c.Name(), got)
-		if got != want {
-			err = errors.Join(err, fmt.Errorf("%s: %s in a chain, but %s with --fresh", c.Name(), got, want))
+	return cells
+}
+
+// compare fails for each cell that came out differently in the two ways, and for each that could not be judged.
+func compare(chained, fresh []report.Cell) (err error) {
+	var both, agreed int
+	for _, c := range chained {
+		at := slices.IndexFunc(fresh, func(other report.Cell) bool { return other.Key() == c.Key() })
+		if at < 0 {
+			continue
+		}
+		both++
+		if got, want := outcome(c), outcome(fresh[at]); got != want || c.Verdict == report.Error {
+			err = errors.Join(err, fmt.Errorf("%s: %s in a chain, and %s with --fresh", c.Name(), got, want))
+		} else {
+			agreed++
 		}
 	}
+	fmt.Printf("So far, %d cells have run chained and %d with --fresh. Of the %d that have run both ways, %d agree.\n",
+		len(chained), len(fresh), both, agreed)
 	return err
 }
 

@@ -21,6 +21,8 @@ import (
 type bench struct {
 	releases               versions.Set
 	k8s, scenarios, images string
+	// of is the subject of the runs that it saves.
+	of string
 }
 
 // A part prints its own figures.
@@ -28,6 +30,8 @@ type part struct {
 	name string
 	run  func(context.Context) error
 }
+
+func (p part) String() string { return p.name }
 
 // The benchmark keeps its scenarios as others are added, so that its figures can be compared.
 const scenarios = "install,admission-down,admission-unreachable,uninstall,uninstall-in-use,upgrade,stale-config,stale-upgrade," +
@@ -52,6 +56,9 @@ func (b bench) run(ctx context.Context, names []string) (err error) {
 	if b.releases, err = versions.Parse(b.k8s); err != nil {
 		return err
 	}
+	if b.of, err = b.subject(); err != nil {
+		return err
+	}
 	agreement, err := b.agreementParts(ctx)
 	if err != nil {
 		return err
@@ -61,8 +68,7 @@ func (b bench) run(ctx context.Context, names []string) (err error) {
 	for _, name := range names {
 		found := slices.DeleteFunc(slices.Clone(all), func(p part) bool { return p.name != name && !strings.HasPrefix(p.name, name+"-") })
 		if len(found) == 0 {
-			return fmt.Errorf("there is no part %q: want matrix, fresh-1 to fresh-%d, basic, desk, or agree-1 to agree-%d",
-				name, len(b.matrixParts())-1, len(agreement))
+			return fmt.Errorf("there is no part %q: want one of %v", name, all)
 		}
 		chosen = append(chosen, found...)
 	}

@@ -2,12 +2,7 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -27,48 +22,34 @@ func (b bench) matrixParts() []part {
 	return parts
 }
 
-// A saved run counts only beside those of the same program and selection.
-type saved struct {
-	Of  string
-	Run run
-}
-
 func (b bench) matrixPart(name string, args ...string) part {
 	return part{name, func(ctx context.Context) error {
-		binary, err := os.ReadFile(program)
-		if err != nil {
-			return err
-		}
-		of := fmt.Sprintf("%x %s %s", sha256.Sum256(binary), b.k8s, b.scenarios)
 		r, err := b.sample(ctx, name, args...)
 		if err != nil {
 			return err
 		}
 		fmt.Printf("%d cells %s\n", len(r.Cells), r)
 		r.stages()
-		text, err := json.Marshal(saved{of, r})
-		if err := errors.Join(err, os.WriteFile(filepath.Join(results, name+".json"), text, 0o644)); err != nil {
+		if err := b.save(name, r); err != nil {
 			return err
 		}
-		b.printRatio(of)
+		b.printRatio()
 		return nil
 	}}
 }
 
 // printRatio compares the two ways, once all their parts have run.
-func (b bench) printRatio(of string) {
+func (b bench) printRatio() {
 	var usual, fresh run
 	for i, p := range b.matrixParts() {
-		var s saved
-		text, _ := os.ReadFile(filepath.Join(results, p.name+".json")) // without it, decoding fails
-		switch {
-		case json.Unmarshal(text, &s) != nil || s.Of != of:
+		switch r, ok := b.load(p.name); {
+		case !ok:
 			fmt.Printf("The ratio waits for the part %s.\n", p.name)
 			return
 		case i == 0:
-			usual = s.Run
+			usual = r
 		default:
-			fresh = fresh.plus(s.Run)
+			fresh = fresh.plus(r)
 		}
 	}
 	fmt.Printf("\ndefault,              %d cells %s\n", len(usual.Cells), usual)
