@@ -17,6 +17,9 @@ func lookups(j *judgement) {
 			Hint: "find in the add-on's logs why it did not get there, or correct the expectation",
 		}
 		switch {
+		case l.Stale:
+			f.Message = "The smoke workload cannot run again, because this object of its last run does not go away."
+			f.Hint, f.lacksProof = "let users delete their objects: find in the add-on's logs why it holds this one", true
 		case l.Unserved && l.Absent && j.wasServed(l):
 			continue
 		case l.Unserved:

@@ -109,6 +109,10 @@ func absentOfUnservedKind(e *evidence.Evidence) {
 	e.Check.Lookups = []evidence.Lookup{{Object: evidence.Ref{Kind: "Qeue"}, APIVersion: "example.com/v1", Absent: true, Unserved: true}}
 }
 
+func staleSmoke(e *evidence.Evidence) {
+	e.Check.Lookups = []evidence.Lookup{{Object: smokeJob, Smoke: true, Stale: true, Found: true, State: "finalizers: [example.com/drain]"}}
+}
+
 // verdictOf sums up a result: "~" marks a warning and "?" a finding that may still heal.
 func verdictOf(r Result) string {
 	var parts []string
@@ -167,6 +171,8 @@ func TestAPassRestsOnWhatWasSeen(t *testing.T) {
 		"a smoke Job past its deadline": {[]fact{smoked(func(p *evidence.Pod) { p.Deleted = ago(1) }), func(e *evidence.Evidence) {
 			e.SmokeJobs = []evidence.Workload{{Ref: smokeJob, Created: ago(8), Failed: true, Status: "DeadlineExceeded"}}
 		}}, "expectation-unmet", "its own log"},
+		"a smoke workload on its way out": {[]fact{staleSmoke}, "expectation-unmet?", ""},
+		"a smoke workload that stays":     {[]fact{staleSmoke, overdue}, "expectation-unmet", "cannot run again"},
 
 		"a CronJob's run at work":  {[]fact{cronRan(5, evidence.Workload{})}, "waits", ""},
 		"a CronJob's long run":     {[]fact{cronRan(61, evidence.Workload{})}, "omits", ""},
@@ -207,6 +213,7 @@ func TestAllowNeverStandsInForProof(t *testing.T) {
 	allow := []spec.Exception{{Causes: []string{cause.ExpectationUnmet}}}
 	for name, facts := range map[string][]fact{
 		"a misspelt kind": {absentOfUnservedKind, overdue},
+		"a stale smoke":   {staleSmoke, overdue},
 		"a failed smoke":  {smoked(func(p *evidence.Pod) { p.Failed = true })},
 		"a check that was not made": {func(e *evidence.Evidence) {
 			e.Operations[0].Withheld, e.Operations[0].Cut, e.Check.Pending = "issuer", true, []string{"the smoke workload"}

@@ -64,6 +64,8 @@ type Lookup struct {
 	Absent     bool   `json:"absent,omitempty"`
 	// Smoke is set for an object that the smoke workload should bring about.
 	Smoke bool `json:"smoke,omitempty"`
+	// Stale is set for what is left of the smoke workload's last run, and keeps it from running again.
+	Stale bool `json:"stale,omitempty"`
 	// Found says that there is such an object, and Holds that it meets Where.
 	Found bool `json:"found"`
 	Holds bool `json:"holds"`

@@ -44,8 +44,7 @@ func (c *Check) runSmoke(ctx context.Context, e *evidence.Evidence) error {
 		// A controller that knows its objects by name would take the old pods for the new workload's.
 		stuck, reason := c.trial.ClearSmoke(ctx, e, func(p evidence.Pod) bool { return p.Controlled })
 		if reason != nil {
-			lookup := evidence.Lookup{Object: stuck, Absent: true, Smoke: true, Found: true, Holds: true, State: reason.Error()}
-			c.facts.Lookups = append(c.facts.Lookups, lookup)
+			c.facts.Lookups = append(c.facts.Lookups, evidence.Lookup{Object: stuck, Smoke: true, Stale: true, Found: true, State: reason.Error()})
 			return nil //nolint:nilerr // it is evidence, and no failure of the lab
 		}
 		c.smoke.since = time.Now()
