@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/internal/history"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
@@ -71,6 +72,8 @@ func execute(l lab) int {
 	status := exitUsage
 	if e, ok := errors.AsType[exit](err); ok {
 		status = e.status
+	} else if errors.Is(err, history.ErrFetch) {
+		status = exitLab
 	}
 	// A mistake in the flags ends a run before its own code has withdrawn the earlier report.
 	if status == exitUsage && cmd.Annotations[runsCells] != "" {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
+
+// ErrFetch marks a source whose releases could not be fetched. That is no mistake in the matrix.
+var ErrFetch = errors.New("fetch its releases")
 
 func (h *history) VersionBefore(s spec.Source, version string) (string, error) {
 	return remember(h.versions, [2]string{s.String(), version}, func() (string, error) {
@@ -29,7 +33,10 @@ func (h *history) chartBefore(fetcher *source.Fetcher, s spec.Source, version st
 	newest := func(constraint string) (string, error) {
 		s.Version, s.BuiltFrom = constraint, nil
 		local, err := fetcher.Fetch(h.ctx, s)
-		return local.Version, err
+		if err != nil {
+			return "", fmt.Errorf("%w: %w", ErrFetch, err)
+		}
+		return local.Version, nil
 	}
 	if isRevision(version) {
 		return newest("")
@@ -56,7 +63,7 @@ func isRevision(version string) bool {
 func (h *history) tagBefore(fetcher *source.Fetcher, s spec.Source, version string) (string, error) {
 	names, err := fetcher.Tags(h.ctx, s.Git)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%w: %w", ErrFetch, err)
 	}
 	prefix, _, _ := strings.Cut(s.Ref, "{")
 	// Without a version the default branch is under test, which is later than every release.
