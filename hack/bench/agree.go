@@ -73,6 +73,11 @@ func (a *agreement) cells(parts []string) (cells []report.Cell) {
 
 // compare fails for each cell that came out differently in the two ways, and for each that could not be judged.
 func compare(chained, fresh []report.Cell) (err error) {
+	for _, c := range slices.Concat(chained, fresh) {
+		if c.Verdict == report.Error {
+			err = errors.Join(err, fmt.Errorf("%s was not judged: %s", c.Name(), c.Reason))
+		}
+	}
 	var both, agreed int
 	for _, c := range chained {
 		at := slices.IndexFunc(fresh, func(other report.Cell) bool { return other.Key() == c.Key() })
@@ -80,9 +85,9 @@ func compare(chained, fresh []report.Cell) (err error) {
 			continue
 		}
 		both++
-		if got, want := outcome(c), outcome(fresh[at]); got != want || c.Verdict == report.Error {
+		if got, want := outcome(c), outcome(fresh[at]); got != want {
 			err = errors.Join(err, fmt.Errorf("%s: %s in a chain, and %s with --fresh", c.Name(), got, want))
-		} else {
+		} else if c.Verdict != report.Error {
 			agreed++
 		}
 	}

@@ -27,7 +27,7 @@ func TestCompare(t *testing.T) {
 		"another cause": {
 			cell("uninstall", report.Fail, "crashloop"), cell("uninstall", report.Fail, "leftover"), "fail crashloop in a chain, and fail leftover",
 		},
-		"no verdict either way": {cell("uninstall", report.Error), cell("uninstall", report.Error), "error in a chain"},
+		"no verdict either way": {cell("uninstall", report.Error), cell("uninstall", report.Error), "was not judged"},
 	} {
 		err := compare([]report.Cell{test.chained}, []report.Cell{test.fresh})
 		if (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
