@@ -74,7 +74,7 @@ func (a *agreement) cells(parts []string) (cells []report.Cell) {
 // compare fails for each cell that came out differently in the two ways, and for each that could not be judged.
 func compare(chained, fresh []report.Cell) (err error) {
 	for _, c := range slices.Concat(chained, fresh) {
-		if c.Verdict == report.Error {
+		if unjudged(c) {
 			err = errors.Join(err, fmt.Errorf("%s was not judged: %s", c.Name(), c.Reason))
 		}
 	}
@@ -87,7 +87,7 @@ func compare(chained, fresh []report.Cell) (err error) {
 		both++
 		if got, want := outcome(c), outcome(fresh[at]); got != want {
 			err = errors.Join(err, fmt.Errorf("%s: %s in a chain, and %s with --fresh", c.Name(), got, want))
-		} else if c.Verdict != report.Error {
+		} else if !unjudged(c) {
 			agreed++
 		}
 	}
@@ -96,9 +96,21 @@ func compare(chained, fresh []report.Cell) (err error) {
 	return err
 }
 
+// brokenBefore starts the reason of an upgrade whose older release has the fixture's defect too. The cause follows it.
+const brokenBefore = "the upgradeFrom release does not come up: "
+
+// unjudged reports whether a cell's error is the lab's.
+func unjudged(c report.Cell) bool {
+	return c.Verdict == report.Error && !strings.HasPrefix(c.Reason, brokenBefore)
+}
+
 // outcome is a cell's verdict and the causes of its errors.
 func outcome(c report.Cell) string {
 	var causes []string
+	if finding, found := strings.CutPrefix(c.Reason, brokenBefore); found {
+		cause, _, _ := strings.Cut(finding, ":")
+		causes = append(causes, cause)
+	}
 	for _, f := range c.Findings {
 		if f.Severity == report.SeverityError {
 			causes = append(causes, f.Cause)

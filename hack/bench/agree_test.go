@@ -15,6 +15,11 @@ func TestCompare(t *testing.T) {
 		}
 		return c
 	}
+	broken := func(finding string) report.Cell {
+		c := cell("upgrade", report.Error)
+		c.Reason = brokenBefore + finding
+		return c
+	}
 	for name, test := range map[string]struct {
 		chained, fresh report.Cell
 		want           string
@@ -27,7 +32,9 @@ func TestCompare(t *testing.T) {
 		"another cause": {
 			cell("uninstall", report.Fail, "crashloop"), cell("uninstall", report.Fail, "leftover"), "fail crashloop in a chain, and fail leftover",
 		},
-		"no verdict either way": {cell("uninstall", report.Error), cell("uninstall", report.Error), "was not judged"},
+		"the same broken older release": {broken("crashloop: Pod a"), broken("crashloop: Pod b"), ""},
+		"another broken older release":  {broken("crashloop: Pod a"), broken("not-ready: Pod a"), "error crashloop in a chain"},
+		"no verdict either way":         {cell("uninstall", report.Error), cell("uninstall", report.Error), "was not judged"},
 	} {
 		err := compare([]report.Cell{test.chained}, []report.Cell{test.fresh})
 		if (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
