@@ -26,7 +26,7 @@ type agreement struct {
 }
 
 func (b bench) agreementParts(ctx context.Context) (parts []part, err error) {
-	byAddon, err := defectRows(ctx, b.releases)
+	byAddon, err := b.defectRows(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/internal/report"
-	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // matrixFile lies beside matrix.yaml, whose paths it repeats.
@@ -29,14 +28,19 @@ type row struct {
 }
 
 // defectRows has, for each add-on of the defects profile, the basic group and the add-on's own scenario.
-func defectRows(ctx context.Context, releases versions.Set) (byAddon [][]row, err error) {
-	text, err := exec.CommandContext(ctx, program, "plan", "--profile", "defects", "--format", "json").Output()
+func (b bench) defectRows(ctx context.Context) (byAddon [][]row, err error) {
+	planning := exec.CommandContext(ctx, program, "plan", "--profile", "defects", "--format", "json")
+	if b.addons != "" {
+		planning.Args = append(planning.Args, "--addon", b.addons)
+	}
+	planning.Stderr = os.Stderr
+	text, err := planning.Output()
 	var plan struct{ Cells []report.Cell }
 	if err := errors.Join(err, json.Unmarshal(text, &plan)); err != nil {
 		return nil, fmt.Errorf("plan the defects profile: %w", err)
 	}
 	seen := map[row]bool{}
-	for _, release := range releases {
+	for _, release := range b.releases {
 		for _, c := range plan.Cells {
 			var rows []row
 			for _, scenario := range append(slices.Clone(basicGroup), c.Scenario) {

@@ -19,8 +19,8 @@ import (
 
 // A bench is the selection that all parts measure.
 type bench struct {
-	releases               versions.Set
-	k8s, scenarios, images string
+	releases                       versions.Set
+	k8s, addons, scenarios, images string
 	// of is the subject of the runs that it saves.
 	of string
 }
@@ -40,6 +40,7 @@ const scenarios = "install,admission-down,admission-unreachable,uninstall,uninst
 func main() {
 	var b bench
 	flag.StringVar(&b.k8s, "k8s", "1.23,1.34", "Kubernetes `VERSIONS`")
+	flag.StringVar(&b.addons, "addon", "", "`ADDONS` of the defects profile for the parts agree; all of them by default")
 	flag.StringVar(&b.scenarios, "scenario", scenarios, "`SCENARIOS` of the parts matrix and fresh")
 	flag.StringVar(&b.images, "images", "bin/images", "the `DIR` of the sample's images")
 	names := flag.String("part", "matrix,fresh,basic,desk", "the `PARTS` to run; a name without its number stands for all its parts")

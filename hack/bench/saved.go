@@ -18,7 +18,7 @@ type saved struct {
 // subject names the program and the selection that are measured.
 func (b bench) subject() (string, error) {
 	binary, err := os.ReadFile(program)
-	return fmt.Sprintf("%x %s %s", sha256.Sum256(binary), b.k8s, b.scenarios), err
+	return fmt.Sprintf("%x %s %s %s", sha256.Sum256(binary), b.k8s, b.addons, b.scenarios), err
 }
 
 func (b bench) save(part string, r run) error {
