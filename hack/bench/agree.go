@@ -7,15 +7,16 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/report"
 )
 
-// These sizes keep a part under 20 minutes on two cores.
+// A part has this much work for each cluster that runs at once, which keeps it under 20 minutes.
 const (
-	addonsPerPart     = 8
-	freshCellsPerPart = 20
+	addonsPerCluster     = 3
+	freshCellsPerCluster = 7
 )
 
 // An agreement takes each add-on of the defects profile through its own scenario and the basic group, chained and with --fresh.
@@ -31,13 +32,13 @@ func (b bench) agreementParts(ctx context.Context) (parts []part, err error) {
 		return nil, err
 	}
 	a := &agreement{bench: b}
-	for some := range slices.Chunk(byAddon, addonsPerPart) {
+	for some := range slices.Chunk(byAddon, addonsPerCluster*b.parallel) {
 		name := fmt.Sprint("agree-chained-", len(a.chained)+1)
 		a.chained, parts = append(a.chained, name), append(parts, a.part(name, slices.Concat(some...)))
 	}
 	rows := slices.Concat(byAddon...)
 	slices.SortStableFunc(rows, func(x, y row) int { return cmp.Compare(turn(y), turn(x)) })
-	for some := range slices.Chunk(rows, freshCellsPerPart) {
+	for some := range slices.Chunk(rows, freshCellsPerCluster*b.parallel) {
 		name := fmt.Sprint("agree-fresh-", len(a.fresh)+1)
 		a.fresh, parts = append(a.fresh, name), append(parts, a.part(name, some, "--fresh"))
 	}
@@ -53,7 +54,7 @@ func (a *agreement) part(name string, rows []row, flags ...string) part {
 			return err
 		}
 		defer os.Remove(matrixFile)
-		r, err := a.seatrial(ctx, name, append(flags, "--file", matrixFile)...)
+		r, err := a.seatrial(ctx, name, append(flags, "--file", matrixFile, "--parallel", strconv.Itoa(a.parallel))...)
 		if err != nil {
 			return err
 		}

@@ -21,6 +21,8 @@ import (
 type bench struct {
 	releases                       versions.Set
 	k8s, addons, scenarios, images string
+	// parallel is how many cells the agreement runs at once.
+	parallel int
 	// of is the subject of the runs that it saves.
 	of string
 }
@@ -41,6 +43,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.k8s, "k8s", "1.23,1.34", "Kubernetes `VERSIONS`")
 	flag.StringVar(&b.addons, "addon", "", "`ADDONS` of the defects profile for the parts agree; all of them by default")
+	flag.IntVar(&b.parallel, "parallel", 3, "the parts agree run `N` cells at once")
 	flag.StringVar(&b.scenarios, "scenario", scenarios, "`SCENARIOS` of the parts matrix and fresh")
 	flag.StringVar(&b.images, "images", "bin/images", "the `DIR` of the sample's images")
 	names := flag.String("part", "matrix,fresh,basic,desk", "the `PARTS` to run; a name without its number stands for all its parts")
@@ -54,6 +57,9 @@ func main() {
 }
 
 func (b bench) run(ctx context.Context, names []string) (err error) {
+	if b.parallel < 1 {
+		return errors.New("-parallel must be at least 1")
+	}
 	if b.releases, err = versions.Parse(b.k8s); err != nil {
 		return err
 	}

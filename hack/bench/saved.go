@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -17,8 +18,15 @@ type saved struct {
 
 // subject names the program and the selection that are measured.
 func (b bench) subject() (string, error) {
-	binary, err := os.ReadFile(program)
-	return fmt.Sprintf("%x %s %s %s", sha256.Sum256(binary), b.k8s, b.addons, b.scenarios), err
+	binary, err := os.Open(program)
+	if err != nil {
+		return "", err
+	}
+	defer binary.Close()
+	// It is not read whole, because a child's peak memory on Linux starts at that of its parent.
+	digest := sha256.New()
+	_, err = io.Copy(digest, binary)
+	return fmt.Sprintf("%x %s %s %s %d", digest.Sum(nil), b.k8s, b.addons, b.scenarios, b.parallel), err
 }
 
 func (b bench) save(part string, r run) error {
