@@ -5,9 +5,7 @@
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-comma := ,
-
-.PHONY: build fixtures test test-api test-race lint e2e faults bench soak dist
+.PHONY: build fixtures test test-api test-race lint e2e faults soak dist
 
 build:
 	go build -o bin/seatrial ./cmd/seatrial
@@ -46,20 +44,6 @@ e2e: build fixtures
 faults: build fixtures
 	go test -c -vet=off -tags e2e -o bin/faults.test ./e2e/faults
 	hack/on-engine.sh 1.34 bin/faults.test -test.v -test.parallel=3 -test.timeout=30m -test.run='$(RUN)'
-
-bench_k8s = $(or $(K8S),1.23$(comma)1.34)
-# The cluster-upgrade cell of the defects profile starts on 1.33.
-bench_nodes = $(bench_k8s)$(if $(findstring agree,$(PART)),$(comma)1.33)
-
-# K8S and SCENARIO make these two smaller. PART, ADDON and PARALLEL steer the benchmark: see docs/performance.md.
-bench: build fixtures
-	GOBIN="$(CURDIR)/bin/tools" go install sigs.k8s.io/kind@$$(go list -m -f '{{.Version}}' sigs.k8s.io/kind)
-	go build -o bin/bench ./hack/bench
-	helm=$$(hack/tool.sh kubernetes-helm 3.19.0 helm) && kubectl=$$(hack/tool.sh kubernetes-client 1.34.3 kubectl) && \
-		PATH="$(CURDIR)/bin/tools:$${helm%/*}:$${kubectl%/*}:$$PATH" \
-		hack/on-engine.sh "$(bench_nodes)" bin/bench -k8s "$(bench_k8s)" \
-		$(if $(SCENARIO),-scenario "$(SCENARIO)") $(if $(PART),-part "$(PART)") \
-		$(if $(ADDON),-addon "$(ADDON)") $(if $(PARALLEL),-parallel "$(PARALLEL)")
 
 soak: build fixtures
 	hack/soak.sh
