@@ -5,7 +5,10 @@ clusters:
   beta-admission: {runtimeConfig: {admissionregistration.k8s.io/v1beta1: "true"}}
 
 addons:
-  sample: {use: ./fixtures/sample/addon.yaml}
+  sample:
+    use: ./fixtures/sample/addon.yaml
+    # So that the profiles run both Helms without twice the cells.
+    overrides: [{when: {kubernetes: "1.23"}, installers: [helm3]}]
 
   # Variants of the sample with one defect each, and healthy ones that resemble them: see docs/fixtures.md.
   package: {use: ./fixtures/defects/package.yaml}

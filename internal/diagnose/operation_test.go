@@ -92,15 +92,3 @@ func TestAMissingSeparator(t *testing.T) {
 		"accepted": {changes: with(merged), want: "~invalid-document"},
 	})
 }
-
-func TestWhatHelm4WouldRefuseIsAWarning(t *testing.T) {
-	foreseeing := func(r evidence.Response) []change {
-		return with(func(e *evidence.Evidence) { latest(e).Helm4Refusals = []evidence.Response{r} })
-	}
-	duplicate := evidence.Response{Object: server, Code: 500, Message: `failed to create typed patch object: .env: duplicate entries for key`}
-	play(t, map[string]scene{
-		"a field":    {changes: foreseeing(duplicate), want: "~field-rejected", says: "Helm 4 would refuse it, because server-side apply is strict about .env"},
-		"a conflict": {changes: foreseeing(caBundleConflict), want: "~upgrade-rejected", says: `"injector"`},
-		"the render": {changes: foreseeing(evidence.Response{Message: "no"}), want: "~invalid-document", says: "Helm 4"},
-	})
-}

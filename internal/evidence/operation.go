@@ -42,8 +42,6 @@ type Operation struct {
 	TimedOut  bool       `json:"timedOut,omitempty"`
 	Cut       bool       `json:"cut,omitempty"`
 	Responses []Response `json:"responses,omitempty"`
-	// Helm4Refusals is what Helm 4 would refuse of a chart that Helm 3 was given. One with no Code is about the render.
-	Helm4Refusals []Response `json:"helm4Refusals,omitempty"`
 	// NarrowConstraint is the chart's kubeVersion, if it takes this release but not a vendor's build of it.
 	NarrowConstraint string `json:"narrowConstraint,omitempty"`
 	// Unstable lists what differs from the render before, for the same inputs.
@@ -142,7 +140,7 @@ const (
 	InvalidField FailureKind = "invalid-field"
 	// AlreadyOwned is an object that exists, and is not the release's.
 	AlreadyOwned FailureKind = "already-owned"
-	// NotRun is a command of the user's that could not be started.
+	// NotRun is a tool that could not do its work for a reason that is not the add-on's, such as a command that does not start.
 	NotRun FailureKind = "not-run"
 	// Unfinished is an object that the tool waited for in vain. Detail is its state, where the tool tells it.
 	Unfinished FailureKind = "unfinished"

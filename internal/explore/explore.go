@@ -64,7 +64,7 @@ func Check(provider string, can evidence.Capabilities) error {
 func bySubject(cells []spec.Cell) (subjects [][]spec.Cell) {
 	places := map[spec.Key]int{}
 	for _, c := range cells {
-		key := spec.Key{Addon: c.Addon, Kubernetes: c.Kubernetes.String(), Installer: c.Current().Installer}
+		key := spec.Key{Addon: c.Addon, Kubernetes: c.Kubernetes.String(), Installer: c.Key().Installer}
 		if _, known := places[key]; !known {
 			places[key], subjects = len(subjects), append(subjects, nil)
 		}

@@ -13,11 +13,10 @@ import (
 
 // An Outcome is how a run of an installer ended. The fields are those of evidence.Operation.
 type Outcome struct {
-	Errors        []string
-	Failures      []evidence.Failure
-	TimedOut      bool
-	Responses     []evidence.Response
-	Helm4Refusals []evidence.Response
+	Errors    []string
+	Failures  []evidence.Failure
+	TimedOut  bool
+	Responses []evidence.Response
 }
 
 // Install installs the package. render is what Render has just returned for the same target.
@@ -83,7 +82,7 @@ func operate(ctx context.Context, t Target, tool func(*Session) error) Outcome {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	outcome := Outcome{Responses: slices.Clone(s.responses), Helm4Refusals: slices.Clone(s.helm4Refusals)}
+	outcome := Outcome{Responses: slices.Clone(s.responses)}
 	if err == nil || ctx.Err() != nil {
 		return outcome
 	}

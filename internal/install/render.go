@@ -85,7 +85,8 @@ func (p *Package) render(ctx context.Context, t Target, assumed offline) Render 
 			return renderer.Render(s, p)
 		})
 	}
-	render.Installer, render.given = cmp.Or(render.Installer, installer), given
+	render.Installer = installer
+	render.given = given
 	return render
 }
 

@@ -37,24 +37,6 @@ func TestFailuresThatNeedNoWrite(t *testing.T) {
 	}
 }
 
-func TestAChartThatOnlyHelm4RendersUsesIt(t *testing.T) {
-	const onlyHelm4 = "{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ mustToYaml `a` }} }}"
-	for _, c := range []struct {
-		named, template, want string
-		fails                 bool
-	}{
-		{"", configMap, spec.Helm3, false},
-		{"", onlyHelm4, spec.Helm4, false},
-		{"", "{{ fail `no` }}", spec.Helm3, true},
-		{spec.Helm3, onlyHelm4, spec.Helm3, true},
-	} {
-		render := chartOf(t, spec.Release{Installer: c.named}, c.template).Render(t.Context(), refusingServer(t, nil))
-		if render.Installer.Name() != c.want || (render.Err != nil) != c.fails {
-			t.Errorf("%+v: rendered by %s, with the error %v", c, render.Installer.Name(), render.Err)
-		}
-	}
-}
-
 func TestOnlyHelm4KeepsTheEndOfADocument(t *testing.T) {
 	const template = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: |+\n    b\n\n"
 	for installer, want := range map[string]string{spec.Helm3: "b\n", spec.Helm4: "b\n\n\n"} {

@@ -36,10 +36,9 @@ type Session struct {
 	ctx     context.Context //nolint:containedctx // no tool passes one to its requests
 	offline offline
 
-	mu            sync.Mutex
-	responses     []evidence.Response
-	helm4Refusals []evidence.Response
-	unfinished    []evidence.Failure
+	mu         sync.Mutex
+	responses  []evidence.Response
+	unfinished []evidence.Failure
 }
 
 // offline stands in for the cluster in a render that has none.
@@ -105,13 +104,6 @@ func (s *Session) CreateNamespace() error {
 		return nil
 	}
 	return err
-}
-
-// Helm4WouldRefuse notes what Helm 4 would refuse of a chart that Helm 3 installs.
-func (s *Session) Helm4WouldRefuse(refusals ...evidence.Response) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.helm4Refusals = append(s.helm4Refusals, refusals...)
 }
 
 // ToRESTConfig and the next three methods make a Session the RESTClientGetter that Helm and kubectl take.

@@ -56,7 +56,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	// Typed clients, such as the one that stores Helm's releases, speak protobuf.
 	status := metav1.Status{Code: int32(response.StatusCode)} //nolint:gosec // it has three digits
 	if runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, &status) == nil {
-		t.note(request, Refusal(status))
+		t.note(request, refusalIn(status))
 	}
 	return response, nil
 }
@@ -74,8 +74,8 @@ func withSuffix(response *http.Response, suffix string) (*http.Response, error) 
 	return response, err
 }
 
-// Refusal keeps what the judge needs of the API server's Status.
-func Refusal(status metav1.Status) evidence.Response {
+// refusalIn keeps what the judge needs of the API server's Status.
+func refusalIn(status metav1.Status) evidence.Response {
 	refusal := evidence.Response{Code: int(status.Code), Reason: status.Reason, Message: status.Message}
 	if status.Details != nil {
 		refusal.Causes = status.Details.Causes

@@ -75,7 +75,8 @@ func (v variant) releases(t *testing.T) (manifest, chart spec.Release) {
 		"my deploy/my file.yaml": v.text, "my deploy/README.md": "not: a manifest", "my deploy/sub/c.yaml": configMap,
 		"my chart/Chart.yaml": "\ufeffapiVersion: v2\r\nname: mine\r\nversion: 1.0.0\r\n", "my chart/templates/my file.yaml": v.text,
 	})
-	return spec.Release{Manifests: []spec.Source{{Path: filepath.Join(dir, "my deploy")}}}, spec.Release{Chart: &spec.Source{Path: filepath.Join(dir, "my chart")}}
+	return spec.Release{Manifests: []spec.Source{{Path: filepath.Join(dir, "my deploy")}}},
+		spec.Release{Chart: &spec.Source{Path: filepath.Join(dir, "my chart")}, Installer: spec.Helm3}
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

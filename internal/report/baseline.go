@@ -13,13 +13,10 @@ type Comparison struct {
 
 // Against returns r with its failures sorted into new, fixed and standing ones. Its ExitCode is 1 only for new ones.
 func (r Report) Against(baseline Report) Report {
-	before := map[Key]Cell{}
-	for _, c := range baseline.Cells {
-		before[c.identity()] = c
-	}
+	before := indexCells(baseline.Cells)
 	r.Baseline = &Comparison{Started: baseline.Started, New: []Failure{}, Fixed: []Failure{}, Standing: []Failure{}}
 	for _, c := range r.Cells {
-		r.Baseline.add(c, before[c.identity()])
+		r.Baseline.add(c, before.counterpart(c))
 	}
 	return r
 }

@@ -24,8 +24,18 @@ func NewCell(planned spec.Cell) Cell {
 	k := planned.Key()
 	return Cell{
 		Addon: k.Addon, Kubernetes: planned.Kubernetes.Version, Scenario: k.Scenario,
-		Installer: k.Installer, FromInstaller: k.FromInstaller, From: k.From, Setting: k.Setting, Claimed: planned.Claimed,
+		Installer: planned.Installer(), DefaultInstaller: k.Installer == "", FromInstaller: k.FromInstaller,
+		From: k.From, Setting: k.Setting, Claimed: planned.Claimed,
 	}
+}
+
+// RequiredKey is the key under which a release asks for a planned cell. It names a default installer where no name would mean Helm 3.
+func RequiredKey(planned spec.Cell) Key {
+	k := Key(planned.Key())
+	if planned.Installer() == spec.Helm4 {
+		k.Installer = spec.Helm4
+	}
+	return k
 }
 
 // Key returns the key that the cell had in its plan.
@@ -38,13 +48,33 @@ func (c Cell) Key() Key {
 }
 
 // identity is equal for one cell in two runs, whether or not their matrices name its installer.
-// A cell that names none is Helm 3's, as in reports that predate the field, unless Helm 4 had to install it.
+// A cell that names none is Helm 3's, as in reports that predate the field, unless Helm 4 installed it.
 func (c Cell) identity() Key {
 	k := c.Key()
 	if c.Installer == spec.Helm4 {
 		k.Installer = spec.Helm4
 	}
 	return k.withInstaller()
+}
+
+// cellsByKey finds the cell of one run that stands for a cell of another.
+type cellsByKey map[Key]Cell
+
+func indexCells(cells []Cell) cellsByKey {
+	index := cellsByKey{}
+	for _, c := range cells {
+		index[c.identity()] = c
+		index[c.Key()] = c
+	}
+	return index
+}
+
+// counterpart has the same installer or, if both runs left that to Seatrial, what was the default then.
+func (index cellsByKey) counterpart(c Cell) Cell {
+	if same, found := index[c.identity()]; found {
+		return same
+	}
+	return index[c.Key()]
 }
 
 func (k Key) withInstaller() Key {

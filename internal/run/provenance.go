@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/install/installers"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -15,8 +16,7 @@ import (
 
 // noteInputs records what went into the cell, so that a merge can tell whether other runs had the same.
 func (r *cellRun) noteInputs() {
-	r.result.DefaultInstaller = r.result.Installer == ""
-	r.result.Installer, r.result.InstallerVersion = r.packages.current.Installer.Name(), r.packages.current.Installer.Version()
+	r.result.InstallerVersion = installers.Named(r.cell.Installer()).Version()
 	r.noteSources("addon", r.packages.current)
 	if r.packages.previous != nil {
 		r.noteSources("previous", r.packages.previous)

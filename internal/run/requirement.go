@@ -28,7 +28,7 @@ func requirement(s spec.Selection, selected []spec.Cell) (r report.Requirement) 
 	for _, c := range cells {
 		scenarioFiles[c.Scenario.Name] = c.Scenario.Path
 		if c.NotApplicable == "" {
-			r.Cells = append(r.Cells, report.Key(c.Key()))
+			r.Cells = append(r.Cells, report.RequiredKey(c))
 		}
 	}
 	for _, c := range selected {

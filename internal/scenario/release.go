@@ -43,7 +43,7 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Re
 	outcome, err := l.runInstaller(ctx, &op, installer)
 	op.End, op.Cut = time.Now(), ctx.Err() != nil
 	op.Errors, op.Failures, op.TimedOut = outcome.Errors, outcome.Failures, outcome.TimedOut
-	op.Responses, op.Helm4Refusals = outcome.Responses, outcome.Helm4Refusals
+	op.Responses = outcome.Responses
 	t.Update(func(e *evidence.Evidence) { e.Operations[len(e.Operations)-1] = op })
 	if err != nil || op.Failed() || op.Action == evidence.Install || op.Action == evidence.Uninstall {
 		return err

@@ -131,3 +131,40 @@ func TestChangesOfASourceAreThoseOfItsCheckout(t *testing.T) {
 	s := Selection{Sources: list("chart"), Scenarios: list("install"), ChangedSince: "main", History: changedIn{dir: realPath("chart")}}
 	equal(t, "cells", keys(t, mustPlan(t, s)), "mine install")
 }
+
+func TestDefaultInstallers(t *testing.T) {
+	project(t, files{"matrix.yaml": `
+addons:
+  a: {chart: chart, requires: {chart: old}, upgradeFrom: pod.yaml}
+  files: {manifests: pod.yaml}
+`})
+	for kubernetes, want := range map[string]string{"1.15": Helm3, "1.21": Helm3, "1.22": Helm4, "1.34": Helm4} {
+		c := planOne(t, "a", kubernetes, "upgrade")
+		equal(t, kubernetes, []string{c.Installer(), c.Requires[0].Installer, c.Older().Installer}, []string{want, want, Kubectl})
+		equal(t, "the qualifiers", len(c.Key().Qualifiers()), 0)
+	}
+	equal(t, "a cluster that starts on 1.21", planOne(t, "a", "1.22", "cluster-upgrade").Installer(), Helm3)
+	equal(t, "a chart in gitops", planOne(t, "a", "1.34", "gitops").Installer(), GitOps)
+	equal(t, "manifests", planOne(t, "files", "1.34", "install").Installer(), Kubectl)
+}
+
+func TestAnExceptionCoversTheInstallerThatItNames(t *testing.T) {
+	project(t, files{"matrix.yaml": `
+x-allow: &allow
+  - {cause: leftover, installer: helm3, why: helm3}
+  - {cause: leftover, installer: helm4, why: helm4}
+  - {cause: leftover, installer: gitops, why: gitops}
+  - {cause: leftover, installer: kubectl, why: kubectl}
+addons:
+  a: {chart: chart, allow: *allow}
+  files: {manifests: pod.yaml, allow: *allow}
+`})
+	for cell, want := range map[string]string{"a 1.21 install": Helm3, "a 1.34 install": Helm4, "a 1.21 gitops": GitOps, "files 1.21 install": Kubectl} {
+		words := strings.Fields(cell)
+		var reasons []string
+		for _, entry := range planOne(t, words[0], words[1], words[2]).Allow {
+			reasons = append(reasons, entry.Why)
+		}
+		equal(t, cell, reasons, []string{want})
+	}
+}

@@ -30,6 +30,8 @@ type Cell struct {
 	Setting string
 	// SameRelease is set where the older release is the one under test, and only its installer differs.
 	SameRelease bool
+	// DefaultInstaller is set where the user named no installer for the release under test.
+	DefaultInstaller bool
 	// Requires lists the prerequisites in the order that they go in.
 	Requires []Release
 	// Images maps an image name, without a tag, to what is served in its place.
@@ -86,7 +88,7 @@ type Release struct {
 	// Smoke is the workload that shows that this release does its job.
 	Smoke *Smoke
 
-	// Installer is Helm3 or Helm4. It is empty where the user named none, and where Helm does not install the release.
+	// Installer names what installs the release, unless a step says `via`.
 	Installer string
 	// ApplyCRDs applies a chart's crds/ folder before an upgrade, which Helm does not do.
 	ApplyCRDs bool

@@ -76,12 +76,12 @@ func (e *scopedException) check(at position) error {
 	return errs.err()
 }
 
-// exceptionsFor returns the entries that apply to a cell with these installers.
-func exceptionsFor(entries []scopedException, c Cell, pair installerPair) (applying []Exception) {
+// exceptionsFor returns the entries that apply to a cell.
+func exceptionsFor(entries []scopedException, c Cell) (applying []Exception) {
 	for _, e := range entries {
 		inScenario := len(e.Scenario) == 0 || slices.ContainsFunc(e.Scenario, func(w word) bool { return w.text == c.Scenario.Name })
 		onVersion := e.Kubernetes == nil || e.Kubernetes.Has(c.Kubernetes)
-		if inScenario && onVersion && (e.Installer == "" || e.Installer == pair.name()) {
+		if inScenario && onVersion && (e.Installer == "" || e.Installer.picks(c)) {
 			applying = append(applying, e.Exception)
 		}
 	}

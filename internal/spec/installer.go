@@ -1,24 +1,125 @@
 package spec
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// The installers that a matrix can name.
+// The installers' names, in a matrix, a scenario, a flag and a report alike.
 const (
-	Helm3 = "helm3"
-	Helm4 = "helm4"
+	Helm3            = "helm3"
+	Helm4            = "helm4"
+	GitOps           = "gitops"
+	Kubectl          = "kubectl"
+	CommandInstaller = "command"
 )
 
-// handover joins the installer of the older release to the one that upgrades it, as in "helm3-to-helm4".
-const handover = "-to-"
+// An installerRow says what an installer takes, and how a cell comes to have it.
+type installerRow struct {
+	name  string
+	takes func(Release) bool
+	// listed is set where `installers` and --installer can name it, and via where a scenario's step can.
+	listed, via bool
+	// defaultFrom is the first minor on which it is the default, in the place of the rows above. Zero means never.
+	defaultFrom int
+}
+
+var installerTable = []installerRow{
+	{name: Helm3, takes: Release.isChart, listed: true, defaultFrom: 1},
+	// Helm 4 writes by server-side apply, which is stable from 1.22. Before, it is absent or refuses valid objects.
+	{name: Helm4, takes: Release.isChart, listed: true, defaultFrom: 22},
+	{name: GitOps, takes: Release.isChart, via: true},
+	{name: Kubectl, takes: Release.isManifests, defaultFrom: 1},
+	{name: CommandInstaller, takes: Release.isCommand, defaultFrom: 1},
+}
+
+func (r Release) isChart() bool     { return r.Chart != nil }
+func (r Release) isCommand() bool   { return r.Command != nil }
+func (r Release) isManifests() bool { return len(r.Manifests) > 0 || r.Kustomize != nil }
+
+// Installers lists the names of all installers.
+func Installers() []string { return installersWith[string](func(installerRow) bool { return true }) }
+
+// ListedInstallers lists the names that `installers` and --installer take.
+func ListedInstallers() []string { return installersWith[string](installerRow.isListed) }
+
+func (r installerRow) isListed() bool { return r.listed }
+
+func installersWith[Name ~string](trait func(installerRow) bool) (names []Name) {
+	for _, row := range installerTable {
+		if trait(row) {
+			names = append(names, Name(row.name))
+		}
+	}
+	return names
+}
+
+// TakenBy reports whether the installer of that name can install the release.
+func (r Release) TakenBy(name string) bool {
+	return slices.ContainsFunc(installerTable, func(row installerRow) bool { return row.name == name && row.takes(r) })
+}
+
+// InstallerOn returns the release's installer if that can install it, and otherwise the default on a version of Kubernetes.
+func (r Release) InstallerOn(kubernetes versions.Release) string {
+	if r.TakenBy(r.Installer) {
+		return r.Installer
+	}
+	for _, row := range slices.Backward(installerTable) {
+		if row.takes(r) && row.defaultFrom > 0 && kubernetes.Minor >= row.defaultFrom {
+			return row.name
+		}
+	}
+	return ""
+}
+
+// Installer names what installs the release under test, whether or not the user has named it.
+func (c Cell) Installer() string {
+	name := c.Current().Installer
+	for _, step := range c.Scenario.Steps {
+		switch {
+		case step.Install == nil:
+		case !c.Current().TakenBy(step.Install.Via):
+			return c.Current().Installer
+		default:
+			name = step.Install.Via
+		}
+	}
+	return name
+}
+
+// installedBy returns a copy of the cell in which each release has its installer: that of the pair, or else the default.
+func (c Cell) installedBy(pair installerPair) Cell {
+	c.DefaultInstaller = pair.current == ""
+	c.Releases = slices.Clone(c.Releases)
+	c.Requires = slices.Clone(c.Requires)
+	if c.Older() == nil && pair.older != pair.current {
+		c.Releases = append(c.Releases, c.Current())
+		c.SameRelease = true
+	}
+	for i := range c.Releases {
+		c.Releases[i].Installer = pair.older
+	}
+	c.Releases[len(c.Releases)-1].Installer = pair.current
+	for _, releases := range [][]Release{c.Releases, c.Requires} {
+		for i, release := range releases {
+			releases[i].Installer = release.InstallerOn(c.Shape.Boots(c.Kubernetes))
+		}
+	}
+	return c
+}
+
+// handover joins the installer of the older release to the one that upgrades it.
+const (
+	handover = "-to-"
+	helmMove = Helm3 + handover + Helm4
+)
 
 // An installer is an entry of installers.
 type installer string
 
-var allInstallers = []installer{Helm3, Helm4}
+var allInstallers = installersWith[installer](installerRow.isListed)
 
 func (i installer) check(at position) error { return oneOf(at, "installer", i, allInstallers) }
 
@@ -31,24 +132,22 @@ func checkInstallers(at position, list []installer) error {
 }
 
 // An installerPair is one value of the installer axis: what installs the older release, and what the one under test.
-// The zero pair leaves the choice to the engine.
+// The zero pair stands for the defaults.
 type installerPair struct{ older, current string }
 
 var helm3ToHelm4 = installerPair{Helm3, Helm4}
 
-// An installerName names a pair: an installer, or the move from one to the other.
+// An installerName picks cells by their installer, or by the move from one to the other.
 type installerName string
 
-var allInstallerNames = []installerName{Helm3, Helm4, Helm3 + handover + Helm4}
+var allInstallerNames = append(installersWith[installerName](func(installerRow) bool { return true }), helmMove)
 
 func (n installerName) check(at position) error { return oneOf(at, "installer", n, allInstallerNames) }
 
-// name takes a chart that names no installer for Helm 3's.
-func (p installerPair) name() installerName {
-	if p == helm3ToHelm4 {
-		return Helm3 + handover + Helm4
-	}
-	return installerName(cmp.Or(p.current, Helm3))
+func (n installerName) picks(c Cell) bool {
+	key := c.Key()
+	key.Installer = c.Installer()
+	return string(n) == key.installers()
 }
 
 // pairsOf returns a pair for each installer, and the move from Helm 3 to Helm 4 where both are named.
@@ -66,18 +165,17 @@ func pairsOf(list []installer) (pairs []installerPair) {
 
 // parseInstallers reads --installer. It also takes the move alone, so that its cell can be repeated.
 func parseInstallers(values []string) ([]installerPair, error) {
-	const move = Helm3 + handover + Helm4
 	if len(values) == 0 {
 		return nil, nil
 	}
 	var list []installer
 	var errs problems
 	for _, w := range flagWords("--installer", strings.Split(strings.Join(values, ","), ",")) {
-		errs.add(installerName(w.text).check(w.position))
+		errs.add(oneOf(w.position, "installer", w.text, append(ListedInstallers(), helmMove)))
 		list = append(list, installer(w.text))
 	}
 	pairs := pairsOf(list)
-	if slices.Contains(list, move) && !slices.Contains(pairs, helm3ToHelm4) {
+	if slices.Contains(list, helmMove) && !slices.Contains(pairs, helm3ToHelm4) {
 		pairs = append(pairs, helm3ToHelm4)
 	}
 	return pairs, errs.err()

@@ -22,8 +22,11 @@ type Key struct {
 // Key returns the cell's identity.
 func (c Cell) Key() Key {
 	k := Key{Addon: c.Addon, Kubernetes: c.Kubernetes.String(), Scenario: c.Scenario.Name, From: c.From, Setting: c.Setting}
+	if c.DefaultInstaller {
+		return k
+	}
 	k.Installer = c.Current().Installer
-	if older := c.Older(); older != nil && older.Installer != k.Installer {
+	if older := c.Older(); older != nil && older.isChart() && older.Installer != k.Installer {
 		k.FromInstaller = older.Installer
 	}
 	return k

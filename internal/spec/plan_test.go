@@ -45,14 +45,14 @@ addons:
 	smoke := &Smoke{Pods: 1, Manifest: Manifest{dir + "/pod.yaml", []Object{{"apiVersion": "v1", "kind": "Pod", "metadata": values{"name": "a"}}}}}
 	current := Release{
 		Name: "mine", Chart: &Source{Path: dir + "/chart"}, ReleaseName: "own", Namespace: "moved", Timeout: 90 * time.Second,
-		Values: MergeValues(common, values{"flag": true}), Set: list("k=v"), Smoke: smoke,
+		Values: MergeValues(common, values{"flag": true}), Set: list("k=v"), Smoke: smoke, Installer: Helm4,
 	}
 	equal(t, "cells", cells, []Cell{{
 		Addon: "mine/x", Selector: "mine/x", Kubernetes: cells[0].Kubernetes, Scenario: cells[0].Scenario,
 		Shape:      Shape{Nodes: 3, Domain: "seatrial.test", FeatureGates: map[string]bool{"A": true}},
 		Releases:   []Release{current},
 		Images:     map[string]string{"example.com:5000/mine": "mine:dev", "other": dir + "/ci dir/mine.tar", "third": "third:dev"},
-		Intercepts: list("Pod"), Claimed: list("1.29 1.30"),
+		Intercepts: list("Pod"), Claimed: list("1.29 1.30"), DefaultInstaller: true,
 		Allow: []Exception{{Causes: list("restarted"), Why: "d"}},
 		Known: []Exception{{Causes: list("crashloop"), Why: "a"}},
 	}})
@@ -75,6 +75,7 @@ func TestSourcesWithoutMatrix(t *testing.T) {
 		s := Selection{Sources: strings.Split(sources, ","), Scenarios: list("install")}
 		cells := mustPlan(t, s)
 		want.Timeout = DefaultTimeout
+		want.Installer = want.InstallerOn(cells[0].Kubernetes)
 		equal(t, sources, cells[0].Current(), want)
 		equal(t, sources, cells[0].Addon, want.Name)
 		repeats(t, s, cells)

@@ -123,8 +123,10 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 			c.NotApplicable = cmp.Or(c.outsideClaims(claimed, claims, r.needed.unclaimed), r.whyNoMinorBefore(c), brokenChain,
 				c.unmetNeed(hasValues, r.whyNoOlder(c)))
 			for _, pair := range pairsFor(r.installers, scenario, c.Releases[0], current) {
-				c.Allow, c.Known = exceptionsFor(r.current.Allow, c, pair), exceptionsFor(r.current.Known, c, pair)
-				cells = append(cells, c.installedBy(pair))
+				cell := c.installedBy(pair)
+				cell.Allow = exceptionsFor(r.current.Allow, cell)
+				cell.Known = exceptionsFor(r.current.Known, cell)
+				cells = append(cells, cell)
 			}
 		}
 	}
@@ -151,17 +153,4 @@ func (r *row) whyNoMinorBefore(c Cell) string {
 		return fmt.Sprintf("this scenario starts on Kubernetes %s, which %s does not claim", before, c.Addon)
 	}
 	return ""
-}
-
-// installedBy returns a copy of the cell whose releases have these installers.
-func (c Cell) installedBy(pair installerPair) Cell {
-	c.Releases = slices.Clone(c.Releases)
-	if c.Older() == nil && pair.older != pair.current {
-		c.Releases, c.SameRelease = append(c.Releases, c.Current()), true
-	}
-	for i := range c.Releases {
-		c.Releases[i].Installer = pair.older
-	}
-	c.Releases[len(c.Releases)-1].Installer = pair.current
-	return c
 }

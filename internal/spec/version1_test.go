@@ -50,6 +50,12 @@ func TestVersion1FilesKeepTheirCells(t *testing.T) {
 
 // asVersion1 gives what a cell takes from the user's files. A built-in scenario may change, so it counts by its name.
 func asVersion1(c Cell) values {
+	// The files name no installer, and which one is the default may change.
+	for _, releases := range [][]Release{c.Releases, c.Requires} {
+		for i := range releases {
+			releases[i].Installer = ""
+		}
+	}
 	v := values{
 		"Addon": c.Addon, "Kubernetes": c.Kubernetes.String(), "Scenario": c.Scenario.Name, "Shape": c.Shape,
 		"NotApplicable": c.NotApplicable, "Requires": c.Requires, "Images": c.Images, "Intercepts": c.Intercepts,

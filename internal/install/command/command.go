@@ -17,7 +17,7 @@ import (
 type Installer struct{}
 
 // Name is "command".
-func (Installer) Name() string { return "command" }
+func (Installer) Name() string { return spec.CommandInstaller }
 
 // Version is empty. The package's sources have the program's digest.
 func (Installer) Version() string { return "" }

@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/helm"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // fieldManager is the name under which Argo CD writes.
@@ -27,7 +28,7 @@ type Installer struct {
 }
 
 // Name returns "gitops".
-func (Installer) Name() string { return "gitops" }
+func (Installer) Name() string { return spec.GitOps }
 
 // Version returns the release of Argo CD whose rules these are.
 func (Installer) Version() string { return "v3.5.1" }
@@ -39,7 +40,8 @@ func (i Installer) Render(s *install.Session, p *install.Package) install.Render
 		return install.Render{Err: err}
 	}
 	render := i.Helm.Template(s, p, kubernetes, apis)
-	render.Installer, render.APIs, render.Documents = i, apis, targets(render.Documents, s.Namespace)
+	render.APIs = apis
+	render.Documents = targets(render.Documents, s.Namespace)
 	return render
 }
 

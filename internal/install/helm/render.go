@@ -113,7 +113,7 @@ func (i Installer) render(s *install.Session, p *install.Package, seesCRDs bool,
 	}
 	r.Revision = scope.Release.Revision
 	if seesCRDs {
-		scope.added = DefinedBy(r.Documents)
+		scope.added = definedBy(r.Documents)
 	}
 	files, err := chart.Render(s.Context(), scope)
 	r.Err = templateFailure(err)
@@ -160,8 +160,8 @@ func templateFailure(err error) error {
 	return install.Failed(evidence.TemplateError, err)
 }
 
-// DefinedBy lists the kinds of the CRDs among the documents, as Capabilities.APIVersions has them.
-func DefinedBy(documents []install.Document) (versions []string) {
+// definedBy lists the kinds of the CRDs among the documents, as Capabilities.APIVersions has them.
+func definedBy(documents []install.Document) (versions []string) {
 	for _, d := range documents {
 		for _, resource := range d.Defines {
 			versions = append(versions, resource.APIVersion, resource.APIVersion+"/"+resource.Kind)

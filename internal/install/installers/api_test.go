@@ -181,14 +181,6 @@ func TestRefusals(t *testing.T) {
 				}
 			})
 		}
-		if c.helm3 == "" {
-			t.Run(name+"/unnamed", func(t *testing.T) {
-				got := s.put(t, s.newName(), spec.Release{}, c.chart)
-				if len(got.Errors) > 0 || (len(got.Helm4Refusals) > 0) != (c.helm4 != "") {
-					t.Errorf("Helm 4 ends with %q, but the outcome is %+v", c.helm4, got)
-				}
-			})
-		}
 	}
 }
 
@@ -199,13 +191,13 @@ func TestUpgrades(t *testing.T) {
 		configMaps := dynamic.NewForConfigOrDie(s.config).Resource(schema.GroupVersionResource{Version: "v1", Resource: "configmaps"})
 		conflict := func(r evidence.Response) bool { return len(r.CausesOf(metav1.CauseTypeFieldManagerConflict)) == 1 }
 		for _, c := range []struct {
-			from, to        string
-			refused, warned bool
+			from, to string
+			refused  bool
 		}{
-			{spec.Helm3, spec.Helm3, false, false},
-			{spec.Helm3, spec.Helm4, false, false},
-			{spec.Helm4, spec.Helm4, true, false},
-			{"", "", false, true},
+			{spec.Helm3, spec.Helm3, false},
+			{spec.Helm3, spec.Helm4, false},
+			{spec.Helm4, spec.Helm4, true},
+			{"", "", true},
 		} {
 			name := s.newName()
 			s.put(t, name, spec.Release{Installer: c.from}, chart)
@@ -214,8 +206,8 @@ func TestUpgrades(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := s.put(t, name, spec.Release{Installer: c.to}, chart)
-			refused, warned := slices.ContainsFunc(got.Responses, conflict), slices.ContainsFunc(got.Helm4Refusals, conflict)
-			if refused != c.refused || (len(got.Errors) > 0) != c.refused || warned != c.warned {
+			refused := slices.ContainsFunc(got.Responses, conflict)
+			if refused != c.refused || (len(got.Errors) > 0) != c.refused {
 				t.Errorf("%+v: %+v", c, got)
 			}
 		}
@@ -224,7 +216,7 @@ func TestUpgrades(t *testing.T) {
 		name := s.newName()
 		chart := template(`{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: "{{ .Release.Revision }} {{ .Release.IsUpgrade }}"}}`)
 		s.put(t, name, spec.Release{}, chart)
-		if got := s.put(t, name, spec.Release{}, chart); len(got.Errors)+len(got.Helm4Refusals) > 0 {
+		if got := s.put(t, name, spec.Release{}, chart); len(got.Errors) > 0 {
 			t.Errorf("%+v", got)
 		}
 	})

@@ -1,9 +1,8 @@
-// Package installers is the table of installers. A new one is its package and its row.
+// Package installers finds an installer by its name. Package spec says which one a cell has.
 package installers
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/install"
@@ -14,42 +13,28 @@ import (
 	"github.com/seatrial/seatrial/internal/install/kubectl"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
-type row struct {
-	// name is how a matrix or a step asks for the installer. The row with none serves where nothing is asked for.
-	name      string
-	takes     func(spec.Release) bool
-	installer install.Installer
+var all = []install.Installer{helm3.New(), helm4.New(), gitops.Installer{Helm: helm4.New()}, kubectl.Installer{}, command.Installer{}}
+
+// Named returns the installer of that name, or nil.
+func Named(name string) install.Installer {
+	if i := slices.IndexFunc(all, func(each install.Installer) bool { return each.Name() == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
 }
 
-var table = []row{
-	{"", isChart, eitherHelm{helm3.New()}},
-	{"", isManifests, kubectl.Installer{}},
-	{"", isCommand, command.Installer{}},
-	{spec.Helm3, isChart, helm3.New()},
-	{spec.Helm4, isChart, helm4.New()},
-	{"gitops", isChart, gitops.Installer{Helm: helm4.New()}},
-}
-
-func isChart(r spec.Release) bool     { return r.Chart != nil }
-func isCommand(r spec.Release) bool   { return r.Command != nil }
-func isManifests(r spec.Release) bool { return len(r.Manifests) > 0 || r.Kustomize != nil }
-
-// Pick returns the installer of that name, or nil if there is none for such a release.
+// Pick returns the installer of that name, or nil if it does not take such a release.
 func Pick(name string, release spec.Release) install.Installer {
-	i := slices.IndexFunc(table, func(r row) bool { return r.name == name && r.takes(release) })
-	if i < 0 {
+	if !release.TakenBy(name) {
 		return nil
 	}
-	return table[i].installer
+	return Named(name)
 }
 
-// Open fetches all that a release is made of, and gives it the installer that it asks for.
+// Open fetches all that a release is made of. One that is no cell's gets the installer that it would have on the newest Kubernetes.
 func Open(ctx context.Context, fetcher *source.Fetcher, release spec.Release) (*install.Package, error) {
-	installer := Pick(release.Installer, release)
-	if installer == nil {
-		return nil, fmt.Errorf("there is no installer %q for %s", release.Installer, release.Name)
-	}
-	return install.Fetch(ctx, fetcher, release, installer)
+	return install.Fetch(ctx, fetcher, release, Named(release.InstallerOn(versions.Latest())))
 }

@@ -23,13 +23,14 @@ import (
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // Installer is kubectl.
 type Installer struct{}
 
 // Name returns "kubectl".
-func (Installer) Name() string { return "kubectl" }
+func (Installer) Name() string { return spec.Kubectl }
 
 // Version returns the release of kubectl. Its module has the major version 0.
 func (Installer) Version() string {
