@@ -120,7 +120,7 @@ func (o Options) plan() (run.Options, []spec.Cell, error) {
 	defaults, err := cli.Defaults()
 	r := given
 	r.NodeImage, r.APIBinaries = cmp.Or(o.NodeImage, defaults.NodeImage), cmp.Or(o.APIBinaries, defaults.APIBinaries)
-	r.Out, r.Offline, r.Version = cmp.Or(o.Out, defaults.Out), o.Offline || defaults.Offline, defaults.Version
+	r.Out, r.Offline, r.Version = o.Out, o.Offline || defaults.Offline, defaults.Version
 	if o.Check != nil {
 		r.Check = o.check
 	}
@@ -128,8 +128,28 @@ func (o Options) plan() (run.Options, []spec.Cell, error) {
 	if err == nil {
 		cells, err = cli.Plan(given, &r, os.Stderr)
 	}
+	if err == nil && len(cells) == 0 {
+		err = emptyPlan(r.Selection)
+	}
 	if err != nil {
-		err = errors.Join(err, report.Withdraw(r.Out))
+		cli.WithdrawReport(r.Out)
 	}
 	return r, cells, err
+}
+
+// emptyPlan returns what the command line would say of a run with no cell, if its exit status would not be 0.
+func emptyPlan(s spec.Selection) error {
+	part, err := s.Part()
+	if err != nil {
+		return err
+	}
+	return shortfall(report.Report{ChangedSince: s.ChangedSince, Plan: report.Plan(part)})
+}
+
+// shortfall fails a suite whose run does not pass, although no spec or feature has failed.
+func shortfall(r report.Report) error {
+	if why := r.Shortfall(); why != "" {
+		return errors.New(why)
+	}
+	return nil
 }

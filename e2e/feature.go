@@ -56,10 +56,10 @@ func (tb *table) await(t *testing.T, index int, visits <-chan visit) {
 	switch result, err := tb.runner.result(index); {
 	case err != nil:
 		t.Error(err)
-	case result.Verdict == report.NotApplicable:
-		t.Skip(report.Plain(result.Reason))
 	case !result.Verdict.OK():
 		t.Error("\n" + result.Text())
+	case result.Verdict != report.Pass:
+		t.Skip(result.SkipMessage())
 	}
 }
 

@@ -41,6 +41,7 @@ func TestScriptedFeatures(t *testing.T) {
 		}).Feature()}
 	}
 	o := Options{Matrix: cmp.Or(os.Getenv("MATRIX"), "testdata/matrix.yaml"), Kubernetes: "1.33-1.34", Scenarios: []string{"install"}}
+	o.Out = t.TempDir()
 	test(t, env.NewWithConfig(config), o, checks, func(ctx context.Context, cells []spec.Cell, o run.Options) (report.Report, error) {
 		return scriptedCells(ctx, script, cells, o)
 	})
@@ -57,17 +58,19 @@ func TestFeatures(t *testing.T) {
 		started                   int
 		passes                    bool
 	}{
-		"all pass":    {"SCRIPT=pass", "", "PASS PASS PASS PASS", `PASS: \S+/mine/ha/1.34/install/queue/is_open`, 4, true},
-		"verdicts":    {"SCRIPT=verdicts", "", "PASS SKIP FAIL FAIL", "because skipped", 4, false},
-		"check":       {"SCRIPT=check", "", "PASS PASS FAIL PASS", `closed on http://127.0.0.1:1(?s:.*)the feature "queue" failed`, 4, false},
-		"run":         {"SCRIPT=pass", "-test.run=^TestScriptedFeatures$/mine/ha/1.34", "PASS", "PASS mine/ha · v1.34", 1, true},
-		"labels":      {"SCRIPT=pass LABEL=1.34", "", "SKIP PASS SKIP PASS", "2 cells: 2 pass", 2, true},
-		"dry run":     {"SCRIPT=dry-run", "", "PASS PASS PASS PASS", "", 0, true},
-		"bad matrix":  {"SCRIPT=pass MATRIX=absent.yaml", "", "", "absent.yaml", 0, false},
-		"no engine":   {"SCRIPT=no-engine", "", "FAIL FAIL FAIL FAIL", "no engine answers", 0, false},
-		"lost report": {"SCRIPT=disk-full", "", "PASS PASS PASS PASS", "the disk is full", 4, false},
-		"interrupt":   {"SCRIPT=interrupt", "", "FAIL FAIL FAIL FAIL", "clusters deleted", 0, false},
-		"timeout":     {"SCRIPT=first-fails", "-test.timeout=6s", "FAIL FAIL FAIL FAIL", "clusters deleted(?s:.*)-timeout is near", 0, false},
+		"all pass":     {"SCRIPT=pass", "", "PASS PASS PASS PASS", `PASS: \S+/mine/ha/1.34/install/queue/is_open`, 4, true},
+		"verdicts":     {"SCRIPT=verdicts", "", "SKIP SKIP FAIL FAIL", "because skipped", 4, false},
+		"none applies": {"SCRIPT=idle", "", "SKIP SKIP SKIP SKIP", "Nothing was tested", 4, false},
+		"release":      {"SCRIPT=release", "", "PASS PASS PASS PASS", "The release is not qualified:", 4, false},
+		"check":        {"SCRIPT=check", "", "PASS PASS FAIL PASS", `closed on http://127.0.0.1:1(?s:.*)the feature "queue" failed`, 4, false},
+		"run":          {"SCRIPT=pass", "-test.run=^TestScriptedFeatures$/mine/ha/1.34", "PASS", "PASS mine/ha · v1.34", 1, true},
+		"labels":       {"SCRIPT=pass LABEL=1.34", "", "SKIP PASS SKIP PASS", "2 cells: 2 pass", 2, true},
+		"dry run":      {"SCRIPT=dry-run", "", "PASS PASS PASS PASS", "", 0, true},
+		"bad matrix":   {"SCRIPT=pass MATRIX=absent.yaml", "", "", "absent.yaml", 0, false},
+		"no engine":    {"SCRIPT=no-engine", "", "FAIL FAIL FAIL FAIL", "no engine answers", 0, false},
+		"lost report":  {"SCRIPT=disk-full", "", "PASS PASS PASS PASS", "the disk is full", 4, false},
+		"interrupt":    {"SCRIPT=interrupt", "", "FAIL FAIL FAIL FAIL", "clusters deleted", 0, false},
+		"timeout":      {"SCRIPT=first-fails", "-test.timeout=6s", "FAIL FAIL FAIL FAIL", "clusters deleted(?s:.*)-timeout is near", 0, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cmd := exec.Command(self, append([]string{"-test.v", "-test.run=^TestScriptedFeatures$", "-test.timeout=1m"}, strings.Fields(tc.flag)...)...)

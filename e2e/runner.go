@@ -33,11 +33,11 @@ type runner struct {
 }
 
 func start(runCells cellsFunc, cells []spec.Cell, o run.Options) *runner {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := cli.UntilHangup(context.Background())
 	r := &runner{
 		// Not GinkgoWriter, which holds its output back until a spec has failed.
 		Printer: progress.New(progress.Options{Steps: os.Stdout, Results: os.Stdout, Total: len(cells), Brief: true}),
-		out:     o.Out, cancel: cancel, results: make([]report.Cell, len(cells)), ended: make(chan struct{}),
+		cancel:  cancel, results: make([]report.Cell, len(cells)), ended: make(chan struct{}),
 	}
 	for range cells {
 		r.done = append(r.done, make(chan struct{}))
@@ -45,6 +45,14 @@ func start(runCells cellsFunc, cells []spec.Cell, o run.Options) *runner {
 	o.Observer = r
 	go func() {
 		defer close(r.ended)
+		out, err := cli.TakeOut(o.Out)
+		if err != nil {
+			r.err = err
+			return
+		}
+		defer out.Release()
+		o.Out = out.Dir
+		r.out = out.Dir
 		r.report, r.err = runCells(ctx, cells, o)
 	}()
 	return r
@@ -80,6 +88,7 @@ func (r *runner) result(index int) (report.Cell, error) {
 }
 
 // stop cancels the cells that nothing waited for, and prints the summary once the clusters are gone.
+// Its error is all that would give the command line an exit status other than 0, and is no cell's.
 func (r *runner) stop() error {
 	defer r.cancel()
 	for index := range r.done {
@@ -95,6 +104,7 @@ func (r *runner) stop() error {
 	}
 	if err == nil {
 		fmt.Println("Report: " + report.Plain(filepath.Join(r.out, "index.html")))
+		return shortfall(r.report)
 	}
 	return err
 }

@@ -29,6 +29,7 @@ func TestScriptedSuite(t *testing.T) {
 	}
 	describe("cells", Options{
 		Matrix: cmp.Or(os.Getenv("MATRIX"), "testdata/matrix.yaml"), Kubernetes: "1.33-1.34", Scenarios: []string{"install"},
+		Out: t.TempDir(), Shard: os.Getenv("SHARD"),
 		Check: func(_ context.Context, g gomega.Gomega, cell Cell, _ *envconf.Config) {
 			if script == "check" {
 				g.Expect(cell).NotTo(gomega.Equal(Cell{"mine/ha", "1.33", "install"}), "the queue is closed")
@@ -42,12 +43,17 @@ func TestScriptedSuite(t *testing.T) {
 
 // scriptedCells stands in for run.Cells. It finishes the cells in the opposite order to their specs.
 func scriptedCells(ctx context.Context, script string, cells []spec.Cell, o run.Options) (report.Report, error) {
-	var r report.Report
+	r := report.Report{Release: script == "release"}
 	switch script {
 	case "no-engine":
 		return r, errors.New("no engine answers")
 	case "interrupt":
 		if err := syscall.Kill(os.Getpid(), syscall.SIGINT); err != nil {
+			return r, err
+		}
+		return r, deleteClusters(ctx)
+	case "hangup":
+		if err := syscall.Kill(os.Getpid(), syscall.SIGHUP); err != nil {
 			return r, err
 		}
 		return r, deleteClusters(ctx)
@@ -61,6 +67,9 @@ func scriptedCells(ctx context.Context, script string, cells []spec.Cell, o run.
 		if script == "verdicts" {
 			result.Verdict = []report.Verdict{report.Known, report.NotApplicable, report.Skipped, report.Error}[i]
 			result.Reason = "because " + string(result.Verdict)
+		}
+		if script == "idle" {
+			result.Verdict = report.NotApplicable
 		}
 		if err := o.Check(ctx, c, run.Access{Config: &rest.Config{Host: "http://127.0.0.1:1"}}); err != nil {
 			result.Verdict, result.Reason = report.Fail, err.Error()

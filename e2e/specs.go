@@ -90,10 +90,10 @@ func (c *container) await(ctx ginkgo.SpecContext, planned int) {
 	}
 	ginkgo.AddReportEntry("seatrial", result, ginkgo.ReportEntryVisibilityNever)
 	switch {
-	case result.Verdict == report.NotApplicable:
-		ginkgo.Skip(report.Plain(result.Reason))
 	case !result.Verdict.OK():
 		ginkgo.Fail(result.Text())
+	case result.Verdict != report.Pass:
+		ginkgo.Skip(result.SkipMessage())
 	}
 }
 

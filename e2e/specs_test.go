@@ -43,20 +43,24 @@ func TestSuite(t *testing.T) {
 		started                   int
 		passes                    bool
 	}{
-		"all pass":    {"SCRIPT=pass", "", "passed passed passed passed", "4 cells: 4 pass", 4, true},
-		"verdicts":    {"SCRIPT=verdicts", "", "passed skipped failed failed", "because skipped", 4, false},
-		"check":       {"SCRIPT=check", "", "passed passed failed passed", "the queue is closed", 4, false},
-		"on GitHub":   {"SCRIPT=verdicts GITHUB_ACTIONS=true", "", "passed skipped failed failed", "\n::error title=Not judged", 4, false},
-		"labels":      {"SCRIPT=pass", "label-filter=slow && variant:ha && k8s:1.34", "skipped skipped skipped passed", "PASS mine/ha · v1.34", 1, true},
-		"focus":       {"SCRIPT=pass", "focus=^Scripted cells mine on", "passed passed skipped skipped", "2 cells", 2, true},
-		"skip":        {"SCRIPT=pass", "skip=1.33: install$", "skipped passed skipped passed", "2 cells", 2, true},
-		"other files": {"SCRIPT=pass", "focus-file=absent", "skipped skipped skipped skipped", "Ran 0 of 4", 0, true},
-		"dry run":     {"SCRIPT=pass", "dry-run", "passed passed passed passed", "Ran 4 of 4", 0, true},
-		"bad matrix":  {"SCRIPT=pass MATRIX=absent.yaml", "label-filter=k8s:1.34", "", "absent.yaml", 0, false},
-		"no engine":   {"SCRIPT=no-engine", "", "aborted skipped skipped skipped", "no engine answers", 0, false},
-		"lost report": {"SCRIPT=disk-full", "", "passed passed passed passed", "the disk is full", 4, false},
-		"interrupt":   {"SCRIPT=interrupt", "", "interrupted skipped skipped skipped", "clusters deleted", 0, false},
-		"fail fast":   {"SCRIPT=first-fails", "fail-fast", "failed skipped skipped skipped", "clusters deleted", 0, false},
+		"all pass":     {"SCRIPT=pass", "", "passed passed passed passed", "4 cells: 4 pass", 4, true},
+		"verdicts":     {"SCRIPT=verdicts", "", "skipped skipped failed failed", "because skipped", 4, false},
+		"none applies": {"SCRIPT=idle", "", "skipped skipped skipped skipped", "Nothing was tested", 4, false},
+		"empty shard":  {"SCRIPT=pass SHARD=3/3", "", "", "this shard has no cell", 0, false},
+		"release":      {"SCRIPT=release", "", "passed passed passed passed", "The release is not qualified:", 4, false},
+		"hangup":       {"SCRIPT=hangup", "", "aborted skipped skipped skipped", "clusters deleted", 0, false},
+		"check":        {"SCRIPT=check", "", "passed passed failed passed", "the queue is closed", 4, false},
+		"on GitHub":    {"SCRIPT=verdicts GITHUB_ACTIONS=true", "", "skipped skipped failed failed", "\n::error title=Not judged", 4, false},
+		"labels":       {"SCRIPT=pass", "label-filter=slow && variant:ha && k8s:1.34", "skipped skipped skipped passed", "PASS mine/ha · v1.34", 1, true},
+		"focus":        {"SCRIPT=pass", "focus=^Scripted cells mine on", "passed passed skipped skipped", "2 cells", 2, true},
+		"skip":         {"SCRIPT=pass", "skip=1.33: install$", "skipped passed skipped passed", "2 cells", 2, true},
+		"other files":  {"SCRIPT=pass", "focus-file=absent", "skipped skipped skipped skipped", "Ran 0 of 4", 0, true},
+		"dry run":      {"SCRIPT=pass", "dry-run", "passed passed passed passed", "Ran 4 of 4", 0, true},
+		"bad matrix":   {"SCRIPT=pass MATRIX=absent.yaml", "label-filter=k8s:1.34", "", "absent.yaml", 0, false},
+		"no engine":    {"SCRIPT=no-engine", "", "aborted skipped skipped skipped", "no engine answers", 0, false},
+		"lost report":  {"SCRIPT=disk-full", "", "passed passed passed passed", "the disk is full", 4, false},
+		"interrupt":    {"SCRIPT=interrupt", "", "interrupted skipped skipped skipped", "clusters deleted", 0, false},
+		"fail fast":    {"SCRIPT=first-fails", "fail-fast", "failed skipped skipped skipped", "clusters deleted", 0, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var args []string

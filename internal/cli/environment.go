@@ -16,7 +16,6 @@ func Defaults() (run.Options, error) {
 	o := run.Options{
 		NodeImage:   os.Getenv("SEATRIAL_NODE_IMAGE"),
 		APIBinaries: os.Getenv("SEATRIAL_API_BINARIES"),
-		Out:         defaultOut(),
 		Version:     version(),
 	}
 	value := cmp.Or(os.Getenv("SEATRIAL_OFFLINE"), "false")
@@ -31,10 +30,6 @@ func Defaults() (run.Options, error) {
 		}
 	}
 	return o, nil
-}
-
-func defaultOut() string {
-	return cmp.Or(os.Getenv("SEATRIAL_OUT"), os.Getenv("ARTIFACTS"), "seatrial-out")
 }
 
 // LimitMemory makes the garbage collector work harder as the process nears 300 MB, of which the

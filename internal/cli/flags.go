@@ -29,7 +29,7 @@ func addSelectionFlags(cmd *cobra.Command, s *spec.Selection) {
 }
 
 func addOutFlag(cmd *cobra.Command, out *string) {
-	cmd.Flags().StringVar(out, "out", "", "write the report to `DIR` (default $SEATRIAL_OUT, $ARTIFACTS or ./seatrial-out)")
+	cmd.Flags().StringVar(out, "out", "", "write the report to `DIR` (default $SEATRIAL_OUT, a new folder in $ARTIFACTS, or ./seatrial-out)")
 }
 
 // addFlags adds the selection flags, and those that say where clusters, images and sources come from.

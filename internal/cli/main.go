@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,7 +64,9 @@ func Main() int {
 }
 
 func execute(l lab) int {
-	cmd, err := newRoot(l).ExecuteContextC(untilInterrupted())
+	ctx, stop := UntilHangup(untilInterrupted())
+	defer stop()
+	cmd, err := newRoot(l).ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
@@ -78,7 +79,7 @@ func execute(l lab) int {
 	// A mistake in the flags ends a run before its own code has withdrawn the earlier report.
 	if status == exitUsage && cmd.Annotations[runsCells] != "" {
 		outs := append([]string{""}, givenFlags(cmd)["out"]...)
-		err = errors.Join(err, report.Withdraw(cmp.Or(outs[len(outs)-1], defaultOut())))
+		WithdrawReport(outs[len(outs)-1])
 	}
 	if message := strings.TrimSpace(err.Error()); message != "" {
 		lines := strings.Split("seatrial: "+redact.URLs(message), "\n")

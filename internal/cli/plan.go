@@ -89,7 +89,7 @@ func planJSON(w io.Writer, cells []spec.Cell) error {
 }
 
 // planGitHub writes a job matrix on one line, as $GITHUB_OUTPUT needs it. Shards take the versions
-// in turn, so with as many shards as versions each job has one.
+// on which a cell applies in turn, so with as many shards as those each job has one.
 func planGitHub(w io.Writer, cells []spec.Cell) error {
 	type job struct {
 		K8s   string `json:"k8s"`
@@ -97,7 +97,12 @@ func planGitHub(w io.Writer, cells []spec.Cell) error {
 	}
 	byMinor := map[int]string{}
 	for _, c := range cells {
-		byMinor[c.Kubernetes.Minor] = c.Kubernetes.String()
+		if c.NotApplicable == "" {
+			byMinor[c.Kubernetes.Minor] = c.Kubernetes.String()
+		}
+	}
+	if len(byMinor) == 0 && len(cells) > 0 { // One job must say that nothing was tested.
+		byMinor[0] = cells[0].Kubernetes.String()
 	}
 	jobs := []job{}
 	for i, minor := range slices.Sorted(maps.Keys(byMinor)) {

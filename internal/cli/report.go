@@ -14,7 +14,7 @@ import (
 )
 
 func reportCommand() *cobra.Command {
-	var out, baseline string
+	var given, baseline string
 	cmd := &cobra.Command{
 		Use:   "report DIR...",
 		Short: "Merge the reports of shards or runs, and compare them with a baseline",
@@ -27,11 +27,16 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			surviveClosedPipe()
-			to := cmp.Or(out, defaultOut())
 			if slices.Contains(dirs, "") {
 				return errors.New("a DIR is empty: name the --out folder of each run")
 			}
-			if out == "" && sameFolder(to, baseline) {
+			out, err := lockOut(given)
+			if err != nil {
+				return err
+			}
+			defer out.Release()
+			to := out.Dir
+			if given == "" && sameFolder(to, baseline) {
 				return fmt.Errorf("the report would replace its baseline in %s: give --out, which may be that folder", to)
 			}
 			// An earlier report in --out must not outlive a refusal, unless it is an input.
@@ -39,9 +44,10 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 				return sameFolder(to, input) || sameFolder(to, filepath.Dir(input)) && isFile(input)
 			}
 			if len(dirs) > 0 && !slices.ContainsFunc(append([]string{baseline}, dirs...), isInput) {
-				if err := report.Withdraw(to); err != nil {
-					return labError(err)
-				}
+				err = labError(report.Withdraw(to))
+			}
+			if err := cmp.Or(err, report.CheckFolder(to)); err != nil {
+				return err
 			}
 			result, err := merge(to, dirs, baseline)
 			if err != nil {
@@ -50,7 +56,7 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 			return conclude(cmd, result, to, report.Write(to, result))
 		},
 	}
-	addOutFlag(cmd, &out)
+	addOutFlag(cmd, &given)
 	cmd.Flags().StringVar(&baseline, "baseline", "", "tell new failures from those of the earlier report in `DIR`")
 	return cmd
 }

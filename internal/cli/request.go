@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"io"
 
@@ -29,7 +28,6 @@ func (r *request) fill(cmd *cobra.Command) error {
 	if !cmd.Flags().Changed("offline") {
 		r.Offline = defaults.Offline
 	}
-	r.Out = cmp.Or(r.Out, defaults.Out)
 	r.Version, r.ReuseIdle = defaults.Version, defaults.ReuseIdle
 	return nil
 }
@@ -55,12 +53,13 @@ func Plan(given run.Options, effective *run.Options, warnings io.Writer) ([]spec
 	if err := checkOptions(given); err != nil {
 		return nil, err
 	}
+	effective.Warn = func(message string) { warn(warnings, message) }
 	cells, err := effective.Plan()
 	if err != nil {
 		return nil, err
 	}
 	for _, message := range ineffective(given, *effective, cells) {
-		warn(warnings, message)
+		effective.Warn(message)
 	}
 	return cells, nil
 }

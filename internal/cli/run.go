@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -27,7 +26,7 @@ SOURCE is a chart (a folder, a .tgz or oci://), manifests (files, folders or URL
 kustomization. With no SOURCE, run reads matrix.yaml.
 
 The exit status is 1 if an add-on failed, 2 for wrong usage or configuration, and 3 if a
-cell could not be judged.`,
+cell could not be judged, nothing was tested, or a release does not qualify.`,
 		Example: `  seatrial run ./chart --k8s 1.30-1.34
   seatrial run ./chart --k8s 1.34 --image example.com/mine=mine:dev --set replicas=2
   seatrial run --profile nightly --shard 2/4
@@ -48,9 +47,12 @@ cell could not be judged.`,
 // perform plans the cells, has work take them to their verdicts, and sets the exit status.
 func (r *request) perform(cmd *cobra.Command, sources []string, work func([]spec.Cell) (report.Report, error)) error {
 	surviveClosedPipe()
-	if err := report.Withdraw(cmp.Or(r.Out, defaultOut())); err != nil {
-		return labError(err)
+	out, err := TakeOut(r.Out)
+	if err != nil {
+		return err
 	}
+	defer out.Release()
+	r.Out = out.Dir
 	if r.Repeat < 1 {
 		return fmt.Errorf("--repeat %d: want 1 or more", r.Repeat)
 	}

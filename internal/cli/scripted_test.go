@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
@@ -63,6 +64,18 @@ func scriptedEnd(ctx context.Context) error {
 		return fmt.Errorf("no such folder: %w", run.ErrUsage)
 	case "broken":
 		return errors.New("the disk is full\x1b[2J")
+	case "hangup":
+		for range 2 {
+			if err := syscall.Kill(os.Getpid(), syscall.SIGHUP); err != nil {
+				return err
+			}
+			<-ctx.Done()
+		}
+	case "second-run":
+		second := exec.CommandContext(ctx, "scripted", os.Args[1:]...)
+		second.Env = append(os.Environ(), "END=")
+		said, err := second.CombinedOutput()
+		fmt.Printf("second: %v: %s", err, said)
 	case "interrupt", "interrupt-twice":
 		if err := syscall.Kill(os.Getpid(), syscall.SIGTERM); err != nil {
 			return err

@@ -31,6 +31,15 @@ func untilInterrupted() context.Context {
 	return ctx
 }
 
+// UntilHangup returns a context that SIGHUP cancels, unless the process was started to ignore that, as by nohup.
+// A closing terminal may send it several times, so it never counts as a second interrupt.
+func UntilHangup(ctx context.Context) (context.Context, context.CancelFunc) {
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
+}
+
 // onlyEchoes waits out the echoWindow, and reports whether no other signal than the first came in it.
 func onlyEchoes(first os.Signal, signals <-chan os.Signal) bool {
 	over := time.After(echoWindow)

@@ -6,4 +6,6 @@ type Omission struct {
 	// Lacks is the capability that the cluster would have needed. Any other reason is in Why.
 	Lacks Capability `json:"lacks,omitempty"`
 	Why   string     `json:"why,omitempty"`
+	// Test is set for a test of the chart's own that could not be run.
+	Test Ref `json:"test,omitzero"`
 }

@@ -139,3 +139,18 @@ func BenchmarkThreeHundredValues(b *testing.B) {
 		b.ReportMetric(kilobytes*1024/1e6, "peak-MB")
 	}
 }
+
+func TestABudgetThatEndsBeforeTheDefaultsIsNoPass(t *testing.T) {
+	o := run.Options{
+		Selection: spec.Selection{Sources: []string{"../../fixtures/sample/chart"}, Kubernetes: "1.34", Scenarios: []string{"install"}},
+		Provider:  "api", APIBinaries: os.Getenv("SEATRIAL_API_BINARIES"), Offline: true, Out: t.TempDir(), Observer: silent{},
+	}
+	cells, err := o.Plan()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := Cells(t.Context(), cells, o, 1)
+	if err != nil || r.ExitCode() != 3 || !strings.Contains(r.Cells[0].Reason, "raise --budget") {
+		t.Errorf("%v:\n%s", err, r.Summary())
+	}
+}

@@ -42,6 +42,8 @@ type exploration struct {
 	results []report.Cell
 	// folders has the evidence of every cell that was run.
 	folders []string
+	// reached is set once the defaults have had their turn in a scenario, and cut once the budget has denied them one.
+	reached, cut bool
 }
 
 // explore returns the cell that sums up, then those of the defaults and of the settings that have findings.
@@ -66,6 +68,9 @@ func (e *exploration) explore(ctx context.Context) []report.Cell {
 	}
 	if tally := e.search.Tally; trouble == nil && tally.Unjudged > 0 {
 		trouble = fmt.Errorf("%d of the cells with settings could not be judged", tally.Unjudged)
+	}
+	if trouble == nil && e.cut && !e.reached {
+		trouble = errors.New("the budget ended before the chart's defaults were judged: raise --budget")
 	}
 	summary := e.summarize(first, trouble)
 	if notApplicable != "" {
@@ -168,8 +173,11 @@ func (e *exploration) scenario(ctx context.Context, cell spec.Cell) {
 	if ctx.Err() == nil {
 		defaults = e.runCell(ctx, cell, first)
 	}
-	switch cut := ctx.Err() != nil && (defaults.Verdict == "" || defaults.Verdict == report.Error); {
+	cut := ctx.Err() != nil && (defaults.Verdict == "" || defaults.Verdict == report.Error)
+	e.reached = e.reached || !cut && defaults.Verdict != report.NotApplicable
+	switch {
 	case cut:
+		e.cut = true
 		e.search.Omitted = append(e.search.Omitted, name+": not reached for the defaults")
 	case first:
 		e.report(defaults)

@@ -18,13 +18,20 @@ type annotation struct {
 // annotations has the errors first, since GitHub shows only the first few.
 func annotations(r Report) []annotation {
 	all := slices.Concat(defectAnnotations(r), cellAnnotations(r))
+	shortfall := r.Shortfall()
 	for _, notice := range r.notices() {
-		all = slices.Insert(all, 0, annotation{level: "warning", title: "Seatrial", text: notice})
+		a := annotation{level: "warning", title: "Seatrial", text: notice}
+		if notice == shortfall {
+			a.level = "error"
+		}
+		all = slices.Insert(all, 0, a)
 	}
 	if q := r.qualification(); q != nil {
 		a := annotation{level: "warning", title: "The release is " + q.Word(), text: strings.Join(q.lines(), "\n")}
 		if q.Qualified {
 			a.level = "notice"
+		} else if q.refused {
+			a.level = "error"
 		}
 		all = slices.Insert(all, 0, a)
 	}
@@ -47,7 +54,7 @@ func defectAnnotations(r Report) []annotation {
 		}
 		for _, f := range c.Findings {
 			d := g.add(c.Key(), i, f)
-			isNew := r.Baseline == nil || news[c.failure(f)]
+			isNew := r.Baseline == nil || r.Release || news[c.failure(f)]
 			if f.Severity == SeverityError && failing(c) && isNew {
 				fails[d] = true
 			}

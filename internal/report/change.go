@@ -41,9 +41,9 @@ func changeTally(changes []change) string {
 	return "Against the baseline: " + strings.Join(counts, ", ")
 }
 
-// failing returns the test for whether a cell makes the exit status 1.
+// failing returns the test for whether a cell makes the exit status 1. A baseline excuses nothing in a release.
 func (r Report) failing() func(Cell) bool {
-	if r.Baseline == nil {
+	if r.Baseline == nil || r.Release {
 		return func(c Cell) bool { return c.Verdict == Fail }
 	}
 	news := map[Key]bool{}

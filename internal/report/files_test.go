@@ -16,11 +16,8 @@ import (
 
 func TestWriteThenRead(t *testing.T) {
 	dir := t.TempDir()
-	for _, name := range []string{"notes.txt", "report.json"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte("old"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	put(t, filepath.Join(dir, "notes.txt"), "old")
+	put(t, filepath.Join(dir, "report.json"), `{"schemaVersion": 1, "seatrial": "old"}`)
 	r := mixed()
 	if err := Write(dir, r); err != nil {
 		t.Fatal(err)

@@ -2,7 +2,9 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,15 +17,48 @@ func everyOutput(t *testing.T, r Report) map[string]string {
 	return all
 }
 
-func TestARunInWhichNothingAppliesDoesNotPass(t *testing.T) {
-	for _, r := range []Report{of(as(NotApplicable, passed("mine", 30, "install"))), {ChangedSince: "main"}} {
-		for name, text := range everyOutput(t, r) {
+func TestARunThatTestedNothingDoesNotPass(t *testing.T) {
+	idle := as(NotApplicable, passed("mine", 30, "install"))
+	outOfTime := as(Error, passed("mine", 30, "explore"))
+	outOfTime.Explored = &Exploration{}
+	for name, tc := range map[string]struct {
+		r    Report
+		exit int
+	}{
+		"no cell applies":                  {of(idle), 3},
+		"the budget has ended":             {of(outOfTime), 3},
+		"no change":                        {Report{ChangedSince: "main"}, 0},
+		"no cell of the change applies":    {Report{ChangedSince: "main", Cells: []Cell{idle}}, 3},
+		"the change is in the other shard": {Report{ChangedSince: "main", Plan: Plan{Cells: 1, Shard: 2, Shards: 2}}, 3},
+	} {
+		all := everyOutput(t, tc.r)
+		for output, text := range all {
 			if !strings.Contains(text, "Nothing was tested") || strings.Contains(text, "Passed") || strings.Contains(text, ": passed") {
-				t.Errorf("%s:\n%s", name, text)
+				t.Errorf("%s: %s:\n%s", name, output, text)
 			}
 		}
-		if r.ExitCode() != 0 {
-			t.Errorf("the exit status is %d", r.ExitCode())
+		red := strings.Contains(all["junit.xml"], "<error ")
+		if tc.r.ExitCode() != tc.exit || red != (tc.exit != 0) || tc.r.outcome() != "Nothing was tested" {
+			t.Errorf("%s: %q with the exit status %d, and junit.xml is red: %t", name, tc.r.outcome(), tc.r.ExitCode(), red)
+		}
+	}
+}
+
+func TestOnlyAProofIsCalledPassed(t *testing.T) {
+	pass, known := passed("mine", 30, "install"), as(Known, failed(31, "leftover", "Secret a/b"))
+	withoutPods := known
+	withoutPods.Provider = "api"
+	for _, tc := range []struct {
+		r    Report
+		want string
+	}{
+		{of(pass, known), "Passed"},
+		{of(known), "Only known failures"},
+		{of(as(Partial, pass)), "Partly checked"},
+		{of(withoutPods), "Partly checked"},
+	} {
+		if got := tc.r.outcome(); got != tc.want || tc.r.ExitCode() != 0 {
+			t.Errorf("got %q and the exit status %d, want %q and 0", got, tc.r.ExitCode(), tc.want)
 		}
 	}
 }
@@ -191,7 +226,13 @@ func TestWithdrawLeavesNoVerdict(t *testing.T) {
 	if err := Withdraw(dir); err != nil || names() != "index.html report.json.old" {
 		t.Errorf("%v; the folder holds %s", err, names())
 	}
-	if err := Write(dir, mixed()); err != nil || strings.Contains(names(), ".old") {
+	if err := CheckFolder(dir); err == nil || !strings.Contains(err.Error(), "holds index.html, which") {
+		t.Errorf("the folder is not refused: %v", err)
+	}
+	if err := Write(dir, mixed()); err == nil || contents(t, dir)["index.html"] != "the user's own" || contents(t, dir)["report.json"] == "" {
+		t.Errorf("%v; with the user's page, the folder holds %s", err, names())
+	}
+	if err := errors.Join(os.Remove(filepath.Join(dir, "index.html")), Write(dir, mixed())); err != nil || strings.Contains(names(), ".old") {
 		t.Errorf("%v; after the next report, the folder holds %s", err, names())
 	}
 }

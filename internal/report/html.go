@@ -25,7 +25,6 @@ var (
 type page struct {
 	Report
 	Outcome, Tally string
-	Untested       bool
 	Notices        []string
 	Style          template.CSS
 	Qualification  *qualification
@@ -68,7 +67,7 @@ func writeHTML(w io.Writer, r Report) error {
 		return err
 	}
 	p := page{
-		Report: r, Outcome: r.outcome(), Tally: r.tally(), Untested: r.untested(), Notices: r.notices(),
+		Report: r, Outcome: r.outcome(), Tally: r.tally(), Notices: r.notices(),
 		Style: template.CSS(pageCSS), Defects: defects(r), Grids: grids(r),
 		Qualification: r.qualification(), Changes: r.changes(), Compatibility: compatibilities(r),
 	}

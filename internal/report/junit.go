@@ -80,6 +80,14 @@ func writeJUnit(w io.Writer, r Report) error {
 	for _, notice := range r.notices() {
 		all.Suites = append(all.Suites, junitSuite{Name: Plain(notice), Time: junitTime(0)})
 	}
+	// A reader of this file alone must not take the run for green.
+	if shortfall := r.Shortfall(); shortfall != "" {
+		test := junitCase{Name: r.outcome(), Class: "seatrial", Time: junitTime(0), Error: &junitResult{Message: shortfall}}
+		suite := junitSuite{Name: "seatrial", Time: junitTime(0), Cases: []junitCase{test}}
+		suite.count(test)
+		all.count(test)
+		all.Suites = append(all.Suites, suite)
+	}
 	data, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {
 		return err
@@ -89,6 +97,7 @@ func writeJUnit(w io.Writer, r Report) error {
 }
 
 // newJUnitCase is red exactly where the exit status is: a cell that the host could not run is an error.
+// It is green only for a pass.
 func newJUnitCase(c Cell, failing bool) junitCase {
 	test := junitCase{Name: c.Name(), Class: Plain(c.Addon), Time: junitTime(c.Seconds)}
 	switch {
@@ -100,10 +109,20 @@ func newJUnitCase(c Cell, failing bool) junitCase {
 		test.Error = &junitResult{Message: c.trouble(), Text: c.Text()}
 	case c.Verdict == NotApplicable:
 		test.Skipped = &junitResult{Message: c.trouble()}
+	case c.Verdict != Pass:
+		test.Skipped = &junitResult{Message: c.SkipMessage(), Text: c.Text()}
 	default:
 		test.Output = c.Text()
 	}
 	return test
+}
+
+// SkipMessage says why a cell that is no failure is no pass either.
+func (c Cell) SkipMessage() string {
+	if c.Verdict == Partial {
+		return "partial: no defect was found, but not all was checked"
+	}
+	return string(c.Verdict) + ": " + c.trouble()
 }
 
 func (n *junitCounts) count(test junitCase) {

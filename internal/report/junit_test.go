@@ -14,7 +14,7 @@ func TestJUnit(t *testing.T) {
 	if err := xml.Unmarshal([]byte(rendered(t, writeJUnit, r)), &got); err != nil {
 		t.Fatal(err)
 	}
-	if want := (junitCounts{Tests: 7, Failures: 1, Errors: 2, Skipped: 1}); got.junitCounts != want || len(got.Suites) != 2 {
+	if want := (junitCounts{Tests: 7, Failures: 1, Errors: 2, Skipped: 3}); got.junitCounts != want || len(got.Suites) != 2 {
 		t.Fatalf("got %+v in %d suites, want %+v in 2", got.junitCounts, len(got.Suites), want)
 	}
 	want := junitCase{

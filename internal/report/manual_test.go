@@ -27,6 +27,9 @@ func jsonFields(t reflect.Type, found map[string][]string) (names []string) {
 			}
 			continue
 		}
+		if !field.IsExported() {
+			continue
+		}
 		name, _, optional := strings.Cut(field.Tag.Get("json"), ",omit")
 		if name = "`" + name + "`"; optional {
 			name += "?"

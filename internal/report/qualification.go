@@ -13,7 +13,12 @@ type qualification struct {
 	// Known lists the known failures, and Unpublished the images that nobody else can pull yet. Neither is an obstacle by itself.
 	Known       []string `json:"knownFailures,omitempty"`
 	Unpublished []string `json:"notYetPublished,omitempty"`
+	// refused is set where there is an obstacle that no merge with other parts can remove.
+	refused bool
 }
+
+// isPart reports whether other runs are to complete this one.
+func (r Report) isPart() bool { return r.Part || r.Plan.sharded() }
 
 // qualification is nil unless r is a release run. A baseline excuses nothing here.
 func (r Report) qualification() *qualification {
@@ -21,21 +26,30 @@ func (r Report) qualification() *qualification {
 		return nil
 	}
 	q := &qualification{Obstacles: slices.Clone(r.Differences), Unpublished: r.unpublished()}
-	if r.Plan.sharded() {
-		q.object("this is only shard %d of %d: merge them all with seatrial report", r.Plan.Shard, r.Plan.Shards)
-	} else if r.untested() {
+	if r.untested() && !r.isPart() {
 		q.object("no cell was judged")
+	}
+	if r.Required.Unknown != "" {
+		q.object("the whole release profile is not known: %s", r.Required.Unknown)
 	}
 	for _, v := range coverages(r) {
 		q.addVerdicts(v)
 		q.addNodeless(v)
 		q.addUnfinished(v)
-		if !r.Plan.sharded() {
+		q.addTestsNotRun(v)
+		if !r.isPart() {
 			q.addGaps(v)
 		}
 	}
-	if !r.Plan.sharded() {
-		q.addMissing(r)
+	q.refused = len(q.Obstacles) > 0
+	switch missing := r.missing(); {
+	case r.Plan.sharded():
+		q.object("this is only shard %d of %d, a part of the release profile: merge them all with seatrial report", r.Plan.Shard, r.Plan.Shards)
+	case r.Part:
+		q.object("this is only a part of the release profile, without %s: merge all the parts with seatrial report", some(missing))
+	case len(missing) > 0:
+		q.object("this report lacks %d of the release profile's %s: %s", len(missing), plural(len(r.Required.Cells), "cell"), some(missing))
+		q.refused = true
 	}
 	q.Qualified = len(q.Obstacles) == 0
 	return q
@@ -117,6 +131,19 @@ func (q *qualification) addUnfinished(v coverage) {
 	}
 }
 
+// addTestsNotRun lists the chart's own tests that were left out.
+func (q *qualification) addTestsNotRun(v coverage) {
+	groups := v.where(func(c *Cell) string {
+		if len(c.TestsNotRun) == 0 {
+			return ""
+		}
+		return c.Key().Column() + " (" + some(c.TestsNotRun) + ")"
+	})
+	for _, group := range groups {
+		q.object("a test of %s could not be run on %s in %s", v.addon, group.Label, group.Text)
+	}
+}
+
 // addGaps lists the claimed versions on which nothing was judged.
 func (q *qualification) addGaps(v coverage) {
 	gaps := slices.DeleteFunc(slices.Clone(v.claimed), func(minor int) bool { return v.has(minor, Verdict.judged) })
@@ -130,24 +157,18 @@ func (q *qualification) addGaps(v coverage) {
 	q.object("%s %s, but no cell was judged on %s", v.addon, claim, versionRange(gaps, nil))
 }
 
-// addMissing counts the cells of the release profile that flags or filters have left out.
-func (q *qualification) addMissing(r Report) {
-	if r.Required.Unknown != "" {
-		q.object("the whole release profile is not known: %s", r.Required.Unknown)
-	}
+// missing names the cells of the release profile that flags or filters have left out.
+func (r Report) missing() (missing []string) {
 	ran := map[Key]bool{}
 	for _, c := range r.Cells {
 		ran[c.Key()], ran[c.identity()] = true, true
 	}
-	var missing []string
 	for _, k := range r.Required.Cells {
 		if !ran[k] && !ran[k.withInstaller()] {
 			missing = append(missing, k.Addon+" on "+k.Kubernetes+" in "+k.Column())
 		}
 	}
-	if len(missing) > 0 {
-		q.object("this report lacks %d of the release profile's %s: %s", len(missing), plural(len(r.Required.Cells), "cell"), some(missing))
-	}
+	return missing
 }
 
 // Word is "qualified" or "not qualified".

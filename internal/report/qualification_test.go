@@ -19,6 +19,9 @@ func TestQualification(t *testing.T) {
 	shard.Plan = Plan{Shard: 1, Shards: 2}
 	stopped := as(Known, crash)
 	stopped.Unfinished = true
+	part, untried := release(old), newer
+	part.Part = true
+	untried.TestsNotRun = []string{"Pod a/test"}
 	for _, tc := range []struct {
 		r    Report
 		want string
@@ -26,16 +29,18 @@ func TestQualification(t *testing.T) {
 	}{
 		{release(old, newer, as(NotApplicable, extra), as(NotApplicable, passed("mine", 32, "install"))), "", 0},
 		{release(old, as(Known, crash)), "", 0},
-		{release(old, stopped), "a known failure of mine left steps or checks undone on 1.31 in install", 0},
+		{release(old, stopped), "a known failure of mine left steps or checks undone on 1.31 in install", 3},
 		{release(old, crash), "mine has the verdict fail on 1.31 in install (crashloop)", 1},
-		{release(old, crash).Against(of(crash)), "mine has the verdict fail on 1.31 in install (crashloop)", 0},
-		{release(as(Partial, old), as(Partial, newer)), "mine has the verdict partial on 1.30–1.31 in install", 0},
+		{release(old, crash).Against(of(crash)), "mine has the verdict fail on 1.31 in install (crashloop)", 1},
+		{release(as(Partial, old), as(Partial, newer)), "mine has the verdict partial on 1.30–1.31 in install", 3},
 		{release(old, newer, as(Skipped, extra)), "mine has the verdict skipped on 1.31 in restart", 3},
 		{release(old, newer, as(Error, extra)), "mine has the verdict error on 1.31 in restart", 3},
-		{release(old), "mine claims 1.30–1.31, but no cell was judged on 1.31", 0},
-		{release(old, as(NotApplicable, newer)), "mine claims 1.30–1.31, but no cell was judged on 1.31", 0},
-		{Report{Release: true, Cells: []Cell{old}}, "mine claims every version, but no cell was judged on 1.15–1.29, 1.31", 0},
+		{release(old), "mine claims 1.30–1.31, but no cell was judged on 1.31", 3},
+		{release(old, as(NotApplicable, newer)), "mine claims 1.30–1.31, but no cell was judged on 1.31", 3},
+		{Report{Release: true, Cells: []Cell{old}}, "mine claims every version, but no cell was judged on 1.15–1.29, 1.31", 3},
 		{shard, "this is only shard 1 of 2", 0},
+		{part, "this is only a part", 0},
+		{release(old, untried), "a test of mine could not be run on 1.31 in install (Pod a/test)", 3},
 		{release(), "no cell was judged", 3},
 	} {
 		word, field := "qualified", `"qualified": true`
@@ -45,6 +50,9 @@ func TestQualification(t *testing.T) {
 		q := tc.r.qualification()
 		if len(q.Obstacles) > 1 || !strings.HasPrefix(strings.Join(q.Obstacles, ""), tc.want) || tc.r.ExitCode() != tc.exit {
 			t.Errorf("got %q and exit status %d, want %q and %d", q.Obstacles, tc.r.ExitCode(), tc.want, tc.exit)
+		}
+		if passed := tc.r.outcome() == "Passed"; passed != q.Qualified {
+			t.Errorf("%q: the outcome is %q", tc.want, tc.r.outcome())
 		}
 		all, says := outputs(t, tc.r), []string{"The release is " + word, tc.want}
 		all["report.json"] = rendered(t, writeJSON, tc.r)
@@ -89,4 +97,15 @@ func TestCompatibility(t *testing.T) {
 	wantIn(t, outputs(t, r), map[string][]string{
 		"compatibility.md": rows, "summary.md": rows, "index.html": {"<td>1.21–1.29</td><td>1.21–1.22, 1.29</td><td><div>1.23 known to fail"},
 	})
+}
+
+func TestAPartFailsTheGateOnlyByItsOwnCells(t *testing.T) {
+	part := release(passed("mine", 30, "install"))
+	part.Part = true
+	if merged, err := Merge(t.TempDir(), saved(t, part)); err != nil || merged.ExitCode() != 3 || merged.outcome() != "Not qualified" {
+		t.Errorf("%v; merged without the other parts, it is %q", err, merged.outcome())
+	}
+	if part.Cells[0].Verdict = Partial; part.ExitCode() != 3 {
+		t.Errorf("without pods, its exit status is %d", part.ExitCode())
+	}
 }

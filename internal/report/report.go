@@ -20,6 +20,8 @@ type Report struct {
 	Plan Plan `json:"plan,omitzero"`
 	// Release is set for a run that qualifies a release.
 	Release bool `json:"release,omitempty"`
+	// Part is set for a release run that was asked for only some of the profile's cells. A merged report is never a part.
+	Part bool `json:"part,omitempty"`
 	// ChangedSince is the revision of --changed-since. Such a run may have no cell.
 	ChangedSince string `json:"changedSince,omitempty"`
 	// Filtered is set where the filters of a Go suite have left out cells of the plan.
@@ -91,6 +93,8 @@ type Cell struct {
 
 	// NotExercised lists what the cell could not try.
 	NotExercised []string `json:"notExercised,omitempty"`
+	// TestsNotRun lists the chart's own tests that could not be run.
+	TestsNotRun []string `json:"testsNotRun,omitempty"`
 	// Unfinished is set where a failure left an operation, a check or a later step undone.
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Unmatched lists the allow and known entries that matched no finding.

@@ -79,7 +79,7 @@ func TestExitCode(t *testing.T) {
 	}{
 		{nil, 3},
 		{[]Verdict{Pass, Known, Partial, NotApplicable}, 0},
-		{[]Verdict{NotApplicable}, 0},
+		{[]Verdict{NotApplicable}, 3},
 		{[]Verdict{Pass, Skipped}, 3},
 		{[]Verdict{NotApplicable, Error}, 3},
 		{[]Verdict{Pass, ""}, 3},

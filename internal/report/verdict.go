@@ -6,24 +6,35 @@ import (
 	"strings"
 )
 
-// ExitCode is the process's exit status: 1 if a cell failed, otherwise 3 if a cell
-// could not be judged, otherwise 0. Against a baseline, only a new failure gives 1.
-// A run with no cell gives 3, unless that is because nothing has changed.
+// ExitCode is the process's exit status: 1 if a cell failed, otherwise 3 if the run lacks a proof, otherwise 0.
+// Against a baseline, only a new failure gives 1.
 func (r Report) ExitCode() int {
-	if len(r.Cells) == 0 && r.ChangedSince == "" {
+	switch {
+	case slices.ContainsFunc(r.Cells, r.failing()):
+		return 1
+	case slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict.undecided() }), r.Shortfall() != "":
 		return 3
 	}
-	code, failing := 0, r.failing()
-	for _, c := range r.Cells {
-		switch {
-		case failing(c):
-			return 1
-		case c.Verdict.undecided():
-			code = 3
-		}
-	}
-	return code
+	return 0
 }
+
+// Shortfall says why the run does not pass although no cell is to blame. It is empty for any other run.
+func (r Report) Shortfall() string {
+	failing := r.failing()
+	if slices.ContainsFunc(r.Cells, func(c Cell) bool { return failing(c) || c.Verdict.undecided() }) {
+		return ""
+	}
+	if r.untested() && !r.unchanged() {
+		return r.whyUntested()
+	}
+	if q := r.qualification(); q != nil && q.refused {
+		return "The release is not qualified: " + Plain(strings.Join(q.Obstacles, "; "))
+	}
+	return ""
+}
+
+// unchanged reports whether --changed-since has found no change.
+func (r Report) unchanged() bool { return r.ChangedSince != "" && len(r.Cells)+r.Plan.Cells == 0 }
 
 // OK reports whether a cell with this verdict leaves the exit status at 0.
 func (v Verdict) OK() bool {
@@ -45,10 +56,22 @@ func (r Report) untested() bool {
 
 const nothingTested = "Nothing was tested"
 
+func (r Report) whyUntested() string {
+	switch {
+	case r.unchanged():
+		return nothingTested + ", because no add-on has changed since " + Plain(r.ChangedSince) + "."
+	case len(r.Cells) == 0 && r.Plan.sharded():
+		return nothingTested + ", because this shard has no cell: use fewer shards."
+	case slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict != NotApplicable }):
+		return nothingTested + ", because no cell could be judged."
+	}
+	return nothingTested + ", because no cell applies."
+}
+
 // notices are the sentences that every output must show, because its verdicts alone would mislead.
 func (r Report) notices() (all []string) {
-	if !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict != NotApplicable }) {
-		all = append(all, nothingTested+", because no cell applies.")
+	if r.untested() {
+		all = append(all, r.whyUntested())
 	}
 	if !r.Release { // whose qualification lists them
 		for _, difference := range r.Differences {
@@ -82,21 +105,29 @@ func (r Report) tally() string {
 	return tally
 }
 
-// outcome says in a word or two what the exit status means.
+// outcome says in a few words what the exit status means.
 func (r Report) outcome() string {
-	switch r.ExitCode() {
-	case 0:
-		if r.untested() {
-			return nothingTested
-		}
-		if r.Baseline != nil && len(r.Baseline.Standing) > 0 {
-			return "No new failures"
-		}
-		return "Passed"
-	case 1:
+	has := func(test func(Cell) bool) bool { return slices.ContainsFunc(r.Cells, test) }
+	switch {
+	case has(r.failing()):
 		return "Failed"
+	// The cell that sums up an exploration is undecided where none of the others has run.
+	case has(func(c Cell) bool { return c.Verdict.undecided() && (c.Explored == nil || !r.untested()) }):
+		return "Incomplete"
+	case r.untested():
+		return nothingTested
+	case r.Shortfall() != "":
+		return "Not qualified"
+	case r.Release && r.isPart():
+		return "Part of a release"
+	case has(func(c Cell) bool { return c.Verdict == Fail }):
+		return "No new failures"
+	case has(func(c Cell) bool { return c.Verdict == Partial || c.Verdict.judged() && c.nodeless() }):
+		return "Partly checked"
+	case !has(func(c Cell) bool { return c.Verdict == Pass }):
+		return "Only known failures"
 	}
-	return "Incomplete"
+	return "Passed"
 }
 
 func plural(n int, noun string) string {

@@ -44,6 +44,8 @@ type Options struct {
 	ReuseIdle time.Duration
 	Version   string
 	Observer  Observer
+	// Warn is told what the user should know before the cells start.
+	Warn func(message string)
 	// Check runs after a cell's scenario has passed, while its cluster is still there. An error fails the cell.
 	Check func(ctx context.Context, cell spec.Cell, cluster Access) error
 }
@@ -71,21 +73,19 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 	if err != nil {
 		return r, err
 	}
+	lab.forecast(&r, cells)
 	r.Cells = make([]report.Cell, len(cells))
 	(&batch{lab: lab, cells: cells, results: r.Cells}).run(ctx)
 	r.Seconds = seconds(time.Since(r.Started))
 	return r, errors.Join(report.Write(o.Out, r), lab.close())
 }
 
-// begin clears the folder of any earlier verdict, and returns the report without its cells.
+// begin returns the report without its cells.
 func (o Options) begin(cells []spec.Cell) (report.Report, error) {
 	s := o.Selection
 	r := report.Report{
 		SchemaVersion: report.SchemaVersion, Seatrial: o.Version, Started: time.Now(),
 		Profile: s.Profile, Release: s.Release(), ChangedSince: s.ChangedSince, Filtered: o.Filtered,
-	}
-	if err := report.Withdraw(o.Out); err != nil {
-		return r, err
 	}
 	part, err := s.Part()
 	if err != nil {

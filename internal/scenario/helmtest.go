@@ -102,7 +102,7 @@ func (r *helmTestRun) prepare(ctx context.Context, documents []install.Document,
 }
 
 func (r *helmTestRun) leaveOut(test evidence.Ref, why string) {
-	r.Omit(evidence.Omission{What: "the test " + test.String(), Why: why})
+	r.Omit(evidence.Omission{What: "the test " + test.String(), Why: why, Test: test})
 	r.except = append(r.except, test.Name)
 	r.tests = slices.DeleteFunc(slices.Clone(r.tests), func(ref evidence.Ref) bool { return ref.Name == test.Name })
 }

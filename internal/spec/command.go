@@ -46,7 +46,7 @@ type commandLine []string
 // shortForm splits a string as a shell would, by rewriting the node. Nothing in it is expanded.
 func (commandLine) shortForm(node *yaml.Node) any { //nolint:unparam // it is a shortener, for which nil means the node itself
 	words, err := shellquote.Split(node.Value)
-	if node.Kind != yaml.ScalarNode || err != nil {
+	if node.Kind != yaml.ScalarNode || err != nil || shellOperator(node.Value) != "" {
 		return nil
 	}
 	*node = yaml.Node{Kind: yaml.SequenceNode, Line: node.Line}
@@ -57,10 +57,29 @@ func (commandLine) shortForm(node *yaml.Node) any { //nolint:unparam // it is a 
 }
 
 func (commandLine) check(at position) error {
-	if at.node.Kind == yaml.ScalarNode {
+	if at.node.Kind != yaml.ScalarNode {
+		return nil
+	}
+	if _, err := shellquote.Split(at.node.Value); err != nil {
 		return at.errorf("this command has a quote that is not closed, or ends with a backslash")
 	}
-	return nil
+	return at.errorf(`this command has an unquoted %s, but no shell runs it, so only its first program would run: `+
+		`ask for a shell, as in [sh, -c, "./first && ./second"], or quote the argument`, shellOperator(at.node.Value))
+}
+
+var (
+	// quoted matches what a shell takes literally, and operator what ends a command there. An & within a word is left to URLs.
+	quoted   = regexp.MustCompile(`(?s)\\.|'[^']*'|"(\\.|[^"\\])*"`)
+	operator = regexp.MustCompile(`&&|\|\|?|;|\n|&( |\t|$)`)
+)
+
+// shellOperator names the first operator that would start another command in a shell. It is empty if there is none.
+func shellOperator(line string) string {
+	found := operator.FindString(quoted.ReplaceAllString(strings.TrimSpace(line), "x"))
+	if found == "\n" {
+		return "line break"
+	}
+	return strings.TrimSpace(found)
 }
 
 func (c *Command) shortForm(node *yaml.Node) any {

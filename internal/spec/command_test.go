@@ -13,8 +13,10 @@ import (
 
 func TestTheFormsOfACommand(t *testing.T) {
 	for form, want := range map[string]Command{
-		`[./check.sh, "a b", 1.30, true]`:             {Args: commandLine{"./check.sh", "a b", "1.30", "true"}},
-		`./check.sh 'a b' "c\nd" e\ f '' $HOME * ; x`: {Args: commandLine{"./check.sh", "a b", `c\nd`, "e f", "", "$HOME", "*", ";", "x"}},
+		`[./check.sh, "a b", 1.30, true]`:              {Args: commandLine{"./check.sh", "a b", "1.30", "true"}},
+		`./check.sh 'a b' "c\nd" e\ f '' $HOME * \; x`: {Args: commandLine{"./check.sh", "a b", `c\nd`, "e f", "", "$HOME", "*", ";", "x"}},
+		`get 'a && b' "c | \" ;" /?d=1&e=2`:            {Args: commandLine{"get", "a && b", `c | " ;`, "/?d=1&e=2"}},
+		`"get \\\n  pods\n"`:                           {Args: commandLine{"get", "pods"}},
 		`{command: go test, env: {N: 1}, timeout: 5m, dir: e2e}`: {
 			Args: commandLine{"go", "test"}, Env: map[string]string{"N": "1"}, Timeout: 5 * time.Minute, Dir: "e2e",
 		},
@@ -34,19 +36,25 @@ func TestTheFormsOfACommand(t *testing.T) {
 
 func TestMistakesInACommand(t *testing.T) {
 	for keys, want := range map[string]string{
-		`command: ""`:                                    "this needs a command",
-		`command:`:                                       `"install" is required`,
-		`command: {uninstall: x}`:                        `"install" is required`,
-		`command: "x 'open"`:                             "quote that is not closed",
-		`command: {command: x, dir: absent}`:             "absent does not exist",
-		`command: {command: x, env: {KUBECONFIG: /k}}`:   "env cannot set KUBECONFIG",
-		`command: x, chart: chart`:                       "give only one of",
-		`command: x, values: {a: 1}`:                     "only a chart takes values",
-		`command: "x {version}"`:                         "needs the add-on's version",
-		`command: x, upgradeFrom: 1.0.0`:                 "has no {version}",
-		`chart: chart, smoke: {run: }`:                   `"command" is required`,
-		`chart: chart, smoke: {run: x, pods: 1}`:         "smoke needs a workload",
-		`use: "https://example.test/has-a-command.yaml"`: "example.test",
+		`command: ""`:             "this needs a command",
+		`command:`:                `"install" is required`,
+		`command: {uninstall: x}`: `"install" is required`,
+		`command: "x 'open"`:      "quote that is not closed",
+		`command: a && b`:         `unquoted &&, but no shell runs it`,
+		`command: a 'b'|c`:        `[sh, -c, "`,
+		`command: a; b`:           "unquoted ;",
+		`command: a & b`:          "unquoted &,",
+		`command: {install: x, uninstall: {command: "a\nb"}}`: "unquoted line break",
+		`chart: chart, smoke: {run: a || b}`:                  "unquoted ||",
+		`command: {command: x, dir: absent}`:                  "absent does not exist",
+		`command: {command: x, env: {KUBECONFIG: /k}}`:        "env cannot set KUBECONFIG",
+		`command: x, chart: chart`:                            "give only one of",
+		`command: x, values: {a: 1}`:                          "only a chart takes values",
+		`command: "x {version}"`:                              "needs the add-on's version",
+		`command: x, upgradeFrom: 1.0.0`:                      "has no {version}",
+		`chart: chart, smoke: {run: }`:                        `"command" is required`,
+		`chart: chart, smoke: {run: x, pods: 1}`:              "smoke needs a workload",
+		`use: "https://example.test/has-a-command.yaml"`:      "example.test",
 	} {
 		project(t, files{"matrix.yaml": "addons: {mine: {" + keys + " }}"})
 		refused(t, Selection{}, want)

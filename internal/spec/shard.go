@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,12 +24,21 @@ func parseShard(text string) (shard, error) {
 }
 
 // of deals out the plan's versions in turn, so that no two shards need the same node image.
+// Those on which no cell applies come last, since a shard of those alone would test nothing.
 // A shard is empty where there are fewer versions than shards.
 func (s shard) of(cells []Cell) []Cell {
-	var minors []int
+	applies := map[int]bool{}
 	for _, c := range cells {
-		minors = append(minors, c.Kubernetes.Minor)
+		applies[c.Kubernetes.Minor] = applies[c.Kubernetes.Minor] || c.NotApplicable == ""
 	}
-	minors = slices.Compact(slices.Sorted(slices.Values(minors)))
+	var minors, idle []int
+	for _, minor := range slices.Sorted(maps.Keys(applies)) {
+		if applies[minor] {
+			minors = append(minors, minor)
+		} else {
+			idle = append(idle, minor)
+		}
+	}
+	minors = append(minors, idle...)
 	return slices.DeleteFunc(cells, func(c Cell) bool { return slices.Index(minors, c.Kubernetes.Minor)%s.count != s.index-1 })
 }
