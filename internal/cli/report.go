@@ -30,6 +30,7 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 			if slices.Contains(dirs, "") {
 				return errors.New("a DIR is empty: name the --out folder of each run")
 			}
+			dirs = runFolders(dirs)
 			out, err := lockOut(given)
 			if err != nil {
 				return err
@@ -59,6 +60,25 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 	addOutFlag(cmd, &given)
 	cmd.Flags().StringVar(&baseline, "baseline", "", "tell new failures from those of the earlier report in `DIR`")
 	return cmd
+}
+
+// runFolders takes a report.json for its folder, and drops the other files of that run. So shards/* also works where
+// shards is itself the only run, as actions/download-artifact leaves it when one artifact matches its pattern.
+func runFolders(args []string) (dirs []string) {
+	named := map[string]bool{}
+	for _, arg := range args {
+		if filepath.Base(arg) == "report.json" && isFile(arg) {
+			named[filepath.Dir(arg)] = true
+			dirs = append(dirs, filepath.Dir(arg))
+		}
+	}
+	for _, arg := range args {
+		_, absent := os.Stat(arg)
+		if absent != nil || !named[filepath.Dir(filepath.Clean(arg))] || isFile(filepath.Join(arg, "report.json")) {
+			dirs = append(dirs, arg)
+		}
+	}
+	return dirs
 }
 
 // merge reads the baseline first, if there is one, so that no evidence is copied where that fails.
