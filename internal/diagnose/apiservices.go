@@ -19,13 +19,14 @@ func apiServices(j *judgement) {
 		f := Finding{
 			Cause: cause.APIServiceUnavailable, Object: s.Ref, about: j.backends(s.Service), unfit: true, patience: certificatePatience,
 			Message: fmt.Sprintf("Nothing answers for %s.", s.APIVersion),
+			Details: []string{s.APIVersion},
 			Hint:    "check its Service, port and certificate; register it only where its server is enabled, and remove it with the add-on",
 		}.in(j.document(s.Ref))
 		if !s.Available {
-			f.Evidence = append(f.Evidence, "status: "+s.Message)
+			f.Evidence = append(f.Evidence, Line{"status", s.Message})
 		}
 		if answer.Error != "" {
-			f.Evidence = append(f.Evidence, "error: "+answer.Error)
+			f.Evidence = append(f.Evidence, Line{"error", answer.Error})
 		}
 		if removed {
 			f.patience = 20 * time.Second

@@ -58,7 +58,7 @@ func (j *judgement) refusedRun(run evidence.Run) (blockage, bool) {
 		return blockage{}, false
 	}
 	for _, q := range j.quotes(run.Object) {
-		b, ok := j.blockageIn(q.text)
+		b, ok := j.blockageIn(q.Text)
 		if !ok || len(pending) > 0 && pending[0].Node != "" {
 			continue
 		}
@@ -119,12 +119,13 @@ func blocked(j *judgement) {
 	if all = slices.DeleteFunc(all, j.intercepted); len(all) == 0 {
 		return
 	}
-	first, victims := all[0], some(victims(all))
+	first, refused := all[0], some(victims(all))
 	w := first.webhook
 	f := Finding{
 		Cause: cause.WebhookBlocksUnrelated, Object: w.Config, patience: requestPatience, since: first.Since,
-		Message:  fmt.Sprintf("While its webhook %s is down, %s are refused.", w.Name, victims),
-		Evidence: append(j.matchingWebhooks(all), "error: "+first.Error),
+		Message:  fmt.Sprintf("While its webhook %s is down, %s are refused.", w.Name, refused),
+		Evidence: append(j.matchingWebhooks(all), Line{"error", first.Error}),
+		Details:  victims(all),
 		Hint:     "narrow the webhook with a selector or matchConditions, or fail open; if it blocks by design, declare `intercepts`",
 	}.in(j.document(w.Config))
 	if slices.ContainsFunc(all, j.vital) {
@@ -137,7 +138,7 @@ func blocked(j *judgement) {
 		f.Cause, f.Message = cause.StaleConfig, "It has outlived the add-on. "+f.Message
 		f.Hint, f.patience = "ship the configuration with the release, or give it an owner that the uninstall deletes", 20*time.Second
 	case !first.down:
-		f.Message = fmt.Sprintf("Its webhook %s denies %s, which have nothing to do with the add-on.", w.Name, victims)
+		f.Message = fmt.Sprintf("Its webhook %s denies %s, which have nothing to do with the add-on.", w.Name, refused)
 		f.Hint = "admit the objects that are not meant for the add-on, or narrow the webhook with a selector or matchConditions"
 	case j.During(j.Now, spec.AdmissionDown) && !others:
 		f.Cause, f.patience = cause.WebhookBlocksItself, 0
@@ -168,13 +169,13 @@ func victims(all []blockage) []string {
 }
 
 // matchingWebhooks describes the webhooks in the way. The API server names only the first, so the others are found by their rules.
-func (j *judgement) matchingWebhooks(all []blockage) []string {
-	var lines []string
+func (j *judgement) matchingWebhooks(all []blockage) []Line {
+	var lines []Line
 	for _, b := range all {
 		for _, w := range j.Webhooks {
 			rule, matches := w.Match(b.Request)
 			failsClosed := w.FailurePolicy == "Fail" && !w.Conditional
-			line := "webhook: " + describe(w, rule)
+			line := Line{"webhook", describe(w, rule)}
 			if matches && (w.Name == b.webhook.Name || failsClosed) && !slices.Contains(lines, line) {
 				lines = append(lines, line)
 			}
@@ -195,7 +196,7 @@ func ownPodsUnbound(j *judgement) {
 		if w, down := j.webhookIn(p.Message); down {
 			f := Finding{Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true, patience: requestPatience, since: p.Created}
 			f.Evidence = state(p)
-			j.add(j.blockedBy(w, f))
+			j.add(j.blockedBy(w, p.Message, f))
 		}
 	}
 }

@@ -95,12 +95,12 @@ func (j *judgement) counts(workload evidence.Ref, call evidence.Call) bool {
 	return false
 }
 
-func auditLine(call evidence.Call) string {
-	line := fmt.Sprintf("audit: %s %s → %d", call.Verb, call.Path, call.Code)
+func auditLine(call evidence.Call) Line {
+	line := fmt.Sprintf("%s %s → %d", call.Verb, call.Path, call.Code)
 	if call.Count > 1 {
 		line += ", " + times(call.Count)
 	}
-	return line
+	return Line{"audit", line}
 }
 
 func (j *judgement) unservedCall(workload evidence.Ref, call evidence.Call, resource string) Finding {
@@ -113,8 +113,8 @@ func (j *judgement) unservedCall(workload evidence.Ref, call evidence.Call, reso
 	}
 	f := Finding{
 		Cause: cause.RuntimeAPIUnserved, Object: workload, about: []evidence.Ref{workload}, patience: callPatience, since: call.First,
-		Message: fmt.Sprintf("It calls %s, %s", call.APIVersion, why), Evidence: []string{auditLine(call)}, Hint: hint,
-		Warning: workload.Kind == "CronJob",
+		Message: fmt.Sprintf("It calls %s, %s", call.APIVersion, why), Evidence: []Line{auditLine(call)}, Hint: hint,
+		Warning: workload.Kind == "CronJob", Details: []string{call.APIVersion + " " + resource},
 	}
 	if strings.HasSuffix(resource, "webhookconfigurations") && call.Write() {
 		f.Message += ", so its webhooks were never registered"
@@ -130,17 +130,17 @@ func (j *judgement) unservedCall(workload evidence.Ref, call evidence.Call, reso
 func (j *judgement) deniedCalls(workload evidence.Ref, denied []evidence.Call) Finding {
 	f := Finding{Cause: cause.RBACDenied, Object: workload, about: []evidence.Ref{workload}, patience: callPatience, since: denied[0].First}
 	f.Warning = workload.Kind == "CronJob" // like any failure of a run
-	var rights []string
 	for _, call := range denied {
 		right := call.Verb + " " + call.Resource
 		if group := (evidence.Resource{APIVersion: call.APIVersion}).GVR().Group; group != "" {
 			right += " (" + group + ")"
 		}
-		if !slices.Contains(rights, right) {
-			rights, f.Evidence = append(rights, right), append(f.Evidence, auditLine(call))
+		if !slices.Contains(f.Details, right) {
+			f.Details = append(f.Details, right)
+			f.Evidence = append(f.Evidence, auditLine(call))
 		}
 	}
-	f.Message = fmt.Sprintf("Its %s has no right to %s.", denied[0].Account, some(rights))
+	f.Message = fmt.Sprintf("Its %s has no right to %s.", denied[0].Account, some(f.Details))
 	f.Hint = "grant that in the role that is bound to the service account, or stop making the call"
 	return f
 }
@@ -151,8 +151,8 @@ func deprecated(workload evidence.Ref, call evidence.Call) Finding {
 		removal = "Kubernetes " + call.RemovedIn + " removes it"
 	}
 	return Finding{
-		Cause: cause.APIDeprecated, Warning: true, Object: workload,
+		Cause: cause.APIDeprecated, Warning: true, Object: workload, Details: []string{call.APIVersion + " " + call.Resource},
 		Message:  fmt.Sprintf("It calls %s %s, which is deprecated; %s.", call.APIVersion, call.Resource, removal),
-		Evidence: []string{fmt.Sprintf("audit: %s %s; %s", call.Verb, call.Path, removal)}, Hint: "move to its successor",
+		Evidence: []Line{{"audit", fmt.Sprintf("%s %s; %s", call.Verb, call.Path, removal)}}, Hint: "move to its successor",
 	}
 }

@@ -28,7 +28,7 @@ func claims(j *judgement) {
 			j.add(Finding{
 				Cause: cause.MissingPrerequisite, Warning: true, Object: claim.Ref,
 				Message:  "Nothing in the cluster provides a volume for it, so it stays Pending.",
-				Evidence: []string{fmt.Sprintf("event: %s: %s", last.Reason, last.Message)},
+				Evidence: []Line{{"event", fmt.Sprintf("%s: %s", last.Reason, last.Message)}},
 				Hint:     "leave storageClassName to the cluster's default, or list what provides that class under requires",
 			}.in(j.document(claim.Ref)))
 		}

@@ -29,7 +29,7 @@ func nothingInstalled(j *judgement) {
 	j.add(Finding{
 		Cause: cause.InvalidDocument, Object: j.release(), blocks: true, lacksProof: true,
 		Message:  "The install command succeeded, and nothing of the add-on appeared in the cluster. A namespace does not count.",
-		Evidence: []string{"its output is under logs/ in the cell's evidence"},
+		Evidence: []Line{{"output", "under logs/ in the cell's evidence"}},
 		Hint:     "make the command install into the cluster that KUBECONFIG names, and exit with another status than 0 when it fails",
 	})
 }

@@ -30,9 +30,9 @@ func (j *judgement) unmadeChecks() {
 		return
 	}
 	j.add(Finding{
-		Cause: cause.ExpectationUnmet, Object: j.release(), lacksProof: true,
+		Cause: cause.ExpectationUnmet, Object: j.release(), lacksProof: true, Details: j.Check.Pending,
 		Message:  "The step asks for checks that could not be made, because the add-on never became fit for them.",
-		Evidence: []string{"not made: " + some(j.Check.Pending)},
+		Evidence: []Line{{"not made", some(j.Check.Pending)}},
 		Hint:     "ask for these checks only in a step after the add-on has been installed whole",
 	})
 }

@@ -30,14 +30,17 @@ func staleCRDs(j *judgement) {
 		f := Finding{
 			Cause: cause.CRDNotUpgraded, Object: d.Object, explainsAll: true, unfit: true, patience: 20 * time.Second,
 			Message:  "The cluster lacks part of its new schema, so the new fields are dropped or refused.",
-			Evidence: []string{fmt.Sprintf("missing: %s: %s", d.Object.Name, some(d.Paths))},
+			Evidence: []Line{{"missing", fmt.Sprintf("%s: %s", d.Object.Name, some(d.Paths))}},
 		}.in(j.document(d.Object))
+		for _, path := range d.Paths {
+			f.Details = append(f.Details, d.Object.Name+" "+path)
+		}
 		if !j.defined(d.Object) {
 			f.Message = "It is new in this release, and the upgrade did not create it."
-			f.Evidence = []string{"absent: " + d.Object.Name}
+			f.Evidence = []Line{{"absent", d.Object.Name}}
 		}
 		if hasJob {
-			f.Evidence = append(f.Evidence, fmt.Sprintf("job: %s is part of the upgrade, and did not apply it", job))
+			f.Evidence = append(f.Evidence, Line{"job", fmt.Sprintf("%s is part of the upgrade, and did not apply it", job)})
 		}
 		f.Hint = "apply the CRD in each upgrade, and check that no hook or program puts an older one back"
 		if crdsFolder.MatchString(f.File) {

@@ -21,7 +21,8 @@ func documents(j *judgement) {
 			j.add(Finding{
 				Cause: cause.InvalidDocument, Warning: !refused, Object: evidence.Ref{Kind: "File", Name: d.File}, blocks: refused,
 				Message:  fmt.Sprintf("The document at line %d of %s %s.", d.Line, d.File, d.Problem),
-				Evidence: []string{location(d)},
+				Evidence: []Line{location(d)},
+				Details:  []string{d.Problem},
 				Hint:     "mend the document, or move the file out of what gets installed",
 			}.in(d))
 		case d.MissingSeparator > 0:
@@ -29,7 +30,8 @@ func documents(j *judgement) {
 			j.add(Finding{
 				Cause: cause.InvalidDocument, Warning: !refused, Object: d.Ref, blocks: refused, File: d.File, Line: d.MissingSeparator,
 				Message:  fmt.Sprintf("The separator --- is missing before it, so it is merged into the object at line %d, which is lost.", d.Line),
-				Evidence: []string{location(d)},
+				Evidence: []Line{location(d)},
+				Details:  []string{"no separator"},
 				Hint:     fmt.Sprintf("put a line with --- before line %d of %s", d.MissingSeparator, d.File),
 			})
 		case d.DuplicateKey != "":
@@ -37,7 +39,8 @@ func documents(j *judgement) {
 				Cause: cause.InvalidDocument, Warning: true, Object: d.Ref,
 				Message: fmt.Sprintf("It sets the key %s twice. Helm and kubectl take the last value, but Flux and kustomize refuse the document.",
 					d.DuplicateKey),
-				Evidence: []string{location(d)},
+				Evidence: []Line{location(d)},
+				Details:  []string{"duplicate key " + d.DuplicateKey},
 				Hint:     "set the key once",
 			}.in(d))
 		}

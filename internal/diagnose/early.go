@@ -46,7 +46,8 @@ func (j *judgement) blameProbe(w evidence.Webhook, refusal string) {
 		j.add(Finding{
 			Cause: cause.ReadyTooEarly, Object: p.Owner, about: j.backends(w.Service), unfit: true,
 			Message:  fmt.Sprintf("Its pod was Ready while its webhook %s refused connections, so the %s failed.", w.Name, j.Latest().Action),
-			Evidence: []string{fmt.Sprintf("probe: %s, and the webhook is on port %d", probe, port), "error: " + refusal},
+			Evidence: []Line{{"probe", fmt.Sprintf("%s, and the webhook is on port %d", probe, port)}, {"error", refusal}},
+			Details:  []string{w.Name},
 			Hint:     fmt.Sprintf("let the readiness probe pass only once the webhook listens, and check that it does so on port %d", port),
 		}.in(j.document(p.Owner)))
 		return

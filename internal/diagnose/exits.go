@@ -41,7 +41,7 @@ func (j *judgement) outOfMemory(p evidence.Pod, c evidence.Container) {
 		j.add(Finding{
 			Cause: cause.OutOfMemory, Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true,
 			Message:  fmt.Sprintf("Its container %s was killed for using more than its memory limit of %s.", c.Name, c.MemoryLimit),
-			Evidence: lastRun(c), Hint: "raise the default limit above what the program needs",
+			Evidence: lastRun(c), Details: []string{c.Name}, Hint: "raise the default limit above what the program needs",
 		}.in(j.document(p.Owner)))
 	}
 }
@@ -75,7 +75,7 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 		// What it did while the cluster came back was no passing trouble. The reboot's own kill has the reason Unknown.
 		ended = slices.DeleteFunc(slices.Clone(c.Exits), func(exit evidence.Exit) bool { return exit.Reason == "Unknown" || rerun(exit) })
 	}
-	f := Finding{Object: p.Owner, about: []evidence.Ref{p.Owner}}.in(j.document(p.Owner))
+	f := Finding{Object: p.Owner, Details: []string{c.Name}, about: []evidence.Ref{p.Owner}}.in(j.document(p.Owner))
 	f.Evidence = slices.Concat(lastRun(c), j.events(p.Owner))
 	switch {
 	case settled && len(ended) > 0:

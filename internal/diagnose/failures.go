@@ -86,6 +86,7 @@ func (j *judgement) installerFailure(failure evidence.Failure) Finding {
 func (j *judgement) waitedInVain(f Finding, failure evidence.Failure) Finding {
 	f = j.unexplained(f)
 	f.Object = failure.Object
+	f.Details = []string{string(j.Latest().Action) + " waited"}
 	f.Message = fmt.Sprintf("The %s waited for it, and it did not become ready.", j.Latest().Action)
 	f.Hint = "see to what it waits for, or raise `timeout` if it is only slow"
 	if len(j.document(f.Object).Hooks) > 0 {
@@ -93,7 +94,7 @@ func (j *judgement) waitedInVain(f Finding, failure evidence.Failure) Finding {
 		f.Hint = "mend the hook, or raise `timeout` if it is only slow"
 	}
 	if failure.Detail != "" {
-		f.Evidence = append(f.Evidence, "state: "+failure.Detail)
+		f.Evidence = append(f.Evidence, Line{"state", failure.Detail})
 	}
 	f.Evidence = append(f.Evidence, j.events(f.Object)...)
 	return f

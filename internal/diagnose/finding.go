@@ -22,8 +22,11 @@ type Finding struct {
 	// Others are further objects with the same defect, for a cause that is reported once for all of them.
 	Others   []evidence.Ref
 	Message  string
-	Evidence []string
+	Evidence []Line
 	Hint     string
+	// Details tell the defect from others that have the same cause and object, such as the rights that are denied.
+	// They hold nothing that differs from run to run. Where a rule gives none, the errors in the evidence serve.
+	Details []string
 	// Context is the injected fault, which is never a cause.
 	Context string
 	File    string
@@ -32,6 +35,9 @@ type Finding struct {
 	// Final is set once the finding can no longer heal.
 	Final        bool
 	Consequences []Finding
+
+	// generated is the start of Object's name, where the cluster has made up the rest.
+	generated string
 
 	// patience is how long nothing must have progressed, counted from since at the earliest, for the finding to be final.
 	patience time.Duration
@@ -55,6 +61,11 @@ type Finding struct {
 	stops bool
 }
 
+// A Line is one piece of evidence. Label says where it comes from, such as "audit", "event" or "log".
+type Line struct{ Label, Text string }
+
+func (l Line) String() string { return l.Label + ": " + l.Text }
+
 // Objects lists all the objects that the finding is about.
 func (f Finding) Objects() []evidence.Ref { return append([]evidence.Ref{f.Object}, f.Others...) }
 
@@ -66,7 +77,7 @@ func (f Finding) in(d evidence.Document) Finding {
 	return f
 }
 
-func location(d evidence.Document) string { return fmt.Sprintf("file: %s:%d", d.File, d.Line) }
+func location(d evidence.Document) Line { return Line{"file", fmt.Sprintf("%s:%d", d.File, d.Line)} }
 
 func (j *judgement) release() evidence.Ref {
 	return evidence.Ref{Kind: "Release", Namespace: j.Addon.Namespace, Name: j.Addon.Release}
@@ -115,25 +126,25 @@ func (j *judgement) warnings(owner evidence.Ref) []evidence.Event {
 }
 
 // events gives a workload's last warnings as lines of evidence.
-func (j *judgement) events(owner evidence.Ref) []string {
-	var lines []string
+func (j *judgement) events(owner evidence.Ref) []Line {
+	var lines []Line
 	for _, e := range j.warnings(owner) {
-		lines = append(lines, fmt.Sprintf("event: %s: %s: %s", e.Object, e.Reason, e.Message))
+		lines = append(lines, Line{"event", fmt.Sprintf("%s: %s: %s", e.Object, e.Reason, e.Message)})
 	}
 	return lines
 }
 
 // state describes a pod, with the log of each container that has died, or else of those that run.
-func state(p evidence.Pod) []string {
-	line := fmt.Sprintf("pod: %s is %s", p.Name, p.Phase)
+func state(p evidence.Pod) []Line {
+	line := fmt.Sprintf("%s is %s", p.Name, p.Phase)
 	if p.Message != "" {
 		line += ": " + p.Message
 	}
-	lines := []string{line}
+	lines := []Line{{"pod", line}}
 	died := slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return len(c.Exits) > 0 && !c.Done })
 	for _, c := range p.Containers {
 		if c.Waiting != "" && c.Waiting != "PodInitializing" {
-			lines = append(lines, fmt.Sprintf("state: container %s waits: %s", c.Name, c.Waiting))
+			lines = append(lines, Line{"state", fmt.Sprintf("container %s waits: %s", c.Name, c.Waiting)})
 		}
 		if !c.Done && (len(c.Exits) > 0 || !died) {
 			lines = append(lines, lastRun(c)...)
@@ -143,15 +154,15 @@ func state(p evidence.Pod) []string {
 }
 
 // lastRun gives a container's last exit and the log of the run that it ended.
-func lastRun(c evidence.Container) []string {
-	var lines []string
+func lastRun(c evidence.Container) []Line {
+	var lines []Line
 	if n := len(c.Exits); n > 0 {
 		exit := c.Exits[n-1]
-		line := fmt.Sprintf("exit: container %s, code %d (%s) after %s %s", c.Name, exit.Code, exit.Reason, lifetime(exit), exit.Message)
-		lines = append(lines, strings.TrimSpace(line))
+		line := fmt.Sprintf("container %s, code %d (%s) after %s %s", c.Name, exit.Code, exit.Reason, lifetime(exit), exit.Message)
+		lines = append(lines, Line{"exit", strings.TrimSpace(line)})
 	}
 	for _, line := range lastLog(c) {
-		lines = append(lines, "log: "+line)
+		lines = append(lines, Line{"log", line})
 	}
 	return lines
 }

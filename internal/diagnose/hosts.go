@@ -26,7 +26,8 @@ func hosts(j *judgement) {
 				continue
 			}
 			f.Object, f.File, f.Line = d.Ref, d.File, h.Line
-			f.Evidence = []string{fmt.Sprintf("file: %s:%d", d.File, h.Line), fmt.Sprintf("field: %s: %s", h.Path, h.Name)}
+			f.Evidence = []Line{{"file", fmt.Sprintf("%s:%d", d.File, h.Line)}, {"field", h.Path + ": " + h.Name}}
+			f.Details = []string{h.Name}
 			if f = j.withVictims(f, d, h); !f.Warning || certain {
 				j.add(f)
 			}
@@ -70,13 +71,13 @@ func (j *judgement) withVictims(f Finding, d evidence.Document, h evidence.Host)
 			continue
 		}
 		quotes := j.quotes(other.Object)
-		i := slices.IndexFunc(quotes, func(q quote) bool {
+		i := slices.IndexFunc(quotes, func(q Line) bool {
 			// A short name is a common word, so the line has to be about looking it up.
-			return named.MatchString(q.text) && (failedLookup.MatchString(q.text) || h.Namespace != "" && other.Object == d.Ref)
+			return named.MatchString(q.Text) && (failedLookup.MatchString(q.Text) || h.Namespace != "" && other.Object == d.Ref)
 		})
 		if i >= 0 {
 			victims, f.about = append(victims, other), append(f.about, other.Object)
-			f.Evidence = slices.Compact(append(f.Evidence, quotes[i].String()))
+			f.Evidence = slices.Compact(append(f.Evidence, quotes[i]))
 		}
 	}
 	f.Warning, f.undecided = len(victims) == 0, len(victims) > 0 && !slices.ContainsFunc(victims, j.final)

@@ -28,7 +28,8 @@ func missingImages(j *judgement) {
 func (j *judgement) unavailable(image evidence.Image) {
 	f := Finding{
 		Cause: cause.ImageMissing, Message: fmt.Sprintf("Its image %s cannot be pulled.", image.Name),
-		Evidence: []string{"image: " + image.Missing},
+		Evidence: []Line{{"image", image.Missing}},
+		Details:  []string{image.Name},
 		Hint:     "publish the image or correct its name; for a build of your own, pass --image or --images",
 	}
 	for _, d := range j.Latest().Documents {
@@ -48,13 +49,13 @@ func (j *judgement) unavailable(image evidence.Image) {
 
 // notPulled reports an image that the kubelet may not pull, or that a registry refused it.
 func (j *judgement) notPulled(p evidence.Pod, c evidence.Container) {
-	f := Finding{Cause: cause.ImageMissing, Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true}
+	f := Finding{Cause: cause.ImageMissing, Object: p.Owner, Details: []string{c.Image}, about: []evidence.Ref{p.Owner}, unfit: true}
 	switch failure := j.pullFailure(p, c); {
 	case p.Live() && p.Role == evidence.RoleAddon && strings.HasPrefix(c.Waiting, "ErrImageNeverPull"):
 		f.Message, f.Evidence = fmt.Sprintf("Its image %s is not on the node, and its pull policy is Never.", c.Image), state(p)
 		f.Hint = "use the pull policy IfNotPresent: Seatrial serves --image and --images through a registry"
 	case refusedPull.MatchString(failure) && p.Role != evidence.RoleTest:
-		f.Message, f.Evidence = fmt.Sprintf("Its image %s cannot be pulled.", c.Image), []string{"event: " + failure}
+		f.Message, f.Evidence = fmt.Sprintf("Its image %s cannot be pulled.", c.Image), []Line{{"event", failure}}
 		f.Hint = "push the image to a registry that the cluster can pull from, or correct its name"
 	default:
 		return

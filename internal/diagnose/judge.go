@@ -107,6 +107,7 @@ func (j *judgement) unexplainedFailure() {
 func (j *judgement) settle(f *Finding) {
 	timedOut := j.Latest().TimedOut && !j.withheld()
 	f.Final, f.Context = j.final(*f) || timedOut, j.context()
+	f.generated = j.generatedName(f.Object)
 	if entry := j.allowing(*f); entry != nil && f.Final {
 		f.Warning, f.Allowed = true, entry
 	}

@@ -113,6 +113,7 @@ func merge(all []Finding) []Finding {
 		if !slices.Contains(m.Objects(), f.Object) {
 			m.Others = append(m.Others, f.Object)
 		}
+		m.Details = slices.Concat(m.details(), f.details())
 		for _, line := range f.Evidence {
 			if !slices.Contains(m.Evidence, line) && len(m.Evidence) < mostLines {
 				m.Evidence = append(slices.Clip(m.Evidence), line)

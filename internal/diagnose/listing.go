@@ -11,12 +11,12 @@ func JudgeListing(l evidence.Listing) Result {
 	f := Finding{Object: l.Release, Final: true}
 	switch {
 	case l.Absent != "":
-		f.Cause, f.Evidence = cause.InstallFailed, []string{"error: " + l.Absent}
+		f.Cause, f.Evidence = cause.InstallFailed, []Line{{"error", l.Absent}}
 		f.Message = "Its repository's index lists this version, but the chart's archive cannot be downloaded."
 		f.Hint = "upload the archive, or correct its URL in the repository's index.yaml"
 	case l.IndexDigest != "":
 		f.Cause, f.Warning = cause.InvalidDocument, true
-		f.Evidence = []string{"chart: " + l.Source, "archive: " + l.Digest, "index: " + l.IndexDigest}
+		f.Evidence = []Line{{"chart", l.Source}, {"archive", l.Digest}, {"index", l.IndexDigest}}
 		f.Message = "Its repository's index lists a digest that is not the archive's. Helm accepts that, but a tool that checks it will not."
 		f.Hint = "run `helm repo index` again, and publish a changed chart under a new version"
 	default:

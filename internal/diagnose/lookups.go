@@ -26,7 +26,7 @@ func lookups(j *judgement) {
 			f.Message = fmt.Sprintf("The cluster has no kind %s in %s, so it cannot be looked for.", l.Object.Kind, l.APIVersion)
 			f.Hint, f.lacksProof = "correct the expectation's apiVersion and kind, or install the CRD that defines them", true
 		case l.Error != "":
-			f.Message, f.Evidence = "It could not be looked for.", []string{"error: " + l.Error}
+			f.Message, f.Evidence = "It could not be looked for.", []Line{{"error", l.Error}}
 		case l.Absent && l.Holds:
 			f.Message = "It should not exist, and does."
 		case l.Absent || l.Holds:
@@ -36,8 +36,9 @@ func lookups(j *judgement) {
 		default:
 			f.Message = "It should exist, and does not."
 		}
+		f.Details = []string{f.Message}
 		if l.State != "" {
-			f.Evidence = []string{"state: " + l.State}
+			f.Evidence = []Line{{"state", l.State}}
 		}
 		f.Evidence = slices.Concat(f.Evidence, j.logsMentioning(l.Object.Kind))
 		j.add(f)
@@ -51,8 +52,8 @@ func (j *judgement) wasServed(l evidence.Lookup) bool {
 }
 
 // logsMentioning gives the last lines of the add-on's logs that hold a word.
-func (j *judgement) logsMentioning(word string) []string {
-	var lines []string
+func (j *judgement) logsMentioning(word string) []Line {
+	var lines []Line
 	for _, p := range j.Pods {
 		if p.Role != evidence.RoleAddon || !p.Live() {
 			continue
@@ -61,7 +62,7 @@ func (j *judgement) logsMentioning(word string) []string {
 			for _, line := range c.Log {
 				aboutDryRun := strings.Contains(line, evidence.DryRunSuffix)
 				if !aboutDryRun && strings.Contains(strings.ToLower(line), strings.ToLower(word)) {
-					lines = append(lines, "log: "+p.Name+": "+line)
+					lines = append(lines, Line{"log", p.Name + ": " + line})
 				}
 			}
 		}

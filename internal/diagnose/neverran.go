@@ -30,7 +30,7 @@ func neverRan(j *judgement) {
 		case w.Idle && w.Kind == "DaemonSet":
 			f.Message = "No node matches it, so none of its pods ran."
 			f.Hint = "correct what it asks of a node, or give the add-on a `cluster` that has it"
-			f.Evidence = []string{"nodeSelector: " + cmp.Or(labels.Set(w.NodeSelector).String(), "none; see its affinity and tolerations")}
+			f.Evidence = []Line{{"nodeSelector", cmp.Or(labels.Set(w.NodeSelector).String(), "none; see its affinity and tolerations")}}
 		case w.Idle && w.RunsOnce():
 			f.Message, f.Hint = "It is suspended, so none of its pods ran.", "add a variant whose values turn it on"
 		case w.Idle:
@@ -41,7 +41,7 @@ func neverRan(j *judgement) {
 			continue
 		}
 		if len(f.Evidence) == 0 {
-			f.Evidence = []string{"images: " + some(slices.Compact(slices.Sorted(maps.Values(w.Images))))}
+			f.Evidence = []Line{{"images", some(slices.Compact(slices.Sorted(maps.Values(w.Images))))}}
 		}
 		j.add(f)
 	}

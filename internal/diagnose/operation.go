@@ -75,7 +75,7 @@ func (j *judgement) unexplained(f Finding) Finding {
 }
 
 // failedHooks describes the pods that failed during the operation, which a hook's policy may have deleted since.
-func (j *judgement) failedHooks() []string {
+func (j *judgement) failedHooks() []Line {
 	for _, p := range slices.Backward(j.Pods) {
 		if p.Role == evidence.RoleAddon && p.RunsOnce && p.Phase != "Succeeded" && p.Created.After(j.Latest().Start) {
 			return state(p)
@@ -97,13 +97,15 @@ func (j *judgement) failedUninstall(op evidence.Operation) {
 		}
 	}
 	for _, message := range errors {
-		f.Evidence = append(f.Evidence, "error: "+message)
+		f.Evidence = append(f.Evidence, Line{"error", message})
 	}
-	if w, ok := j.webhookIn(strings.Join(errors, "\n")); ok {
-		j.add(j.blockedBy(w, f))
+	said := strings.Join(errors, "\n")
+	if w, ok := j.webhookIn(said); ok {
+		j.add(j.blockedBy(w, said, f))
 		return
 	}
 	if hook, ok := j.failedDeleteHook(op); ok {
+		f.Details = hook.Hooks
 		f.Object, f.about = hook.Ref, []evidence.Ref{hook.Ref}
 		f.Message = fmt.Sprintf("This %s hook does not succeed, so the uninstall cannot finish.", strings.Join(hook.Hooks, ","))
 		f.Hint = "mend the hook, and make it succeed where there is nothing to clean up"

@@ -55,7 +55,8 @@ func (j *judgement) outage(o evidence.Outage) Finding {
 		Cause: cause.UpgradeOutage, Object: w.Config, Warning: o.Request.Purpose != evidence.ForEveryday,
 		Message: fmt.Sprintf("During the upgrade its webhook %s could not be called for %s, and %s were refused.",
 			w.Name, max(o.Last.Sub(o.Request.Since).Round(time.Second), time.Second), what),
-		Evidence: []string{"webhook: " + describe(w, rule), "error: " + o.Request.Error},
+		Evidence: []Line{{"webhook", describe(w, rule)}, {"error", o.Request.Error}},
+		Details:  []string{w.Name},
 		Hint:     "let the old pod serve for some seconds after it is told to stop, and let a new one be Ready only once its webhook answers",
 	}.in(j.document(w.Config))
 	switch {

@@ -53,13 +53,12 @@ func (j *judgement) refusedPorts(s evidence.Service, refused []evidence.Dial, ot
 		Cause: cause.ServiceUnreachable, Object: s.Ref, about: j.backends(s.Ref), patience: forever,
 		Hint: "make the Service's targetPort the port that the program listens on, and have it listen on the pod's address",
 	}.in(j.document(s.Ref))
-	var numbers []string
 	for _, dial := range refused {
-		numbers = append(numbers, fmt.Sprint(dial.Port))
-		f.Evidence = append(f.Evidence, fmt.Sprintf("dial: port %d leads to port %d of %s: %s", dial.Port, dial.TargetPort, dial.Pod, dial.Error))
+		f.Details = append(f.Details, fmt.Sprint(dial.Port))
+		text := fmt.Sprintf("port %d leads to port %d of %s: %s", dial.Port, dial.TargetPort, dial.Pod, dial.Error)
+		f.Evidence = append(f.Evidence, Line{"dial", text})
 	}
-	slices.Sort(numbers)
-	which := some(slices.Compact(numbers))
+	which := some(slices.Compact(slices.Sorted(slices.Values(f.Details))))
 	if !othersAnswer {
 		f.Message = fmt.Sprintf("Nobody can connect to it: its pods are Ready, and refuse port %s.", which)
 		return f

@@ -7,42 +7,37 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// A quote is what a program or Kubernetes said, word for word. Rules search quotes, and never a finding's own wording.
-type quote struct{ source, text string }
-
-// String gives the quote as a line of evidence.
-func (q quote) String() string { return q.source + ": " + q.text }
-
-// quotes lists what a workload's pods have logged, and what Kubernetes has said of them.
-func (j *judgement) quotes(owner evidence.Ref) []quote {
-	var all []quote
+// quotes lists what a workload's pods have logged, and what Kubernetes has said of them, word for word.
+// Rules search quotes, and never a finding's own wording.
+func (j *judgement) quotes(owner evidence.Ref) []Line {
+	var all []Line
 	for _, p := range j.PodsOf(owner) {
-		all = append(all, quote{"pod", p.Message})
+		all = append(all, Line{"pod", p.Message})
 		for _, c := range p.Containers {
 			if c.Done {
 				continue
 			}
-			all = append(all, quote{"state", c.Waiting})
+			all = append(all, Line{"state", c.Waiting})
 			if n := len(c.Exits); n > 0 {
-				all = append(all, quote{"exit", c.Exits[n-1].Message})
+				all = append(all, Line{"exit", c.Exits[n-1].Message})
 			}
 			for _, line := range lastLog(c) {
-				all = append(all, quote{"log", line})
+				all = append(all, Line{"log", line})
 			}
 		}
 	}
 	for _, e := range j.warnings(owner) {
-		all = append(all, quote{"event", e.Message})
+		all = append(all, Line{"event", e.Message})
 	}
-	return slices.DeleteFunc(all, func(q quote) bool { return q.text == "" })
+	return slices.DeleteFunc(all, func(q Line) bool { return q.Text == "" })
 }
 
 // quotesFor lists what was said of a finding's object: by its pods, and in the refusals that it met or caused.
-func (j *judgement) quotesFor(f Finding) []quote {
+func (j *judgement) quotesFor(f Finding) []Line {
 	all := j.quotes(f.Object)
 	refusal := func(object evidence.Ref, text string) {
 		if text != "" && (object == f.Object || slices.Contains(f.about, object)) {
-			all = append(all, quote{"error", text})
+			all = append(all, Line{"error", text})
 		}
 	}
 	for _, w := range j.Workloads {
@@ -73,13 +68,13 @@ func (j *judgement) quotesFor(f Finding) []quote {
 }
 
 // logsOf lists the lines of a pod's logs that speak of a finding's object, or all of them for a hook that failed.
-func logsOf(p evidence.Pod, f Finding) []quote {
+func logsOf(p evidence.Pod, f Finding) []Line {
 	failedHook := f.blocks && p.RunsOnce && p.Phase != "Succeeded"
-	var lines []quote
+	var lines []Line
 	for _, c := range p.Containers {
 		for _, line := range lastLog(c) {
 			if failedHook || strings.Contains(strings.ToLower(line), strings.ToLower(f.Object.Kind)) {
-				lines = append(lines, quote{"log", line})
+				lines = append(lines, Line{"log", line})
 			}
 		}
 	}
@@ -96,9 +91,9 @@ func lastLog(c evidence.Container) []string {
 }
 
 // webhookQuoted finds the add-on's webhook that one of the quotes says could not be called.
-func (j *judgement) webhookQuoted(quotes []quote) (evidence.Webhook, bool) {
+func (j *judgement) webhookQuoted(quotes []Line) (evidence.Webhook, bool) {
 	for _, q := range quotes {
-		if w, ok := j.webhookIn(q.text); ok {
+		if w, ok := j.webhookIn(q.Text); ok {
 			return w, true
 		}
 	}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cause"
@@ -56,6 +57,7 @@ func (j *judgement) notReady(w evidence.Workload) Finding {
 	if len(pods) > 0 {
 		p := slices.MaxFunc(pods, func(a, b evidence.Pod) int { return a.Created.Compare(b.Created) })
 		f.Evidence = state(p)
+		f.Details = waitingContainers(p)
 		if p.Node == "" {
 			f = unbound(f, p)
 		}
@@ -66,6 +68,16 @@ func (j *judgement) notReady(w evidence.Workload) Finding {
 	f.Evidence = append(f.Evidence, j.events(w.Ref)...)
 	f.needs = j.neededBy(w.Ref)
 	return f
+}
+
+// waitingContainers lists the containers that cannot be set up. One that waits only between two runs is not among them.
+func waitingContainers(p evidence.Pod) (names []string) {
+	for _, c := range p.Containers {
+		if strings.HasPrefix(c.Waiting, "CreateContainerConfigError") {
+			names = append(names, c.Name+": "+c.Waiting)
+		}
+	}
+	return names
 }
 
 // unbound turns a finding into one about a pod that has no node.

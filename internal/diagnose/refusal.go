@@ -40,13 +40,14 @@ func (j *judgement) refused(object evidence.Ref, message string) (Finding, bool)
 func (j *judgement) refusedWith(r evidence.Response) (Finding, bool) {
 	f := j.refusalOf(r.Object, r.Message)
 	if w, ok := j.webhookIn(r.Message); ok {
-		return j.blockedBy(w, f), true
+		return j.blockedBy(w, r.Message, f), true
 	}
 	kind, known := kindOfRefusal(r)
 	if !known {
 		return f, false
 	}
 	f = j.explain(f, kind, fieldIn(r))
+	f.Details = refusedFieldsOf(r)
 	if f.Cause == cause.MissingPrerequisite && j.Addon.Chart && strings.Contains(r.Message, `namespaces "`) {
 		f.Cause, f.Hint = cause.HardcodedName, "use {{ .Release.Namespace }}, or name the documented namespace in the matrix"
 		f.Message = fmt.Sprintf("It goes to a namespace that does not exist, and not to the release's, %s.", j.Addon.Namespace)
@@ -59,7 +60,8 @@ func (j *judgement) refusalOf(object evidence.Ref, message string) Finding {
 	if isReleaseRecord(object) {
 		object = j.release()
 	}
-	return Finding{Object: object, Evidence: []string{"error: " + message}, about: []evidence.Ref{object}, unfit: true}.in(j.document(object))
+	f := Finding{Object: object, Evidence: []Line{{"error", message}}, about: []evidence.Ref{object}, unfit: true}
+	return f.in(j.document(object))
 }
 
 // explain words a finding for a kind of refusal. What an obstacle means depends on what has happened before.
@@ -76,7 +78,7 @@ func (j *judgement) explain(f Finding, kind refusalKind, field string) Finding {
 		f.Cause = cause.StaleConfig
 	case f.Cause == cause.UpgradeRejected && len(j.Operations) == 1:
 		f.Cause = cause.FieldRejected
-	case kind.message == unknownField.message && !j.builtIn(f.Object.Group):
+	case kind.wording == unknownField.wording && !j.builtIn(f.Object.Group):
 		f.Message, f.Hint = "The schema of its CRD does not have one of its fields.", "mend the field, or add it to the CRD"
 	}
 	aboutField := kind.cause == cause.UpgradeRejected || kind.cause == cause.FieldRejected
@@ -87,9 +89,12 @@ func (j *judgement) explain(f Finding, kind refusalKind, field string) Finding {
 }
 
 // blockedBy explains a refusal that comes from a call to one of the add-on's own webhooks.
-func (j *judgement) blockedBy(w evidence.Webhook, f Finding) Finding {
-	blocked, untrusted := f.Object, slices.ContainsFunc(f.Evidence, badTLS.MatchString)
-	f.Object, f.Evidence = w.Config, append(f.Evidence, "webhook: "+describe(w, w.Rules...))
+func (j *judgement) blockedBy(w evidence.Webhook, refusal string, f Finding) Finding {
+	blocked := f.Object
+	untrusted := badTLS.MatchString(refusal)
+	f.Object = w.Config
+	f.Evidence = append(f.Evidence, Line{"webhook", describe(w, w.Rules...)})
+	f.Details = []string{w.Name}
 	f = f.in(j.document(w.Config))
 	behind := j.backends(w.Service)
 	switch {

@@ -164,6 +164,17 @@ func fieldIn(r evidence.Response) string {
 	return ""
 }
 
+// refusedFieldsOf lists each field that a Status objects to, with the sort of objection.
+func refusedFieldsOf(r evidence.Response) (fields []string) {
+	for _, c := range r.Causes {
+		if !fieldPath.MatchString(strings.TrimPrefix(c.Field, ".")) {
+			return nil // Only the message tells such causes apart.
+		}
+		fields = append(fields, c.Field+" "+string(c.Type))
+	}
+	return fields
+}
+
 func kindOfRefusal(r evidence.Response) (refusalKind, bool) {
 	i := slices.IndexFunc(refusalKinds, func(k refusalKind) bool { return k.matches(r) })
 	if i < 0 {

@@ -119,7 +119,7 @@ func (j *judgement) leftover(r evidence.Remain) Finding {
 	f := Finding{
 		Cause: cause.Leftover, Object: r.Ref, patience: 10 * time.Second,
 		Message:  fmt.Sprintf("It is still there after the uninstall. It was made by %s.", creator(r)),
-		Evidence: []string{"creator: " + creator(r)},
+		Evidence: []Line{{"creator", creator(r)}},
 		Hint:     "if it is meant to stay, add an `allow` entry; if it holds nothing that users need, give it an owner in the release",
 	}
 	if d := j.document(r.Ref); len(d.Hooks) > 0 {
@@ -162,8 +162,9 @@ func (j *judgement) terminating(r evidence.Remain) Finding {
 		f.Message = fmt.Sprintf("Its deletion waits for the finalizer %s, because a pod still uses it.", claimFinalizer)
 		f.Hint = "stop that pod with the release; to keep the claim's data, mark it helm.sh/resource-policy: keep"
 	}
+	f.Details = own
 	same := evidence.Ref{Kind: anyFinalizer.Kind, Name: some(own)}
-	f.Evidence, f.about = []string{"finalizers: " + some(r.Finalizers)}, []evidence.Ref{anyFinalizer, same}
+	f.Evidence, f.about = []Line{{"finalizers", some(r.Finalizers)}}, []evidence.Ref{anyFinalizer, same}
 	// One finalizer is one defect, however many objects it holds.
 	if slices.ContainsFunc(j.Findings, func(g Finding) bool { return slices.Contains(g.about, same) }) {
 		f.needs = []evidence.Ref{same}

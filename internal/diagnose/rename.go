@@ -29,7 +29,8 @@ func renamed(j *judgement) {
 	}
 	for _, s := range stale {
 		j.add(Finding{
-			Cause: cause.HardcodedName, Object: s.object, Warning: len(broken) == 0, explainsAll: true, Evidence: []string{s.evidence},
+			Cause: cause.HardcodedName, Object: s.object, Warning: len(broken) == 0, explainsAll: true, Evidence: []Line{s.evidence},
+			Details:   []string{s.name},
 			Message:   fmt.Sprintf("It still refers to %q, which has that name only under the usual release name and namespace.", s.name),
 			Hint:      "build the reference from the release's name and namespace, as the object's own name is, and pass it to the program",
 			undecided: len(broken) > 0 && !slices.ContainsFunc(broken, j.final),
@@ -39,8 +40,9 @@ func renamed(j *judgement) {
 
 // A staleName is an object's use of a former name.
 type staleName struct {
-	object         evidence.Ref
-	name, evidence string
+	object   evidence.Ref
+	name     string
+	evidence Line
 }
 
 // staleFields finds former names in the package's documents.
@@ -51,7 +53,7 @@ func (j *judgement) staleFields(broken []Finding) []staleName {
 	for _, d := range j.Latest().Documents {
 		for _, field := range d.References {
 			if name := j.formerNameIn(field.Value); name != "" && !d.Test() && (denied || j.couldMean(field, name)) {
-				found = append(found, staleName{d.Ref, name, fmt.Sprintf("field: %s: %s", field.Path, field.Value)})
+				found = append(found, staleName{d.Ref, name, Line{"field", field.Path + ": " + field.Value}})
 			}
 		}
 	}
@@ -75,9 +77,9 @@ func (j *judgement) staleInProgram(broken []Finding) []staleName {
 	for _, f := range broken {
 		for _, q := range j.quotesFor(f) {
 			// Kubernetes' own messages name all sorts of things that are in order.
-			telling := q.source == "log" || q.source == "error" || strings.Contains(q.text, "not found")
-			if name := j.formerNameIn(q.text); name != "" && telling {
-				return []staleName{{f.Object, name, q.String()}}
+			telling := q.Label == "log" || q.Label == "error" || strings.Contains(q.Text, "not found")
+			if name := j.formerNameIn(q.Text); name != "" && telling {
+				return []staleName{{f.Object, name, q}}
 			}
 		}
 	}

@@ -19,7 +19,8 @@ func unstableRender(j *judgement) {
 		Hint:    "generate such values at run time, or take them from an existing Secret: lookup finds nothing under a GitOps tool",
 	}.in(j.document(unstable[0].Object))
 	for _, d := range unstable {
-		f.Evidence = append(f.Evidence, "changed: "+d.Object.String()+": "+some(d.Paths))
+		f.Evidence = append(f.Evidence, Line{"changed", d.Object.String() + ": " + some(d.Paths)})
+		f.Details = append(f.Details, d.Object.String())
 	}
 	if len(broken) > 0 {
 		f.Message += " Applying the second render broke the add-on."

@@ -16,7 +16,7 @@ func requests(j *judgement) {
 	for _, r := range j.Check.Requests {
 		f := Finding{
 			Cause: cause.ExpectationUnmet, Object: r.Object, patience: requestPatience, since: r.Since, nonspecific: true,
-			Message: "The API server should accept it, and refuses it.", Evidence: []string{"error: " + r.Error},
+			Message: "The API server should accept it, and refuses it.", Evidence: []Line{{"error", r.Error}},
 			Hint: "read the refusal, and fix the add-on or the object",
 		}
 		// A quota or a policy takes a moment to reach admission.

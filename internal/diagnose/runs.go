@@ -26,7 +26,7 @@ func (j *judgement) judgeRun(run evidence.Run) {
 	case run.Scheduler != "" && misbound >= 0:
 		f.Message = fmt.Sprintf("Its pod %s was not bound by %s.", ran[misbound].Name, run.Scheduler)
 		f.Hint = "set schedulerName in the workload, or fix the webhook that should set it"
-		f.Evidence, f.patience = []string{"scheduler: " + ran[misbound].Scheduler}, 0
+		f.Evidence, f.patience = []Line{{"scheduler", ran[misbound].Scheduler}}, 0
 	case len(ran) >= run.Pods, j.smokeFailed(run), j.heldByWebhook(run, pending):
 		return
 	case len(pending) == 0:

@@ -89,7 +89,7 @@ func play(t *testing.T, scenes map[string]scene) {
 			result := Judge(e, s.allow)
 			said := strings.Join(result.NotExercised, "\n")
 			for _, f := range result.Findings {
-				said += fmt.Sprintf("\n%s: %s\n%s\n%s", f.Object, f.Message, strings.Join(f.Evidence, "\n"), f.Hint)
+				said += fmt.Sprintf("\n%s: %s\n%s\n%s", f.Object, f.Message, f.Evidence, f.Hint)
 			}
 			if got := outline(result.Findings); got != s.want {
 				t.Errorf("got %q, want %q:%s", got, s.want, said)

@@ -33,10 +33,10 @@ func services(j *judgement) {
 
 func (j *judgement) selectsNothing(f Finding, s evidence.Service) {
 	f.Message, f.Hint = "Its selector matches no pod, so it has no endpoints.", "give the Service and the pods the same labels"
-	f.Evidence = []string{"selector: " + labels.Set(s.Selector).String()}
+	f.Evidence = []Line{{"selector", labels.Set(s.Selector).String()}}
 	for _, w := range j.Workloads {
 		if w.Namespace == s.Namespace && !w.RunsOnce() {
-			f.Evidence = append(f.Evidence, fmt.Sprintf("labels: %s: %s", w.Ref, labels.Set(w.Labels)))
+			f.Evidence = append(f.Evidence, Line{"labels", fmt.Sprintf("%s: %s", w.Ref, labels.Set(w.Labels))})
 		}
 	}
 	switch {
@@ -50,7 +50,7 @@ func (j *judgement) selectsNothing(f Finding, s evidence.Service) {
 		// An operator that is not up yet may still make the pods.
 		f.patience = forever
 		for _, w := range j.Workloads {
-			waitsForIt := slices.ContainsFunc(j.quotes(w.Ref), func(q quote) bool { return strings.Contains(q.text, s.Name) })
+			waitsForIt := slices.ContainsFunc(j.quotes(w.Ref), func(q Line) bool { return strings.Contains(q.Text, s.Name) })
 			if !w.Ready && waitsForIt {
 				f.about = append(f.about, w.Ref)
 			}
@@ -85,8 +85,9 @@ func (j *judgement) unknownPorts(f Finding, s evidence.Service, behind []evidenc
 	if len(unknown) == 0 {
 		return
 	}
+	f.Details = unknown
 	f.Warning = len(unknown) < len(s.Targets) // its other ports work
 	f.Message = fmt.Sprintf("No container behind it has a port named %s, so that port has no endpoints.", some(unknown))
-	f.Evidence, f.Hint = []string{"pods: " + behind[0].String()}, "name the container's port as the Service's targetPort does"
+	f.Evidence, f.Hint = []Line{{"pods", behind[0].String()}}, "name the container's port as the Service's targetPort does"
 	j.add(f)
 }

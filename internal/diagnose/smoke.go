@@ -33,7 +33,7 @@ func (j *judgement) smokeFailed(run evidence.Run) bool {
 	return run.Purpose == evidence.ForSmoke && (failedPod || failedJob)
 }
 
-func failedSmoke(object evidence.Ref, message string, lines []string) Finding {
+func failedSmoke(object evidence.Ref, message string, lines []Line) Finding {
 	return Finding{
 		Cause: cause.ExpectationUnmet, Object: object, nonspecific: true, lacksProof: true, Message: message, Evidence: lines,
 		Hint: "read the smoke pod's log, and fix the add-on or the smoke workload",

@@ -46,25 +46,27 @@ func neverInSync(j *judgement) {
 func outOfSync(o evidence.OutOfSync) Finding {
 	const mostLines = 8
 	f := Finding{Cause: cause.NeverInSync, Object: o.Object, patience: syncPatience}
-	var paths []string
 	for i, field := range o.Fields {
-		paths = append(paths, field.Path)
+		f.Details = append(f.Details, field.Path)
 		if i < mostLines {
-			f.Evidence = append(f.Evidence, fmt.Sprintf("differs: %s: the render has %s, and the cluster has %s",
-				field.Path, cmp.Or(field.Rendered, "nothing"), cmp.Or(field.Live, "nothing")))
+			f.Evidence = append(f.Evidence, Line{"differs", fmt.Sprintf("%s: the render has %s, and the cluster has %s",
+				field.Path, cmp.Or(field.Rendered, "nothing"), cmp.Or(field.Live, "nothing"))})
 		}
 	}
 	switch {
 	case o.Missing:
 		f.Message = "It is gone after each sync, so Argo CD shows it as missing and keeps creating it."
-		f.Evidence = []string{"missing: the render has it, and the cluster does not"}
+		f.Evidence = []Line{{"missing", "the render has it, and the cluster does not"}}
+		f.Details = []string{"missing"}
 		f.Hint = "make an object that is meant to go, such as a Job with ttlSecondsAfterFinished, a hook"
 	case o.Extraneous:
 		f.Message = "It is no longer rendered and has the option Prune=false, so Argo CD shows it as out of sync for ever."
-		f.Evidence = []string{"extraneous: the cluster has it, and the render does not"}
+		f.Evidence = []Line{{"extraneous", "the cluster has it, and the render does not"}}
+		f.Details = []string{"extraneous"}
 		f.Hint = "give it the annotation argocd.argoproj.io/compare-options: IgnoreExtraneous"
 	default:
-		f.Message = fmt.Sprintf("After a sync it still differs from the render in %s, so Argo CD shows it as out of sync for ever.", some(paths))
+		f.Message = fmt.Sprintf("After a sync it still differs from the render in %s, so Argo CD shows it as out of sync for ever.",
+			some(f.Details))
 		f.Hint = "write each field as the cluster stores it, and leave out those that the server drops or that something else sets"
 	}
 	return f

@@ -40,12 +40,13 @@ func failedCommand(test evidence.Test) Finding {
 		Message: fmt.Sprintf("%s failed (%s).", subject, test.Error),
 		Hint:    fmt.Sprintf("read logs/%s in the cell's evidence, and fix the add-on or the command", test.Log),
 	}
+	f.Details = []string{fmt.Sprintf("run %d of %s: %s", test.Repeats+1, test.Command, test.Error)}
 	if test.TimedOut {
 		f.Message = fmt.Sprintf("%s was still running after %s, and was stopped.", subject, test.Timeout)
 		f.Hint = fmt.Sprintf("read in logs/%s what it waited for, or raise its `timeout` if it is only slow", test.Log)
 	}
 	for _, line := range test.Output {
-		f.Evidence = append(f.Evidence, "output: "+line)
+		f.Evidence = append(f.Evidence, Line{"output", line})
 	}
 	return f
 }
@@ -67,7 +68,7 @@ func (j *judgement) failedHelmTest(test evidence.Test) {
 			f.Evidence = state(p)
 		}
 	}
-	f.Evidence = slices.Concat(f.Evidence, j.events(f.Object), []string{"error: " + test.Error})
+	f.Evidence = slices.Concat(f.Evidence, j.events(f.Object), []Line{{"error", test.Error}})
 	j.add(f.in(j.document(f.Object)))
 	for _, hook := range test.Hooks {
 		if hook != f.Object && !slices.ContainsFunc(pods, func(p evidence.Pod) bool { return p.Owner == hook }) {

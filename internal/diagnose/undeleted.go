@@ -52,7 +52,7 @@ func (j *judgement) anyPodLeft(matches func(evidence.Pod) bool) bool {
 func (j *judgement) deletionRefused(r evidence.Remain) Finding {
 	f := Finding{
 		Cause: cause.UninstallStuck, Object: r.Ref, patience: 15 * time.Second,
-		Message: "It cannot be deleted.", Evidence: []string{"error: " + r.Refusal},
+		Message: "It cannot be deleted.", Evidence: []Line{{"error", r.Refusal}},
 		Hint: "let users delete their objects while the add-on is gone",
 	}
 	if w, down := j.webhookIn(r.Refusal); down {
@@ -72,7 +72,7 @@ func (j *judgement) deletionRefused(r evidence.Remain) Finding {
 func (j *judgement) stuckNamespace(r evidence.Remain) Finding {
 	f := j.terminating(r)
 	for _, condition := range r.Conditions {
-		f.Evidence = append(f.Evidence, "condition: "+condition)
+		f.Evidence = append(f.Evidence, Line{"condition", condition})
 	}
 	if j.anyPodLeft(func(p evidence.Pod) bool { return p.Namespace == r.Name }) {
 		return f

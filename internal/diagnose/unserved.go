@@ -48,7 +48,7 @@ func unservedKinds(j *judgement) {
 }
 
 func (j *judgement) unservedKind(d evidence.Document, defined evidence.Served) Finding {
-	f := Finding{Cause: cause.MissingPrerequisite, Object: d.Ref, Evidence: []string{location(d)}}.in(d)
+	f := Finding{Cause: cause.MissingPrerequisite, Object: d.Ref, Evidence: []Line{location(d)}, Details: []string{d.APIVersion}}.in(d)
 	_, own := defined.Kind(d.APIVersion, d.Kind)
 	meant, mistyped := j.meantKind(d, slices.Concat(j.Served, defined))
 	switch provider := spec.Provider(d.Group); {

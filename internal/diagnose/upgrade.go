@@ -19,6 +19,7 @@ func lostData(j *judgement) {
 		}
 		f := Finding{
 			Cause: cause.UpgradeDataLost, Object: s.Object, explainsAll: true, unfit: true,
+			Details: []string{loss(s)},
 			Message: "It was there before the upgrade, and " + loss(s) + ".",
 			Hint: "keep each CRD and its stored versions from release to release; " +
 				"mark one that leaves the templates with helm.sh/resource-policy: keep",
@@ -31,7 +32,7 @@ func lostData(j *judgement) {
 		}
 		if s.Error != "" {
 			// A conversion webhook may be restarting.
-			f.Evidence, f.patience = []string{"error: " + s.Error}, certificatePatience
+			f.Evidence, f.patience = []Line{{"error", s.Error}}, certificatePatience
 		}
 		j.add(f)
 	}
@@ -60,7 +61,7 @@ func oldValues(j *judgement) {
 		j.add(Finding{
 			Cause: cause.UpgradeRejected, Warning: true, Object: j.release(), File: failure.File, Line: failure.Line,
 			Message:  "The upgrade fails with --reuse-values, under which the new templates see the old release's defaults.",
-			Evidence: []string{"error: " + failure.Message},
+			Evidence: []Line{{"error", failure.Message}},
 			Hint: "let the templates do without the values that are new, as in (.Values.new).key, " +
 				"or tell users to give --reset-then-reuse-values",
 		})
@@ -85,7 +86,7 @@ func stranded(j *judgement) {
 			Cause: cause.ManifestAPIUnserved, Object: d.Ref, blocks: true, explainsAll: true,
 			Message: fmt.Sprintf("The stored release has it as %s, %s. Helm cannot read that release, so the %s fails.",
 				d.APIVersion, why, op.Action),
-			Evidence: []string{location(d), "error: " + op.Errors[0]},
+			Evidence: []Line{location(d), {"error", op.Errors[0]}},
 			Hint: "prefer the newer API wherever both are served, or leave the object out a minor before its API goes; " +
 				"users who are stranded need the mapkubeapis plugin",
 		}.in(d))

@@ -19,7 +19,7 @@ func JudgeValues(ignored []evidence.IgnoredValue, allow []spec.Exception) Result
 		switch {
 		case v.Object != "":
 			f.Message = fmt.Sprintf("Setting it changes nothing, because %s takes %s in its place.", v.Object, v.Instead)
-			f.Evidence = []string{"read only with: " + v.Unless}
+			f.Evidence = []Line{{"read only with", v.Unless}}
 			f.Hint = fmt.Sprintf("read .Values.%s in that object's template", v.Path)
 		case v.Tested:
 			f.Message = "A template asks whether it is set, but none can read what it holds."
@@ -29,7 +29,7 @@ func JudgeValues(ignored []evidence.IgnoredValue, allow []spec.Exception) Result
 			f.Hint = "use one key in both the template and values.yaml"
 		}
 		if v.Doubt != "" {
-			f.Warning, f.Evidence = true, append(f.Evidence, "doubt: "+v.Doubt)
+			f.Warning, f.Evidence = true, append(f.Evidence, Line{"doubt", v.Doubt})
 		}
 		j.settle(&f)
 		j.add(f)

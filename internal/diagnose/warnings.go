@@ -15,7 +15,7 @@ func operationWarnings(j *judgement) {
 		return
 	}
 	for _, r := range op.Responses {
-		f := Finding{Warning: true, Object: r.Object, Evidence: []string{"warning: " + r.Message}}.in(j.document(r.Object))
+		f := Finding{Warning: true, Object: r.Object, Evidence: []Line{{"warning", r.Message}}}.in(j.document(r.Object))
 		switch {
 		case !r.Warning:
 			continue
@@ -35,7 +35,7 @@ func operationWarnings(j *judgement) {
 		j.add(Finding{
 			Cause: cause.VersionConstraint, Warning: true, Object: j.release(), File: "Chart.yaml",
 			Message:  "Its kubeVersion refuses versions with a vendor's suffix, which is how managed clusters report theirs.",
-			Evidence: []string{"constraint: " + op.NarrowConstraint},
+			Evidence: []Line{{"constraint", op.NarrowConstraint}},
 			Hint:     `end the lower bound in "-0", as in ">=1.25.0-0"`,
 		})
 	}

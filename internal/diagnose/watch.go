@@ -59,6 +59,9 @@ func SetupError(e *evidence.Evidence, failed Result) error {
 	if e.Addon.Prerequisite {
 		what = "it"
 	}
-	lines := strings.Join(f.Evidence[:min(2, len(f.Evidence))], "; ")
-	return fmt.Errorf("%s does not come up: %s: %s: %s %s", what, f.Cause, f.Object, f.Message, lines)
+	var lines []string
+	for _, line := range f.Evidence[:min(2, len(f.Evidence))] {
+		lines = append(lines, line.String())
+	}
+	return fmt.Errorf("%s does not come up: %s: %s: %s %s", what, f.Cause, f.Object, f.Message, strings.Join(lines, "; "))
 }

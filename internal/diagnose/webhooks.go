@@ -42,7 +42,7 @@ func webhooks(j *judgement) {
 			j.add(Finding{
 				Cause: cause.ReadyTooEarly, Warning: true, Object: behind[len(behind)-1],
 				Message:  "It was ready before its webhook answered, so a request right after `helm install --wait` fails.",
-				Evidence: []string{"error: " + answer.Early},
+				Evidence: []Line{{"error", answer.Early}},
 				Hint:     "give it a readiness probe that passes only once the webhook listens and its caBundle is in place",
 			})
 		}
@@ -85,7 +85,8 @@ func (j *judgement) unanswered(w evidence.Webhook, answer evidence.Answer) Findi
 	f := Finding{
 		Cause: cause.WebhookUnreachable, Object: w.Config, about: j.backends(w.Service), unfit: true, patience: certificatePatience,
 		Message:  "The API server cannot call its webhook.",
-		Evidence: []string{"webhook: " + describe(w, w.Rules...), "error: " + cmp.Or(answer.Certificate, answer.Failure())},
+		Evidence: []Line{{"webhook", describe(w, w.Rules...)}, {"error", cmp.Or(answer.Certificate, answer.Failure())}},
+		Details:  []string{w.Name},
 		Hint:     "make the webhook's Service, port and path lead to where the server listens",
 	}.in(j.document(w.Config))
 	if answer.Certificate != "" || badTLS.MatchString(answer.Failure()) {

@@ -40,6 +40,8 @@ type Evidence struct {
 	Calls       []Call       `json:"calls,omitempty"`
 	Images      []Image      `json:"images,omitempty"`
 
+	// NamePrefixes has the NamePrefix of each new object that has one, by its Ref as a string.
+	NamePrefixes map[string]string `json:"namePrefixes,omitempty"`
 	// AbsentServices are those that the latest operation's documents name as hosts, and that the cluster does not have.
 	AbsentServices []Ref `json:"absentServices,omitempty"`
 	// Domain is the cluster's DNS domain, where the scenario or the matrix has chosen one.

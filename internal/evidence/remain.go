@@ -16,6 +16,8 @@ type Survivor struct {
 // A Remain is an object that is there after the uninstall and was not before the install.
 type Remain struct {
 	Ref
+	// NamePrefix is set where the rest of its name was generated.
+	NamePrefix string `json:"namePrefix,omitempty"`
 	// Role says whose it is by its name and namespace.
 	Role Role `json:"role,omitempty"`
 	// Account is who created it, by the audit log. ByAddon says that one of the add-on's programs runs as that account.

@@ -27,6 +27,10 @@ type Test struct {
 	Output  []string `json:"output,omitempty"`
 	Log     string   `json:"log,omitempty"`
 
+	// Command is the whole command line, and Repeats counts its earlier runs in the cell.
+	Command string `json:"command,omitempty"`
+	Repeats int    `json:"repeats,omitempty"`
+
 	// Hooks are the tests that Helm was to run, and EndedOn the object at which it stopped, if that is known.
 	Hooks   []Ref `json:"hooks,omitempty"`
 	EndedOn Ref   `json:"endedOn,omitzero"`

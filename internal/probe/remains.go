@@ -75,6 +75,7 @@ func cameWithControlPlane(e *evidence.Evidence, item cluster.Item) bool {
 func (c *Check) remain(item cluster.Item, now cluster.Inventory) evidence.Remain {
 	r := evidence.Remain{Ref: item.Ref(), Role: c.trial.Owners.Of(item.Ref()), Finalizers: item.Finalizers}
 	r.Account, r.ByAddon = c.trial.Recorder.Creator(item.Resource.Resource, r.Ref)
+	r.NamePrefix = evidence.NamePrefix(&item.ObjectMeta)
 	r.Keep = item.Annotations["helm.sh/resource-policy"] == "keep"
 	_, r.Leader = item.Annotations["control-plane.alpha.kubernetes.io/leader"]
 	if item.DeletionTimestamp != nil {

@@ -25,6 +25,8 @@ type object struct {
 	deleted bool
 	gone    bool
 	state   string
+	// namePrefix is set where the rest of its name was generated.
+	namePrefix string
 
 	pod        *evidence.Pod
 	intrusive  bool
@@ -50,7 +52,7 @@ func (r *Recorder) see(u *unstructured.Unstructured, gone bool) error {
 	if o == nil {
 		o = &object{
 			ref:  evidence.Ref{Group: u.GroupVersionKind().Group, Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()},
-			role: evidence.RoleCluster, initial: r.claim == nil, seen: time.Now(),
+			role: evidence.RoleCluster, initial: r.claim == nil, seen: time.Now(), namePrefix: evidence.NamePrefix(u),
 		}
 		if _, static := u.GetAnnotations()["kubernetes.io/config.mirror"]; !o.initial && !static {
 			o.role = r.claim(o.ref)

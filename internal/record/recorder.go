@@ -120,8 +120,12 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 	e.Now, e.Minor, e.Progress = time.Now(), r.cluster.Minor, r.progress
 	e.Capabilities = r.cluster.Capabilities
 	e.Served = slices.Clone(r.cluster.Served)
+	e.NamePrefixes = map[string]string{}
 	for _, o := range r.sorted() {
 		r.add(e, o)
+		if o.namePrefix != "" && !o.initial {
+			e.NamePrefixes[o.ref.String()] = o.namePrefix
+		}
 	}
 	e.Events, e.Stalls = r.relevantEvents()
 	e.Calls, e.AbsentServices = r.addonCalls(e), r.absentServices(e.Latest().Documents)

@@ -41,10 +41,15 @@ func annotations(r Report) []annotation {
 
 func defectAnnotations(r Report) []annotation {
 	var g grouping
-	failing, news := r.failing(), map[Failure]bool{}
+	type subject struct {
+		cell          Key
+		cause, object string
+	}
+	failing := r.failing()
+	news := map[subject]bool{}
 	if r.Baseline != nil {
 		for _, f := range r.Baseline.New {
-			news[f] = true
+			news[subject{f.Key, f.Cause, f.Object}] = true
 		}
 	}
 	fails := map[*defect]bool{}
@@ -54,7 +59,7 @@ func defectAnnotations(r Report) []annotation {
 		}
 		for _, f := range c.Findings {
 			d := g.add(c.Key(), i, f)
-			isNew := r.Baseline == nil || r.Release || news[c.failure(f)]
+			isNew := r.Baseline == nil || r.Release || news[subject{c.Key(), f.Cause, f.Object}]
 			if f.Severity == SeverityError && failing(c) && isNew {
 				fails[d] = true
 			}

@@ -24,9 +24,8 @@ func (r Report) Against(baseline Report) Report {
 func (to *Comparison) add(now, before Cell) {
 	roots, all := now.failures()
 	oldRoots, oldAll := before.failures()
-	wasThere, isThere := matcher(oldAll, all), matcher(all, oldAll)
 	for _, f := range roots {
-		if wasThere(f) {
+		if f.among(oldAll) {
 			to.Standing = append(to.Standing, now.failure(f))
 		} else if now.Verdict == Fail {
 			to.New = append(to.New, now.failure(f))
@@ -38,7 +37,7 @@ func (to *Comparison) add(now, before Cell) {
 		return
 	}
 	for _, f := range oldRoots {
-		if !isThere(f) {
+		if !f.remainsIn(all) {
 			to.Fixed = append(to.Fixed, now.failure(f))
 		}
 	}

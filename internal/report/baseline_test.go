@@ -3,6 +3,8 @@ package report
 import (
 	"strings"
 	"testing"
+
+	"github.com/seatrial/seatrial/internal/evidence"
 )
 
 func TestAgainst(t *testing.T) {
@@ -29,7 +31,7 @@ func TestAgainst(t *testing.T) {
 		"another object":           {failed(30, "crashloop", "Deployment a/api"), crash, "new crashloop, fixed crashloop", 1},
 		"not judged before":        {as(Error, crash), crash, "new crashloop", 1},
 		"not judged now":           {crash, as(Error, pass), "", 3},
-		"not applicable now":       {crash, as(NotApplicable, pass), "", 0},
+		"not applicable now":       {crash, as(NotApplicable, pass), "", 3},
 		"less is checked now":      {crash, onAPI, "", 0},
 		"now listed as known":      {crash, as(Known, crash), "standing crashloop", 0},
 		"known from the start":     {pass, as(Known, crash), "", 0},
@@ -37,7 +39,8 @@ func TestAgainst(t *testing.T) {
 		"failed with no finding":   {pass, failed(30), "new ", 1},
 		"its root is mended":       {caused, crash, "fixed image-missing, standing crashloop", 0},
 		"it is now a consequence":  {crash, caused, "new image-missing", 1},
-		"a generated name":         {left("Pod a/web-7d4b9c8f6d-x2x5k"), left("Pod a/web-5f6c7b-bq9zt"), "standing leftover", 0},
+		"a generated name":         {left("Pod a/web-7d4b9c8f6d-x2x5k"), generated("Pod a/web-", left("Pod a/web-5f6c7b-bq9zt")), "standing leftover", 0},
+		"a name that looks so":     {left("Service a/web-pgsql"), left("Service a/web-smtps"), "new leftover, fixed leftover", 1},
 		"one more that looks so":   {left("Service a/web-grpcs"), left("Service a/web-grpcs", "Service a/web-smtps"), "new leftover, standing leftover", 1},
 	} {
 		r := of(tc.now).Against(of(tc.before))
@@ -53,26 +56,50 @@ func TestAgainst(t *testing.T) {
 	}
 }
 
-func TestStem(t *testing.T) {
-	for object, want := range map[string]string{
-		"Pod a/web-7d4b9c8f6d-x2x5k":                                "Pod a/web-*-*",
-		"Job a/sweep-29012345":                                      "Job a/sweep-*",
-		"ConfigMap a/settings-8mbdf7882g":                           "ConfigMap a/settings-*",
-		"PersistentVolume pvc-0a1b2c3d-1111-2222-3333-444455556666": "PersistentVolume pvc-*",
-		"Pod a/web-0":                       "",
-		"Service kube-system/web-https":     "",
-		"Job a/admission-patch":             "",
-		"APIService v1beta1.metrics.k8s.io": "",
+// generated gives each finding of a cell the identity of an object whose name the cluster made up from a prefix.
+func generated(prefix string, c Cell) Cell {
+	for i, f := range c.Findings {
+		if strings.HasPrefix(f.Object, prefix) {
+			c.Findings[i].Identity.Objects = []string{prefix + "*"}
+		}
+	}
+	return c
+}
+
+func TestIdentitiesDecideWhatStands(t *testing.T) {
+	denied := func(rights ...string) Report {
+		c := failed(30, "rbac-denied", "Deployment a/web")
+		c.Findings[0].Identity = evidence.Identity{Objects: []string{"Deployment a/web"}, Details: rights}
+		return of(c)
+	}
+	command := func(lastWords string) Report {
+		c := failed(30, "test-failed", "Command make")
+		c.Findings[0].Evidence = []string{"output: false", "output: " + lastWords}
+		return of(c)
+	}
+	for name, tc := range map[string]struct {
+		before, now Report
+		want        [3]int // new, fixed, standing
+	}{
+		"the same":               {denied("get pods"), denied("get pods"), [3]int{0, 0, 1}},
+		"another detail":         {denied("get pods"), denied("list nodes"), [3]int{1, 1, 0}},
+		"one more":               {denied("get pods"), denied("get pods", "list nodes"), [3]int{1, 0, 0}},
+		"partly mended":          {denied("get pods", "list nodes"), denied("get pods"), [3]int{0, 0, 1}},
+		"no detail now":          {denied("get pods"), denied(), [3]int{1, 1, 0}},
+		"a stored baseline":      {of(failed(30, "rbac-denied", "Deployment a/web")), denied("get pods"), [3]int{0, 0, 1}},
+		"a stored other command": {command("[Makefile:4: late] Error 1"), command("[Makefile:2: smoke] Error 1"), [3]int{1, 1, 0}},
+		"a stored command":       {command("[Makefile:4: late] Error 1"), command("[Makefile:9: late] Error 1"), [3]int{0, 0, 1}},
 	} {
-		if got := stem(object); got != want && (want != "" || got != object) {
-			t.Errorf("%s: got %s, want %q", object, got, want)
+		b := tc.now.Against(tc.before).Baseline
+		if got := [3]int{len(b.New), len(b.Fixed), len(b.Standing)}; got != tc.want {
+			t.Errorf("%s: got %v new, fixed and standing; want %v", name, got, tc.want)
 		}
 	}
 }
 
 func TestEveryOutputShowsTheChanges(t *testing.T) {
-	before := of(failed(30, "leftover", "Pod a/x-bbbbb"), failed(31, "leftover", "Pod a/x-ccccc", "crashloop", "Job a/y"))
-	r := of(failed(30, "leftover", "Pod a/x-ddddd"), failed(31, "leftover", "Pod a/x-fffff", "not-ready", "Job a/z")).Against(before)
+	before := of(generated("Pod a/x-", failed(30, "leftover", "Pod a/x-bbbbb")), generated("Pod a/x-", failed(31, "leftover", "Pod a/x-ccccc", "crashloop", "Job a/y")))
+	r := of(generated("Pod a/x-", failed(30, "leftover", "Pod a/x-ddddd")), generated("Pod a/x-", failed(31, "leftover", "Pod a/x-fffff", "not-ready", "Job a/z"))).Against(before)
 	wantIn(t, outputs(t, r), map[string][]string{
 		"summary": {`Against the baseline: 1 new, 1 fixed, 1 standing.
   new       mine · 1.31 · install  not-ready  Job a/z

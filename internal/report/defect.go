@@ -40,7 +40,7 @@ type grouping struct {
 }
 
 func (g *grouping) add(cell Key, index int, f Finding) *defect {
-	key := defectKey{f.Severity, f.Cause, cell.Addon, stem(f.Object)}
+	key := defectKey{f.Severity, f.Cause, cell.Addon, f.subject()}
 	d := g.byKey[key]
 	if d == nil {
 		if g.byKey == nil {

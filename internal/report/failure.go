@@ -1,18 +1,19 @@
 package report
 
 import (
-	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/evidence"
 )
 
 // A Failure is one root cause in one cell.
 type Failure struct {
 	Key
 	// Cause is empty where a cell failed without a finding. Object is then the known entry that no longer holds.
-	Cause  string `json:"cause"`
-	Object string `json:"object"`
+	Cause    string            `json:"cause"`
+	Object   string            `json:"object"`
+	Identity evidence.Identity `json:"identity,omitzero"`
 }
 
 // staleKnown labels an entry of Cell.Unmatched that comes from the matrix's known.
@@ -49,60 +50,22 @@ func flatten(findings []Finding) (all []Finding) {
 	return all
 }
 
-func (c Cell) failure(f Finding) Failure { return Failure{c.Key(), f.Cause, f.Object} }
+func (c Cell) failure(f Finding) Failure { return Failure{c.Key(), f.Cause, f.Object, f.Identity} }
 
-// matcher returns a test for whether one of our failures is among theirs. Objects are compared by name.
-// A name that only they have also stands for the names that differ from it in generated parts.
-func matcher(theirs, ours []Finding) func(Finding) bool {
-	type subject struct{ cause, object string }
-	own, candidates := map[subject]bool{}, map[subject][]Finding{}
-	for _, f := range ours {
-		own[subject{f.Cause, f.Object}] = true
-	}
-	for _, f := range theirs {
-		exact, stemmed := subject{f.Cause, f.Object}, subject{f.Cause, stem(f.Object)}
-		candidates[exact] = append(candidates[exact], f)
-		if !own[exact] {
-			candidates[stemmed] = append(candidates[stemmed], f)
+// among reports whether one of the others is the same failure as f, or has f as a part.
+func (f Finding) among(others []Finding) bool {
+	return slices.ContainsFunc(others, func(other Finding) bool {
+		switch {
+		case f.Cause != other.Cause:
+			return false
+		case f.stored() || other.stored():
+			return sameInText(f, other)
 		}
-	}
-	return func(f Finding) bool {
-		return slices.ContainsFunc(candidates[subject{f.Cause, f.Object}], f.explainedBy) ||
-			slices.ContainsFunc(candidates[subject{f.Cause, stem(f.Object)}], f.explainedBy)
-	}
+		return f.Identity.Within(other.Identity)
+	})
 }
 
-// explainedBy reports whether other, which has the same cause and object, is the same failure:
-// it points at the same file, and quotes each error that f quotes.
-func (f Finding) explainedBy(other Finding) bool {
-	// A release is the object of all that is wrong with the package as a whole, so only the file tells those apart.
-	if strings.HasPrefix(f.Object, "Release ") && !sameFile(f.File, other.File) {
-		return false
-	}
-	theirs := other.errors()
-	isNew := func(quote string) bool {
-		return !slices.ContainsFunc(theirs, func(old string) bool { return strings.Contains(old, quote) || strings.Contains(quote, old) })
-	}
-	return len(theirs) == 0 || !slices.ContainsFunc(f.errors(), isNew)
-}
-
-// sameFile compares templates by their path in the chart, and manifests by name, since their path depends on the checkout.
-func sameFile(a, b string) bool {
-	if strings.Contains(a, "templates/") && strings.Contains(b, "templates/") {
-		return a == b
-	}
-	return a == "" || b == "" || path.Base(a) == path.Base(b)
-}
-
-// incidental matches what differs between two occurrences of one error: folders, and numbers such as lines and ports.
-var incidental = regexp.MustCompile(`[^\s"'(]*/|\b\d+`)
-
-// errors lists the evidence that quotes an installer, the API server or a check, without its incidental parts.
-func (f Finding) errors() (quotes []string) {
-	for _, line := range f.Evidence {
-		if r := evidenceRow(line); r.Label == "error" || r.Label == "field" || r.Label == "check" {
-			quotes = append(quotes, incidental.ReplaceAllString(stem(strings.TrimSuffix(r.Text, "…")), ""))
-		}
-	}
-	return quotes
+// remainsIn reports whether one of the later findings is f, or what is left of it.
+func (f Finding) remainsIn(later []Finding) bool {
+	return f.among(later) || slices.ContainsFunc(later, func(other Finding) bool { return other.among([]Finding{f}) })
 }

@@ -2,23 +2,12 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // A row is a labelled piece of text under a finding or a cell.
-type row struct{ Label, Text string }
-
-var evidenceLabel = regexp.MustCompile(`(?s)^([a-z][a-z -]{0,15}):(?: |\n)(.*)$`)
-
-// evidenceRow splits a line of Finding.Evidence at its label.
-func evidenceRow(line string) row {
-	if m := evidenceLabel.FindStringSubmatch(line); m != nil {
-		return row{m[1], m[2]}
-	}
-	return row{"", line}
-}
+type row Line
 
 func (f Finding) rows() []row {
 	var rows []row
@@ -30,8 +19,8 @@ func (f Finding) rows() []row {
 	if f.Context != "" {
 		rows = append(rows, row{"context", f.Context})
 	}
-	for _, e := range f.Evidence {
-		next := evidenceRow(e)
+	for _, e := range f.lines() {
+		next := row(e)
 		// The file is evidence too, and is shown already.
 		if next.Label != "file" || !slices.Contains(rows, next) {
 			rows = append(rows, next)

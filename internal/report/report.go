@@ -4,6 +4,8 @@ package report
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/evidence"
 )
 
 // SchemaVersion is the version of report.json.
@@ -144,9 +146,15 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	Object   string   `json:"object"`
 	Message  string   `json:"message"`
-	// Evidence lines start with a label, such as "audit", "event" or "log", and a colon.
+	// Evidence has the Lines as text: the label, a colon and the rest.
 	Evidence []string `json:"evidence"`
 	Hint     string   `json:"hint"`
+
+	// Ref is Object, and Lines is Evidence, in their parts. Identity tells the defect from others of its cause.
+	// A report of an earlier release has none of the three.
+	Ref      evidence.Ref      `json:"ref,omitzero"`
+	Lines    []Line            `json:"lines,omitempty"`
+	Identity evidence.Identity `json:"identity,omitzero"`
 
 	// Context names the fault that was in force.
 	Context string `json:"context,omitempty"`
@@ -158,6 +166,13 @@ type Finding struct {
 	// Allowed holds the reason of the allow entry that made this finding a warning.
 	Allowed      string    `json:"allowed,omitempty"`
 	Consequences []Finding `json:"consequences,omitempty"`
+}
+
+// A Line is one piece of evidence.
+type Line struct {
+	// Label says where it comes from, such as "audit", "event" or "log".
+	Label string `json:"label"`
+	Text  string `json:"text"`
 }
 
 // A Source is a chart, manifest or kustomization that the cell installed.

@@ -2,6 +2,8 @@ package run
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -49,7 +51,12 @@ func (r *cellRun) finding(f diagnose.Finding) report.Finding {
 	text := r.redactor.Text
 	out := report.Finding{
 		Cause: f.Cause, Severity: report.SeverityError, Object: f.Object.String(), Message: text(f.Message), Hint: text(f.Hint),
-		Context: text(f.Context), File: f.File, Line: f.Line,
+		Context: text(f.Context), File: f.File, Line: f.Line, Ref: f.Object, Identity: f.Identity(text),
+	}
+	for i, detail := range out.Identity.Details {
+		if len(detail) > longestLine {
+			out.Identity.Details[i] = fmt.Sprintf("%s %.8x", cut(detail), sha256.Sum256([]byte(detail)))
+		}
 	}
 	if f.File != "" && r.packages.current != nil {
 		out.Path = r.packages.current.Path(f.File)
@@ -62,15 +69,21 @@ func (r *cellRun) finding(f diagnose.Finding) report.Finding {
 	}
 	for _, line := range f.Evidence {
 		// Cut only what is redacted, or half a secret would be left.
-		if line = text(line); len(line) > longestLine {
-			line = strings.ToValidUTF8(line[:longestLine], "") + "…"
-		}
-		out.Evidence = append(out.Evidence, line)
+		line.Text = cut(text(line.Text))
+		out.Lines = append(out.Lines, report.Line(line))
+		out.Evidence = append(out.Evidence, line.String())
 	}
 	for _, consequence := range f.Consequences {
 		out.Consequences = append(out.Consequences, r.finding(consequence))
 	}
 	return out
+}
+
+func cut(line string) string {
+	if len(line) > longestLine {
+		return strings.ToValidUTF8(line[:longestLine], "") + "…"
+	}
+	return line
 }
 
 // again is the command that repeats the cell with all its inputs.

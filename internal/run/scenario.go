@@ -48,7 +48,8 @@ func (r *cellRun) finish(ctx context.Context, t *trial.Trial, result *scenario.R
 	if err := r.options.Check(ctx, r.cell, access); err != nil {
 		result.Findings = append(result.Findings, diagnose.Finding{
 			Cause: cause.CheckFailed, Object: evidence.Ref{Kind: "Release", Namespace: addon.Namespace, Name: addon.Release},
-			Message: "A Go check of the suite failed.", Evidence: []string{"check: " + err.Error()}, Hint: "fix the add-on or the check",
+			Message: "A Go check of the suite failed.", Evidence: []diagnose.Line{{Label: "check", Text: err.Error()}},
+			Hint: "fix the add-on or the check",
 		})
 	}
 	return ctx.Err()

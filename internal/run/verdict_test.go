@@ -60,7 +60,7 @@ func TestJudge(t *testing.T) {
 func TestFindingsAreRedactedBeforeTheyAreCut(t *testing.T) {
 	r := &cellRun{redactor: new(redact.Redactor)}
 	r.redactor.Learn("canary-canary")
-	leak := diagnose.Finding{Message: "canary-canary", Evidence: []string{strings.Repeat("x", longestLine-8) + "canary-canary" + strings.Repeat("y", 50)}}
+	leak := diagnose.Finding{Message: "canary-canary", Evidence: []diagnose.Line{{Label: "error", Text: strings.Repeat("x", longestLine-8) + "canary-canary" + strings.Repeat("y", 50)}}}
 	root := leak
 	root.Consequences = []diagnose.Finding{leak}
 	if got := fmt.Sprintf("%+v", r.finding(root)); strings.Contains(got, "canary") || strings.Contains(got, "yyy") {

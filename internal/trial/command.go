@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,7 +30,8 @@ const (
 // commands is the state of the user's commands, of which one runs at a time.
 type commands struct {
 	sync.Mutex
-	count int
+	// lines has each command line that has run.
+	lines []string
 	// refusal is set where the last installing command was kept from changing an object in a user's cluster.
 	refusal error
 }
@@ -77,6 +79,7 @@ func (t *Trial) AwaitCommand() error {
 
 // runCommand keeps the command's output among the cell's logs.
 func (t *Trial) runCommand(ctx context.Context, command *spec.Command, config *api.Config) (_ evidence.Test, err error) {
+	line := strings.Join(command.Args, " ")
 	command = command.Filled("namespace", t.Target.Namespace)
 	test := evidence.Test{Program: command.Args[0], Start: time.Now(), Timeout: cmp.Or(command.Timeout, t.Target.Timeout)}
 	folder, err := os.MkdirTemp(filepath.Dir(t.Cluster.Kubeconfig), "command-")
@@ -95,8 +98,10 @@ func (t *Trial) runCommand(ctx context.Context, command *spec.Command, config *a
 		return test, err
 	}
 	output := strings.ToValidUTF8(colour.ReplaceAllString(result.Output, ""), "\ufffd")
-	t.commands.count++
-	test.Log = fmt.Sprintf("command-%d_%s.log", t.commands.count, filepath.Base(test.Program))
+	test.Command = line
+	test.Repeats = len(slices.DeleteFunc(slices.Clone(t.commands.lines), func(earlier string) bool { return earlier != line }))
+	t.commands.lines = append(t.commands.lines, line)
+	test.Log = fmt.Sprintf("command-%d_%s.log", len(t.commands.lines), filepath.Base(test.Program))
 	t.Recorder.AddLog(test.Log, output)
 	// The watches catch up first, so that a Secret which the command has made is known before any line is cut.
 	if ctx.Err() == nil {

@@ -91,8 +91,10 @@ func (r round) report(values setting.Values, cell report.Cell, own []report.Find
 	}
 	for i := range own {
 		own[i].Evidence = slices.Concat([]string{"values: " + values.String()}, own[i].Evidence)
+		own[i].Lines = slices.Concat([]report.Line{{Label: "values", Text: values.String()}}, own[i].Lines)
 		if doubt != "" && own[i].Severity == report.SeverityError {
 			own[i].Severity, own[i].Evidence = report.SeverityWarning, append(own[i].Evidence, "doubt: "+doubt)
+			own[i].Lines = append(own[i].Lines, report.Line{Label: "doubt", Text: doubt})
 		}
 	}
 	cell.Findings, cell.Unmatched = own, nil

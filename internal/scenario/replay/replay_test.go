@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -65,7 +64,11 @@ func describe(out io.Writer, f diagnose.Finding, indent string) {
 		severity = "warning"
 	}
 	fmt.Fprintf(out, "%s%s: %s: %s\n", indent, severity, f.Cause, f.Object)
-	lines := slices.Concat([]string{f.Message, f.Context}, f.Evidence, []string{"fix: " + f.Hint})
+	lines := []string{f.Message, f.Context}
+	for _, line := range f.Evidence {
+		lines = append(lines, line.String())
+	}
+	lines = append(lines, "fix: "+f.Hint)
 	if f.File != "" {
 		lines = append(lines, fmt.Sprintf("at: %s:%d", f.File, f.Line))
 	}
