@@ -24,6 +24,8 @@ type addon struct {
 	Key   string
 	Paths []string
 	Notes []string
+	// Warning is a defect that init has seen already.
+	Warning string
 	// Settings are further keys, each as a line of YAML.
 	Settings []string
 	// SwitchesOnCRDs is set for a chart that leaves its own CRDs out unless a value asks for them.

@@ -69,9 +69,18 @@ func (a *addon) claim() {
 		a.Why = fmt.Sprintf("none of them serves all its documents: %s", joined(since, until))
 		return
 	}
+	if ceiling != "" && claimed[0].Minor < oldestCurrent() {
+		a.Warning = ceiling + ", so it cannot be installed on any current Kubernetes. The cells of those versions will fail."
+		a.Claim = slices.DeleteFunc(a.Claim, func(r versions.Release) bool { return r.Minor < claimed[len(claimed)-1].Minor })
+		a.Why = joined(a.Why, floor)
+		return
+	}
 	a.Claim = slices.DeleteFunc(a.Claim, func(r versions.Release) bool { return !claimed.Has(r) })
 	a.Why = joined(a.Why, floor, ceiling)
 }
+
+// oldestCurrent is the oldest of the three minors that Kubernetes maintains.
+func oldestCurrent() int { return versions.Latest().Minor - 2 }
 
 func (l lifetime) has(r versions.Release) bool { return l.from <= r.Minor && r.Minor < l.removed }
 

@@ -12,6 +12,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -62,7 +64,9 @@ func (a *addon) noteUnread() {
 		a.Notes = append(a.Notes, lines...)
 	case d != nil:
 		place := fmt.Sprintf("%s:%d", filepath.Base(d.File), d.Line)
-		a.Notes = append(a.Notes, fmt.Sprintf("Nothing is inferred from the document at %s, which %s", place, d.Problem))
+		var secrets redact.Redactor
+		install.Render{Documents: []install.Document{*d}}.Register(&secrets)
+		a.Notes = append(a.Notes, fmt.Sprintf("Nothing is inferred from the document at %s, which %s", place, secrets.Text(d.Problem)))
 	}
 }
 
