@@ -19,7 +19,7 @@ inputs:
     description: Where the command runs.
     default: .
   cache:
-    description: Whether to keep the sources and images that run and prepare download, from one job to the next.
+    description: Whether to keep the public images that run and prepare download, from one job to the next.
     default: "true"
 
 outputs:
@@ -71,8 +71,8 @@ runs:
       if: inputs.cache == 'true' && (inputs.command == 'run' || inputs.command == 'prepare')
       uses: actions/cache/restore@v6
       with:
-        path: ${{ runner.temp }}/seatrial-cache
-        key: seatrial-downloads-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.work }}-${{ steps.keys.outputs.week }}
+        path: ${{ runner.temp }}/seatrial-cache/images
+        key: seatrial-images-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.work }}-${{ steps.keys.outputs.week }}
 
     - id: command
       shell: bash
@@ -95,9 +95,18 @@ runs:
           exec seatrial "$COMMAND" "$@"
         fi
 
-    # Also after a failed cell, which is when the job runs again.
-    - if: ${{ !cancelled() && steps.downloads.outcome == 'success' && steps.downloads.outputs.cache-hit != 'true' }}
+    # Whoever can open a pull request can read the cache. So it gets no source, since nobody can tell whether git needed
+    # credentials, and no image once Seatrial has marked one as private.
+    # It is saved after a failed cell too, which is when the job runs again.
+    - id: public
+      if: ${{ !cancelled() && steps.downloads.outcome == 'success' && steps.downloads.outputs.cache-hit != 'true' }}
+      shell: bash
+      run: |
+        images=$RUNNER_TEMP/seatrial-cache/images
+        if [[ -d $images && ! -e $images/private ]]; then echo "save=true" >>"$GITHUB_OUTPUT"; fi
+
+    - if: ${{ !cancelled() && steps.public.outputs.save == 'true' }}
       uses: actions/cache/save@v6
       with:
-        path: ${{ runner.temp }}/seatrial-cache
+        path: ${{ runner.temp }}/seatrial-cache/images
         key: ${{ steps.downloads.outputs.cache-primary-key }}

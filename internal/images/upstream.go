@@ -47,8 +47,21 @@ func (u *upstream) resolve(ctx context.Context, ref name.Reference) (*resolved, 
 		if err != nil {
 			return nil, err
 		}
+		if err := u.notePrivate(ctx, ref); err != nil {
+			return nil, err
+		}
 		return u.arch.descend(ctx, repo, top, "upstream", ref.Context().RegistryStr())
 	})
+}
+
+// notePrivate marks the cache as one that must not be shared, if an image took credentials. The action looks for the mark.
+func (u *upstream) notePrivate(ctx context.Context, ref name.Reference) error {
+	ctx, cancel := context.WithTimeout(ctx, u.idleTimeout)
+	defer cancel()
+	if !u.client.TookCredentials(ctx, ref) {
+		return nil
+	}
+	return u.cache.Write(u.cache.Path("private"), nil)
 }
 
 // lookup asks the registry what ref names now.

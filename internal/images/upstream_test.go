@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -293,5 +294,21 @@ func TestUsesTheUsersCredentials(t *testing.T) {
 	n.wantImage(ref, img)
 	if err := n.resolveError(o.host + "/private:2"); err == nil || strings.Contains(err.Error(), password) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnImageThatTookCredentialsMarksTheCache(t *testing.T) {
+	o, img := newOrigin(t), newImage()
+	ref := o.push("mine:1", img)
+	o.login("password")
+	for _, private := range []bool{false, true} {
+		if private {
+			o.requirePassword("password")
+		}
+		dir := t.TempDir()
+		newNode(t, Options{CacheDir: dir}).wantImage(ref, img)
+		if _, err := os.Stat(filepath.Join(dir, "images", "private")); (err == nil) != private {
+			t.Errorf("private is %t, and the mark: %v", private, err)
+		}
 	}
 }

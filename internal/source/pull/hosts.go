@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
@@ -31,6 +32,8 @@ var certDirs = []string{
 type hosts struct {
 	settings   func() settings
 	transports cache.Memo[*http.Transport]
+	// identified is set once a host was offered a client certificate.
+	identified atomic.Bool
 }
 
 func newHosts(engineInfo func() []byte) *hosts {
@@ -71,6 +74,9 @@ func (h *hosts) transport(ctx context.Context, host string) (*http.Transport, er
 			if err := loadCertificates(t.TLSClientConfig, filepath.Join(os.ExpandEnv(dir), host)); err != nil {
 				return nil, fmt.Errorf("the engine's certificates for %s: %w", host, err)
 			}
+		}
+		if len(t.TLSClientConfig.Certificates) > 0 {
+			h.identified.Store(true)
 		}
 		return t, nil
 	})

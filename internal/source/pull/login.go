@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 )
@@ -23,6 +24,8 @@ var errHelper = errors.New("reading your registry login")
 // A keychain is the user's logins.
 type keychain struct {
 	found sync.Map // the repositories for which there is one
+	// usedAny is set once there was one for any, which may be a mirror's.
+	usedAny atomic.Bool
 }
 
 func (k *keychain) used(target authn.Resource) bool {
@@ -37,6 +40,7 @@ func (k *keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
 	}
 	if auth != authn.Anonymous {
 		k.found.Store(target.String(), true)
+		k.usedAny.Store(true)
 	}
 	return auth, nil
 }
