@@ -28,6 +28,7 @@ func (p *Package) fetchDependencies(ctx context.Context, fetcher *source.Fetcher
 	if err != nil {
 		return nil //nolint:nilerr // the installer meets the error too, and the cell reports it as a finding
 	}
+	p.defaults = append(p.defaults, defaultsOf(c)...)
 	top := p.chartName == ""
 	if top {
 		p.chartName, p.kubeVersion = c.Name(), c.Metadata.KubeVersion

@@ -18,6 +18,8 @@ type Document struct {
 
 	// malformed has the fields of a document with a Problem, which the tools' errors may echo.
 	malformed map[string]any
+	// unparsed is the text of a document that is not even YAML.
+	unparsed string
 	// oversized is set where the document is too large to hand to a tool.
 	oversized bool
 }

@@ -27,6 +27,8 @@ type Package struct {
 
 	// dependencies maps a chart's folder to the local copies of the dependencies that it does not hold.
 	dependencies map[string][]string
+	// defaults has the values.yaml of the chart and of its dependencies.
+	defaults []map[string]any
 	// broken says why no tool can read the package. That is the add-on's defect, and not the lab's.
 	broken error
 	// chartName and kubeVersion are from Chart.yaml.

@@ -96,5 +96,5 @@ func (p piece) unreadable(at evidence.Document, err error) Document {
 		offset, _ := strconv.Atoi(message[match[2]:match[3]]) // the pattern takes only digits
 		at.Line, at.Problem = max(p.line+offset-1, 1), notYAML+message[match[1]:]
 	}
-	return Document{Document: at}
+	return Document{Document: at, unparsed: p.Text}
 }

@@ -32,6 +32,8 @@ type Render struct {
 
 	// given has the user's values, a scenario's included.
 	given map[string]any
+	// defaults has the values.yaml of the chart and of its dependencies.
+	defaults []map[string]any
 }
 
 // Render renders the package for a cluster, hooks and crds/ included.
@@ -87,6 +89,7 @@ func (p *Package) render(ctx context.Context, t Target, assumed offline) Render 
 	}
 	render.Installer = installer
 	render.given = given
+	render.defaults = p.defaults
 	return render
 }
 

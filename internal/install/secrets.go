@@ -1,6 +1,7 @@
 package install
 
 import (
+	"helm.sh/helm/v3/pkg/chart"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -13,8 +14,20 @@ func (r Render) Register(redactor *redact.Redactor) {
 	for _, d := range r.Documents {
 		objects = append(objects, d.content())
 		redactor.LearnObject(d.content())
+		redactor.LearnUnparsed(d.unparsed)
+	}
+	for _, values := range r.defaults {
+		redactor.LearnDefaults(values)
 	}
 	redactor.LearnValues(r.given, objects...)
+}
+
+func defaultsOf(c *chart.Chart) []map[string]any {
+	all := []map[string]any{c.Values}
+	for _, dependency := range c.Dependencies() {
+		all = append(all, defaultsOf(dependency)...)
+	}
+	return all
 }
 
 // Evidence copies the render for the cell's folder. Its secrets are removed when it is written.

@@ -30,6 +30,32 @@ func TestARenderRegistersItsSecrets(t *testing.T) {
 	}
 }
 
+func TestAChartsOwnSecretsAreRegistered(t *testing.T) {
+	p := open(t, spec.Release{Chart: &spec.Source{Path: tree(t, map[string]string{
+		"Chart.yaml":            "{apiVersion: v2, name: mine, version: 1.0.0}",
+		"values.yaml":           "{db: {password: Canary-1}, secretsBackend: kubernetes, motto: a public default}",
+		"charts/db/Chart.yaml":  "{apiVersion: v2, name: db, version: 1.0.0}",
+		"charts/db/values.yaml": "rootPassword: canary",
+	})}})
+	var r redact.Redactor
+	render, _ := p.Unrenderable(t.Context(), p.Target(nil), "v1.34.3", false)
+	render.Register(&r)
+	if got := r.Text("Canary-1 canary kubernetes a public default"); got != "[redacted] [redacted] kubernetes a public default" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAParseErrorQuotesNothingOfASecret(t *testing.T) {
+	for _, value := range []string{"*canary", "*canary!x", "!!int canary", "{{canary: 1}}", "{[canary, canary2]: 1}", "a\n--- canary"} {
+		render := Render{Documents: Parse(File{"f", "kind: Secret\nstringData:\n  motto: " + value + "\nmetadata:\n  name: mine\n"})}
+		var r redact.Redactor
+		render.Register(&r)
+		if problem := render.Documents[0].Problem; problem == "" || strings.Contains(r.Text(problem), "canary") {
+			t.Errorf("%s: the problem is %q", value, r.Text(problem))
+		}
+	}
+}
+
 func TestARenderThatFailsKnowsTheScenariosSecrets(t *testing.T) {
 	target := refusingServer(t, nil)
 	target.Values = map[string]any{"password": "canary"}

@@ -26,6 +26,8 @@ var forms = []*regexp.Regexp{
 	regexp.MustCompile(`gh[pousr]_[A-Za-z0-9]{30,}`),
 	regexp.MustCompile(`earer ([\w.~+/=-]{16,})`),
 	regexp.MustCompile(`uthorization\W{1,5}(?:Basic|Token) ([\w.+/=-]+)`),
+	regexp.MustCompile(`github_pat_\w{30,}`),
+	regexp.MustCompile(`glpat-[\w-]{20,}`),
 	regexp.MustCompile(userinfo),
 	regexp.MustCompile(`\?` + secretParameter),
 	regexp.MustCompile(`&` + secretParameter),
@@ -65,6 +67,9 @@ var (
 	// setting matches a credential and its name in JSON, YAML, TOML, XML, an env or ini file, a DSN or a command.
 	setting = regexp.MustCompile(`(?i)(?:--[\w.-]*` + settingName + ` +|` + settingName + `["']?(?:\s*[:=]\s*|>))` +
 		`(?:("(?:[^"\\]|\\.)*")|'((?:[^']|'')*)'|([^\s"'{\[<-][^\s;&<]*))`)
+	// shortOption matches a password after -p, as docker login and mysql take it, or after a user, as curl does.
+	shortOption = regexp.MustCompile(`(?:^|\s)(?:-p(?: +["']?([^\s"'{\[/.$-][^\s"']*)|([^\s"'=]*[A-Z\d][^\s"'=]*)(?:\s|$))|` +
+		`(?:-u *|--user[ =])["']?[^\s:"']*:([^\s"']+))`)
 	longWord          = regexp.MustCompile(`[\w+/-]{16,}`)
 	passwordInAddress = regexp.MustCompile(`(?:://|^|[\s"'=])[\w.%-]*:([^\s/@]+)@(?:[^s]|s[^h]|sh[^a])`)
 )
@@ -74,8 +79,13 @@ var (
 func credentialsIn(document string) []string {
 	var found []string
 	for line := range strings.Lines(document) {
-		if isOneWord(line) {
+		if isOneWord(line) && !strings.HasPrefix(line, "-p") {
 			continue
+		}
+		for _, match := range shortOption.FindAllStringSubmatch(line, -1) {
+			if value := match[1] + match[2] + match[3]; strings.Trim(value, digits+":.") != "" { // which is a port or a group
+				found = append(found, value)
+			}
 		}
 		for _, match := range setting.FindAllStringSubmatch(line, -1) {
 			value := strings.Trim(match[1], `"`) + strings.ReplaceAll(match[2], "''", "'") + strings.TrimRight(match[3], `,"`)

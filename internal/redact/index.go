@@ -77,11 +77,11 @@ func (x index) find(text string) []span {
 	var spans []span
 	for at := 0; at+shortestSecret <= len(text); at++ {
 		for secret := range x[text[at:at+shortestSecret]] {
-			size := commonStart(secret, text[at:])
-			if size < len(secret) && !isCut(secret, size, text[at+size:]) {
+			size, length := commonStart(secret, text[at:])
+			if size < len(secret) && !isCut(secret, size, text[at+length:]) {
 				continue
 			}
-			end := at + size
+			end := at + length
 			for end < len(text) && !utf8.RuneStart(text[end]) {
 				end++
 			}
@@ -91,12 +91,19 @@ func (x index) find(text string) []span {
 	return spans
 }
 
-func commonStart(a, b string) int {
-	i := 0
-	for i < len(a) && i < len(b) && a[i] == b[i] {
-		i++
+// commonStart returns how much of each the two start with. Any white space equals any other, since YAML indents and folds.
+func commonStart(a, b string) (i, j int) {
+	const space = " \t\r\n"
+	for i < len(a) && j < len(b) {
+		nextA := len(a) - len(strings.TrimLeft(a[i:], space))
+		nextB := len(b) - len(strings.TrimLeft(b[j:], space))
+		if (nextA > i) != (nextB > j) || nextA == len(a) || nextB == len(b) || a[nextA] != b[nextB] {
+			break
+		}
+		i = nextA + 1
+		j = nextB + 1
 	}
-	return i
+	return i, j
 }
 
 // isCut tells a secret that a limit ended after size bytes from ordinary text that starts like it.

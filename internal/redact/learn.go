@@ -58,6 +58,9 @@ func (r *Redactor) learnLiteral(text string, at place) {
 		r.Keep(text) // that object may be missing, and a finding then has to name it
 	}
 	r.add(credentialsIn(text)...)
+	if at.key == "-p" || at.key == "-u" || at.key == "--user" {
+		r.add(credentialsIn(at.key + " " + text)...)
+	}
 	if !at.secret() || placeholder.MatchString(text) {
 		return
 	}
@@ -89,17 +92,60 @@ func (r *Redactor) LearnValues(values map[string]any, rendered ...map[string]any
 		if alias, ok := strings.CutPrefix(text, "*"); ok && slices.ContainsFunc(rendered, unreadable) {
 			r.add(alias, aliasName.FindString(alias))
 		}
-		secret := inSecret || at.secret() && !placeholder.MatchString(text)
-		describes := at.role == public || at.role == reference
-		if secret || !describes && !isPlain(text) {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			if r.given == nil {
-				r.given = map[string]bool{}
-			}
-			r.given[text] = r.given[text] || secret
+		if inSecret || at.secret() && !placeholder.MatchString(text) {
+			r.addGiven(text)
+		}
+		// A name, such as an image's or a host's, is what findings are about.
+		if describes := at.role == public || at.role == reference; !describes && !isPlain(text) && !placeholder.MatchString(text) {
+			r.Learn(text)
 		}
 	})
+}
+
+// LearnDefaults learns the secrets among a chart's own values: those under a secret-looking name.
+func (r *Redactor) LearnDefaults(values map[string]any) {
+	eachLeaf(values, func(text string, at place) {
+		// Defaults have many words such as "secretsBackend: kubernetes", and hiding those would garble the evidence.
+		if isPlain(text) && !namesCredential.MatchString(at.key) {
+			return
+		}
+		r.learnLiteral(text, at)
+		if at.secret() && !placeholder.MatchString(text) {
+			r.addGiven(text)
+		}
+	})
+}
+
+func (r *Redactor) addGiven(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.given == nil {
+		r.given = map[string]bool{}
+	}
+	r.given[text] = true
+}
+
+// LearnUnparsed learns from a document that is no valid YAML, of which the parser's error may quote any part.
+// If it is a Secret, all that follows its data counts.
+func (r *Redactor) LearnUnparsed(document string) {
+	r.add(credentialsIn(document)...)
+	start := secretFields.FindStringIndex(document)
+	if start == nil || otherKind.MatchString(document) && !secretKind.MatchString(document) {
+		return
+	}
+	for line := range strings.Lines(document[start[1]:]) {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(line), "name: "); ok {
+			r.Keep(name)
+		}
+		if key, value, ok := strings.Cut(line, ": "); ok && fieldKey.MatchString(key) {
+			line = value
+		}
+		if line = strings.TrimSpace(line); line != "Secret" && line != "Opaque" && !boilerplate.MatchString(line) {
+			r.add(line, strings.Trim(line, "\"'*&!"))
+			r.add(strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t\"'{}[],:*&!", c) })...)
+			r.add(aliasName.FindString(strings.TrimLeft(line, "*&!")))
+		}
+	}
 }
 
 func unreadable(object map[string]any) bool { return object == nil }
@@ -107,6 +153,12 @@ func unreadable(object map[string]any) bool { return object == nil }
 var (
 	word      = regexp.MustCompile(`[\w+/.]+`)
 	aliasName = regexp.MustCompile(`^[\w-]+`)
+
+	namesCredential = regexp.MustCompile(credentialWord + `$`)
+	secretFields    = regexp.MustCompile(`\b(data|stringData)["']?:`)
+	secretKind      = regexp.MustCompile(`\bkind["']?:\s*["']?Secret\b`)
+	otherKind       = regexp.MustCompile(`\bkind["']?:`)
+	fieldKey        = regexp.MustCompile(`^\s*["']?[\w./-]+["']?$`)
 )
 
 // isPartOf reports whether a value is in a Secret's text by more than chance.

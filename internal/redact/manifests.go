@@ -1,10 +1,7 @@
 package redact
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -14,11 +11,10 @@ import (
 
 // manifests writes a render as YAML, without Secret data and without the chart values that the report masks.
 func (r *Redactor) manifests(render evidence.Render) ([]byte, error) {
-	given := r.givenValues()
 	var out []byte
 	for _, manifest := range render.Manifests {
 		out = fmt.Appendf(out, "---\n# Source: %s:%d\n", strings.ReplaceAll(manifest.File, "\n", " "), manifest.Line)
-		text, err := yaml.Marshal(r.object(manifest.Content, given))
+		text, err := yaml.Marshal(r.object(manifest.Content))
 		if err != nil {
 			return nil, err
 		}
@@ -27,28 +23,23 @@ func (r *Redactor) manifests(render evidence.Render) ([]byte, error) {
 	return out, nil
 }
 
-// givenValues masks the chart values that may not be copied, the longest first.
-func (r *Redactor) givenValues() *strings.Replacer {
+// isGiven reports whether text is a secret among the chart's values. One that is too short to look for is masked where it stands alone.
+func (r *Redactor) isGiven(text string) bool {
+	const shortest = 3
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	var pairs []string
-	for _, value := range slices.SortedFunc(maps.Keys(r.given), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		if value = strings.TrimSpace(value); len(value) >= shortestSecret && !r.isName(value, span{0, len(value)}) {
-			pairs = append(pairs, value, mask)
-		}
-	}
-	return strings.NewReplacer(pairs...)
+	return r.given[text] && len(text) >= shortest && !isSwitch(text) && !r.isName(text, span{0, len(text)})
 }
 
-func (r *Redactor) object(object map[string]any, given *strings.Replacer) map[string]any {
+func (r *Redactor) object(object map[string]any) map[string]any {
 	isSchema := object["kind"] == "CustomResourceDefinition"
 	out := rewriter{key: r.key, leaf: func(value any, at place) any {
 		text := asText(value)
 		isLastApplied := strings.HasSuffix(at.key, "/last-applied-configuration")
-		if isLastApplied || at.secret() && !isSchema && text != "" && !placeholder.MatchString(text) {
+		if isLastApplied || r.isGiven(text) || at.secret() && !isSchema && text != "" && !placeholder.MatchString(text) {
 			return mask
 		}
-		if clean := given.Replace(r.Text(text)); clean != text {
+		if clean := r.Text(text); clean != text {
 			return clean
 		}
 		return value

@@ -1,7 +1,7 @@
 // Package redact keeps secrets out of what Seatrial prints and writes.
 //
-// It has two rules. Text that must be shown, such as a log, loses what is known to be secret.
-// Values that Seatrial only copies are masked unless they are plainly harmless.
+// It has two rules. Values that Seatrial only copies are masked unless they are plainly harmless.
+// Text that must be shown, such as a log, loses those values and all else that is known to be secret.
 package redact
 
 import (
@@ -23,7 +23,7 @@ type Redactor struct {
 	spellings index
 	// names holds the parts of the objects' names.
 	names map[string]bool
-	// given says of each chart value that may not be copied whether it is known to be secret.
+	// given holds the chart values that are known to be secret, however short they are.
 	given map[string]bool
 }
 
@@ -48,9 +48,8 @@ type span struct{ start, end int }
 // Text returns s without its secrets.
 func (r *Redactor) Text(s string) string {
 	r.mu.RLock()
-	spans := slices.DeleteFunc(r.spellings.find(s), func(found span) bool { return r.isName(s, found) })
+	spans := r.find(s, 0)
 	r.mu.RUnlock()
-	spans = append(spans, findCredentials(s)...)
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var clean strings.Builder
 	done := 0
@@ -61,6 +60,12 @@ func (r *Redactor) Text(s string) string {
 		done = max(done, found.end)
 	}
 	return clean.String() + s[done:]
+}
+
+// find returns the secret parts of a text that lay below depth layers of base64. The caller holds the lock.
+func (r *Redactor) find(text string, depth int) []span {
+	known := slices.DeleteFunc(r.spellings.find(text), func(found span) bool { return r.isName(text, found) })
+	return slices.Concat(known, findCredentials(text), r.findEncoded(text, depth))
 }
 
 var (

@@ -36,12 +36,15 @@ var roles = []struct {
 		`audience|issuer|ttl|duration|seconds|algorithm|provider|image|repository|registry|tag|host|bypass|labels|annotations|` +
 		`apiversion)$|(topology|label|annotation|taint|public|password|token|user|username)keys?$`)},
 	{secretRole, regexp.MustCompile(`passw(or)?d|passphrase|pass$|pwd|token|secret|credential|creds|keys?$|keypem|keydata|keystore|` +
-		`dsn$|connectionstring|dockerconfig|kubeconfig|license$|salt$|stringdata`)},
+		`dsn$|connectionstring|dockerconfig|kubeconfig|license$|salt$|stringdata|authconfig|` +
+		`(api|access|private|deploy|signing|ssh)key|key(b|base)$`)},
 	{secretLeaf, regexp.MustCompile(`auth$|authorization$|cookie$|webhook(url)?$|^(pat|pin|pw|psk|otp)$|(admin|root|db|user)(pin|pw)$`)},
 }
 
 var (
 	notALetter = regexp.MustCompile(`[^a-z]+`)
+	// abbreviation matches a word that is too short to look for inside others, as in GH_PAT, CI_JOB_JWT_V2 or githubPat.
+	abbreviation = regexp.MustCompile(`(?i:(^|[_.-])(pat|pw|pass|jwt|psk|otp|sas|bearer)\d*($|[_.]))|[a-z](Pat|PAT|Pw|Jwt|JWT|Psk|PSK)$`)
 	// roleOf remembers the answers, since every change of every object is searched, and they share their keys.
 	roleOf sync.Map
 )
@@ -56,6 +59,9 @@ func classify(key string) role {
 			found = each.role
 			break
 		}
+	}
+	if found == neutral && abbreviation.MatchString(key) {
+		found = secretLeaf
 	}
 	roleOf.Store(key, found)
 	return found

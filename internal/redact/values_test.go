@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"bytes"
+	"compress/gzip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -157,5 +159,74 @@ func TestAValueThatBreaksItsDocumentIsHidden(t *testing.T) {
 	r.LearnValues(map[string]any{"motto": "*canary!x"}, nil)
 	if got := r.Text("unknown anchor 'canary' referenced"); got != "unknown anchor '[redacted]' referenced" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatTheReportMasksIsMaskedInText(t *testing.T) {
+	const long = "canary words that go on for long enough to be folded by a writer of YAML, and then end in canary"
+	values := map[string]any{"motto": "Canary-1", "config": "first canary\n  second: canary\n", "story": long, "image": "example.test/app"}
+	var r Redactor
+	r.LearnValues(values)
+	whole := b64(strings.Repeat("-", 52) + " Canary-1 " + strings.Repeat("-", 60))
+	wrapped := whole[:76] + "\n  " + whole[76:152] + "\n  " + whole[152:]
+	for given, want := range map[string]string{
+		"got Canary-1 from example.test/app":             "got [redacted] from example.test/app",
+		"a: |\n    first canary\n      second: canary":   "a: |\n    [redacted]",
+		strings.Replace(long, "writer ", "writer\n ", 1): mask,
+		b64("a: |\n  first canary\n    second: canary"):  mask,
+		b64(b64("motto=Canary-1")):                       mask,
+		wrapped + "\nkind: Pod":                          mask + "\nkind: Pod",
+		b64("nothing secret in here"):                    b64("nothing secret in here"),
+	} {
+		if got := r.Text(given); got != want {
+			t.Errorf("Text(%q) = %q, want %q", given, got, want)
+		}
+	}
+}
+
+func TestHelmsRecordOfAReleaseIsMasked(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if _, err := w.Write([]byte(`{"config": {"password": "unknown to the redactor"}}`)); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	var r Redactor
+	for _, record := range []string{b64(packed.String()), b64(b64(packed.String())), b64(b64(packed.String()))[:61]} {
+		if got := r.Text("release: " + record + "\n"); got != "release: [redacted]\n" {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestTheCredentialsOfACommand(t *testing.T) {
+	learn := func(object map[string]any, text string) string {
+		var r Redactor
+		r.LearnObject(object)
+		return r.Text(text)
+	}
+	for name := range strings.FieldsSeq("GH_PAT GH_PAT_RO MYSQL_PW CI_JOB_JWT CI_JOB_JWT_V2 DB_PASS_PROD DOCKER_AUTH_CONFIG " +
+		"AWS_ACCESS_KEY_ID API_KEY_PROD SSH_KEY_B64 SYSTEM_ACCESSTOKEN NPM_CONFIG__AUTH githubPat") {
+		if got := learn(decode(t, "env: [{name: "+name+", value: canary1}]"), "canary1"); got != mask {
+			t.Errorf("%s is shown as %q", name, got)
+		}
+	}
+	for _, args := range []string{"-p, canary1", "-pcanary1", "-u, 'me:canary1'", "'--user=me:canary1'", "-c, 'curl -u me:canary1 x'"} {
+		if got := learn(decode(t, "args: ["+args+"]"), "canary1"); got != mask {
+			t.Errorf("%s is shown as %q", args, got)
+		}
+	}
+	const harmless = `compat 8080:80 {"spec":1} /tmp/out arallel 100000`
+	object := `{args: [-p, "8080:80", -p, '{"spec":1}', -p, /tmp/out, -parallel, -u, "100000:100000"], env: [{name: PATTERN, value: compat}]}`
+	if got := learn(decode(t, object), harmless); got != harmless {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAShortSecretValueIsMaskedInManifests(t *testing.T) {
+	var r Redactor
+	r.LearnDefaults(decode(t, `db: {password: zq7}`))
+	text, err := r.manifests(evidence.Render{Manifests: []evidence.Manifest{{Content: decode(t, `{kind: ConfigMap, data: {login: zq7}}`)}}})
+	if err != nil || strings.Contains(string(text), "zq7") {
+		t.Errorf("got %s, %v", text, err)
 	}
 }
