@@ -1,37 +1,13 @@
 package report
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-// An Attempt is how a cell ended after other cells, where it ended otherwise alone.
+// An Attempt is how a cell ended after other cells' steps, where it ended otherwise alone. Only stored reports have one.
 type Attempt struct {
 	After    []string  `json:"after"`
 	Verdict  Verdict   `json:"verdict"`
 	Reason   string    `json:"reason"`
 	Findings []Finding `json:"findings"`
-}
-
-// AttemptFolder is the folder, inside a cell's evidence, that holds the evidence of its Attempt.
-const AttemptFolder = "chained"
-
-// Alone returns the result of a cell that was run again alone, with that of its chain if the two differ.
-func Alone(alone, chained Cell) Cell {
-	if alone.Verdict != chained.Verdict || !slices.Equal(errorCauses(alone.Findings), errorCauses(chained.Findings)) {
-		alone.Chained = &Attempt{After: chained.After, Verdict: chained.Verdict, Reason: chained.Reason, Findings: chained.Findings}
-	}
-	return alone
-}
-
-func errorCauses(findings []Finding) (causes []string) {
-	for _, f := range findings {
-		if f.Severity == SeverityError {
-			causes = append(causes, f.Cause)
-		}
-	}
-	slices.Sort(causes)
-	return slices.Compact(causes)
 }
 
 // String gives the outcome in a line: "fail after admission-down: crashloop".

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
@@ -25,8 +24,6 @@ type cellRun struct {
 	redactor *redact.Redactor
 	progress func(string)
 	start    time.Time
-	// second is set where the cell has run in a chain before, and its folder holds the evidence of that.
-	second bool
 
 	// dir is the cell's folder of evidence, and kept the kubeconfig of the cluster that was kept.
 	dir, kept string
@@ -124,21 +121,9 @@ func (r *cellRun) prepare(ctx context.Context, suffix string) (settled bool, err
 	return r.judgeRender(ctx)
 }
 
-// follow is prepare for a cell that takes over the install which lead has made on c.
-func (r *cellRun) follow(ctx context.Context, lead *cellRun, c *cluster.Cluster) error {
-	r.packages, r.redactor, r.result.InstalledBy = lead.packages, lead.redactor, lead.cell.Scenario.Name
-	r.judgeListing(ctx, nil)
-	r.noteInputs()
-	r.noteCluster(c)
-	return r.clearFolder("")
-}
-
 func (r *cellRun) clearFolder(suffix string) error {
 	name := cellFolder(r.cell.Key()) + suffix
 	r.result.Evidence, r.dir = "cells/"+name, filepath.Join(r.options.Out, "cells", name)
-	if r.second {
-		return nil
-	}
 	// Logs are named after pods, so those of an earlier run would not be overwritten.
 	return os.RemoveAll(r.dir)
 }

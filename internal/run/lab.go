@@ -34,7 +34,7 @@ type lab struct {
 	// pool is nil if no cell needs one, or if it could not be made. noPool says why it could not.
 	pool   *cluster.Pool
 	noPool error
-	// asked hears of a worker that asks the pool for a cluster, or has come to the end of a chain without one.
+	// asked hears of a worker that asks the pool for a cluster, or has come to the end of a job without one.
 	asked chan struct{}
 }
 

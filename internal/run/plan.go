@@ -26,6 +26,9 @@ func (o Options) provider() cluster.Provider {
 
 const defaultReuseIdle = 30 * time.Minute
 
+// fresh reports whether each cell must have a new cluster to itself.
+func (o Options) fresh() bool { return o.Fresh || o.Selection.Release() }
+
 func (o Options) clusterOptions() cluster.Options {
 	var reuse time.Duration
 	if o.Reuse {

@@ -8,21 +8,21 @@ import (
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// alone makes a chain of one cell for each minor version.
-func alone(minors ...int) (chains []chain) {
+// jobsOn makes a job for each minor version.
+func jobsOn(minors ...int) (jobs []*job) {
 	for i, minor := range minors {
-		chains = append(chains, chain{{index: i, cell: spec.Cell{Kubernetes: versions.Release{Minor: minor}}}})
+		jobs = append(jobs, &job{index: i, cell: spec.Cell{Kubernetes: versions.Release{Minor: minor}}})
 	}
-	return chains
+	return jobs
 }
 
 func TestWorkersKeepTheirClusters(t *testing.T) {
-	q := newQueue(alone(23, 34, 23, 34, 34, 34), 0)
-	last, got := make([]chain, 2), make([][]int, 2)
+	q := newQueue(jobsOn(23, 34, 23, 34, 34, 34), 0)
+	last, got := make([]*job, 2), make([][]int, 2)
 	for range 3 {
 		for worker := range last {
 			last[worker] = q.next(last[worker])
-			got[worker] = append(got[worker], last[worker][0].index)
+			got[worker] = append(got[worker], last[worker].index)
 		}
 	}
 	// The second worker starts on the other version, and helps out once that is done.
@@ -30,15 +30,15 @@ func TestWorkersKeepTheirClusters(t *testing.T) {
 		t.Errorf("the workers took %v", got)
 	}
 	if c := q.next(last[0]); c != nil {
-		t.Errorf("cell %d was handed out twice", c[0].index)
+		t.Errorf("cell %d was handed out twice", c.index)
 	}
 }
 
 func TestASeedShufflesTheCells(t *testing.T) {
 	order := func(seed uint64) (got []int) {
-		q := newQueue(alone(make([]int, 8)...), seed)
+		q := newQueue(jobsOn(make([]int, 8)...), seed)
 		for c := q.next(nil); c != nil; c = q.next(c) {
-			got = append(got, c[0].index)
+			got = append(got, c.index)
 		}
 		return got
 	}

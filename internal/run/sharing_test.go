@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/cluster"
@@ -147,153 +145,6 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-// judgements are the parts of results that a chain must not change.
-func judgements(results []report.Cell) (lines []string) {
-	for _, c := range results {
-		line := fmt.Sprint(c.Scenario, " ", c.Verdict, " ", c.Reason, c.NotExercised, c.Unfinished, c.Unmatched)
-		for _, f := range c.Findings {
-			line += fmt.Sprint(" ", f.Severity, " ", f.Cause, " ", f.Object, " ", f.Context)
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func TestChainedCellsAreJudgedAsFreshOnes(t *testing.T) {
-	scenarios := []string{"install", "admission-down", "./killed.yaml", "uninstall", "stale-config", "restart"}
-	oneChain := []string{"install", "./killed.yaml", "uninstall"}
-	always := func(bool) bool { return true }
-	for name, c := range map[string]struct {
-		manifests, keys string
-		uninstallFails  func(bool) bool
-		scenarios       []string
-		verdicts        string
-		installs        int
-	}{
-		"healthy":          {manifests: web, verdicts: "pass not-applicable pass pass not-applicable pass", installs: 3},
-		"a failed install": {manifests: web + failingJob, verdicts: "fail fail fail fail fail fail", installs: 1},
-		"known in one scenario": {
-			manifests: web + failingJob, keys: "known: [{scenario: install, cause: not-ready, why: so}]",
-			verdicts: "known fail fail fail fail fail", installs: 1,
-		},
-		"allowed in one scenario": {
-			manifests: web + failingJob, keys: "allow: [{scenario: killed, cause: not-ready, why: so}]",
-			verdicts: "fail fail pass fail fail fail", installs: 2,
-		},
-		"a failure after others": {
-			manifests: web, uninstallFails: always, scenarios: oneChain, verdicts: "pass pass fail", installs: 2,
-		},
-		"a known failure after others": {
-			manifests: web, uninstallFails: always, keys: "known: [{scenario: uninstall, cause: uninstall-stuck, why: so}]",
-			scenarios: oneChain, verdicts: "pass pass known", installs: 1,
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			if c.scenarios == nil {
-				c.scenarios = scenarios
-			}
-			w := &world{uninstallFails: c.uninstallFails}
-			fresh, _ := w.run(t, Options{Fresh: true}, c.manifests, c.keys, c.scenarios...)
-			w.installs = 0
-			chained, out := w.run(t, Options{}, c.manifests, c.keys, c.scenarios...)
-			if difference := cmp.Diff(judgements(fresh), judgements(chained)); difference != "" {
-				t.Errorf("(-fresh +chained):\n%s", difference)
-			}
-			var verdicts []string
-			for i, cell := range chained {
-				verdicts = append(verdicts, string(cell.Verdict))
-				_, err := os.Stat(filepath.Join(out, cell.Evidence, "evidence.json"))
-				if err != nil || cell.Again != fresh[i].Again || cell.Chained != nil || fresh[i].Before() != "" {
-					t.Errorf("%s: %v\n%s", cell.Scenario, err, cell.Text())
-				}
-			}
-			if got := strings.Join(verdicts, " "); got != c.verdicts || w.installs != c.installs {
-				t.Errorf("got %s with %d installs, want %s with %d", got, w.installs, c.verdicts, c.installs)
-			}
-		})
-	}
-}
-
-func TestAFailureThatOnlyAChainShowsIsReportedBesideTheVerdict(t *testing.T) {
-	w := &world{uninstallFails: func(restarted bool) bool { return restarted }}
-	results, out := w.run(t, Options{KeepFailed: true}, web, "", "install", "./killed.yaml", "uninstall")
-	if got := results[1].Before(); got != "the install that the cell install made" {
-		t.Errorf("the second cell ran after %q", got)
-	}
-	last := results[2]
-	if last.Verdict != report.Pass || last.Kubeconfig != "" || !strings.Contains(last.Text(), "fail after killed: uninstall-stuck") {
-		t.Errorf("got\n%s%s", results[1].Text(), last.Text())
-	}
-	for _, folder := range []string{"", report.AttemptFolder} {
-		_, err := os.Stat(filepath.Join(out, last.Evidence, folder, "evidence.json"))
-		must(t, err)
-	}
-}
-
-func TestTheCellsOfAFailedInstallShareItsKeptCluster(t *testing.T) {
-	results, _ := new(world).run(t, Options{KeepFailed: true}, web+failingJob, "", "install", "uninstall")
-	if results[0].Kubeconfig != "kept" || results[1].Kubeconfig != "kept" {
-		t.Errorf("got %q and %q", results[0].Kubeconfig, results[1].Kubeconfig)
-	}
-}
-
-func TestChainsArePlannedFromTheSteps(t *testing.T) {
-	const opening = "install, {expect: installed}, "
-	own := func(steps string) string {
-		path := filepath.Join(t.TempDir(), "own.yaml")
-		must(t, os.WriteFile(path, []byte("steps: ["+steps+"]"), 0o644))
-		return path
-	}
-	basic := []string{"install", "admission-down", "uninstall"}
-	apart := "install | admission-down | uninstall"
-	for name, c := range map[string]struct {
-		options   Options
-		scenarios []string
-		want      string
-	}{
-		"healing comes first": {scenarios: []string{"uninstall", "admission-down", "install"}, want: "install admission-down uninstall"},
-		"one end for each":    {scenarios: append(basic, "restart"), want: "install admission-down restart | uninstall"},
-		"other openings":      {scenarios: []string{"install", "renamed", "ipv6", "gitops"}, want: "install | renamed | ipv6 | gitops"},
-		"a fault of one's own": {
-			scenarios: []string{"uninstall", own(opening + "{inject: pods-killed}, {expect: installed}")}, want: "own uninstall",
-		},
-		"no proof of healing": {
-			scenarios: []string{"uninstall", own(opening + "{inject: pods-killed}, {expect: ready}")}, want: "uninstall | own",
-		},
-		"a fault left in force": {
-			scenarios: []string{"uninstall", own(opening + "{inject: admission-down}, {expect: installed}")}, want: "uninstall | own",
-		},
-		"a deadline from the install": {
-			scenarios: []string{"install", "admission-down", own(opening + "{expect: {checks: [installed], within: 5s}}")},
-			want:      "install admission-down | own",
-		},
-		"steps that it does not know": {
-			scenarios: []string{"install", own(opening + "{install: {breakOff: true}}, {expect: installed}"), "failed-install"},
-			want:      "install | own | failed-install",
-		},
-		"no pods":    {options: Options{Provider: "api"}, scenarios: basic, want: "install admission-down | uninstall"},
-		"--fresh":    {options: Options{Fresh: true}, scenarios: basic, want: apart},
-		"--repeat":   {options: Options{Repeat: 2}, scenarios: basic, want: apart},
-		"a release":  {options: Options{Selection: spec.Selection{Profile: "release"}}, scenarios: basic, want: apart},
-		"a user's":   {options: Options{Provider: "existing"}, scenarios: basic, want: apart},
-		"a Go check": {options: Options{Check: func(context.Context, spec.Cell, Access) error { return nil }}, scenarios: basic, want: apart},
-	} {
-		cells, err := spec.Plan(spec.Selection{Sources: []string{"../../fixtures/sample/chart"}, Kubernetes: "1.34", Scenarios: c.scenarios})
-		must(t, err)
-		var got []string
-		for _, planned := range c.options.plan(cells, indexesOf(make([]chain, len(cells)))) {
-			var names []string
-			for _, l := range planned {
-				names = append(names, l.cell.Scenario.Name)
-			}
-			got = append(got, strings.Join(names, " "))
-		}
-		if got := strings.Join(got, " | "); got != c.want {
-			t.Errorf("%s: got %s, want %s", name, got, c.want)
-		}
 	}
 }
 
