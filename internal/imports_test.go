@@ -49,8 +49,8 @@ func TestImportRules(t *testing.T) {
 				t.Fatalf("%s is in no layer", pkg)
 			case isOwn && slices.Index(layers, sibling) > slices.Index(layers, pkg):
 				t.Errorf("%s imports %s, which comes after it", path, sibling)
-			case sibling == "diagnose" && pkg != "run" && pkg != "scenario":
-				t.Errorf("%s imports the judge: only scenario asks it, and run reads its findings", path)
+			case sibling == "diagnose" && slices.Contains([]string{"install", "cluster", "record", "trial", "fault", "probe"}, pkg):
+				t.Errorf("%s imports the judge, but only gathers evidence", path)
 			case strings.HasPrefix(imported, "helm.sh/") && pkg != "install" && pkg != "source":
 				t.Errorf("%s imports Helm: only install and source may", path)
 			case strings.HasPrefix(imported, "github.com/onsi/"):

@@ -79,7 +79,7 @@ var rules = []rule{
 	},
 	{name: "runs", run: runs, gives: []string{cause.ExpectationUnmet, cause.NotReady, cause.Unschedulable}},
 	{name: "smoke-work", run: smokeWork, gives: []string{cause.ExpectationUnmet}},
-	{name: "tests", run: failedTests, gives: []string{cause.TestFailed}},
+	{name: "tests", run: failedTests, gives: []string{cause.TestFailed, cause.CheckFailed}},
 	{name: "never-ran", run: neverRan, checks: []spec.Check{spec.CheckReady}, gives: []string{cause.NeverRan}},
 	{name: "cron-runs", run: cronRuns, gives: []string{cause.NotReady, cause.PolicyRejected}},
 	{

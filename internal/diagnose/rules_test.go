@@ -34,7 +34,7 @@ func names(table []rule) []string {
 
 func TestTheRulesAreValid(t *testing.T) {
 	all := names(rules)
-	given := map[string]bool{cause.CheckFailed: true} // a user's own check gives it
+	given := map[string]bool{}
 	for i, r := range rules {
 		if r.name == "" || r.run == nil || slices.Index(all, r.name) != i {
 			t.Errorf("row %d (%q) needs a function and a name of its own", i, r.name)

@@ -24,6 +24,11 @@ func failedTests(j *judgement) {
 		case test.Error == "":
 		case test.Kind == evidence.HelmTest:
 			j.failedHelmTest(test)
+		case test.Kind == evidence.GoCheck:
+			j.add(Finding{
+				Cause: cause.CheckFailed, Object: j.release(), lacksProof: true,
+				Message: "A Go check of the suite failed.", Evidence: []Line{{"check", test.Error}}, Hint: "fix the add-on or the check",
+			})
 		default:
 			j.add(failedCommand(test))
 		}

@@ -11,6 +11,8 @@ const (
 	// SmokeCommand is the command of the add-on's smoke, and StepCommand that of a run step.
 	SmokeCommand TestKind = "smoke-command"
 	StepCommand  TestKind = "step-command"
+	// GoCheck is the check that a Go suite has given to package e2e.
+	GoCheck TestKind = "go-check"
 )
 
 // A Test is one run of `helm test`, or of a command of the user's.

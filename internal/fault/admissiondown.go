@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,14 +10,18 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() {
-	register(spec.AdmissionDown,
-		method{needs: []evidence.Capability{evidence.Disposable, evidence.RunsPods}, inject: scaleWebhooksToZero},
-		method{needs: []evidence.Capability{evidence.Disposable}, inject: callAbsentWebhooks})
+func init() { register(spec.AdmissionDown, method{target: servesWebhook, inject: takeWebhooksDown}) }
+
+func servesWebhook(e *evidence.Evidence) error {
+	if _, workloads := servedWebhooks(e); len(workloads) > 0 {
+		return nil
+	}
+	// Where no pod runs, the add-on's programs have had no chance to register one.
+	return cmp.Or(e.Require(evidence.RunsPods), notApplicable("the add-on serves no admission webhook"))
 }
 
 // servedWebhooks finds the admission webhooks that the add-on's own workloads serve, and those workloads.
-func servedWebhooks(e *evidence.Evidence) (hooks []evidence.Webhook, workloads []evidence.Workload, err error) {
+func servedWebhooks(e *evidence.Evidence) (hooks []evidence.Webhook, workloads []evidence.Workload) {
 	for _, w := range e.Webhooks {
 		behind := e.Behind(w.Service)
 		if !w.Admission() || len(behind) == 0 {
@@ -29,18 +34,18 @@ func servedWebhooks(e *evidence.Evidence) (hooks []evidence.Webhook, workloads [
 			}
 		}
 	}
-	if len(workloads) == 0 {
-		return nil, nil, notApplicable("the add-on serves no admission webhook")
-	}
-	return hooks, workloads, nil
+	return hooks, workloads
 }
 
-func scaleWebhooksToZero(ctx context.Context, in *injection) error {
-	_, workloads, err := servedWebhooks(in.before)
-	if err != nil {
-		return err
-	}
+// takeWebhooksDown scales their servers to zero. Where no pod was ever up, the API server only has to start calling them.
+func takeWebhooksDown(ctx context.Context, in *injection) error {
+	_, workloads := servedWebhooks(in.before)
 	targets := refs(workloads)
+	if !in.Cluster.Can(evidence.RunsPods) {
+		in.Omit(evidence.Omission{What: "webhooks that are registered at run time", Lacks: evidence.RunsPods})
+		in.begin("no pod of "+names(targets)+" runs", targets...)
+		return in.Cluster.CallWebhooks(ctx, true)
+	}
 	if i := slices.IndexFunc(targets, func(r evidence.Ref) bool { return r.Kind == "Pod" }); i >= 0 {
 		return notApplicable("nothing would bring back %s, which serves a webhook", targets[i])
 	}
@@ -71,16 +76,4 @@ func scale(ctx context.Context, in *injection, w evidence.Workload, up bool) err
 		return in.Objects.Patch(ctx, in.before, w.Ref, `{"spec":{"template":{"spec":{"nodeSelector":{"seatrial.dev/nowhere":`+nowhere+`}}}}}`)
 	}
 	return in.Objects.Patch(ctx, in.before, w.Ref, fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas), "scale")
-}
-
-// callAbsentWebhooks serves where no pod was ever up: the API server only has to start calling the webhooks.
-func callAbsentWebhooks(ctx context.Context, in *injection) error {
-	_, workloads, err := servedWebhooks(in.before)
-	if err != nil {
-		// The package has no webhook, but its programs might register one.
-		return in.Cluster.Require(evidence.RunsPods)
-	}
-	in.Omit(evidence.Omission{What: "webhooks that are registered at run time", Lacks: evidence.RunsPods})
-	in.begin("no pod of "+names(refs(workloads))+" runs", refs(workloads)...)
-	return in.Cluster.CallWebhooks(ctx, true)
 }

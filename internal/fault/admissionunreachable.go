@@ -14,18 +14,12 @@ import (
 )
 
 func init() {
-	register(spec.AdmissionUnreachable, method{
-		needs:  []evidence.Capability{evidence.RunsPods, evidence.Disposable, evidence.NodeAccess},
-		inject: dropWebhookCalls,
-	})
+	register(spec.AdmissionUnreachable, method{target: servesWebhook, inject: dropWebhookCalls})
 }
 
 // dropWebhookCalls makes the API server's calls hang, and has the add-on's other pods start anew under that.
 func dropWebhookCalls(ctx context.Context, in *injection) error {
-	hooks, workloads, err := servedWebhooks(in.before)
-	if err != nil {
-		return err
-	}
+	hooks, workloads := servedWebhooks(in.before)
 	var unblocks []func(context.Context) error
 	in.heal = func(ctx context.Context) (string, error) {
 		var errs []error

@@ -3,16 +3,10 @@ package fault
 import (
 	"context"
 
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() {
-	register(spec.APIServerRestarted, method{
-		needs:  []evidence.Capability{evidence.RunsPods, evidence.Disposable, evidence.NodeAccess},
-		inject: restartAPIServer,
-	})
-}
+func init() { register(spec.APIServerRestarted, method{inject: restartAPIServer}) }
 
 func restartAPIServer(ctx context.Context, in *injection) error {
 	in.begin("the API server was killed, and came back")

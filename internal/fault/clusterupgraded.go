@@ -6,13 +6,10 @@ import (
 	"fmt"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() {
-	register(spec.ClusterUpgraded, method{needs: []evidence.Capability{evidence.Disposable}, inject: upgradeCluster})
-}
+func init() { register(spec.ClusterUpgraded, method{inject: upgradeCluster}) }
 
 // upgradeCluster moves the control plane to the cell's minor. The planner has had the cluster start on the one before.
 func upgradeCluster(ctx context.Context, in *injection) error {

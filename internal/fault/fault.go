@@ -1,10 +1,9 @@
-// Package fault injects and heals faults. Each fault is one file, which registers it and says what it needs of a cluster.
+// Package fault injects and heals faults. Each fault is one file here, and one row in package spec.
 package fault
 
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -12,17 +11,26 @@ import (
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
-// A method is one way to inject a fault.
+// A method is the way to inject a fault.
 type method struct {
-	needs []evidence.Capability
+	// target, if set, returns an error unless the add-on has what the fault acts on.
+	target func(*evidence.Evidence) error
 	// inject returns once the fault has been seen to take effect.
 	inject func(context.Context, *injection) error
 }
 
-// methods has the ways to inject each fault. The first one that the cluster is capable of is used.
-var methods = map[spec.Fault][]method{}
+var methods = map[spec.Fault]method{}
 
-func register(kind spec.Fault, ways ...method) { methods[kind] = ways }
+func register(kind spec.Fault, m method) { methods[kind] = m }
+
+// CheckTarget returns a *NotApplicableError where the evidence shows nothing for the fault to act on,
+// and an *evidence.IncapableError where its cluster could not have shown it.
+func CheckTarget(kind spec.Fault, e *evidence.Evidence) error {
+	if target := methods[kind].target; target != nil {
+		return target(e)
+	}
+	return nil
+}
 
 // A NotApplicableError says why a fault finds nothing to act on.
 type NotApplicableError struct{ Why string }
@@ -57,26 +65,24 @@ type injection struct {
 	heal healer
 }
 
-// Inject injects a fault. It returns an *evidence.IncapableError on a cluster that cannot have it.
+// Inject injects a fault into a cluster that has the capabilities of its row.
 func (i *Injector) Inject(ctx context.Context, kind spec.Fault) error {
-	ways := methods[kind]
-	if len(ways) == 0 {
-		return fmt.Errorf("no file in package fault registers %s", kind)
-	}
-	chosen := slices.IndexFunc(ways, func(m method) bool { return i.trial.Cluster.Can(m.needs...) })
-	if chosen < 0 {
-		return i.trial.Cluster.Require(ways[0].needs...)
-	}
 	if err := i.trial.Recorder.Rewatch(); err != nil {
 		return err
 	}
 	i.trial.Recorder.CollectLogs(ctx)
 	in := &injection{Trial: i.trial, kind: kind, before: i.trial.Evidence(ctx)}
-	err := ways[chosen].inject(ctx, in)
+	if err := CheckTarget(kind, in.before); err != nil {
+		return err
+	}
+	err := methods[kind].inject(ctx, in)
+	if kind.Traits().Spoils {
+		i.trial.Cluster.MarkDirty()
+	}
 	if in.heal != nil {
 		i.healers[kind] = in.heal
 	}
-	if err == nil && !kind.Lasts() {
+	if err == nil && !kind.Traits().Lasts {
 		in.end("")
 	}
 	return err

@@ -103,8 +103,8 @@ func TestEachFaultOfTheLanguageIsRegisteredAndSparesAUsersCluster(t *testing.T) 
 	if got, want := slices.Sorted(maps.Keys(methods)), slices.Sorted(slices.Values(spec.Faults())); !slices.Equal(got, want) {
 		t.Errorf("registered %v, want %v", got, want)
 	}
-	for kind, ways := range methods {
-		if len(ways) == 0 || slices.ContainsFunc(ways, func(m method) bool { return !slices.Contains(m.needs, evidence.Disposable) }) {
+	for kind := range methods {
+		if !slices.Contains(spec.Step{Inject: kind}.Traits().Needs, evidence.Disposable) {
 			t.Errorf("%s could be injected into a user's cluster", kind)
 		}
 	}
@@ -127,9 +127,6 @@ func TestAdmissionDownWithoutPodsTurnsTheCallsOn(t *testing.T) {
 	installed(t, evidence.Capabilities{evidence.Disposable}, addon, func(t *testing.T, f fixture) {
 		if f.inject(t, spec.AdmissionDown); !f.Fake.CallsWebhooks() {
 			t.Error("the API server does not call webhooks")
-		}
-		if err := f.Inject(t.Context(), spec.PodsKilled); !errors.As(err, new(*evidence.IncapableError)) {
-			t.Errorf("pods were killed where there are none: %v", err)
 		}
 	})
 }

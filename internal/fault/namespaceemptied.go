@@ -12,17 +12,11 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() {
-	register(spec.NamespaceEmptied, method{needs: []evidence.Capability{evidence.RunsPods, evidence.Disposable}, inject: emptyNamespaces})
-}
+func init() { register(spec.NamespaceEmptied, method{target: extendsAPI, inject: emptyNamespaces}) }
 
 // emptyNamespaces deletes all that the add-on has in the namespaces of its workloads, and nothing outside them.
 func emptyNamespaces(ctx context.Context, in *injection) error {
 	e := in.before
-	gone := e.After(spec.NamespaceDeleted)
-	if len(e.Webhooks)+len(e.APIServices) == 0 && !gone {
-		return errNothingGoesStale
-	}
 	namespaces := []string{e.Addon.Namespace}
 	for _, w := range e.Workloads {
 		if !slices.Contains(namespaces, w.Namespace) {
@@ -30,7 +24,7 @@ func emptyNamespaces(ctx context.Context, in *injection) error {
 		}
 	}
 	// The smoke objects may have finalizers that only the controller clears, and it is about to go.
-	if !gone {
+	if !e.After(spec.NamespaceDeleted) {
 		if err := in.DeleteSmoke(ctx); err != nil {
 			in.Omit(evidence.Omission{What: "a namespace without the smoke workload", Why: err.Error()})
 		}

@@ -16,15 +16,17 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() {
-	register(spec.NodeDrained, method{needs: []evidence.Capability{evidence.RunsPods, evidence.Disposable}, inject: drainNode})
-}
+func init() { register(spec.NodeDrained, method{target: hasReplicas, inject: drainNode}) }
 
-// drainNode drains the node of the add-on's leader, as `kubectl drain` does.
-func drainNode(ctx context.Context, in *injection) error {
-	if !slices.ContainsFunc(in.before.Workloads, func(w evidence.Workload) bool { return w.Replicas > 1 }) {
+func hasReplicas(e *evidence.Evidence) error {
+	if !slices.ContainsFunc(e.Workloads, func(w evidence.Workload) bool { return w.Replicas > 1 }) {
 		return notApplicable("no workload of the add-on has two replicas; set that under scenarioValues")
 	}
+	return nil
+}
+
+// drainNode drains the node of the add-on's leader, as `kubectl drain` does. The cluster's own pods move too.
+func drainNode(ctx context.Context, in *injection) error {
 	leader, elected, err := findLeader(ctx, in.Cluster, in.before)
 	if err != nil {
 		return err
@@ -40,8 +42,6 @@ func drainNode(ctx context.Context, in *injection) error {
 		return notApplicable("the cluster has one node; set `cluster: {nodes: 2}` in the scenario")
 	}
 
-	// The cluster's own pods move too, so it will never again be as it was.
-	in.Cluster.MarkDirty()
 	cordon := func(ctx context.Context, on bool) error {
 		node := evidence.Ref{Kind: "Node", Name: leader.Node}
 		return in.Objects.Patch(ctx, in.before, node, fmt.Sprintf(`{"spec":{"unschedulable":%t}}`, on))

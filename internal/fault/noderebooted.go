@@ -12,17 +12,16 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() {
-	register(spec.NodeRebooted, method{
-		needs:  []evidence.Capability{evidence.RunsPods, evidence.Disposable, evidence.NodeAccess},
-		inject: rebootNodes,
-	})
+func init() { register(spec.NodeRebooted, method{target: runsContainers, inject: rebootNodes}) }
+
+func runsContainers(e *evidence.Evidence) error {
+	if !slices.ContainsFunc(e.Pods, func(p evidence.Pod) bool { return runsSince(p, e.Now) }) {
+		return errNoPods
+	}
+	return nil
 }
 
 func rebootNodes(ctx context.Context, in *injection) error {
-	if !slices.ContainsFunc(in.before.Pods, func(p evidence.Pod) bool { return runsSince(p, time.Now()) }) {
-		return notApplicable("the add-on runs no pods")
-	}
 	start := time.Now()
 	in.begin("the nodes were rebooted, which emptied /run and kept their disks")
 	// An add-on that has a hand in the node, as a network plugin does, may be why the cluster's own pods are down.

@@ -8,17 +8,20 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() {
-	register(spec.PodsKilled, method{needs: []evidence.Capability{evidence.RunsPods, evidence.Disposable}, inject: killPods})
+func init() { register(spec.PodsKilled, method{target: hasReplaceablePods, inject: killPods}) }
+
+var errNoPods = notApplicable("the add-on runs no pods")
+
+func hasReplaceablePods(e *evidence.Evidence) error {
+	if len(replaceablePods(e)) == 0 {
+		return errNoPods
+	}
+	return nil
 }
 
 func killPods(ctx context.Context, in *injection) error {
-	pods := replaceablePods(in.before)
-	if len(pods) == 0 {
-		return notApplicable("the add-on runs no pods")
-	}
 	in.begin("all the add-on's pods were killed")
-	return noEffect(in.DeletePods(ctx, pods))
+	return noEffect(in.DeletePods(ctx, replaceablePods(in.before)))
 }
 
 func replaceablePods(e *evidence.Evidence) []evidence.Pod {

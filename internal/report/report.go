@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
@@ -62,13 +63,13 @@ type Verdict string
 
 // The verdicts.
 const (
-	Pass          Verdict = "pass"
-	NotApplicable Verdict = "not-applicable"
-	Known         Verdict = "known"
-	Partial       Verdict = "partial"
-	Fail          Verdict = "fail"
-	Skipped       Verdict = "skipped"
-	Error         Verdict = "error"
+	Pass          = Verdict(diagnose.Pass)
+	NotApplicable = Verdict(diagnose.NotApplicable)
+	Known         = Verdict(diagnose.Known)
+	Partial       = Verdict(diagnose.Partial)
+	Fail          = Verdict(diagnose.Fail)
+	Skipped       = Verdict(diagnose.Skipped)
+	Error         = Verdict(diagnose.Error)
 )
 
 // A Cell is the result of one add-on on one Kubernetes version in one scenario.
@@ -125,9 +126,9 @@ type Cell struct {
 	Flaky bool      `json:"flaky,omitempty"`
 	// InstalledBy is the scenario of the cell whose install this one used.
 	InstalledBy string `json:"installedBy,omitempty"`
-	// After lists the scenarios whose steps ran on that install before this one's.
+	// After lists the scenarios whose steps ran on that install before this one's. Only stored reports have it.
 	After []string `json:"after,omitempty"`
-	// Chained is set where the cell ended otherwise after other cells than alone. All else is then of the run alone.
+	// Chained is set where the cell ended otherwise after other cells than alone. Only stored reports have it.
 	Chained *Attempt `json:"chained,omitempty"`
 }
 
@@ -136,8 +137,8 @@ type Severity string
 
 // The severities.
 const (
-	SeverityError   Severity = "error"
-	SeverityWarning Severity = "warning"
+	SeverityError   = Severity(diagnose.SeverityError)
+	SeverityWarning = Severity(diagnose.SeverityWarning)
 )
 
 // A Finding is a cause, the object at fault, the evidence for it and what to change.

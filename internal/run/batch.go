@@ -3,9 +3,9 @@ package run
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -22,9 +22,8 @@ type batch struct {
 // run gives each cell its result. What needs no cluster is said before any starts.
 func (b *batch) run(ctx context.Context) {
 	var jobs []*job
-	renders := map[spec.Key]bool{}
 	for i, cell := range b.cells {
-		if b.needsCluster(cell) && b.mayRender(ctx, cell, renders) {
+		if b.needsCluster(cell) {
 			jobs = append(jobs, &job{index: i, cell: cell})
 		} else {
 			b.take(ctx, &job{index: i, cell: cell})
@@ -45,26 +44,6 @@ func (b *batch) run(ctx context.Context) {
 		workers = min(len(jobs), cmp.Or(b.options.Parallel, room))
 	}
 	b.work(ctx, workers)
-}
-
-// mayRender reports false for a cell whose package is on this host and does not render. Any other is looked at in its turn.
-// renders notes the rows whose package does, so that they are tried only once.
-func (b *batch) mayRender(ctx context.Context, cell spec.Cell, renders map[spec.Key]bool) bool {
-	row := cell.Key()
-	row.Scenario = ""
-	if renders[row] || slices.ContainsFunc(cell.Current().Sources(), func(s spec.Source) bool { return !isLocal(s) }) {
-		return true
-	}
-	r := b.newCellRun(cell, func(string) {})
-	renders[row] = true
-	// The cell itself meets any error again, and reports it.
-	_ = rescue.Do(func() (err error) {
-		if r.packages.current, err = b.openPackage(ctx, b.sources, cell.Current()); err == nil {
-			renders[row] = !r.unrendered(ctx).Failed()
-		}
-		return err
-	})
-	return renders[row]
 }
 
 // work takes the queue's jobs to their ends, on count workers.
@@ -100,8 +79,7 @@ func (b *batch) take(ctx context.Context, j *job) { b.done(j, b.repeat(ctx, j.ce
 
 func (b *batch) done(j *job, result report.Cell) {
 	if fault := rescue.Do(func() error { b.options.Observer.Done(j.index, result); return nil }); fault != nil {
-		result = b.options.newResult(j.cell)
-		result.Verdict, result.Reason = report.Error, fault.Error()
+		result = b.options.untested(j.cell, diagnose.Outcome{Err: fault})
 	}
 	b.results[j.index] = result
 }

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -25,42 +27,50 @@ type cellRun struct {
 	progress func(string)
 	start    time.Time
 
-	// dir is the cell's folder of evidence, and kept the kubeconfig of the cluster that was kept.
-	dir, kept string
-	result    report.Cell
-	findings  []diagnose.Finding
+	// dir is the cell's folder of evidence.
+	dir     string
+	result  report.Cell
+	outcome diagnose.Outcome
+	policy  diagnose.Policy
 }
 
 func (l *lab) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
 	r := &cellRun{lab: l, cell: cell, redactor: new(redact.Redactor), start: time.Now(), result: l.options.newResult(cell)}
+	podless := !l.options.provider().Can(evidence.RunsPods)
+	r.policy = diagnose.Policy{Allow: cell.Allow, Known: cell.Known, Partial: podless, Narrow: podless}
 	r.progress = func(what string) { progress(r.redactor.Text(what)) }
 	return r
 }
 
 // runCell takes a cell to its verdict. suffix ends the name of its evidence's folder.
+// A panic at any stage makes the cell an error, and leaves the other cells alone.
 func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string)) report.Cell {
+	switch unfit := l.options.unfit(cell); {
+	case cell.NotApplicable == "" && unfit != "" && l.options.Selection.Release():
+		return l.options.untested(cell, diagnose.Outcome{Skipped: unfit}) // it applies to the release, and was not run
+	case cell.NotApplicable != "" || unfit != "":
+		return l.options.untested(cell, diagnose.Outcome{NotApplicable: cmp.Or(cell.NotApplicable, unfit)})
+	}
 	r := l.newCellRun(cell, progress)
-	if reason := cmp.Or(cell.NotApplicable, l.options.unfit(cell)); reason != "" {
-		r.result.Verdict, r.result.Reason = report.NotApplicable, reason
-		if cell.NotApplicable == "" && l.options.Selection.Release() {
-			r.result.Verdict = report.Skipped // it applies to the release, and was not run
-		}
-		return r.result
-	}
-	return r.toVerdict(ctx, suffix)
+	r.fail(rescue.Do(func() error { return r.run(ctx, suffix) }))
+	return r.end(ctx)
 }
 
-// toVerdict runs the cell alone. A panic at any stage makes it an error, and leaves the other cells alone.
-func (r *cellRun) toVerdict(ctx context.Context, suffix string) report.Cell {
-	return r.end(ctx, rescue.Do(func() error { return r.run(ctx, suffix) }))
+// fail adds a failure of the lab to the outcome, if there is one.
+func (r *cellRun) fail(err error) {
+	if errors.Is(err, cluster.ErrUnsupported) {
+		r.outcome.Skipped = err.Error()
+	}
+	r.outcome.Err = errors.Join(r.outcome.Err, err)
 }
 
-// end returns the result of a cell that has ended with err.
-func (r *cellRun) end(ctx context.Context, err error) report.Cell {
-	if err != nil && ctx.Err() != nil {
-		err = errors.New("the run was interrupted")
+// end returns the result of the cell.
+func (r *cellRun) end(ctx context.Context) report.Cell {
+	if r.outcome.Err != nil && ctx.Err() != nil {
+		r.outcome.Skipped = ""
+		r.outcome.Err = errors.New("the run was interrupted")
 	}
-	if fault := rescue.Do(func() error { r.conclude(err); return nil }); fault != nil {
+	if fault := rescue.Do(func() error { r.conclude(); return nil }); fault != nil {
 		r.abandon(fault)
 	}
 	r.result.Seconds = seconds(time.Since(r.start))
@@ -75,50 +85,50 @@ func (o Options) newResult(cell spec.Cell) report.Cell {
 
 // abandon replaces a result that could not be completed, and that may therefore hold text which is not redacted.
 func (r *cellRun) abandon(fault error) {
-	result := r.options.newResult(r.cell)
-	result.Evidence, result.Kubeconfig = r.result.Evidence, r.result.Kubeconfig
-	result.Verdict, result.Reason = report.Error, "a fault in Seatrial itself, whose text could not be redacted"
-	_ = rescue.Do(func() error { result.Reason = r.redactor.Text(fault.Error()); return nil })
+	reason := "a fault in Seatrial itself, whose text could not be redacted"
+	_ = rescue.Do(func() error { reason = r.redactor.Text(fault.Error()); return nil })
+	result := r.options.untested(r.cell, diagnose.Outcome{Err: errors.New(reason)})
+	result.Evidence = r.result.Evidence
+	result.Kubeconfig = r.result.Kubeconfig
 	r.result = result
 }
 
+// run compiles the cell, and executes each of its programs on a clean cluster.
 func (r *cellRun) run(ctx context.Context, suffix string) error {
-	if settled, err := r.prepare(ctx, suffix); settled || err != nil {
+	if err := r.prepare(ctx, suffix); err != nil || r.outcome.Failed() {
 		return err
 	}
-	if r.cell.Scenario.ForEach == "" {
-		return r.onCluster(ctx, r.dir, -1)
-	}
-	for i, prerequisite := range r.cell.Requires {
-		if err := r.onCluster(ctx, filepath.Join(r.dir, folderName("without-"+prerequisite.Name)), i); err != nil {
+	for _, program := range r.options.compile(r.cell) {
+		if err := r.onCluster(ctx, program); err != nil || r.outcome.Err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// prepare does all that comes before a cluster. It reports whether the findings so far settle the cell.
-func (r *cellRun) prepare(ctx context.Context, suffix string) (settled bool, err error) {
+func (o Options) compile(cell spec.Cell) []scenario.Program {
+	return scenario.Compile(cell, o.provider().Capabilities, o.Check != nil)
+}
+
+// prepare does all that comes before a cluster.
+func (r *cellRun) prepare(ctx context.Context, suffix string) (err error) {
 	r.learnSecrets()
 	if err := cmp.Or(ctx.Err(), r.noPool); err != nil {
-		return false, err
+		return err
 	}
 	if err := r.pool.Supports(r.cell.Kubernetes); err != nil {
-		return false, err
+		return err
 	}
 	r.progress("fetch the sources")
 	r.packages, err = r.fetch(ctx, r.cell)
 	if r.judgeListing(ctx, err) {
-		return true, nil
+		return nil
 	}
 	if err != nil {
-		return false, err
+		return err
 	}
 	r.noteInputs()
-	if err := r.clearFolder(suffix); err != nil {
-		return false, err
-	}
-	return r.judgeRender(ctx)
+	return r.clearFolder(suffix)
 }
 
 func (r *cellRun) clearFolder(suffix string) error {
@@ -133,10 +143,6 @@ func (r *cellRun) span(kind, name string, start, end time.Time) {
 	r.result.Timeline = append(r.result.Timeline, span)
 }
 
-func (r *cellRun) notExercised(what ...string) {
-	for _, each := range what {
-		if !slices.Contains(r.result.NotExercised, each) {
-			r.result.NotExercised = append(r.result.NotExercised, each)
-		}
-	}
+func (r *cellRun) omit(what, why string) {
+	r.outcome.Omissions = append(r.outcome.Omissions, evidence.Omission{What: what, Why: why})
 }

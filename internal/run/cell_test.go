@@ -3,6 +3,7 @@ package run
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -51,7 +52,7 @@ func TestTheReportedValuesHoldNoSecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.learnSecrets()
-	r.conclude(nil)
+	r.conclude()
 	if got := string(r.result.Values); got != `{"auth":{"password":"[redacted]","user":"somebody"}}` {
 		t.Errorf("the values are %s", got)
 	}
@@ -66,7 +67,7 @@ func TestValuesThatAreMaskedAlikeDifferInTheirDigests(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.learnSecrets()
-		r.conclude(nil)
+		r.conclude()
 		return r.result
 	}
 	a, b := conclude("adminPassword=48151623"), conclude("adminPassword=48151624")
@@ -92,7 +93,7 @@ func TestAFindingNamesAnObjectWhoseNameIsInASecret(t *testing.T) {
 	r.redactor.Learn("mine-web")
 	r.redactor.Learn("mine-system")
 	object := evidence.Ref{Kind: "Deployment", Namespace: "mine-system", Name: "mine-web"}
-	got := r.finding(diagnose.Finding{Object: object, Message: `"mine-web" is invalid`})
+	got := r.finding(graded(diagnose.Finding{Object: object, Message: `"mine-web" is invalid`}))
 	if got.Object != "Deployment mine-system/mine-web" || got.Message != `"mine-web" is invalid` {
 		t.Errorf("the finding is %+v", got)
 	}
@@ -107,4 +108,19 @@ func TestAShellReadsTheRepeatCommandAsItWasGiven(t *testing.T) {
 	if err != nil || !slices.Contains(strings.Split(string(words), "\n"), dir) {
 		t.Errorf("%s is read as\n%s(%v)", again, words, err)
 	}
+}
+
+func TestFindingsAreRedactedBeforeTheyAreCut(t *testing.T) {
+	r := &cellRun{redactor: new(redact.Redactor)}
+	r.redactor.Learn("canary-canary")
+	leak := diagnose.Finding{Message: "canary-canary", Evidence: []diagnose.Line{{Label: "error", Text: strings.Repeat("x", longestLine-8) + "canary-canary" + strings.Repeat("y", 50)}}}
+	root := leak
+	root.Consequences = []diagnose.Finding{leak}
+	if got := fmt.Sprintf("%+v", r.finding(graded(root))); strings.Contains(got, "canary") || strings.Contains(got, "yyy") {
+		t.Errorf("the finding is %s", got)
+	}
+}
+
+func graded(f diagnose.Finding) diagnose.Graded {
+	return diagnose.Decide(diagnose.Outcome{Findings: []diagnose.Finding{f}}, diagnose.Policy{}).Findings[0]
 }

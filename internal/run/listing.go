@@ -25,6 +25,6 @@ func (r *cellRun) judgeListing(ctx context.Context, fetchErr error) (failed bool
 		}
 	}
 	result := diagnose.JudgeListing(listing)
-	r.findings = append(r.findings, result.Findings...)
+	r.outcome.Findings = append(r.outcome.Findings, result.Findings...)
 	return result.Failed()
 }

@@ -87,7 +87,7 @@ func TestOnlyTheReleaseUnderTestIsJudgedByItsListing(t *testing.T) {
 		} else if err != nil {
 			got = "error"
 		}
-		for _, f := range r.findings {
+		for _, f := range r.outcome.Findings {
 			got += fmt.Sprintf(", %s warning=%v", f.Cause, f.Warning)
 		}
 		if got != want {

@@ -2,19 +2,18 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
-// borrow starts a trial on a cluster, for as long as use runs. withheld is the index of the prerequisite whose turn it is, or -1.
-// use returns the verdict on what it did, and whether the cluster may be kept to show that.
-func (r *cellRun) borrow(ctx context.Context, withheld int, use func(*scenario.Live) (report.Verdict, bool)) error {
+// onCluster borrows a cluster, and executes a program on it.
+func (r *cellRun) onCluster(ctx context.Context, program scenario.Program) error {
 	c, err := r.acquire(ctx)
 	if err != nil {
 		return err
@@ -37,14 +36,17 @@ func (r *cellRun) borrow(ctx context.Context, withheld int, use func(*scenario.L
 	if r.options.Selection.Release() {
 		subject.Public = r.images.Public
 	}
+	check := func(ctx context.Context, namespace string) error {
+		return r.options.Check(ctx, r.cell, Access{Config: c.Config, Kubeconfig: c.Kubeconfig, Namespace: namespace})
+	}
 	live, err = scenario.Start(ctx, c, scenario.Options{
-		Subject: subject, Requires: r.packages.requires, Withheld: withheld, Redactor: r.redactor, Observer: observer{r},
+		Subject: subject, Requires: r.packages.requires, GoCheck: check, Redactor: r.redactor, Observer: observer{r},
 	})
 	if err != nil {
 		return err
 	}
-	verdict, mayKeep := use(live)
-	err = r.giveBack(ctx, c, live, verdict, mayKeep)
+	r.fail(rescue.Do(func() error { return r.execute(ctx, program, live) }))
+	err = r.giveBack(ctx, c, live)
 	givenBack = true
 	return err
 }
@@ -55,10 +57,10 @@ func (r *cellRun) noteCluster(c *cluster.Cluster) {
 		r.result.Kubernetes, r.result.NodeImage, r.result.NodeImageID = c.Version, c.Image, c.ImageID
 	}
 	if r.result.Kubelet = c.Kubelet; c.Kubelet != "" {
-		r.notExercised(fmt.Sprintf("the kubelet of %s: that of %s ran in its place", c.Version, c.Kubelet))
+		r.omit("the kubelet of "+c.Version, "that of "+c.Kubelet+" ran in its place")
 	}
 	if !c.Can(evidence.Disposable) && len(r.options.ImageDirs) > 0 {
-		r.notExercised("--images: an existing cluster pulls for itself")
+		r.omit("--images", "an existing cluster pulls for itself")
 	}
 }
 
@@ -80,12 +82,13 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 }
 
 // giveBack ends the loan of a cluster.
-func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenario.Live, verdict report.Verdict, mayKeep bool) (err error) {
+func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenario.Live) (err error) {
+	verdict := report.Verdict(r.decide().Verdict)
 	// An API server ends with the run, and the next cell needs an existing cluster to itself.
-	wanted := r.options.KeepFailed && mayKeep && ctx.Err() == nil && !verdict.OK()
+	wanted := r.options.KeepFailed && ctx.Err() == nil && !verdict.OK()
 	if wanted && c.Can(evidence.RunsPods, evidence.Disposable) && c.Keep() == nil {
 		live.Detach()
-		r.kept = c.Kubeconfig
+		r.result.Kubeconfig = c.Kubeconfig
 		return nil
 	}
 	began := time.Now()

@@ -11,46 +11,58 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster/providers"
 	"github.com/seatrial/seatrial/internal/diagnose"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/scenario"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // longestLine is where a line of evidence is cut. The cell's folder has all of it.
 const longestLine = 600
 
+func (r *cellRun) decide() diagnose.Decision { return diagnose.Decide(r.outcome, r.policy) }
+
+// decided writes a decision into a result, but for its findings.
+func decided(result report.Cell, d diagnose.Decision) report.Cell {
+	result.Verdict = report.Verdict(d.Verdict)
+	result.Reason = d.Reason
+	result.Unmatched = d.Unmatched
+	return result
+}
+
+// untested is the result of a cell whose outcome holds no finding, and no text from a cluster.
+func (o Options) untested(cell spec.Cell, outcome diagnose.Outcome) report.Cell {
+	return decided(o.newResult(cell), diagnose.Decide(outcome, diagnose.Policy{}))
+}
+
 // conclude completes the result. All text that may have come from the cluster is redacted here.
-func (r *cellRun) conclude(err error) {
+func (r *cellRun) conclude() {
+	decision := r.decide()
+	decision.Reason = r.redactor.Text(decision.Reason)
+	r.result = decided(r.result, decision)
 	result := &r.result
-	cell := r.cell
-	provider := r.options.provider()
-	if !provider.Can(evidence.RunsPods) {
-		cell.Allow, cell.Known = seenOf(cell.Allow, r.findings), seenOf(cell.Known, r.findings)
-	}
-	result.Verdict, result.Reason, result.Unmatched = judge(cell, r.findings, err)
-	if result.Verdict == report.Pass && !provider.Can(evidence.RunsPods) {
-		result.Verdict = report.Partial
-	}
-	result.Reason, result.Again = r.redactor.Text(result.Reason), r.again()
+	result.Again = r.again()
+	result.Unfinished = r.outcome.Unfinished
 	result.Values, result.ValuesDigest = r.values()
-	for i, what := range result.NotExercised {
-		result.NotExercised[i] = r.redactor.Text(what)
+	for _, what := range scenario.NotExercised(r.outcome.Omissions) {
+		result.NotExercised = append(result.NotExercised, r.redactor.Text(what))
 	}
-	for _, warnings := range []bool{false, true} {
-		for _, f := range r.findings {
-			if f.Warning == warnings {
-				result.Findings = append(result.Findings, r.finding(f))
-			}
+	for _, o := range r.outcome.Omissions {
+		if test := o.Test.String(); test != "" && !slices.Contains(result.TestsNotRun, test) {
+			result.TestsNotRun = append(result.TestsNotRun, test)
 		}
+	}
+	for _, f := range decision.Findings {
+		result.Findings = append(result.Findings, r.finding(f))
 	}
 	slices.SortStableFunc(result.Timeline, func(a, b report.Span) int { return cmp.Compare(a.Start, b.Start) })
 }
 
-func (r *cellRun) finding(f diagnose.Finding) report.Finding {
+func (r *cellRun) finding(f diagnose.Graded) report.Finding {
 	r.redactor.Keep(f.Object.Namespace)
 	r.redactor.Keep(f.Object.Name)
 	text := r.redactor.Text
 	out := report.Finding{
-		Cause: f.Cause, Severity: report.SeverityError, Object: f.Object.String(), Message: text(f.Message), Hint: text(f.Hint),
+		Cause: f.Cause, Severity: report.Severity(f.Severity), Object: f.Object.String(), Message: text(f.Message), Hint: text(f.Hint),
 		Context: text(f.Context), File: f.File, Line: f.Line, Ref: f.Object, Identity: f.Identity(text),
 	}
 	for i, detail := range out.Identity.Details {
@@ -60,9 +72,6 @@ func (r *cellRun) finding(f diagnose.Finding) report.Finding {
 	}
 	if f.File != "" && r.packages.current != nil {
 		out.Path = r.packages.current.Path(f.File)
-	}
-	if f.Warning {
-		out.Severity = report.SeverityWarning
 	}
 	if f.Allowed != nil {
 		out.Allowed = f.Allowed.Why

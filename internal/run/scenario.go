@@ -9,57 +9,51 @@ import (
 	"strings"
 	"time"
 
-	"github.com/seatrial/seatrial/internal/cause"
-	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/scenario/replay"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
-// runScenario takes the add-on through its steps. With SEATRIAL_RECORD set, it leaves a recording of them in dir.
-func (r *cellRun) runScenario(ctx context.Context, live *scenario.Live, dir string) (scenario.Result, error) {
-	steps := r.cell.Scenario.Steps
+// execute runs a program, adds what it has shown to the cell's outcome, and writes its evidence.
+// With SEATRIAL_RECORD set, it leaves a recording there too.
+func (r *cellRun) execute(ctx context.Context, program scenario.Program, live *scenario.Live) error {
+	dir := r.dir
+	if program.Without != "" {
+		dir = filepath.Join(dir, folderName("without-"+program.Without))
+	}
+	x := scenario.Execution{Program: program, Source: live, Observer: observer{r}}
 	if os.Getenv("SEATRIAL_RECORD") == "" {
-		return scenario.Run(ctx, live, steps, r.cell.Allow, observer{r})
+		return r.save(ctx, dir, live, x.Run(ctx))
 	}
 	recorder := replay.Record(live)
-	result, err := scenario.Run(ctx, recorder, steps, r.cell.Allow, observer{r})
-	archive, unrecorded := recorder.Archive(steps, r.redactor.JSON)
-	return result, cmp.Or(err, unrecorded, os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, "recording.txtar"), archive, 0o644))
+	x.Source = recorder
+	unsaved := r.save(ctx, dir, live, x.Run(ctx))
+	archive, unrecorded := recorder.Archive(r.cell.Scenario.Steps, r.redactor.JSON)
+	return cmp.Or(unsaved, unrecorded, os.WriteFile(filepath.Join(dir, "recording.txtar"), archive, 0o644))
 }
 
-// finish checks that the right build was tested, and runs the user's Go checks on a cell that has passed.
-func (r *cellRun) finish(ctx context.Context, t *trial.Trial, result *scenario.Result) error {
-	if unused := t.UnusedOverrides(); len(unused) > 0 && !result.Judged.Latest().Failed() {
-		var used []string
-		for _, image := range t.Images() {
-			used = append(used, image.Name)
-		}
-		return fmt.Errorf("nothing under test refers to the image %s, so the wrong build was tested; the add-on uses %s",
-			strings.Join(unused, ", "), strings.Join(used, ", "))
-	}
-	if result.Failed() || r.options.Check == nil {
+// checkBuild returns an error unless the user's build was tested.
+func checkBuild(t *trial.Trial, result scenario.Result) error {
+	unused := t.UnusedOverrides()
+	if len(unused) == 0 || result.Err != nil || result.NotApplicable != "" || result.Judged.Latest().Failed() {
 		return nil
 	}
-	r.progress("run the Go checks")
-	addon := result.Judged.Addon
-	access := Access{Config: t.Cluster.Config, Kubeconfig: t.Cluster.Kubeconfig, Namespace: addon.Namespace}
-	if err := r.options.Check(ctx, r.cell, access); err != nil {
-		result.Findings = append(result.Findings, diagnose.Finding{
-			Cause: cause.CheckFailed, Object: evidence.Ref{Kind: "Release", Namespace: addon.Namespace, Name: addon.Release},
-			Message: "A Go check of the suite failed.", Evidence: []diagnose.Line{{Label: "check", Text: err.Error()}},
-			Hint: "fix the add-on or the check",
-		})
+	var used []string
+	for _, image := range t.Images() {
+		used = append(used, image.Name)
 	}
-	return ctx.Err()
+	return fmt.Errorf("nothing under test refers to the image %s, so the wrong build was tested; the add-on uses %s",
+		strings.Join(unused, ", "), strings.Join(used, ", "))
 }
 
-// save adds what a scenario saw to the cell's result, and writes its evidence.
+// save adds what a program has shown to the cell's outcome, and writes its evidence.
 func (r *cellRun) save(ctx context.Context, dir string, live *scenario.Live, result scenario.Result) error {
+	r.outcome = r.outcome.Then(result.Outcome)
+	r.fail(checkBuild(live.Trial, result))
+	r.noteCluster(live.Trial.Cluster)
 	r.noteImages(live.Images())
 	now := live.Evidence(ctx, false)
-	r.note(result, now)
 	for _, f := range now.Faults {
 		r.span("fault", string(f.Kind), f.Start, cmp.Or(f.End, now.Now))
 	}
@@ -73,17 +67,6 @@ func (r *cellRun) save(ctx context.Context, dir string, live *scenario.Live, res
 		}
 	}
 	return r.redactor.Write(dir, live.Record(cmp.Or(result.Judged, now)))
-}
-
-// note adds a scenario's result to the cell's. now is the evidence at its end.
-func (r *cellRun) note(result scenario.Result, now *evidence.Evidence) {
-	r.findings = append(r.findings, result.Findings...)
-	r.notExercised(result.NotExercised...)
-	r.result.Unfinished = r.result.Unfinished || result.Unfinished
-	// Where the user named no installer, the choice is made only when the package is rendered.
-	if op := now.Latest(); r.result.DefaultInstaller && op.Installer != "" {
-		r.result.Installer, r.result.InstallerVersion = op.Installer, op.InstallerVersion
-	}
 }
 
 // An observer puts a scenario's steps into the cell's progress lines and onto its timeline.

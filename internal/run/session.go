@@ -71,18 +71,18 @@ func (s *Session) Borrow(ctx context.Context, cell spec.Cell, progress func(stri
 // JudgeValues gives the verdict on a chart's ignored values, with the cell's allow and known.
 // pkg is nil if it could not be fetched. trouble is the lab's, and decides the verdict unless a value fails it.
 func (s *Session) JudgeValues(cell spec.Cell, pkg *install.Package, ignored []evidence.IgnoredValue, trouble error) report.Cell {
-	result := diagnose.JudgeValues(ignored, cell.Allow)
-	cell.Allow, cell.Known = seenOf(cell.Allow, result.Findings), seenOf(cell.Known, result.Findings)
 	r := s.lab.newCellRun(cell, func(string) {})
-	r.findings = result.Findings
+	r.policy.Narrow = true
+	r.outcome.Findings = diagnose.JudgeValues(ignored, cell.Allow).Findings
 	r.learnSecrets()
 	if r.packages.current = pkg; pkg != nil {
 		r.noteInputs()
 	}
-	if verdict, _, _ := judge(cell, result.Findings, nil); verdict == report.Fail && trouble != nil {
-		r.notExercised("the settings: " + trouble.Error())
+	if r.decide().Verdict == diagnose.Fail && trouble != nil {
+		r.omit("the settings", trouble.Error())
 		trouble = nil
 	}
-	r.conclude(trouble)
+	r.fail(trouble)
+	r.conclude()
 	return r.result
 }

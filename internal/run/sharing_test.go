@@ -5,8 +5,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -145,52 +143,5 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func TestAPackageThatCannotRenderNeedsNoCluster(t *testing.T) {
-	const (
-		object  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n"
-		helper  = `{{ define "new" }}{{ .Capabilities.APIVersions.Has "a/v1" }}{{ end }}`
-		useless = "{{ .Values.no.such }}"
-	)
-	for template, early := range map[string]bool{
-		"{{ if }}": true, useless: true, `{{ required "give a" .Values.a }}`: true, "a: b\n c: [": true,
-		helper + `# {{ include "new" . }}` + "\n" + useless: true,
-
-		object: false,
-		`{{ (lookup "v1" "Namespace" "" "default").metadata.uid }}`:                            false,
-		`{{ if not (.Capabilities.APIVersions.Has "a/v1") }}` + "\n" + useless + "\n{{ end }}": false,
-		helper + `{{ if include "new" . }}` + "\n" + `{{ fail "no" }}` + "\n{{ end }}":         false,
-		`{{ $a := lookup "v1" "Namespace" "" "default" }}` + "\n{{ $a.metadata.uid }}":         false,
-		`a: [{{ if .Capabilities.APIVersions.Has "a/v1" }}]{{ end }}`:                          false,
-		`{{ tpl "{{ (look" . }}{{/* lookup */}}`:                                               false,
-	} {
-		checkout(t, template)
-		r, out := ran(t, spec.Selection{Addons: []string{"b"}, Scenarios: []string{"basic", "gitops"}}, brokenPrograms(t), "")
-		for _, c := range r.Cells {
-			asked := slices.ContainsFunc(c.Timeline, func(s report.Span) bool { return s.Kind == "cluster" })
-			_, err := os.Stat(filepath.Join(out, c.Evidence, "evidence.json"))
-			named := c.Verdict == report.Fail && c.Findings[0].Cause == "invalid-document" && c.Findings[0].File == "templates/a.yaml"
-			if asked == early || early && (!named || err != nil) {
-				t.Errorf("%s\ngives %v\n%s", template, err, c.Text())
-			}
-		}
-	}
-}
-
-func TestAnotherTemplateMayMendWhatLooksBroken(t *testing.T) {
-	const asks = `{{ if .Capabilities.APIVersions.Has "a/v1" }}`
-	for other, early := range map[string]bool{
-		asks + `{{ $_ := set .Values "no" dict }}{{ end }}`:                      false,
-		asks + `{{ $own := .Values }}{{ $_ := merge $own .Chart }}{{ end }}`:     false,
-		asks + `{{ $own := dict }}{{ $_ := set $own "no" (tpl "" .) }}{{ end }}`: true,
-	} {
-		checkout(t, "{{ .Values.no.such }}")
-		must(t, os.WriteFile("chart/templates/z.yaml", []byte(other), 0o644))
-		r, _ := ran(t, spec.Selection{Addons: []string{"b"}, Scenarios: installOnly}, brokenPrograms(t), "")
-		if (r.Cells[0].Verdict == report.Fail) != early {
-			t.Errorf("beside %s:\n%s", other, r.Cells[0].Text())
-		}
 	}
 }

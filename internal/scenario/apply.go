@@ -8,14 +8,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
-func init() { register("apply", action{do: (*Live).apply}) }
+func init() { register("apply", (*Live).apply) }
 
 // apply puts a scenario's own objects into the cluster. A refusal is evidence for the next expect step.
-func (l *Live) apply(ctx context.Context, step spec.Step) error {
+func (l *Live) apply(ctx context.Context, step Op) error {
 	t := l.Trial
 	for _, given := range step.Apply.Objects {
 		if err := t.Recorder.Rewatch(); err != nil {

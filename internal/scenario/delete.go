@@ -5,15 +5,11 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// A deletion is finished by the cluster's controllers.
-func init() {
-	register("delete", action{needs: []evidence.Capability{evidence.RunsPods}, do: (*Live).delete})
-}
+func init() { register("delete", (*Live).delete) }
 
-func (l *Live) delete(ctx context.Context, step spec.Step) error {
+func (l *Live) delete(ctx context.Context, step Op) error {
 	t := l.Trial
 	if step.Delete.Smoke {
 		for _, o := range slices.Backward(t.Smoke) {

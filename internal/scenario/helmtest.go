@@ -13,15 +13,12 @@ import (
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
-	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
 const helmTest = "helm test"
 
-func init() {
-	register("test", action{do: (*Live).helmTest, describe: func(spec.Step) string { return helmTest }})
-}
+func init() { register("test", (*Live).helmTest) }
 
 // helmTestFollows reports whether the chart's tests are to run after an operation.
 func (l *Live) helmTestFollows(op evidence.Operation, next trial.Release) bool {
@@ -32,7 +29,7 @@ func (l *Live) helmTestFollows(op evidence.Operation, next trial.Release) bool {
 }
 
 // helmTest runs those tests of the installed release that can run on this cluster.
-func (l *Live) helmTest(ctx context.Context, step spec.Step) error {
+func (l *Live) helmTest(ctx context.Context, step Op) error {
 	t := l.Trial
 	t.Update(func(e *evidence.Evidence) { e.Addon.HelmTestDue = false })
 	tester, isHelm := t.Installed.Render.Installer.(install.Tester)

@@ -5,32 +5,20 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/installers"
-	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
 // An install that lacks a prerequisite may wait for it in vain, and need not do so for long.
 const withheldTimeout = 45 * time.Second
 
-func init() {
-	register("install", action{do: (*Live).install, describe: func(s spec.Step) string {
-		switch {
-		case s.Install.BreakOff:
-			return "install, and break off"
-		case s.Release() == "previous":
-			return "install the release before"
-		}
-		return strings.TrimSpace("install " + s.Release())
-	}})
-}
+func init() { register("install", (*Live).install) }
 
-func (l *Live) install(ctx context.Context, s spec.Step) (err error) {
+func (l *Live) install(ctx context.Context, s Op) (err error) {
 	t, step := l.Trial, s.Install
 	if t.Before == nil {
 		if t.Before, err = t.Cluster.Inventory(ctx); err != nil {
@@ -40,7 +28,7 @@ func (l *Live) install(ctx context.Context, s spec.Step) (err error) {
 	if err := t.ForceNamespaces(ctx); err != nil {
 		return err
 	}
-	pkg, usual := t.Package(s.Release()), t.Target
+	pkg, usual := t.Package(s.Traits().Release), t.Target
 	t.Target.Release, t.Target.Namespace = cmp.Or(step.ReleaseName, usual.Release), cmp.Or(step.Namespace, usual.Namespace)
 	t.Target.Via, t.Target.Values = nil, nil
 	if step.Via != "" {
@@ -58,7 +46,7 @@ func (l *Live) install(ctx context.Context, s spec.Step) (err error) {
 		})
 	}
 
-	target, withheld := t.Target, l.prerequisites.withheld
+	target, withheld := t.Target, s.Withheld
 	if withheld != "" {
 		target.Timeout = min(target.Timeout, withheldTimeout)
 		t.Update(func(e *evidence.Evidence) { e.BeginFault(evidence.PrerequisiteWithheld, withheld+" was left out") })

@@ -3,7 +3,6 @@ package scenario
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
@@ -24,6 +23,7 @@ type Live struct {
 	// earlier is the release before the last upgrade.
 	earlier       trial.Release
 	prerequisites prerequisites
+	goCheck       func(ctx context.Context, namespace string) error
 	// renders has what each operation put in.
 	renders []evidence.Render
 	// followed is set once the workloads that a command installed have shown which namespace is the add-on's.
@@ -33,9 +33,10 @@ type Live struct {
 // Options say what a Live installs, and who hears of it.
 type Options struct {
 	Subject trial.Subject
-	// Requires are the prerequisites. Withheld is the index of the one that an install may leave out, or -1.
+	// Requires are the cell's prerequisites.
 	Requires []*install.Package
-	Withheld int
+	// GoCheck is for a program that was compiled with one. It is told the add-on's namespace.
+	GoCheck  func(ctx context.Context, namespace string) error
 	Redactor *redact.Redactor
 	Observer Observer
 }
@@ -48,22 +49,22 @@ func Start(ctx context.Context, c *cluster.Cluster, o Options) (*Live, error) {
 	}
 	return &Live{
 		Trial: t, faults: fault.NewInjector(t), prober: probe.NewProber(t),
-		prerequisites: prerequisites{packages: o.Requires, turn: o.Withheld, observer: o.Observer},
+		prerequisites: prerequisites{packages: o.Requires, observer: o.Observer}, goCheck: o.GoCheck,
 	}, nil
 }
 
+// An action carries out one kind of operation. Each registers itself in its own file, under the operation's key.
+type action func(*Live, context.Context, Op) error
+
+var actions = map[string]action{}
+
+func register(key string, a action) { actions[key] = a }
+
 // Act implements Source.
-func (l *Live) Act(ctx context.Context, step spec.Step) error {
-	a, registered := actions[step.Action()]
-	if !registered {
-		return fmt.Errorf("no file in package scenario registers the step %q", step.Action())
-	}
+func (l *Live) Act(ctx context.Context, op Op) error {
 	l.Trial.Update(func(e *evidence.Evidence) { e.Check = evidence.Check{} })
-	if err := l.Trial.Cluster.Require(a.needs...); err != nil {
-		return err
-	}
 	l.prober.StopWatching()
-	return a.do(l, ctx, step)
+	return actions[op.Key](l, ctx, op)
 }
 
 // Expect implements Source.

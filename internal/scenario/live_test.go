@@ -101,6 +101,7 @@ type simulation struct {
 	images             map[string]string
 	imageDirs          []string
 	prepare            func(*clustertest.Simulator)
+	goCheck            func(namespace string) error
 	want, notExercised string
 }
 
@@ -109,8 +110,8 @@ type silent struct{}
 func (silent) Progress(string)                       {}
 func (silent) StepDone(string, time.Time, time.Time) {}
 
-// stepsOf loads a built-in scenario, or the steps of one that is written in place.
-func stepsOf(t *testing.T, scenario string) []spec.Step {
+// scenarioOf loads a built-in scenario, or the steps of one that is written in place.
+func scenarioOf(t *testing.T, scenario string) *spec.Scenario {
 	t.Helper()
 	if strings.HasPrefix(scenario, "[") {
 		path := filepath.Join(t.TempDir(), "own.yaml")
@@ -123,13 +124,13 @@ func stepsOf(t *testing.T, scenario string) []spec.Step {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return cells[0].Scenario.Steps
+	return cells[0].Scenario
 }
 
 // run returns the causes that were found, or the error, and then what was not exercised.
 func (c simulation) run(t *testing.T) (outcome, notExercised string) {
 	t.Helper()
-	steps := stepsOf(t, c.steps)
+	scenario := scenarioOf(t, c.steps)
 	synctest.Test(t, func(t *testing.T) {
 		if c.capabilities == nil {
 			c.capabilities = wholeCluster
@@ -162,16 +163,25 @@ func (c simulation) run(t *testing.T) (outcome, notExercised string) {
 			return &install.Package{Release: release, Installer: installer}
 		}
 		o := Options{Redactor: new(redact.Redactor), Observer: silent{}}
-		o.Subject = trial.Subject{Cell: spec.Cell{Images: c.images, Scenario: &spec.Scenario{Steps: steps}}, Current: pkg("mine", cmp.Or(c.current, web)), Previous: pkg("mine", c.previous)}
+		o.Subject = trial.Subject{Cell: spec.Cell{Images: c.images, Scenario: scenario}, Current: pkg("mine", cmp.Or(c.current, web)), Previous: pkg("mine", c.previous)}
 		if c.requires != "" {
 			o.Requires = []*install.Package{pkg("needed", c.requires)}
+			o.Subject.Cell.Requires = []spec.Release{o.Requires[0].Release}
+		}
+		if c.previous != "" {
+			o.Subject.Cell.Releases = []spec.Release{o.Subject.Previous.Release, o.Subject.Current.Release}
+		}
+		if c.goCheck != nil {
+			o.GoCheck = func(_ context.Context, namespace string) error { return c.goCheck(namespace) }
 		}
 		live, err := Start(t.Context(), s.Cluster, o)
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer live.Close(t.Context())
-		result, err := Run(t.Context(), live, steps, nil, silent{})
+		program := Compile(o.Subject.Cell, c.capabilities, c.goCheck != nil)[0]
+		result := (&Execution{Program: program, Source: live, Observer: silent{}}).Run(t.Context())
+		err = result.Err
 		var parts []string
 		for _, f := range result.Findings {
 			parts = append(parts, map[bool]string{true: "~"}[f.Warning]+f.Cause)
@@ -179,12 +189,15 @@ func (c simulation) run(t *testing.T) (outcome, notExercised string) {
 		if err != nil {
 			parts = append(parts, "error: "+err.Error())
 		}
+		if result.NotApplicable != "" {
+			parts = append(parts, "not applicable")
+		}
 		if !s.Can(evidence.Disposable) && err == nil {
 			if err := live.Leave(t.Context()); err != nil || len(s.List("Deployment")) > 0 {
 				t.Errorf("the add-on has not left the user's cluster: %v", err)
 			}
 		}
-		outcome, notExercised = strings.Join(parts, " "), strings.Join(result.NotExercised, "\n")
+		outcome, notExercised = strings.Join(parts, " "), strings.Join(NotExercised(result.Omissions), "\n")
 	})
 	return outcome, notExercised
 }
@@ -237,7 +250,7 @@ func TestScenarios(t *testing.T) {
 		"an install that cannot be broken off": {steps: "failed-install", want: "error: install, and break off: the fault did not take effect"},
 		"restart":                              {steps: "restart"},
 		"renamed":                              {steps: "renamed"},
-		"no webhook to take down":              {steps: "admission-down", want: "error: inject admission-down: nothing to act on"},
+		"no webhook to take down":              {steps: "admission-down", want: "not applicable"},
 
 		"a failure ends the steps": {steps: "restart", current: web + and + job("Job", "fail"), want: "not-ready", notExercised: `steps from "inject pods-killed" on`},
 		"a wait in vain is cut":    {steps: "install", current: job("Job", "fail"), hangs: true, want: "not-ready", notExercised: "not fit"},
@@ -250,6 +263,11 @@ func TestScenarios(t *testing.T) {
 			current: strings.Replace(newer, "replicas: 1,", "replicas: 1, updateStrategy: {type: OnDelete},", 1),
 		},
 		"a broken older release": {steps: "upgrade", previous: job("Job", "fail"), want: "error: the upgradeFrom release does not come up"},
+
+		"a Go check that holds":        {steps: "install", goCheck: func(string) error { return nil }},
+		"one that fails":               {steps: "install", goCheck: errors.New, want: "check-failed"},
+		"none after a failure":         {steps: "install", current: job("Job", "fail"), goCheck: errors.New, want: "not-ready"},
+		"none where nothing is tested": {steps: "admission-down", goCheck: errors.New, want: "not applicable"},
 
 		"a prerequisite":            {steps: "install", requires: web},
 		"one that is withheld":      {steps: "missing-prerequisite", requires: web},
@@ -323,7 +341,7 @@ func TestABuildTakesEffectUnderAnUnchangedTag(t *testing.T) {
 
 func TestEachStepOfTheLanguageIsRegistered(t *testing.T) {
 	registered := append(slices.Collect(maps.Keys(actions)), "expect")
-	if got, want := slices.Sorted(slices.Values(registered)), slices.Sorted(slices.Values(spec.Actions())); !slices.Equal(got, want) {
+	if got, want := slices.Sorted(slices.Values(registered)), slices.Sorted(slices.Values(append(spec.Actions(), smokeCommandKey, goCheckKey))); !slices.Equal(got, want) {
 		t.Errorf("registered %v, want %v", got, want)
 	}
 }
@@ -331,12 +349,12 @@ func TestEachStepOfTheLanguageIsRegistered(t *testing.T) {
 // panicking is a Source whose actions panic.
 type panicking struct{ Source }
 
-func (panicking) Prepare(context.Context, spec.Step) error      { return nil }
-func (panicking) Act(context.Context, spec.Step) error          { panic("a bug") }
+func (panicking) Act(context.Context, Op) error                 { panic("a bug") }
 func (panicking) Omissions(context.Context) []evidence.Omission { return nil }
 
 func TestAPanicInAStepIsAnError(t *testing.T) {
-	if _, err := Run(t.Context(), panicking{}, stepsOf(t, "install"), nil, silent{}); err == nil || !strings.Contains(err.Error(), "a bug") {
+	x := Execution{Program: prerequisiteProgram, Source: panicking{}, Observer: silent{}}
+	if err := x.Run(t.Context()).Err; err == nil || !strings.Contains(err.Error(), "a bug") {
 		t.Errorf("got %v", err)
 	}
 }

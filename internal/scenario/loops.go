@@ -23,42 +23,42 @@ const (
 )
 
 // act runs an action, and stops the installer as soon as it waits for what cannot happen.
-func (r *runner) act(ctx context.Context, step spec.Step) error {
+func (x *Execution) act(ctx context.Context, op Op) error {
 	action, cut := context.WithCancel(ctx)
 	defer cut()
 	done := make(chan error, 1)
-	go func() { done <- rescue.Do(func() error { return r.source.Act(action, step) }) }()
+	go func() { done <- rescue.Do(func() error { return x.Source.Act(action, op) }) }()
 	for {
 		select {
 		case err := <-done:
 			return errors.Join(err, ctx.Err())
 		case <-time.After(slowest):
 		}
-		e := r.source.Evidence(ctx, false)
-		if e.Latest().Running() && (diagnose.Judge(e, r.allow).Futile() || r.source.Err() != nil) {
+		e := x.Source.Evidence(ctx, false)
+		if e.Latest().Running() && (diagnose.Judge(e, x.Program.Allow).Futile() || x.Source.Err() != nil) {
 			cut()
 		}
 	}
 }
 
 // expect probes and judges in turns, until waiting would change nothing.
-func (r *runner) expect(ctx context.Context, step spec.Expect) (diagnose.Result, error) {
-	probes, err := r.source.Expect(ctx, step)
+func (x *Execution) expect(ctx context.Context, step spec.Expect) (diagnose.Result, error) {
+	probes, err := x.Source.Expect(ctx, step)
 	if err != nil {
 		return diagnose.Result{}, err
 	}
 	defer probes.Close(ctx)
-	watch := diagnose.Watch{Allow: r.allow}
+	watch := diagnose.Watch{Allow: x.Program.Allow}
 	said, saidAt := "", time.Now()
 	for {
-		if err := errors.Join(probes.Probe(ctx, watch.Result.Serving), r.source.Err()); err != nil {
+		if err := errors.Join(probes.Probe(ctx, watch.Result.Serving), x.Source.Err()); err != nil {
 			return watch.Result, err
 		}
-		if watch.See(r.source.Evidence(ctx, watch.Confirming())) {
-			if !r.result.Failed() {
-				r.result.Judged = watch.Evidence
+		if watch.See(x.Source.Evidence(ctx, watch.Confirming())) {
+			if !x.Failed() {
+				x.Judged = watch.Evidence
 			}
-			r.due = watch.Evidence.Check.Due
+			x.due = watch.Evidence.Check.Due
 			return watch.Result, ctx.Err()
 		}
 		if e := watch.Evidence; e.Now.After(e.Check.Deadline.Add(longestOvertime)) {
@@ -69,13 +69,13 @@ func (r *runner) expect(ctx context.Context, step spec.Expect) (diagnose.Result,
 		}
 		if what := watch.Awaited(); what != said && time.Since(saidAt) > quietestProgress {
 			said, saidAt = what, time.Now()
-			r.observer.Progress("wait: " + what)
+			x.Observer.Progress("wait: " + what)
 		}
-		r.pause(ctx)
+		x.pause(ctx)
 	}
 }
 
-func (r *runner) pause(ctx context.Context) {
+func (x *Execution) pause(ctx context.Context) {
 	tick := time.After(slowest)
 	select {
 	case <-ctx.Done():
@@ -84,6 +84,6 @@ func (r *runner) pause(ctx context.Context) {
 	select {
 	case <-ctx.Done():
 	case <-tick:
-	case <-r.source.Changed():
+	case <-x.Source.Changed():
 	}
 }

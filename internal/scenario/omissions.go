@@ -18,8 +18,8 @@ var needs = map[evidence.Capability]string{
 	evidence.Disposable:      "a cluster of Seatrial's own",
 }
 
-// notExercised is the one place that words omissions. All that lacks the same capability makes one line, at the end.
-func notExercised(omissions []evidence.Omission) []string {
+// NotExercised is the one place that words omissions. All that lacks the same capability makes one line, at the end.
+func NotExercised(omissions []evidence.Omission) []string {
 	var lines []string
 	lacking := map[evidence.Capability][]string{}
 	for i, o := range omissions {

@@ -19,43 +19,31 @@ import (
 type prerequisites struct {
 	packages []*install.Package
 	observer Observer
-	// turn is the index of the one that an install may leave out, and withheld its name while it is left out.
-	turn     int
-	withheld string
 	// installed lists the indexes of those that are in.
 	installed []int
 	images    []evidence.Image
 }
 
-// prerequisiteSteps show that a prerequisite works, which is all that is asked of it.
-var prerequisiteSteps = []spec.Step{
-	{Install: &spec.Install{}},
-	{Expect: &spec.Expect{Checks: []spec.Check{spec.CheckReady, spec.CheckObjects, spec.CheckWebhooks, spec.CheckAPIServices}}},
-}
+// prerequisiteProgram shows that a prerequisite works, which is all that is asked of it.
+var prerequisiteProgram = Program{Ops: []Op{
+	opOf(spec.Step{Install: &spec.Install{}}),
+	opOf(spec.Step{Expect: &spec.Expect{Checks: []spec.Check{spec.CheckReady, spec.CheckObjects, spec.CheckWebhooks, spec.CheckAPIServices}}}),
+}}
 
-// Prepare implements Source. Before an install, it installs the prerequisites that are not in yet.
-func (l *Live) Prepare(ctx context.Context, step spec.Step) error {
-	if step.Install == nil {
+// Require implements Source.
+func (l *Live) Require(ctx context.Context, op Op) error {
+	p := &l.prerequisites
+	if slices.Contains(p.installed, op.Prerequisite) {
 		return nil
 	}
-	p := &l.prerequisites
-	p.withheld = ""
-	for i, pkg := range p.packages {
-		if step.Install.Withhold && i == p.turn {
-			p.withheld = pkg.Release.Name
-			continue
-		}
-		if slices.Contains(p.installed, i) {
-			continue
-		}
-		namespace := pkg.Target(l.Trial.Cluster.Config).Namespace
-		err := l.Trial.AsPrerequisite(namespace, func() error { return l.installPrerequisite(ctx, pkg) })
-		// It may need the one that is left out. Then it gets a second try at the next install.
-		if err == nil {
-			p.installed = append(p.installed, i)
-		} else if p.withheld == "" || ctx.Err() != nil {
-			return fmt.Errorf("prerequisite %s: %w", pkg.Release.Name, err)
-		}
+	pkg := p.packages[op.Prerequisite]
+	namespace := pkg.Target(l.Trial.Cluster.Config).Namespace
+	err := l.Trial.AsPrerequisite(namespace, func() error { return l.installPrerequisite(ctx, pkg) })
+	// It may need the one that is left out. Then it gets a second try at the next install.
+	if err == nil {
+		p.installed = append(p.installed, op.Prerequisite)
+	} else if op.Withheld == "" || ctx.Err() != nil {
+		return fmt.Errorf("%s: %w", op.Name, err)
 	}
 	return nil
 }
@@ -68,7 +56,8 @@ func (l *Live) installPrerequisite(ctx context.Context, pkg *install.Package) er
 		return err
 	}
 	defer sub.Close(ctx)
-	_, err = Run(ctx, sub, prerequisiteSteps, nil, prefixed{l.prerequisites.observer, "prerequisite " + pkg.Release.Name + ": "})
+	observer := prefixed{l.prerequisites.observer, "prerequisite " + pkg.Release.Name + ": "}
+	err = (&Execution{Program: prerequisiteProgram, Source: sub, Observer: observer}).Run(ctx).Err
 	l.prerequisites.images = append(l.prerequisites.images, sub.Images()...)
 	switch {
 	case errors.Is(err, trial.ErrInstalled):

@@ -2,30 +2,38 @@ package scenario
 
 import (
 	"context"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func init() {
-	register("run", action{do: (*Live).runCommand, describe: func(s spec.Step) string {
-		if s.Implied {
-			return "the smoke's command"
-		}
-		return "run " + s.Run.Args[0] // the arguments may hold a secret
-	}})
+	register("run", func(l *Live, ctx context.Context, op Op) error {
+		return l.runCommand(ctx, op.Run, evidence.StepCommand)
+	})
+	register(smokeCommandKey, func(l *Live, ctx context.Context, _ Op) error {
+		return l.runCommand(ctx, l.Trial.SmokeWorkload().Run, evidence.SmokeCommand)
+	})
+	register(goCheckKey, (*Live).runGoCheck)
 }
 
-// runCommand runs the step's command or, in an implied step, that of the installed release's smoke.
-func (l *Live) runCommand(ctx context.Context, step spec.Step) error {
-	t, command, kind := l.Trial, step.Run, evidence.StepCommand
-	if step.Implied {
-		command, kind = t.SmokeWorkload().Run, evidence.SmokeCommand
-	}
-	return t.AsTest(ctx, func() error {
-		test, err := t.RunTest(ctx, command)
+func (l *Live) runCommand(ctx context.Context, command *spec.Command, kind evidence.TestKind) error {
+	return l.Trial.AsTest(ctx, func() error {
+		test, err := l.Trial.RunTest(ctx, command)
 		test.Kind = kind
 		l.prober.NoteTest(test)
 		return err
+	})
+}
+
+func (l *Live) runGoCheck(ctx context.Context, _ Op) error {
+	return l.Trial.AsTest(ctx, func() error {
+		test := evidence.Test{Kind: evidence.GoCheck, Start: time.Now()}
+		if err := l.goCheck(ctx, l.Trial.Target.Namespace); err != nil {
+			test.Error = err.Error()
+		}
+		l.prober.NoteTest(test)
+		return nil
 	})
 }

@@ -5,15 +5,11 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
-	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// What an uninstall does depends on the add-on's hooks and finalizers, and on the cluster's controllers.
-func init() {
-	register("uninstall", action{needs: []evidence.Capability{evidence.RunsPods}, do: (*Live).uninstall})
-}
+func init() { register("uninstall", (*Live).uninstall) }
 
-func (l *Live) uninstall(ctx context.Context, step spec.Step) error {
+func (l *Live) uninstall(ctx context.Context, step Op) error {
 	t, installed := l.Trial, l.Trial.Installed
 	t.Recorder.CollectLogs(ctx)
 	return l.operate(ctx, evidence.Operation{Action: evidence.Uninstall}, installed, func() install.Outcome {

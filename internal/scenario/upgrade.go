@@ -8,29 +8,20 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/gitops"
-	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
 func init() {
-	register("upgrade", action{do: (*Live).upgrade, describe: func(s spec.Step) string {
-		switch {
-		case s.Upgrade.Again:
-			return "upgrade again"
-		case s.Release() != "":
-			return "upgrade to " + s.Release()
-		}
-		return "upgrade"
-	}})
-	register("rollback", action{do: (*Live).rollback, describe: func(spec.Step) string { return "roll back" }})
+	register("upgrade", (*Live).upgrade)
+	register("rollback", (*Live).rollback)
 }
 
-func (l *Live) upgrade(ctx context.Context, step spec.Step) error {
+func (l *Live) upgrade(ctx context.Context, step Op) error {
 	t, op := l.Trial, evidence.Operation{Action: evidence.Upgrade, Again: step.Upgrade.Again}
 	pkg := t.Installed.Package
 	switch {
 	case !op.Again:
-		pkg, t.Target.Values, l.earlier = t.Package(step.Release()), step.Upgrade.Values, t.Installed
+		pkg, t.Target.Values, l.earlier = t.Package(step.Traits().Release), step.Upgrade.Values, t.Installed
 	case l.earlier.Package == pkg && len(t.Target.Values) == 0:
 		l.prober.KeepNothing()
 		return nil
@@ -84,7 +75,7 @@ func (l *Live) unstable(ctx context.Context, later install.Render) []evidence.Di
 	return install.Differences(gitops.Resources(synced.Render.Documents), gitops.Resources(later.Documents))
 }
 
-func (l *Live) rollback(ctx context.Context, _ spec.Step) error {
+func (l *Live) rollback(ctx context.Context, _ Op) error {
 	t, earlier := l.Trial, l.earlier
 	// The installer that upgraded also rolls back, to a revision that the earlier one has kept.
 	rollbacker, able := t.Installed.Render.Installer.(install.Rollbacker)

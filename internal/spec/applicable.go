@@ -62,10 +62,8 @@ func (c Cell) beyondCommands() string {
 		}
 		switch {
 		case installed.Command == nil:
-		case step.Install != nil && step.Install.Via != "":
-			return "this scenario needs a package that can be rendered, and a command installs this one"
-		case step.breaksOff():
-			return "this scenario breaks off an installer part-way, and a command installs this add-on"
+		case step.Traits().NeedsPackage != "":
+			return step.Traits().NeedsPackage
 		case step.Uninstall != nil && installed.Command.Uninstall == nil:
 			return "there is no way to uninstall; add uninstall to the add-on's command"
 		}

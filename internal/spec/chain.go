@@ -12,7 +12,7 @@ import (
 // chain lists the entries of upgradeFrom that the scenario's steps name, in their order.
 func (s *Scenario) chain() (names []string) {
 	for _, step := range s.Steps {
-		if name := step.Release(); name != "" && name != previousRelease && !slices.Contains(names, name) {
+		if name := step.Traits().Release; name != "" && name != previousRelease && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -21,7 +21,7 @@ func (s *Scenario) chain() (names []string) {
 
 // checkChain refuses "previous" beside a name: the one makes a cell of each entry of upgradeFrom, and the other picks one.
 func (s *Scenario) checkChain(at position) error {
-	i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Release() == previousRelease })
+	i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Traits().Release == previousRelease })
 	if names := s.chain(); i >= 0 && len(names) > 0 {
 		return at.item(i).errorf("another step names the release %s, so this one has to name its entry of upgradeFrom too", names[0])
 	}

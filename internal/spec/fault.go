@@ -1,6 +1,9 @@
 package spec
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // A Fault is something that can be injected.
 type Fault string
@@ -18,31 +21,35 @@ const (
 	ClusterUpgraded      Fault = "cluster-upgraded"
 )
 
-type faultRow struct {
-	name  Fault
-	lasts bool
+// FaultTraits are all that the planner, the compiler and the judge know of a fault.
+type FaultTraits struct {
+	// Needs is what the cluster must be capable of, besides being Seatrial's own.
+	Needs Capabilities
+	// Lasts is set where the fault stays until a heal step. The others are over when their step is.
+	Lasts bool
+	// StopsAPI is set where the API server is away meanwhile, so that no program can be expected to run.
+	StopsAPI bool
+	// Removes is set where the fault takes the add-on away, so that what stays of it is stale.
+	Removes bool
+	// Spoils is set where no other cell can use the cluster afterwards.
+	Spoils bool
 }
 
-// faultTable has every fault, and whether it lasts until a heal step.
-var faultTable = []faultRow{
-	{AdmissionDown, true},
-	{AdmissionUnreachable, true},
-	{PodsKilled, false},
-	{APIServerRestarted, false},
-	{NamespaceEmptied, false},
-	{NodeDrained, true},
-	{NamespaceDeleted, false},
-	{NodeRebooted, false},
-	{ClusterUpgraded, false},
+// faults has a row for each fault. Its file in package fault injects it.
+var faults = map[Fault]FaultTraits{
+	AdmissionDown:        {Lasts: true},
+	AdmissionUnreachable: {Needs: Capabilities{RunsPods, NodeAccess}, Lasts: true},
+	PodsKilled:           {Needs: Capabilities{RunsPods}},
+	APIServerRestarted:   {Needs: Capabilities{RunsPods, NodeAccess}, StopsAPI: true, Spoils: true},
+	NamespaceEmptied:     {Needs: Capabilities{RunsPods}, Removes: true},
+	NodeDrained:          {Needs: Capabilities{RunsPods}, Lasts: true, Spoils: true},
+	NamespaceDeleted:     {Needs: Capabilities{RunsPods}, Removes: true},
+	NodeRebooted:         {Needs: Capabilities{RunsPods, NodeAccess}, StopsAPI: true, Spoils: true},
+	ClusterUpgraded:      {StopsAPI: true, Spoils: true},
 }
 
 // Faults lists what a step can inject.
-func Faults() (names []Fault) {
-	for _, row := range faultTable {
-		names = append(names, row.name)
-	}
-	return names
-}
+func Faults() []Fault { return slices.Sorted(maps.Keys(faults)) }
 
-// Lasts reports whether the fault stays until a heal step. The others are over when their step is.
-func (f Fault) Lasts() bool { return slices.Contains(faultTable, faultRow{f, true}) }
+// Traits returns the fault's row.
+func (f Fault) Traits() FaultTraits { return faults[f] }

@@ -67,8 +67,6 @@ type Step struct {
 
 	// Continue lets the scenario go on after this step has failed, to find further defects.
 	Continue bool `yaml:"continue,omitempty"`
-	// Implied is set on a step that the engine has added, such as the helm test after an install.
-	Implied bool `yaml:"-" json:"-"`
 }
 
 // Test runs the tests of the chart that is installed.

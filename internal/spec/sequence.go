@@ -4,44 +4,25 @@ import "slices"
 
 // Injects reports whether the scenario harms its cluster on purpose: it injects a fault, or makes an install fail.
 func (s *Scenario) Injects() bool {
-	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Inject != "" || step.withholds() || step.breaksOff() })
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Traits().Injects })
 }
 
 func (s Step) withholds() bool     { return s.Install != nil && s.Install.Withhold }
-func (s Step) breaksOff() bool     { return s.Install != nil && s.Install.BreakOff }
-func (s Step) installsOlder() bool { return s.Install != nil && s.Release() != "" }
-func (s Step) upgrades() bool      { return s.Upgrade != nil }
+func (s Step) installsOlder() bool { return s.Install != nil && s.Traits().Release != "" }
+func (s Step) upgrades() bool      { return s.Traits().Effect == Upgrades }
+func (s Step) installs() bool      { return s.Traits().Effect == Installs }
 
-// Release is "previous" or the name of an entry of upgradeFrom, for a step that puts such a release in. Otherwise it is empty.
-func (s Step) Release() (name string) {
-	if s.Install != nil {
-		name = s.Install.Release
-	} else if s.Upgrade != nil {
-		name = s.Upgrade.Release
-	}
-	if name == "current" {
-		return ""
-	}
-	return name
+// checks reports whether the step judges the add-on.
+func (s Step) checks() bool { return s.Expect != nil || s.Traits().Tests }
+
+// installsCurrent reports whether the step must put the release under test in.
+func (s Step) installsCurrent() bool {
+	return (s.installs() || s.upgrades()) && s.Traits().Release == ""
 }
 
 // upgradesCluster reports whether the scenario starts on the minor before its cell's.
 func (s *Scenario) upgradesCluster() bool {
 	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Inject == ClusterUpgraded })
-}
-
-// checks reports whether the step judges the add-on.
-func (s Step) checks() bool { return s.Expect != nil || s.Tests() }
-
-// Tests reports whether the step runs one of the project's own tests.
-func (s Step) Tests() bool { return s.Run != nil || s.Test != nil }
-
-// installs reports whether the step must put a release in. With a prerequisite withheld, an install may be refused.
-func (s Step) installs() bool { return s.Install != nil && !s.withholds() && !s.breaksOff() }
-
-// installsCurrent reports whether the step must put the release under test in.
-func (s Step) installsCurrent() bool {
-	return (s.installs() || s.upgrades() && !s.Upgrade.Again) && s.Release() == ""
 }
 
 // follows reports whether a step of the second sort comes after one of the first.
@@ -122,18 +103,16 @@ type sequence struct {
 }
 
 func (q *sequence) allows(at position, step Step) error {
-	switch {
-	case !q.installed && (step.Upgrade != nil || step.Uninstall != nil || step.Test != nil):
+	switch traits := step.Traits(); {
+	case traits.After != 0 && !q.installed:
 		return at.errorf("nothing is installed at this step")
-	case !q.upgraded && step.Rollback != nil:
-		return at.errorf("no upgrade comes before this rollback")
-	case !q.upgraded && step.Upgrade != nil && step.Upgrade.Again:
-		return at.errorf("no upgrade comes before this one, so there is none to repeat")
+	case traits.After == Upgrades && !q.upgraded:
+		return at.errorf("no upgrade comes before this %s", step.Action())
 	case q.clusterUpgraded && step.Inject == ClusterUpgraded:
 		return at.errorf("a scenario can upgrade its cluster only once")
 	case q.injected[step.Inject]:
 		return at.errorf("%s is already injected at this step", step.Inject)
-	case step.Heal != "" && !step.Heal.Lasts():
+	case step.Heal != "" && !step.Heal.Traits().Lasts:
 		return at.errorf("%s cannot be healed: it is over when its step is", step.Heal)
 	case step.Heal != "" && !q.injected[step.Heal]:
 		return at.errorf("%s cannot be healed: it is not injected at this step", step.Heal)
@@ -142,8 +121,16 @@ func (q *sequence) allows(at position, step Step) error {
 }
 
 func (q *sequence) take(step Step) {
-	q.injected[step.Inject], q.injected[step.Heal] = step.Inject.Lasts(), false
+	q.injected[step.Inject] = step.Inject.Traits().Lasts
+	q.injected[step.Heal] = false
 	q.clusterUpgraded = q.clusterUpgraded || step.Inject == ClusterUpgraded
-	q.installed = (q.installed || step.Install != nil) && step.Uninstall == nil
-	q.upgraded = q.installed && (q.upgraded || step.Upgrade != nil)
+	switch step.Traits().Effect {
+	case Installs, BeginsInstall:
+		q.installed = true
+	case Upgrades:
+		q.upgraded = q.installed
+	case Uninstalls:
+		q.installed = false
+		q.upgraded = false
+	}
 }

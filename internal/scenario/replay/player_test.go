@@ -130,7 +130,7 @@ func (p *player) begin(kind string) (*phase, error) {
 	return next, nil
 }
 
-func (p *player) Act(ctx context.Context, _ spec.Step) error {
+func (p *player) Act(ctx context.Context, _ scenario.Op) error {
 	next, err := p.begin("act")
 	if err != nil {
 		return err
@@ -180,9 +180,9 @@ func (p *player) Omissions(ctx context.Context) []evidence.Omission {
 	return p.Evidence(ctx, false).Omissions
 }
 
-func (*player) Prepare(context.Context, spec.Step) error { return nil }
-func (*player) Changed() <-chan struct{}                 { return nil }
-func (*player) Err() error                               { return nil }
-func (*player) Ping(context.Context) error               { return nil }
-func (*player) Probe(context.Context, bool) error        { return nil }
-func (*player) Close(context.Context)                    {}
+func (*player) Require(context.Context, scenario.Op) error { return nil }
+func (*player) Changed() <-chan struct{}                   { return nil }
+func (*player) Err() error                                 { return nil }
+func (*player) Ping(context.Context) error                 { return nil }
+func (*player) Probe(context.Context, bool) error          { return nil }
+func (*player) Close(context.Context)                      {}

@@ -49,9 +49,9 @@ type Recorder struct {
 func Record(source scenario.Source) *Recorder { return &Recorder{Source: source, last: []byte("{}")} }
 
 // Act implements scenario.Source.
-func (r *Recorder) Act(ctx context.Context, step spec.Step) error {
+func (r *Recorder) Act(ctx context.Context, op scenario.Op) error {
 	r.note("act")
-	err := r.Source.Act(ctx, step)
+	err := r.Source.Act(ctx, op)
 	if incapable, ok := errors.AsType[*evidence.IncapableError](err); ok {
 		r.note("incapable " + string(incapable.Lacks))
 	} else if ctx.Err() != nil {

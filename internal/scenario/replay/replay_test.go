@@ -17,6 +17,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/scenario"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 var update = flag.Bool("update", false, "write the golden files")
@@ -28,6 +29,13 @@ func (stepLog) Progress(string) {}
 
 func (l stepLog) StepDone(name string, _, _ time.Time) { fmt.Fprintln(l, "step:", name) }
 
+// execute compiles the steps for the recorded cluster and a cell with an older release, and runs them.
+func execute(t *testing.T, steps []spec.Step, phases []*phase, source scenario.Source, out *strings.Builder) scenario.Result {
+	cell := spec.Cell{Scenario: &spec.Scenario{Steps: steps}, Releases: make([]spec.Release, 2)}
+	program := scenario.Compile(cell, phases[len(phases)-1].frames[0].Capabilities, false)[0]
+	return (&scenario.Execution{Program: program, Source: source, Observer: stepLog{out}}).Run(t.Context())
+}
+
 // play takes a recording through the loops and the judge, and describes all that came of it.
 func play(t *testing.T, archive *txtar.Archive) string {
 	t.Helper()
@@ -38,12 +46,15 @@ func play(t *testing.T, archive *txtar.Archive) string {
 	var out strings.Builder
 	synctest.Test(t, func(t *testing.T) {
 		source := &player{phases: phases}
-		result, err := scenario.Run(t.Context(), source, steps, nil, stepLog{&out})
+		result := execute(t, steps, phases, source, &out)
 		for _, line := range source.log {
 			fmt.Fprintln(&out, "replay:", line)
 		}
-		if err != nil {
-			fmt.Fprintln(&out, "error:", err)
+		if result.NotApplicable != "" {
+			fmt.Fprintln(&out, "not applicable:", result.NotApplicable)
+		}
+		if result.Err != nil {
+			fmt.Fprintln(&out, "error:", result.Err)
 		}
 		for _, f := range result.Findings {
 			describe(&out, f, "")
@@ -51,7 +62,7 @@ func play(t *testing.T, archive *txtar.Archive) string {
 		if result.Unfinished {
 			fmt.Fprintln(&out, "unfinished")
 		}
-		for _, what := range result.NotExercised {
+		for _, what := range scenario.NotExercised(result.Omissions) {
 			fmt.Fprintln(&out, "not exercised:", what)
 		}
 	})
@@ -122,7 +133,7 @@ func TestARecordingHoldsAllThatTheLoopsSaw(t *testing.T) {
 	}
 	recorder := Record(&player{phases: phases})
 	synctest.Test(t, func(t *testing.T) {
-		if _, err := scenario.Run(t.Context(), recorder, steps, nil, stepLog{new(strings.Builder)}); err != nil {
+		if err := execute(t, steps, phases, recorder, new(strings.Builder)).Err; err != nil {
 			t.Error(err)
 		}
 	})

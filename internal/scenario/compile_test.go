@@ -27,9 +27,9 @@ type testedAddon struct {
 	steps    []string
 }
 
-func (a *testedAddon) Act(_ context.Context, step spec.Step) error {
+func (a *testedAddon) Act(_ context.Context, step Op) error {
 	a.untested = step.Install != nil || step.Upgrade != nil || a.untested && step.Test == nil
-	if describe(step) == a.fails {
+	if step.Name == a.fails {
 		a.ran = append(a.ran, evidence.Test{Error: "exit status 1"})
 	}
 	return nil
@@ -51,7 +51,6 @@ func (a *testedAddon) Evidence(context.Context, bool) *evidence.Evidence {
 }
 
 func (a *testedAddon) StepDone(name string, _, _ time.Time)        { a.steps = append(a.steps, name) }
-func (*testedAddon) Prepare(context.Context, spec.Step) error      { return nil }
 func (*testedAddon) Omissions(context.Context) []evidence.Omission { return nil }
 func (*testedAddon) Err() error                                    { return nil }
 func (*testedAddon) Ping(context.Context) error                    { return nil }
@@ -82,11 +81,56 @@ func TestImpliedSteps(t *testing.T) {
 				steps = append(steps, named[name])
 			}
 			addon := &testedAddon{fails: c.fails}
-			result, err := Run(t.Context(), addon, steps, nil, addon)
+			program := Compile(spec.Cell{Scenario: &spec.Scenario{Steps: steps}}, wholeCluster, false)[0]
+			result := (&Execution{Program: program, Source: addon, Observer: addon}).Run(t.Context())
+			err := result.Err
 			if got := strings.Join(addon.steps, "; "); got != c.want || err != nil || result.Failed() != (c.fails != "") {
 				t.Errorf("%s:\n got %s\nwant %s\n%+v, %v", c.steps, got, c.want, result.Findings, err)
 			}
 		})
+	}
+}
+
+func TestCompile(t *testing.T) {
+	for _, c := range []struct {
+		scenario string
+		can      evidence.Capabilities
+		requires []string
+		want     string
+	}{
+		{"restart", wholeCluster, nil, "install, expect installed, inject pods-killed!, inject apiserver-restarted, expect installed"},
+		{"restart", bareServer, nil, `install, expect installed, omitted: the scenario's steps from "inject pods-killed" on`},
+		{"[{install: {release: previous}}, {expect: ready}]", bareServer, []string{"a"}, "prerequisite a, install, expect ready"},
+		{"missing-prerequisite", wholeCluster, []string{"a", "b"},
+			"prerequisite b without a, install without a, expect everyday, prerequisite a, prerequisite b, install, expect installed | " +
+				"prerequisite a, install without b, expect everyday, prerequisite a, prerequisite b, install, expect installed"},
+	} {
+		cell := spec.Cell{Scenario: scenarioOf(t, c.scenario)}
+		for _, name := range c.requires {
+			cell.Requires = append(cell.Requires, spec.Release{Name: name})
+		}
+		var programs []string
+		for _, p := range Compile(cell, c.can, false) {
+			var ops []string
+			for _, op := range p.Ops {
+				if op.Withheld != "" {
+					op.Name += " without " + op.Withheld
+				}
+				if op.JudgedAtOnce {
+					op.Name += "!"
+				}
+				if op.IfDue == nil {
+					ops = append(ops, op.Name)
+				}
+			}
+			for _, omitted := range p.Omitted {
+				ops = append(ops, "omitted: "+omitted.What)
+			}
+			programs = append(programs, strings.Join(ops, ", "))
+		}
+		if got := strings.Join(programs, " | "); got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", c.scenario, got, c.want)
+		}
 	}
 }
 

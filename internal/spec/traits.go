@@ -1,0 +1,148 @@
+package spec
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// An Effect is what a step does to the add-on's release.
+type Effect int
+
+// The effects. Most steps have none.
+const (
+	// Installs puts the release in, and BeginsInstall is an install that may be refused or left half done.
+	Installs Effect = iota + 1
+	BeginsInstall
+	// Upgrades moves to another release, and Reapplies puts the last one in again.
+	Upgrades
+	Reapplies
+	RollsBack
+	Uninstalls
+)
+
+// StepTraits are all that the planner and the compiler know of a step.
+type StepTraits struct {
+	// Name stands in progress lines and on the timeline.
+	Name string
+	// Needs is what the cluster must be capable of.
+	Needs  Capabilities
+	Effect Effect
+	// Release is "previous" or the name of an entry of upgradeFrom, where the step puts such a release in.
+	Release string
+	// After is Installs or Upgrades, where such a step has to come before this one.
+	After Effect
+	// Injects is set where the step harms the cluster or the installer on purpose.
+	Injects bool
+	// Tests is set where the step runs one of the project's own tests.
+	Tests bool
+	// NeedsPackage says why the step cannot be taken with an add-on that a command installs.
+	NeedsPackage string
+}
+
+// steps has a row for each action of Step, under its key. Its file in package scenario carries it out.
+var steps = map[string]func(Step) StepTraits{
+	"install":   func(s Step) StepTraits { return s.Install.traits() },
+	"upgrade":   func(s Step) StepTraits { return s.Upgrade.traits() },
+	"expect":    func(s Step) StepTraits { return StepTraits{Name: s.Expect.name()} },
+	"rollback":  always(StepTraits{Name: "roll back", Effect: RollsBack, After: Upgrades}),
+	"uninstall": always(StepTraits{Name: "uninstall", Effect: Uninstalls, After: Installs, Needs: Capabilities{RunsPods}}),
+	"apply":     always(StepTraits{Name: "apply"}),
+	"delete":    always(StepTraits{Name: "delete", Needs: Capabilities{RunsPods}}),
+	"test":      always(StepTraits{Name: "helm test", After: Installs, Tests: true}),
+	// A command's arguments may hold a secret.
+	"run":  func(s Step) StepTraits { return StepTraits{Name: "run " + s.Run.Args[0], Tests: true} },
+	"heal": func(s Step) StepTraits { return StepTraits{Name: "heal " + string(s.Heal)} },
+	"inject": func(s Step) StepTraits {
+		needs := slices.Concat(s.Inject.Traits().Needs, Capabilities{Disposable})
+		return StepTraits{Name: "inject " + string(s.Inject), Needs: needs, Injects: true}
+	},
+}
+
+func always(traits StepTraits) func(Step) StepTraits { return func(Step) StepTraits { return traits } }
+
+// Traits returns the step's row.
+func (s Step) Traits() StepTraits { return steps[s.Action()](s) }
+
+func (i *Install) traits() StepTraits {
+	t := StepTraits{Effect: Installs, Release: olderRelease(i.Release)}
+	t.Name = strings.TrimSpace("install " + t.Release)
+	if t.Release == previousRelease {
+		t.Name = "install the release before"
+	}
+	if i.Withhold || i.BreakOff {
+		t.Effect = BeginsInstall
+		t.Injects = true
+	}
+	if i.BreakOff {
+		t.Name = "install, and break off"
+		t.NeedsPackage = "this scenario breaks off an installer part-way, and a command installs this add-on"
+	}
+	if i.Via != "" {
+		t.NeedsPackage = "this scenario needs a package that can be rendered, and a command installs this one"
+	}
+	return t
+}
+
+func (u *Upgrade) traits() StepTraits {
+	if u.Again {
+		return StepTraits{Name: "upgrade again", Effect: Reapplies, After: Upgrades}
+	}
+	t := StepTraits{Name: "upgrade", Effect: Upgrades, After: Installs, Release: olderRelease(u.Release)}
+	if t.Release != "" {
+		t.Name += " to " + t.Release
+	}
+	return t
+}
+
+func olderRelease(name string) string {
+	if name == "current" {
+		return ""
+	}
+	return name
+}
+
+// name lists the checks as a scenario would, with "installed" for all that it stands for.
+func (e *Expect) name() string {
+	var names []string
+	for i := 0; i < len(e.Checks); i++ {
+		if end := i + len(installedChecks); end <= len(e.Checks) && slices.Equal(e.Checks[i:end], installedChecks) {
+			names = append(names, string(CheckInstalled))
+			i = end - 1
+		} else {
+			names = append(names, string(e.Checks[i]))
+		}
+	}
+	return strings.TrimSpace("expect " + strings.Join(names, ", "))
+}
+
+// Actions lists the keys that give a step its action: those of all fields of Step but the switches.
+func Actions() []string {
+	var keys []string
+	for field := range reflect.TypeFor[Step]().Fields() {
+		if field.Type.Kind() != reflect.Bool {
+			keys = append(keys, actionKey(field))
+		}
+	}
+	return keys
+}
+
+// Action returns the key of the step's one action, such as "install" or "expect".
+func (s Step) Action() string {
+	for field, value := range reflect.ValueOf(s).Fields() {
+		if field.Type.Kind() != reflect.Bool && !value.IsZero() {
+			return actionKey(field)
+		}
+	}
+	return ""
+}
+
+func actionKey(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+	return key
+}
+
+// Checks lists the built-in checks, without the one that stands for others.
+func Checks() []Check {
+	return slices.DeleteFunc(slices.Clone(allChecks), func(c Check) bool { return c == CheckInstalled })
+}
