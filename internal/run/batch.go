@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -24,7 +25,7 @@ func (b *batch) run(ctx context.Context) {
 	var jobs []*job
 	for i, cell := range b.cells {
 		if b.needsCluster(cell) {
-			jobs = append(jobs, &job{index: i, cell: cell})
+			jobs = append(jobs, &job{index: i, cell: cell, program: b.options.compile(cell)[0]})
 		} else {
 			b.take(ctx, &job{index: i, cell: cell})
 		}
@@ -32,6 +33,7 @@ func (b *batch) run(ctx context.Context) {
 	if len(jobs) == 0 {
 		return
 	}
+	jobs = b.options.group(jobs)
 	b.queue = newQueue(jobs, b.options.Shuffle)
 	workers := 1
 	if len(jobs) > 1 && b.options.Parallel != 1 {
@@ -74,8 +76,25 @@ func (b *batch) progress(j *job) func(string) {
 	return func(what string) { b.options.Observer.Step(j.index, j.cell, what) }
 }
 
-// take runs a job's cell, and reports it.
-func (b *batch) take(ctx context.Context, j *job) { b.done(j, b.repeat(ctx, j.cell, b.progress(j))) }
+// take runs a job's cell and reports it, and then those of its riders that its opening has not settled.
+func (b *batch) take(ctx context.Context, j *job) {
+	var held []follower
+	var onOpened openedFunc
+	if j.family != nil {
+		onOpened = func(lead *cellRun, live *scenario.Live, opened scenario.Opened) {
+			held = b.settle(ctx, j, lead, live, opened)
+		}
+	}
+	result := b.repeat(ctx, j.cell, b.progress(j), onOpened)
+	b.done(j, result)
+	for _, f := range held {
+		f.run.result.Kubeconfig = result.Kubeconfig
+		b.done(f.job, f.run.end(ctx))
+	}
+	for _, rider := range j.riders {
+		b.take(ctx, rider)
+	}
+}
 
 func (b *batch) done(j *job, result report.Cell) {
 	if fault := rescue.Do(func() error { b.options.Observer.Done(j.index, result); return nil }); fault != nil {

@@ -26,6 +26,7 @@ type cellRun struct {
 	redactor *redact.Redactor
 	progress func(string)
 	start    time.Time
+	onOpened openedFunc
 
 	// dir is the cell's folder of evidence.
 	dir     string
@@ -33,6 +34,9 @@ type cellRun struct {
 	outcome diagnose.Outcome
 	policy  diagnose.Policy
 }
+
+// An openedFunc hears what a cell's opening has shown, while its cluster is still as the opening has left it.
+type openedFunc func(*cellRun, *scenario.Live, scenario.Opened)
 
 func (l *lab) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
 	r := &cellRun{lab: l, cell: cell, redactor: new(redact.Redactor), start: time.Now(), result: l.options.newResult(cell)}
@@ -44,7 +48,7 @@ func (l *lab) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
 
 // runCell takes a cell to its verdict. suffix ends the name of its evidence's folder.
 // A panic at any stage makes the cell an error, and leaves the other cells alone.
-func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string)) report.Cell {
+func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string), onOpened openedFunc) report.Cell {
 	switch unfit := l.options.unfit(cell); {
 	case cell.NotApplicable == "" && unfit != "" && l.options.Selection.Release():
 		return l.options.untested(cell, diagnose.Outcome{Skipped: unfit}) // it applies to the release, and was not run
@@ -52,6 +56,7 @@ func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progre
 		return l.options.untested(cell, diagnose.Outcome{NotApplicable: cmp.Or(cell.NotApplicable, unfit)})
 	}
 	r := l.newCellRun(cell, progress)
+	r.onOpened = onOpened
 	r.fail(rescue.Do(func() error { return r.run(ctx, suffix) }))
 	return r.end(ctx)
 }

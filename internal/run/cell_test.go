@@ -36,7 +36,7 @@ const canary = "canary-9Xk4"
 
 func TestACellThatNeverStartsLeaksNoValue(t *testing.T) {
 	l, cell := unstarted(t, "auth.password="+canary, "no engine takes "+canary)
-	result := l.runCell(t.Context(), cell, "", func(string) {})
+	result := l.runCell(t.Context(), cell, "", func(string) {}, nil)
 	text, _ := json.Marshal(result)
 	if result.Verdict != report.Error || result.Reason != "no engine takes [redacted]" ||
 		!strings.Contains(result.Again, "auth.password=[redacted]") || strings.Contains(string(text), canary) {
@@ -82,7 +82,7 @@ func TestValuesThatAreMaskedAlikeDifferInTheirDigests(t *testing.T) {
 func TestTheRepeatCommandHasNoQuery(t *testing.T) {
 	l, cell := unstarted(t, "replicas=2", "no engine")
 	l.options.Selection.UpgradeFrom = "https://example.test/a.yaml?id=" + canary
-	again := l.runCell(t.Context(), cell, "", func(string) {}).Again
+	again := l.runCell(t.Context(), cell, "", func(string) {}, nil).Again
 	if !strings.Contains(again, "--set replicas=2 ") || !strings.Contains(again, "a.yaml?id=[redacted]") {
 		t.Errorf("the command is %s", again)
 	}
@@ -103,7 +103,7 @@ func TestAShellReadsTheRepeatCommandAsItWasGiven(t *testing.T) {
 	const dir = "it's $(echo a) `echo b` $HOME; echo c"
 	l, cell := unstarted(t, "replicas=2", "no engine")
 	l.options.ImageDirs = []string{dir}
-	again := l.runCell(t.Context(), cell, "", func(string) {}).Again
+	again := l.runCell(t.Context(), cell, "", func(string) {}, nil).Again
 	words, err := exec.CommandContext(t.Context(), "sh", "-c", `seatrial() { printf '%s\n' "$@"; }; `+again).Output()
 	if err != nil || !slices.Contains(strings.Split(string(words), "\n"), dir) {
 		t.Errorf("%s is read as\n%s(%v)", again, words, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -15,10 +16,26 @@ type job struct {
 	// index is the cell's place in the plan.
 	index int
 	cell  spec.Cell
+	// program is the first of the cell's.
+	program scenario.Program
+	// family is nil for a job that shares nothing. riders are the members that wait for this job's opening.
+	family *family
+	riders []*job
 }
 
 // clusterKind is equal for the jobs that can use the same cluster.
 func (j *job) clusterKind() string { return j.cell.Kubernetes.String() + " " + j.cell.Shape.Key() }
+
+// turn puts the leads first, and last the jobs that cost their cluster, when no other needs it.
+func (j *job) turn() int {
+	switch {
+	case j.spoils():
+		return 2
+	case j.family != nil && j != j.family.lead:
+		return 1
+	}
+	return 0
+}
 
 // A queue hands out jobs so that each worker stays with one kind of cluster for as long as there is work for it.
 type queue struct {
@@ -32,6 +49,8 @@ type queue struct {
 func newQueue(jobs []*job, seed uint64) *queue {
 	if seed != 0 {
 		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(jobs), func(a, b int) { jobs[a], jobs[b] = jobs[b], jobs[a] })
+	} else {
+		slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(a.turn(), b.turn()) })
 	}
 	return &queue{waiting: jobs, working: map[string]int{}}
 }
@@ -76,4 +95,20 @@ func (q *queue) neediest() int {
 		left[kinds[i]] += 1 / (float64(q.working[kinds[i]]) + 0.5)
 	}
 	return slices.Index(kinds, slices.MaxFunc(kinds, func(a, b string) int { return cmp.Compare(left[a], left[b]) }))
+}
+
+// claim takes the jobs that settled picks, from a job's riders and from the waiting members of its family.
+func (q *queue) claim(j *job, settled func(*job) bool) (claimed []*job) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	take := func(other *job) bool {
+		taken := other.family == j.family && len(other.riders) == 0 && settled(other)
+		if taken {
+			claimed = append(claimed, other)
+		}
+		return taken
+	}
+	j.riders = slices.DeleteFunc(j.riders, take)
+	q.waiting = slices.DeleteFunc(q.waiting, take)
+	return claimed
 }

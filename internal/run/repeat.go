@@ -9,14 +9,15 @@ import (
 )
 
 // repeat runs a cell as often as the options ask. Each run after the first has its own folder of evidence.
-func (l *lab) repeat(ctx context.Context, cell spec.Cell, progress func(string)) report.Cell {
-	first := l.runCell(ctx, cell, "", progress)
+func (l *lab) repeat(ctx context.Context, cell spec.Cell, progress func(string), onOpened openedFunc) report.Cell {
+	first := l.runCell(ctx, cell, "", progress, onOpened)
 	if l.options.Repeat < 2 || first.Evidence == "" {
 		return first
 	}
 	runs := []report.Cell{first}
 	for n := 2; n <= l.options.Repeat; n++ {
-		runs = append(runs, l.runCell(ctx, cell, fmt.Sprint("_run", n), func(what string) { progress(fmt.Sprintf("run %d: %s", n, what)) }))
+		numbered := func(what string) { progress(fmt.Sprintf("run %d: %s", n, what)) }
+		runs = append(runs, l.runCell(ctx, cell, fmt.Sprint("_run", n), numbered, nil))
 	}
 	return report.Fold(runs)
 }

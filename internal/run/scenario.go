@@ -23,6 +23,11 @@ func (r *cellRun) execute(ctx context.Context, program scenario.Program, live *s
 		dir = filepath.Join(dir, folderName("without-"+program.Without))
 	}
 	x := scenario.Execution{Program: program, Source: live, Observer: observer{r}}
+	if r.onOpened != nil {
+		if opened, ok := x.Open(ctx); ok {
+			r.onOpened(r, live, opened)
+		}
+	}
 	if os.Getenv("SEATRIAL_RECORD") == "" {
 		return r.save(ctx, dir, live, x.Run(ctx))
 	}

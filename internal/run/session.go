@@ -49,7 +49,7 @@ func (s *Session) Package(ctx context.Context, cell spec.Cell) (*install.Package
 func (s *Session) Cell(ctx context.Context, cell spec.Cell, mayKeep bool, progress func(string)) report.Cell {
 	lab := *s.lab
 	lab.options.KeepFailed = lab.options.KeepFailed && mayKeep
-	return lab.repeat(ctx, cell, progress)
+	return lab.repeat(ctx, cell, progress, nil)
 }
 
 // Borrow lends use an empty cluster of the kind that a cell would get.

@@ -3,12 +3,15 @@ package run
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
 
+	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/cluster"
@@ -143,5 +146,95 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// judgements are the parts of results that sharing must not change.
+func judgements(results []report.Cell) (lines []string) {
+	for _, c := range results {
+		line := fmt.Sprint(c.Scenario, " ", c.Verdict, " ", c.Reason, c.NotExercised, c.Unfinished, c.Unmatched, c.Again)
+		for _, f := range c.Findings {
+			line += fmt.Sprint(" ", f.Severity, " ", f.Cause, " ", f.Object, " ", f.Context)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func TestSharingChangesNoVerdict(t *testing.T) {
+	all := []string{"install", "admission-down", "./killed.yaml", "uninstall", "stale-config", "restart"}
+	three := []string{"install", "./killed.yaml", "uninstall"}
+	passes := func(context.Context, spec.Cell, Access) error { return nil }
+	for name, c := range map[string]struct {
+		options         Options
+		manifests, keys string
+		uninstallFails  func(restarted bool) bool
+		scenarios       []string
+		verdicts        string
+		installs        int
+	}{
+		"healthy": {
+			manifests: web, scenarios: []string{"install", "admission-down", "uninstall"}, verdicts: "pass not-applicable pass", installs: 2,
+		},
+		"a failed install": {manifests: web + failingJob, scenarios: all, verdicts: "fail fail fail fail fail fail", installs: 1},
+		"known in one scenario": {
+			manifests: web + failingJob, keys: "known: [{scenario: install, cause: not-ready, why: so}]",
+			scenarios: all, verdicts: "known fail fail fail fail fail", installs: 1,
+		},
+		"allowed in one scenario": {
+			manifests: web + failingJob, keys: "allow: [{scenario: killed, cause: not-ready, why: so}]",
+			scenarios: all, verdicts: "fail fail pass fail fail fail", installs: 2,
+		},
+		"a failure that another cell's fault would hide": {
+			manifests: web, uninstallFails: func(restarted bool) bool { return !restarted },
+			scenarios: three, verdicts: "pass pass fail", installs: 2,
+		},
+		"a Go check gets a cluster of its own": {
+			options: Options{Check: passes}, manifests: web, scenarios: []string{"install", "./killed.yaml"}, verdicts: "pass pass", installs: 2,
+		},
+		"but not after a failed install": {
+			options: Options{Check: passes}, manifests: web + failingJob, scenarios: three, verdicts: "fail fail fail", installs: 1,
+		},
+		"the runs of --repeat": {
+			options: Options{Repeat: 2}, manifests: web, scenarios: []string{"install", "./killed.yaml"}, verdicts: "pass pass", installs: 4,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := &world{uninstallFails: c.uninstallFails}
+			shared, out := w.run(t, c.options, c.manifests, c.keys, c.scenarios...)
+			installs := w.installs
+			c.options.Fresh = true
+			fresh, _ := w.run(t, c.options, c.manifests, c.keys, c.scenarios...)
+			var verdicts []string
+			for i, cell := range shared {
+				verdicts = append(verdicts, string(cell.Verdict))
+				fresh[i].Again = strings.Replace(fresh[i].Again, " --fresh", "", 1)
+				if _, err := os.Stat(filepath.Join(out, cell.Evidence, "evidence.json")); err != nil || fresh[i].InstalledBy != "" {
+					t.Errorf("%s: %v\n%s", cell.Scenario, err, cell.Text())
+				}
+			}
+			if difference := cmp.Diff(judgements(fresh), judgements(shared)); difference != "" {
+				t.Errorf("(-fresh +shared):\n%s", difference)
+			}
+			if got := strings.Join(verdicts, " "); got != c.verdicts || installs != c.installs {
+				t.Errorf("got %s with %d installs, want %s with %d", got, installs, c.verdicts, c.installs)
+			}
+		})
+	}
+}
+
+func TestTheCellsOfAFailedInstallShareItsKeptCluster(t *testing.T) {
+	results, _ := new(world).run(t, Options{KeepFailed: true}, web+failingJob, "", "install", "uninstall")
+	if results[0].Kubeconfig != "kept" || results[1].Kubeconfig != "kept" || results[0].InstalledBy != "uninstall" {
+		t.Errorf("got\n%s%s", results[0].Text(), results[1].Text())
+	}
+}
+
+func TestOnlyCellsThatOpenAlikeShare(t *testing.T) {
+	results, _ := new(world).run(t, Options{}, web, "", "install", "restricted", "ipv6", "failed-install")
+	for _, c := range results {
+		if c.InstalledBy != "" {
+			t.Errorf("%s was read from %s", c.Scenario, c.InstalledBy)
+		}
 	}
 }

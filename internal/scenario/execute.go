@@ -4,6 +4,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,8 +79,8 @@ type Execution struct {
 // Run takes the operations in order, until one fails. Even with an error, the result holds what was found before it.
 func (x *Execution) Run(ctx context.Context) Result {
 	x.Err = rescue.Do(func() error {
-		if err := x.runUntil(ctx, len(x.Program.Ops)); err != nil || x.Failed() || x.NotApplicable != "" {
-			return err
+		if err := x.runUntil(ctx, len(x.Program.Ops)); err != nil || !x.mayEnd() {
+			return cmp.Or(x.Err, err)
 		}
 		for _, op := range x.Program.Finally {
 			if err := x.take(ctx, op); err != nil {
@@ -183,7 +184,10 @@ func (x *Execution) keep(ctx context.Context, judgement diagnose.Result) error {
 	return nil
 }
 
-func (s *state) ended() bool { return s.stopped || s.cut || s.NotApplicable != "" }
+func (s *state) ended() bool { return s.Err != nil || s.stopped || s.cut || s.NotApplicable != "" }
+
+// mayEnd reports whether the program's final operations are to be taken.
+func (s *state) mayEnd() bool { return s.Err == nil && !s.Failed() && s.NotApplicable == "" }
 
 // endsAt reports whether an operation's error says that there is nothing more to do, and notes why.
 func (s *state) endsAt(op Op, err error) bool {

@@ -107,7 +107,7 @@ func (q *sequence) allows(at position, step Step) error {
 	case traits.After != 0 && !q.installed:
 		return at.errorf("nothing is installed at this step")
 	case traits.After == Upgrades && !q.upgraded:
-		return at.errorf("no upgrade comes before this %s", step.Action())
+		return at.errorf("no upgrade comes before this %s, so there is none to repeat or undo", step.Action())
 	case q.clusterUpgraded && step.Inject == ClusterUpgraded:
 		return at.errorf("a scenario can upgrade its cluster only once")
 	case q.injected[step.Inject]:

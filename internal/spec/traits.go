@@ -65,7 +65,7 @@ func always(traits StepTraits) func(Step) StepTraits { return func(Step) StepTra
 func (s Step) Traits() StepTraits { return steps[s.Action()](s) }
 
 func (i *Install) traits() StepTraits {
-	t := StepTraits{Effect: Installs, Release: olderRelease(i.Release)}
+	t := StepTraits{Effect: Installs, Release: unlessCurrent(i.Release)}
 	t.Name = strings.TrimSpace("install " + t.Release)
 	if t.Release == previousRelease {
 		t.Name = "install the release before"
@@ -88,14 +88,14 @@ func (u *Upgrade) traits() StepTraits {
 	if u.Again {
 		return StepTraits{Name: "upgrade again", Effect: Reapplies, After: Upgrades}
 	}
-	t := StepTraits{Name: "upgrade", Effect: Upgrades, After: Installs, Release: olderRelease(u.Release)}
+	t := StepTraits{Name: "upgrade", Effect: Upgrades, After: Installs, Release: unlessCurrent(u.Release)}
 	if t.Release != "" {
 		t.Name += " to " + t.Release
 	}
 	return t
 }
 
-func olderRelease(name string) string {
+func unlessCurrent(name string) string {
 	if name == "current" {
 		return ""
 	}

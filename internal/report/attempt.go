@@ -16,7 +16,7 @@ func (a Attempt) String() string {
 	return strings.TrimSuffix(Plain(string(a.Verdict)+" after "+strings.Join(a.After, ", "))+": "+why, ": ")
 }
 
-// Before says what ran before the cell on the same install. It is empty for a cell that ran alone or first.
+// Before says what ran before the cell on the same install. It is empty for a cell that made its own.
 func (c Cell) Before() string {
 	var parts []string
 	if c.InstalledBy != "" {
