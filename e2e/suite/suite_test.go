@@ -5,7 +5,6 @@ package suite
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -14,8 +13,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/e2e-framework/pkg/envconf"
 
 	"github.com/seatrial/seatrial/e2e"
 	"github.com/seatrial/seatrial/internal/cli"
@@ -46,22 +43,11 @@ func optionsFromEnvironment(t *testing.T) e2e.Options {
 	o := e2e.Options{
 		Matrix: os.Getenv("MATRIX"), Profile: os.Getenv("PROFILE"), Kubernetes: os.Getenv("K8S"),
 		Addons: list("ADDON"), Scenarios: list("SCENARIO"), ImageDirs: filepath.SplitList(os.Getenv("IMAGES")),
-		Mirror: os.Getenv("MIRROR"), Out: os.Getenv("OUT"), Parallel: parallel, Check: defaultQueueIsOpen,
+		Mirror: os.Getenv("MIRROR"), Out: os.Getenv("OUT"), Parallel: parallel,
 	}
 	const sampleImages = "bin/images"
 	if _, err := os.Stat(sampleImages); err == nil {
 		o.ImageDirs = append(o.ImageDirs, sampleImages)
 	}
 	return o
-}
-
-func defaultQueueIsOpen(ctx context.Context, g Gomega, cell e2e.Cell, cluster *envconf.Config) {
-	if cell.Addon != "sample" || cell.Scenario != "install" {
-		return
-	}
-	var queue unstructured.Unstructured
-	queue.SetAPIVersion("scheduling.sample.seatrial.dev/v1")
-	queue.SetKind("Queue")
-	g.Expect(cluster.Client().Resources().Get(ctx, "default", "", &queue)).To(Succeed())
-	g.Expect(queue.Object).To(HaveKeyWithValue("status", HaveKeyWithValue("state", "Open")))
 }

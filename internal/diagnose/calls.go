@@ -39,7 +39,7 @@ func calls(j *judgement) {
 		switch {
 		case call.Deprecated:
 			j.add(deprecated(workload, call))
-		case call.Succeeded || j.During(call.Last, excusedFaults...):
+		case call.Succeeded || j.excusedAt(call.Last):
 		case j.unserved(call, resource) && backsOff(call):
 			optional = append(optional, call.APIVersion)
 		case j.unserved(call, resource) && j.counts(workload, call):

@@ -51,12 +51,12 @@ func oomKilled(exit evidence.Exit) bool {
 	return exit.Reason == "OOMKilled" || strings.Contains(exit.Message, "OOM-killed")
 }
 
-// During these faults the add-on cannot be expected to run.
-var excusedFaults = []spec.Fault{spec.APIServerRestarted, spec.NodeRebooted, spec.ClusterUpgraded, evidence.PrerequisiteWithheld}
-
-func (j *judgement) excused(exit evidence.Exit) bool {
-	return j.During(exit.Finished, excusedFaults...)
+// excusedAt reports whether a fault was in force under which the add-on cannot be expected to run.
+func (j *judgement) excusedAt(t time.Time) bool {
+	return j.WithoutAPI(t) || j.During(t, evidence.PrerequisiteWithheld)
 }
+
+func (j *judgement) excused(exit evidence.Exit) bool { return j.excusedAt(exit.Finished) }
 
 // watch judges one container. It has settled once it has stayed up for the longest of 20 s,
 // its liveness probe's time to kill, and twice its longest run that ended in an exit.

@@ -160,7 +160,7 @@ func (j *judgement) removal() time.Time {
 		}
 	}
 	for _, f := range j.Faults {
-		if (f.Kind == spec.NamespaceEmptied || f.Kind == spec.NamespaceDeleted) && f.Start.After(last) {
+		if f.Kind.Traits().Removes && f.Start.After(last) {
 			last = f.Start
 		}
 	}

@@ -115,8 +115,7 @@ func (j *judgement) starved() (evidence.Event, bool) {
 			continue
 		}
 		for _, stall := range j.Stalls {
-			injected := j.During(stall.Last, spec.APIServerRestarted, spec.NodeRebooted, spec.ClusterUpgraded)
-			if stall.Last.Sub(e.Last).Abs() < time.Minute && !injected {
+			if stall.Last.Sub(e.Last).Abs() < time.Minute && !j.WithoutAPI(stall.Last) {
 				return stall, true
 			}
 		}

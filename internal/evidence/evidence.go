@@ -119,6 +119,11 @@ func (e *Evidence) During(t time.Time, kinds ...spec.Fault) bool {
 	return slices.ContainsFunc(e.Faults, func(f Fault) bool { return slices.Contains(kinds, f.Kind) && f.Covers(t) })
 }
 
+// WithoutAPI reports whether a fault had taken the API server away at t.
+func (e *Evidence) WithoutAPI(t time.Time) bool {
+	return slices.ContainsFunc(e.Faults, func(f Fault) bool { return f.Kind.Traits().StopsAPI && f.Covers(t) })
+}
+
 // After reports whether a fault of that kind has begun since the newest operation did.
 func (e *Evidence) After(kind spec.Fault) bool {
 	return slices.ContainsFunc(e.Faults, func(f Fault) bool { return f.Kind == kind && f.Start.After(e.Latest().Start) })

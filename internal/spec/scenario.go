@@ -47,28 +47,6 @@ const (
 	NeedValues Need = "values"
 )
 
-// A Step has exactly one action.
-type Step struct {
-	Install   *Install   `yaml:"install,omitempty"`
-	Upgrade   *Upgrade   `yaml:"upgrade,omitempty"`
-	Rollback  *Rollback  `yaml:"rollback,omitempty"`
-	Uninstall *Uninstall `yaml:"uninstall,omitempty"`
-	// Apply creates objects, or merges them into those that are there.
-	// "{namespace}" in them stands for the add-on's namespace, which is also their default.
-	Apply  *Manifest `yaml:"apply,omitempty"`
-	Delete *Delete   `yaml:"delete,omitempty"`
-	Inject Fault     `yaml:"inject,omitempty"`
-	Heal   Fault     `yaml:"heal,omitempty"`
-	Expect *Expect   `yaml:"expect,omitempty"`
-	// Run runs a command of the user's, with KUBECONFIG set. It fails unless the command exits with 0.
-	Run *Command `yaml:"run,omitempty"`
-	// Test runs helm test.
-	Test *Test `yaml:"test,omitempty"`
-
-	// Continue lets the scenario go on after this step has failed, to find further defects.
-	Continue bool `yaml:"continue,omitempty"`
-}
-
 // Test runs the tests of the chart that is installed.
 type Test struct {
 	// Timeout is how long each test may take. It defaults to the add-on's.

@@ -40,6 +40,28 @@ type StepTraits struct {
 	NeedsPackage string
 }
 
+// A Step has exactly one action.
+type Step struct {
+	Install   *Install   `yaml:"install,omitempty"`
+	Upgrade   *Upgrade   `yaml:"upgrade,omitempty"`
+	Rollback  *Rollback  `yaml:"rollback,omitempty"`
+	Uninstall *Uninstall `yaml:"uninstall,omitempty"`
+	// Apply creates objects, or merges them into those that are there.
+	// "{namespace}" in them stands for the add-on's namespace, which is also their default.
+	Apply  *Manifest `yaml:"apply,omitempty"`
+	Delete *Delete   `yaml:"delete,omitempty"`
+	Inject Fault     `yaml:"inject,omitempty"`
+	Heal   Fault     `yaml:"heal,omitempty"`
+	Expect *Expect   `yaml:"expect,omitempty"`
+	// Run runs a command of the user's, with KUBECONFIG set. It fails unless the command exits with 0.
+	Run *Command `yaml:"run,omitempty"`
+	// Test runs helm test.
+	Test *Test `yaml:"test,omitempty"`
+
+	// Continue lets the scenario go on after this step has failed, to find further defects.
+	Continue bool `yaml:"continue,omitempty"`
+}
+
 // steps has a row for each action of Step, under its key. Its file in package scenario carries it out.
 var steps = map[string]func(Step) StepTraits{
 	"install":   func(s Step) StepTraits { return s.Install.traits() },
