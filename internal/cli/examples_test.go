@@ -85,7 +85,9 @@ func checkCommands(t *testing.T, text string) {
 // unreleased is the history of a project that has had no release.
 type unreleased struct{ spec.History }
 
-func (unreleased) LastRelease([]string) ([]spec.Source, string, error) { return nil, "", nil }
+func (unreleased) LastRelease(_, _ []string) (spec.Previous, error) {
+	return spec.Previous{None: "it is new"}, nil
+}
 
 func checkMatrix(t *testing.T, text string) {
 	t.Helper()

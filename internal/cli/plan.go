@@ -41,7 +41,7 @@ func planCommand() *cobra.Command {
 				return err
 			}
 			for _, flag := range []string{"images", "mirror", "newer-kubelet"} {
-				if cmd.Flags().Changed(flag) {
+				if cmd.Flags().Changed(flag) && (flag != "images" || r.Selection.ChangedSince == "") {
 					warn(cmd.ErrOrStderr(), "--"+flag+" has no effect on a plan")
 				}
 			}
@@ -63,6 +63,9 @@ func planText(w io.Writer, cells []spec.Cell) error {
 			idle++
 			b.WriteString("  (not applicable: " + report.Plain(c.NotApplicable) + ")")
 		}
+		if previous := report.NewCell(c).PreviousRelease(); previous != "" && c.NotApplicable == "" {
+			b.WriteString("  (previous: " + report.Plain(previous) + ")")
+		}
 		b.WriteString("\n")
 	}
 	fmt.Fprintf(&b, "\n%d to run, %d not applicable\n", len(cells)-idle, idle)
@@ -77,10 +80,12 @@ func planJSON(w io.Writer, cells []spec.Cell) error {
 	type cell struct {
 		report.Key
 		NotApplicable string `json:"notApplicable,omitempty"`
+		Previous      string `json:"previous,omitempty"`
+		NoPrevious    string `json:"noPrevious,omitempty"`
 	}
 	list := make([]cell, len(cells))
 	for i, c := range cells {
-		list[i] = cell{report.Key(c.Key()), c.NotApplicable}
+		list[i] = cell{report.Key(c.Key()), c.NotApplicable, c.Previous, c.NoPrevious}
 		list[i].Kubernetes = c.Kubernetes.Version
 	}
 	enc := json.NewEncoder(w)

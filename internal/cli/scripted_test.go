@@ -37,10 +37,9 @@ func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (repor
 }
 
 func scriptedResult(c spec.Cell, verdict report.Verdict) report.Cell {
-	result := report.Cell{
-		Addon: c.Addon, Kubernetes: c.Kubernetes.Version, Scenario: c.Scenario.Name, Verdict: verdict,
-		Evidence: path.Join("cells", c.Addon+"_"+c.Kubernetes.String()+"_"+c.Scenario.Name),
-	}
+	result := report.NewCell(c)
+	result.Verdict = verdict
+	result.Evidence = path.Join("cells", c.Addon+"_"+c.Kubernetes.String()+"_"+c.Scenario.Name)
 	if verdict == report.Fail {
 		result.Findings = []report.Finding{
 			{Cause: "crashloop", Severity: report.SeverityError, Object: "Deployment a/web", Path: "chart/templates/web.yaml", Line: 3},

@@ -11,11 +11,12 @@ import (
 )
 
 func (h *history) Changes(dir, ref string) (spec.Changes, error) {
-	return remember(h.changes, [2]string{dir, ref}, func() (spec.Changes, error) { return changes(h.ctx, dir, ref) })
+	return remember(h.changes, [2]string{dir, ref}, func() (spec.Changes, error) { return h.compare(dir, ref) })
 }
 
-func changes(ctx context.Context, dir, ref string) (c spec.Changes, err error) {
-	w, err := workTreeOf(ctx, dir)
+func (h *history) compare(dir, ref string) (c spec.Changes, err error) {
+	ctx := h.ctx
+	w, err := h.workTreeOf(dir)
 	if err != nil {
 		return c, err
 	}
@@ -27,13 +28,21 @@ func changes(ctx context.Context, dir, ref string) (c spec.Changes, err error) {
 	if err != nil {
 		return c, err
 	}
-	untracked, err := w.names(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := w.untracked(ctx, ".")
+	if err != nil {
+		return c, err
+	}
+	ignored, err := w.names(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		return c, err
 	}
 	for _, name := range slices.Concat(tracked, untracked) {
-		c.Paths = append(c.Paths, filepath.Join(string(w), name))
+		c.Paths = append(c.Paths, filepath.Join(w.top, name))
 	}
+	for _, name := range ignored {
+		c.Ignored = append(c.Ignored, filepath.Join(w.top, name))
+	}
+	c.Top = w.top
 	c.Before = func(path string) ([]byte, error) {
 		name, err := w.relative(path)
 		if err != nil {

@@ -5,39 +5,47 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// A workTree is the top folder of a git checkout. It is only read.
-type workTree string
+// A workTree is a git checkout. It is only read, though git fetches what a partial clone lacks.
+type workTree struct {
+	top     string
+	offline bool
+}
 
 const fetchAdvice = "this clone is shallow: fetch the whole history with its tags, as with fetch-depth: 0 in actions/checkout"
 
 // workTreeOf finds the checkout that holds a file or folder.
-func workTreeOf(ctx context.Context, path string) (workTree, error) {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		path = filepath.Dir(path)
+func (h *history) workTreeOf(place string) (workTree, error) {
+	if info, err := os.Stat(place); err == nil && !info.IsDir() {
+		place = filepath.Dir(place)
 	}
-	top, err := workTree(cmp.Or(path, ".")).git(ctx, "rev-parse", "--show-toplevel")
-	return workTree(strings.TrimSuffix(top, "\n")), err
+	top, err := workTree{top: cmp.Or(place, ".")}.git(h.ctx, "rev-parse", "--show-toplevel")
+	return workTree{strings.TrimSuffix(top, "\n"), h.offline}, err
 }
 
 func (w workTree) git(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", string(w), "--literal-pathspecs", "--no-optional-locks"}, args...)...)
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", w.top, "--literal-pathspecs", "--no-optional-locks"}, args...)...)
 	// Inside a git hook these are set, and would override the folder.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
 	})
+	if w.offline {
+		cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL=file")
+	}
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		return "", fmt.Errorf("git %s in %s: %s", args[0], w, strings.TrimSpace(string(exit.Stderr)))
+		return "", fmt.Errorf("git %s in %s: %s", args[0], w.top, strings.TrimSpace(string(exit.Stderr)))
 	} else if err != nil {
-		return "", fmt.Errorf("git %s in %s: %w", args[0], w, err)
+		return "", fmt.Errorf("git %s in %s: %w", args[0], w.top, err)
 	}
 	return string(out), nil
 }
@@ -53,15 +61,47 @@ func (w workTree) isShallow(ctx context.Context) bool {
 	return strings.TrimSpace(out) == "true"
 }
 
+func (w workTree) isDetached(ctx context.Context) bool {
+	out, _ := w.git(ctx, "rev-parse", "--symbolic-full-name", "HEAD")
+	return strings.TrimSpace(out) == "HEAD"
+}
+
+// tags returns the tags that have a version, the highest first.
+func (w workTree) tags(ctx context.Context) ([]tag, error) {
+	var errs []error
+	commits := func(filter ...string) map[string]string {
+		// An annotated tag's commit comes before the tag's own object.
+		const format = "--format=%(refname:strip=2) %(*objectname) %(objectname)"
+		out, err := w.git(ctx, append([]string{"for-each-ref", format, "refs/tags"}, filter...)...)
+		errs = append(errs, err)
+		found := map[string]string{}
+		for line := range strings.Lines(out) {
+			fields := strings.Fields(line)
+			found[fields[0]] = fields[1]
+		}
+		return found
+	}
+	all := commits()
+	reached := commits("--merged=HEAD")
+	ahead := commits("--contains=HEAD")
+	tags := versionTags(slices.Sorted(maps.Keys(all)))
+	for i, t := range tags {
+		tags[i].commit = all[t.name]
+		tags[i].reached = reached[t.name] != ""
+		tags[i].ahead = ahead[t.name] != ""
+	}
+	return tags, cmp.Or(errs...)
+}
+
 // relative returns git's name for a path in the checkout.
 func (w workTree) relative(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
 	}
-	name, err := filepath.Rel(string(w), resolved)
+	name, err := filepath.Rel(w.top, resolved)
 	if err != nil || !filepath.IsLocal(name) {
-		return "", fmt.Errorf("%s is outside the checkout %s", path, w)
+		return "", fmt.Errorf("%s is outside the checkout %s", path, w.top)
 	}
 	return filepath.ToSlash(name), nil
 }
@@ -81,7 +121,54 @@ func (w workTree) read(ctx context.Context, revision, name string) ([]byte, erro
 	return []byte(text), err
 }
 
-// differences lists the tracked files at or below name that are not as they were at a revision. A move gives both names.
-func (w workTree) differences(ctx context.Context, revision, name string) ([]string, error) {
-	return w.names(ctx, "diff", "-z", "--name-only", "--no-renames", revision, "--", name)
+// differences lists the tracked files at or below names that are not as they were at a revision. A move gives both names.
+func (w workTree) differences(ctx context.Context, revision string, names ...string) ([]string, error) {
+	return w.names(ctx, append([]string{"diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", revision, "--"}, names...)...)
+}
+
+// untracked lists the new files at or below names that git does not ignore.
+func (w workTree) untracked(ctx context.Context, names ...string) ([]string, error) {
+	return w.names(ctx, append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, names...)...)
+}
+
+// changedLines returns the lines that the tracked files at or below names have gained and lost since a revision.
+func (w workTree) changedLines(ctx context.Context, revision string, names ...string) (added, removed []string, err error) {
+	patch, err := w.git(ctx, append([]string{
+		"diff", "--no-ext-diff", "--no-color", "--unified=0", "--output-indicator-new=>", "--output-indicator-old=<", revision, "--",
+	}, names...)...)
+	for line := range strings.Lines(patch) {
+		switch line[0] {
+		case '>':
+			added = append(added, line)
+		case '<':
+			removed = append(removed, line)
+		}
+	}
+	return added, removed, err
+}
+
+// movedFrom returns the name that a file or folder had at a revision, or "" if it has not moved since.
+func (w workTree) movedFrom(ctx context.Context, revision, name string) (string, error) {
+	moves, err := w.names(ctx, "diff", "-z", "--name-status", "--find-renames", "--diff-filter=R", revision, "--")
+	for move := range slices.Chunk(moves, 3) { // its status, the old name and the new one
+		below, inside := strings.CutPrefix("/"+move[2]+"/", strings.TrimSuffix(path.Join("/", name), "/")+"/")
+		if old, alike := strings.CutSuffix("/"+move[1]+"/", "/"+below); inside && alike {
+			return path.Clean(strings.TrimPrefix(old, "/")), nil
+		}
+	}
+	return "", err
+}
+
+// complete makes a partial clone fetch the files of a commit, which it would not do for another clone that asks for them.
+// A diff asks for all that it needs at once.
+func (w workTree) complete(ctx context.Context, commit string) error {
+	missing, err := w.git(ctx, "rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", commit)
+	if err != nil || missing == "" {
+		return err
+	}
+	empty, err := w.git(ctx, "hash-object", "-t", "tree", os.DevNull)
+	if err == nil {
+		_, err = w.git(ctx, "diff-tree", "-r", "--shortstat", strings.TrimSpace(empty), commit)
+	}
+	return err
 }

@@ -13,20 +13,20 @@ import (
 // A history asks each question once, so that every plan of one run gets the same answers.
 type history struct {
 	ctx     context.Context //nolint:containedctx // it lives as long as one request, and spec takes no context
+	offline bool
 	fetcher func() (*source.Fetcher, error)
 
 	changes  map[[2]string]spec.Changes
-	tags     map[workTree][]tag
-	releases map[string]release
-	versions map[[2]string]string
+	tags     map[string][]tag
+	releases map[string]spec.Previous
 }
 
 // New returns the history of the user's projects. It calls open only if it has to ask about a remote source.
 // The result is not safe for concurrent use.
-func New(ctx context.Context, open func() (*source.Fetcher, error)) spec.History {
+func New(ctx context.Context, offline bool, open func() (*source.Fetcher, error)) spec.History {
 	return &history{
-		ctx: ctx, fetcher: sync.OnceValues(open),
-		changes: map[[2]string]spec.Changes{}, tags: map[workTree][]tag{}, releases: map[string]release{}, versions: map[[2]string]string{},
+		ctx: ctx, offline: offline, fetcher: sync.OnceValues(open),
+		changes: map[[2]string]spec.Changes{}, tags: map[string][]tag{}, releases: map[string]spec.Previous{},
 	}
 }
 

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,16 +16,11 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// A release is an add-on's paths at an earlier revision. It has no sources where there is no such revision.
-type release struct {
-	sources []spec.Source
-	version string
-}
-
 // A project is an add-on's paths in a checkout.
 type project struct {
 	workTree
-	names []string
+	// names are its sources, and inputs all that those lead to in the checkout.
+	names, inputs []string
 	// chart is nil unless the add-on is a chart's folder.
 	chart *chart
 }
@@ -38,37 +34,56 @@ func parseChart(text []byte) *chart {
 	return &c
 }
 
-func (h *history) LastRelease(paths []string) ([]spec.Source, string, error) {
-	r, err := remember(h.releases, strings.Join(paths, "\x00"), func() (release, error) { return h.lastRelease(paths) })
-	return r.sources, r.version, err
+// version is nil where there is no chart, or no valid version.
+func (c *chart) version() *semver.Version {
+	if c == nil {
+		return nil
+	}
+	version, _ := semver.NewVersion(c.Version)
+	return version
 }
 
-func (h *history) lastRelease(paths []string) (r release, err error) {
-	p, err := openProject(h.ctx, paths)
+func (h *history) LastRelease(paths, inputs []string) (spec.Previous, error) {
+	return remember(h.releases, strings.Join(paths, "\x00"), func() (spec.Previous, error) { return h.lastRelease(paths, inputs) })
+}
+
+func (h *history) lastRelease(paths, inputs []string) (none spec.Previous, err error) {
+	p, err := h.openProject(paths, inputs)
 	if err != nil {
-		return r, err
+		return none, err
 	}
-	tags, err := remember(h.tags, p.workTree, func() ([]tag, error) {
-		names, err := p.git(h.ctx, "for-each-ref", "--merged=HEAD", "--format=%(refname:strip=2)", "refs/tags")
-		return releaseTags(strings.Fields(names)), err
-	})
+	if p.isShallow(h.ctx) { // It may have an older tag, and lack the last.
+		return none, errors.New(fetchAdvice)
+	}
+	tags, err := remember(h.tags, p.top, func() ([]tag, error) { return p.tags(h.ctx) })
 	if err != nil {
-		return r, err
+		return none, err
 	}
-	if r, err = p.lastTagged(h.ctx, tags); err != nil || r.sources != nil {
-		return r, err
-	}
-	if p.isShallow(h.ctx) {
-		return r, errors.New(fetchAdvice)
+	last, own, err := p.lastTagged(h.ctx, tags)
+	switch {
+	case err != nil:
+		return none, err
+	case last != nil:
+		return p.releaseAt(h.ctx, last.commit, last.name, spec.Previous{Name: last.name, Version: last.version.Original()})
+	case own != nil:
+		none.None = own.name + " is the release under test, and no tag marks an earlier one"
+	default:
+		none.None = "no git tag marks an earlier release"
 	}
 	if p.chart == nil {
-		return r, nil
+		return none, nil
 	}
-	return p.beforeVersionBump(h.ctx)
+	current := p.chart.version()
+	if own != nil { // The work tree's version may have been written by the release job.
+		if current, err = p.versionAt(h.ctx, own.commit); current == nil {
+			return none, err
+		}
+	}
+	return p.beforeVersionBump(h.ctx, current, none)
 }
 
-func openProject(ctx context.Context, paths []string) (p project, err error) {
-	if p.workTree, err = workTreeOf(ctx, paths[0]); err != nil {
+func (h *history) openProject(paths, inputs []string) (p project, err error) {
+	if p.workTree, err = h.workTreeOf(paths[0]); err != nil {
 		return p, err
 	}
 	for _, path := range paths {
@@ -78,110 +93,101 @@ func openProject(ctx context.Context, paths []string) (p project, err error) {
 		}
 		p.names = append(p.names, name)
 	}
+	p.inputs = slices.Clone(p.names)
+	for _, input := range inputs {
+		if name, err := filepath.Rel(p.top, input); err == nil && filepath.IsLocal(name) {
+			p.inputs = append(p.inputs, filepath.ToSlash(name))
+		}
+	}
 	if text, err := os.ReadFile(filepath.Join(paths[0], "Chart.yaml")); err == nil {
 		p.chart = parseChart(text)
 	}
 	return p, nil
 }
 
-// A series is the tags that one thing is released under.
-type series struct {
-	includes func(tag) bool
-	// covers is the folder that they are releases of.
-	covers string
-}
-
-// tagSeries lists the ways in which the add-on may be tagged, the most specific first: mine-1.2.3, helm-chart-1.2.3, v1.2.3.
-func (p project) tagSeries() []series {
-	plain := series{func(t tag) bool { return t.prefix == "" }, "."}
-	names := []string{subject(path.Base(p.names[0])), subject(p.names[0])}
-	if p.chart == nil {
-		named := func(t tag) bool {
-			return t.prefix != "" && subject(t.prefix) == subject(filepath.Base(string(p.workTree)))
-		}
-		return []series{plain, {named, "."}}
-	}
-	names = append(names, subject(p.chart.Name))
-	return []series{
-		{func(t tag) bool { return subject(t.prefix) != "" && slices.Contains(names, subject(t.prefix)) }, p.names[0]},
-		{func(t tag) bool { return t.prefix != "" && subject(t.prefix) == "" }, p.names[0]},
-		plain,
-	}
-}
-
-// lastTagged returns the highest release that is not the one under test.
-func (p project) lastTagged(ctx context.Context, tags []tag) (release, error) {
-	for _, s := range p.tagSeries() {
-		for _, t := range tags {
-			if !s.includes(t) {
-				continue
-			}
-			changed, err := p.differences(ctx, t.ref(), s.covers)
-			if err != nil {
-				return release{}, err
-			}
-			if len(changed) == 0 {
-				continue
-			}
-			sources, err := p.sourcesAt(ctx, t.ref(), t.name)
-			if err != nil || sources != nil {
-				return release{sources, t.version.Original()}, err
-			}
-			break // The add-on is newer than this series.
-		}
-	}
-	return release{}, nil
-}
-
-// sourcesAt returns the paths at a revision, which users know as ref. It returns nil if the revision has none of them.
-func (p project) sourcesAt(ctx context.Context, revision, ref string) ([]spec.Source, error) {
-	sources := make([]spec.Source, len(p.names))
-	var found bool
+// namesAt returns where the sources were at a commit, with "" for one that was not there yet. It returns nil if none was.
+func (p project) namesAt(ctx context.Context, commit string) ([]string, error) {
+	names := make([]string, len(p.names))
 	for i, name := range p.names {
-		marker := name
-		if p.chart != nil {
-			marker = path.Join(name, "Chart.yaml")
+		has, err := p.hasSource(ctx, commit, name)
+		if err == nil && !has {
+			if name, err = p.movedFrom(ctx, commit, name); err == nil && name != "" {
+				has, err = p.hasSource(ctx, commit, name)
+			}
 		}
-		has, err := p.has(ctx, revision, marker)
 		if err != nil {
 			return nil, err
 		}
 		if has {
-			sources[i], found = spec.Source{Git: string(p.workTree), Ref: ref, Dir: name}, true
+			names[i] = name
 		}
 	}
-	if !found {
+	if strings.Join(names, "") == "" {
 		return nil, nil
 	}
-	return sources, nil
+	return names, nil
 }
 
-// beforeVersionBump returns the chart at the last commit at which it had a lower version.
-func (p project) beforeVersionBump(ctx context.Context) (release, error) {
-	current, err := semver.NewVersion(p.chart.Version)
-	if err != nil {
-		return release{}, errors.New("no tag marks a release, and Chart.yaml has no valid version to compare with earlier ones")
+func (p project) hasSource(ctx context.Context, commit, name string) (bool, error) {
+	if p.chart != nil {
+		name = path.Join(name, "Chart.yaml")
 	}
-	file := path.Join(p.names[0], "Chart.yaml")
+	return p.has(ctx, commit, name)
+}
+
+// versionAt returns the chart's version at a commit, or nil if it had none.
+func (p project) versionAt(ctx context.Context, commit string) (*semver.Version, error) {
+	names, err := p.namesAt(ctx, commit)
+	if names == nil {
+		return nil, err
+	}
+	text, err := p.read(ctx, commit, path.Join(names[0], "Chart.yaml"))
+	return parseChart(text).version(), err
+}
+
+// releaseAt gives a release the sources of a commit, which users know as ref.
+func (p project) releaseAt(ctx context.Context, commit, ref string, release spec.Previous) (spec.Previous, error) {
+	names, err := p.namesAt(ctx, commit)
+	if err != nil {
+		return release, err
+	}
+	release.Sources = make([]spec.Source, len(names))
+	for i, name := range names {
+		if name != "" {
+			release.Sources[i] = spec.Source{Git: p.top, Ref: ref, Dir: name}
+		}
+	}
+	if err := p.complete(ctx, commit); err != nil {
+		return release, fmt.Errorf("%w: this clone is partial, and lacks files of %s: %w", ErrFetch, release.Name, err)
+	}
+	return release, nil
+}
+
+// beforeVersionBump returns the chart at the last commit at which it had a lower version than current, or else none.
+func (p project) beforeVersionBump(ctx context.Context, current *semver.Version, none spec.Previous) (spec.Previous, error) {
+	if current == nil {
+		return none, errors.New("no tag marks a release, and Chart.yaml has no valid version to compare with earlier ones")
+	}
 	head, err := p.git(ctx, "rev-parse", "HEAD")
 	if err != nil {
-		return release{}, err
+		return none, err
 	}
 	// A version lasts until the parent of the next commit that edits the file.
-	parents, err := p.git(ctx, "log", "--first-parent", "--format=%P", "--", file)
+	parents, err := p.git(ctx, "log", "--first-parent", "--follow", "--format=%P", "--", path.Join(p.names[0], "Chart.yaml"))
 	if err != nil {
-		return release{}, err
+		return none, err
 	}
 	for line := range strings.Lines(head + strings.TrimSpace(parents)) {
 		commit, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		text, err := p.read(ctx, commit, file)
+		old, err := p.versionAt(ctx, commit)
 		if err != nil {
-			return release{}, err
+			return none, err
 		}
-		if old, err := semver.NewVersion(parseChart(text).Version); err == nil && old.Prerelease() == "" && old.LessThan(current) {
-			sources, err := p.sourcesAt(ctx, commit, commit)
-			return release{sources, old.Original()}, err
+		if old != nil && old.Prerelease() == "" && old.LessThan(current) {
+			name := fmt.Sprintf("%s (commit %.7s)", old.Original(), commit)
+			return p.releaseAt(ctx, commit, commit, spec.Previous{Name: name, Version: old.Original()})
 		}
 	}
-	return release{}, nil
+	none.None += ", and Chart.yaml never had a lower version"
+	return none, nil
 }

@@ -8,23 +8,26 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// A tag is a git tag that ends with the version of a release.
+// A tag is a git tag that ends with a version.
 type tag struct {
 	name string
 	// prefix is what comes before the version, such as "mine-" or "charts/mine/".
 	prefix  string
 	version *semver.Version
+	// commit, reached and ahead are known only in a checkout. HEAD descends from a tag that is reached,
+	// and a tag that is ahead descends from HEAD. A tag of HEAD itself is both.
+	commit         string
+	reached, ahead bool
 }
 
-// tagPattern matches no pre-release.
-var tagPattern = regexp.MustCompile(`^(|.*?[-_/@])(v?\d+\.\d+(?:\.\d+)?(?:\+[\w.-]+)?)$`)
+var tagPattern = regexp.MustCompile(`^(|.*?[-_/@])(v?\d+\.\d+(?:\.\d+)?(?:-[\w.-]+)?(?:\+[\w.-]+)?)$`)
 
-// releaseTags returns the tags of releases, the highest version first.
-func releaseTags(names []string) (tags []tag) {
+// versionTags returns the tags that have a version, the highest first.
+func versionTags(names []string) (tags []tag) {
 	for _, name := range names {
 		if match := tagPattern.FindStringSubmatch(name); match != nil {
 			if version, err := semver.NewVersion(match[2]); err == nil {
-				tags = append(tags, tag{name, match[1], version})
+				tags = append(tags, tag{name: name, prefix: match[1], version: version})
 			}
 		}
 	}
@@ -32,7 +35,9 @@ func releaseTags(names []string) (tags []tag) {
 	return tags
 }
 
-func (t tag) ref() string { return "refs/tags/" + t.name }
+func (t tag) isRelease() bool { return t.version.Prerelease() == "" }
+
+func (t tag) atHead() bool { return t.reached && t.ahead }
 
 // subject returns the words that say what a tag is a release of, without those that only say that it is a chart.
 func subject(text string) string {
@@ -40,4 +45,9 @@ func subject(text string) string {
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool {
 		return word == "helm" || word == "chart" || word == "charts" || word == "release"
 	}), "-")
+}
+
+// core returns the release that a pre-release leads to.
+func core(v *semver.Version) *semver.Version {
+	return semver.New(v.Major(), v.Minor(), v.Patch(), "", "")
 }

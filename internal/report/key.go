@@ -25,7 +25,7 @@ func NewCell(planned spec.Cell) Cell {
 	return Cell{
 		Addon: k.Addon, Kubernetes: planned.Kubernetes.Version, Scenario: k.Scenario,
 		Installer: planned.Installer(), DefaultInstaller: k.Installer == "", FromInstaller: k.FromInstaller,
-		From: k.From, Setting: k.Setting, Claimed: planned.Claimed,
+		From: k.From, Setting: k.Setting, Claimed: planned.Claimed, Previous: planned.Previous, NoPrevious: planned.NoPrevious,
 	}
 }
 

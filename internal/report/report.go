@@ -91,6 +91,10 @@ type Cell struct {
 	FromInstaller string `json:"fromInstaller,omitempty"`
 	From          string `json:"from,omitempty"`
 	Setting       string `json:"setting,omitempty"`
+	// Previous names the release that "upgradeFrom: previous" found, such as its tag.
+	Previous string `json:"previous,omitempty"`
+	// NoPrevious says why it found none.
+	NoPrevious string `json:"noPrevious,omitempty"`
 	// Explored is set in the cell that sums up an exploration.
 	Explored *Exploration `json:"explored,omitempty"`
 

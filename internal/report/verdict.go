@@ -78,7 +78,7 @@ func (r Report) notices() (all []string) {
 			all = append(all, "These runs are not alike, since "+difference+".")
 		}
 	}
-	return all
+	return append(all, r.previousNotices()...)
 }
 
 // tally counts the cells by verdict, the worst first: "3 cells: 1 fail, 2 pass".

@@ -9,10 +9,11 @@ import (
 
 // UseHistory lets the selection ask git and chart repositories, until ctx ends. Only its first call counts.
 func (o *Options) UseHistory(ctx context.Context) {
+	o.Selection.OwnImages = len(o.ImageDirs) > 0
 	if o.Selection.History != nil {
 		return
 	}
-	o.Selection.History = history.New(ctx, func() (*source.Fetcher, error) {
+	o.Selection.History = history.New(ctx, o.Offline, func() (*source.Fetcher, error) {
 		cache, err := CacheDir()
 		if err != nil {
 			return nil, err

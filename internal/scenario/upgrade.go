@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -53,7 +54,8 @@ func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.R
 		op.Unstable = l.unstable(ctx, next.Render)
 	case t.Cell.Shape.Behind: // it is the cluster that has changed
 	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
-		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "there is no upgradeFrom, so the same release was applied again"})
+		why := cmp.Or(t.Cell.NoPrevious, "there is no upgradeFrom") + ", so the same release was applied again"
+		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: why})
 	case sameRender && t.Installed.Package == t.Previous && len(t.Cell.Images) == 0:
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "upgradeFrom is the same release as the one under test"})
 	}

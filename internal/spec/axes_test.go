@@ -123,7 +123,7 @@ func (h changedIn) Changes(path, _ string) (Changes, error) {
 	if path != h.dir {
 		return Changes{}, nil
 	}
-	return Changes{Paths: []string{h.dir + "/values.yaml"}}, nil
+	return Changes{Paths: []string{h.dir + "/values.yaml"}, Top: h.dir}, nil
 }
 
 func TestChangesOfASourceAreThoseOfItsCheckout(t *testing.T) {

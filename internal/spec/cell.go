@@ -26,6 +26,8 @@ type Cell struct {
 	Releases []Release
 	// From names the older release, where upgradeFrom lists several.
 	From string
+	// Previous names the release that "upgradeFrom: previous" has found, and NoPrevious says why it has found none.
+	Previous, NoPrevious string
 	// Setting names the values that `explore` has added to the release under test.
 	Setting string
 	// SameRelease is set where the older release is the one under test, and only its installer differs.

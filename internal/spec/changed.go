@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,12 +10,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// A changeFilter keeps the cells that --changed-since selects. A nil filter keeps all.
+// A changeFilter keeps the cells that --changed-since selects: all but those of which no input can have changed.
 type changeFilter struct {
-	paths []string
+	Changes
+	// flags are the inputs that the command line gives every add-on.
+	flags inputs
 	// entries holds the add-ons whose entry in the matrix has changed.
 	entries map[string]bool
-	// touched remembers the answer for each input.
+	// touched remembers the answer for each path.
 	touched map[string]bool
 }
 
@@ -34,8 +37,13 @@ func (s Selection) changeFilter(m matrix) (*changeFilter, error) {
 	if err != nil {
 		return nil, at.errorf("%w", err)
 	}
-	f := &changeFilter{paths: changes.Paths, touched: map[string]bool{}}
-	if path := realPath(m.origin); m.node != nil && slices.Contains(f.paths, path) {
+	f := &changeFilter{Changes: changes, flags: inputs{s.Values, s.OwnImages}, touched: map[string]bool{}}
+	if m.node == nil {
+		return f, nil
+	}
+	path, links := follow(m.origin)
+	f.flags.opaque = f.flags.opaque || f.ignores(path) || slices.ContainsFunc(links, f.holdsChange)
+	if slices.Contains(f.Paths, path) {
 		before, err := changes.Before(path)
 		if err != nil {
 			return nil, at.errorf("%w", err)
@@ -46,11 +54,7 @@ func (s Selection) changeFilter(m matrix) (*changeFilter, error) {
 }
 
 // changedEntries compares the matrix with an earlier text of it. A change outside addons concerns every add-on.
-// A matrix that is new concerns none, so that it can be tried on the changes of a branch that is older than it.
 func (m matrix) changedEntries(before []byte) map[string]bool {
-	if before == nil {
-		return nil
-	}
 	var old *yaml.Node
 	if documents, err := (file{data: before}).documents(); err == nil && len(documents) == 1 {
 		old = documents[0].node
@@ -74,30 +78,60 @@ func sameYAML(a, b *yaml.Node) bool {
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
-// keep returns the scenarios of a row that have to run: all of them if a release has changed, or else those that have themselves.
-func (f *changeFilter) keep(scenarios []*Scenario, releases []resolved) []*Scenario {
-	if f == nil || slices.ContainsFunc(releases, f.touchesRelease) {
-		return scenarios
+// changed returns the scenarios of a row that have to run: all of them if the add-on or a prerequisite has changed.
+func (l *library) changed(r *row) []*Scenario {
+	releases := append(slices.Clip(r.needed.releases), r.current)
+	if l.changes == nil || l.touches(l.changes.flags) || slices.ContainsFunc(releases, l.touchesRelease) {
+		return r.scenarios
 	}
-	return slices.DeleteFunc(slices.Clone(scenarios), func(s *Scenario) bool { return !slices.ContainsFunc(s.inputs(), f.touches) })
+	olderChanged := slices.ContainsFunc(r.starts, func(s start) bool {
+		if own, _ := s.longForm(r.current.sources); own.asksForPrevious() { // It is in git or published, and only its values can change.
+			return slices.ContainsFunc(own.ValuesFiles, func(w word) bool { return l.touches(inputs{paths: []string{w.join(w.text)}}) })
+		}
+		older, _, err := l.resolveOlder(s.upgradeFrom, r.current, r.layers, r.kubernetes)
+		return err != nil || l.touchesRelease(*older)
+	})
+	return slices.DeleteFunc(slices.Clone(r.scenarios), func(s *Scenario) bool {
+		return !l.touches(s.inputs()) && (!olderChanged || !s.needsOlder())
+	})
 }
 
-func (f *changeFilter) touchesRelease(r resolved) bool {
-	return f.entries[r.release.Name] || slices.ContainsFunc(r.inputs(), f.touches)
+func (l *library) touchesRelease(r resolved) bool {
+	return l.changes.entries[r.release.Name] || l.touches(r.inputs())
 }
 
-// touches reports whether a file or folder has changed, or anything that it refers to.
-func (f *changeFilter) touches(input string) bool {
-	touched, known := f.touched[input]
-	if !known {
-		touched = slices.ContainsFunc(withReferences(input), f.holdsChange)
-		f.touched[input] = touched
+// touches reports whether the inputs may have changed, or anything that they refer to.
+func (l *library) touches(in inputs) bool {
+	f := l.changes
+	return in.opaque && len(f.Paths) > 0 || slices.ContainsFunc(in.paths, func(path string) bool {
+		if _, known := f.touched[path]; !known {
+			f.touched[path] = slices.ContainsFunc(l.withReferences(path), f.mayDiffer)
+		}
+		return f.touched[path]
+	})
+}
+
+// mayDiffer holds for a path that has changed, and for one of which git cannot tell.
+// What git ignores is generated, and may come from any file.
+func (f *changeFilter) mayDiffer(path string) bool {
+	if !within(path, f.Top) {
+		info, err := os.Lstat(path)
+		return err == nil && info.Mode().Type() != os.ModeSymlink // A link above the work tree only leads into it.
 	}
-	return touched
+	return f.holdsChange(path) || len(f.Paths) > 0 && f.ignores(path)
 }
 
 func (f *changeFilter) holdsChange(input string) bool {
-	return slices.ContainsFunc(f.paths, func(path string) bool { return within(path, input) || within(input, path) })
+	return slices.ContainsFunc(f.Paths, func(path string) bool { return within(path, input) || within(input, path) })
+}
+
+// ignores reports whether git ignores an input or a part of it, other than what helm dependency build leaves in a chart.
+func (f *changeFilter) ignores(input string) bool {
+	return slices.ContainsFunc(f.Ignored, func(path string) bool {
+		name := filepath.Base(path)
+		fromHelm := name == "Chart.lock" || name == "charts" || filepath.Ext(name) == ".tgz"
+		return within(input, path) && exists(input) || within(path, input) && !fromHelm
+	})
 }
 
 // within reports whether path is dir or lies below it.

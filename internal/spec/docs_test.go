@@ -23,14 +23,17 @@ func readPage(t *testing.T, page string) string {
 // unreleased is the history of a project that has had no release.
 type unreleased struct{ History }
 
-func (unreleased) LastRelease([]string) ([]Source, string, error) { return nil, "", nil }
+func (unreleased) LastRelease(_, _ []string) (Previous, error) {
+	return Previous{None: "it is new"}, nil
+}
 
 func TestNothingReleasedYet(t *testing.T) {
 	project(t, nil)
 	s := Selection{Sources: list("chart"), UpgradeFrom: "previous", Scenarios: list("upgrade stale-upgrade"), History: unreleased{}}
 	cells := mustPlan(t, s)
 	equal(t, "upgrade", cells[0].NotApplicable, "")
-	equal(t, "stale-upgrade", cells[1].NotApplicable, "there is no older release: git shows none before this one")
+	equal(t, "why", cells[0].NoPrevious, "it is new")
+	equal(t, "stale-upgrade", cells[1].NotApplicable, "there is no older release: it is new")
 }
 
 // TestExamplesLoad plans each matrix of a page, beside the page's other files.

@@ -2,7 +2,11 @@ package spec
 
 import (
 	"io/fs"
+	"maps"
+	"net/url"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,57 +14,116 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 )
 
-// inputs lists the local files and folders that a release is made of, apart from the matrix.
-func (r resolved) inputs() (paths []string) {
+// inputs are what a cell is made of, apart from the matrix.
+type inputs struct {
+	paths []string
+	// opaque is set where there is more, which any file of the project may go into: a command, or an image of the user's.
+	opaque bool
+}
+
+func (r resolved) inputs() (in inputs) {
+	in.opaque = r.release.Command != nil || len(r.Images) > 0 || len(r.release.Set) > 0
 	for _, s := range r.release.Sources() {
-		paths = append(paths, s.Path)
+		in.paths = append(in.paths, s.Path)
+		in.opaque = in.opaque || s.floats()
 	}
-	if r.release.Smoke != nil {
-		paths = append(paths, r.release.Smoke.Apply)
-		paths = append(paths, r.release.Smoke.Run.files()...)
+	if smoke := r.release.Smoke; smoke != nil {
+		in.paths = append(in.paths, smoke.Apply)
+		in.opaque = in.opaque || smoke.Run != nil
 	}
 	for _, l := range r.active {
 		if isAddonFile := !l.inMatrix && l.dir != ""; isAddonFile {
-			paths = append(paths, l.origin)
+			in.paths = append(in.paths, l.origin)
 		}
 		for _, w := range l.ValuesFiles {
-			paths = append(paths, w.join(fill(r.version)(w.text)))
+			in.paths = append(in.paths, w.join(fill(r.version)(w.text)))
 		}
 	}
-	return paths
+	return in
 }
 
-// inputs lists the files and folders of a user's scenario.
-func (s *Scenario) inputs() []string {
-	paths := []string{s.Path}
+func (s *Scenario) inputs() inputs {
+	in := inputs{paths: []string{s.Path}}
 	for _, step := range s.Steps {
-		paths = append(paths, step.Run.files()...)
+		in.opaque = in.opaque || step.Run != nil
 		if step.Apply != nil {
-			paths = append(paths, step.Apply.Apply)
+			in.paths = append(in.paths, step.Apply.Apply)
 		}
 	}
-	return paths
+	return in
 }
 
-// withReferences returns the real path of an input and of all that it leads to: chart dependencies, kustomize bases and links.
-func withReferences(input string) (found []string) {
+// pinPattern matches a version or a commit in an address or a ref.
+var pinPattern = regexp.MustCompile(`\d+\.\d+|[0-9a-f]{7}`)
+
+// floats reports whether a remote source may give something else each time: a branch, a range, or the newest version.
+func (s Source) floats() bool {
+	switch {
+	case s.Path != "":
+		return false
+	case s.Git != "":
+		return !pinPattern.MatchString(s.Ref)
+	case s.takesVersion():
+		return !releasePattern.MatchString(s.Version)
+	}
+	address, err := url.Parse(s.URL)
+	return err != nil || !pinPattern.MatchString(address.Path)
+}
+
+// withReferences returns the inputs and all that they lead to: chart dependencies, kustomize bases, links and their targets.
+// It includes what is not there, which may have been moved or deleted.
+func (l *library) withReferences(inputs ...string) (all []string) {
+	for _, input := range inputs {
+		if _, known := l.references[input]; !known && input != "" {
+			l.references[input] = references(input)
+		}
+		all = append(all, l.references[input]...)
+	}
+	return all
+}
+
+func references(input string) []string {
+	found := map[string]bool{}
+	visited := map[string]bool{}
 	for queue := []string{input}; len(queue) > 0; queue = queue[1:] {
-		if path := realPath(queue[0]); path != "" && !slices.Contains(found, path) {
-			found = append(found, path)
+		path, links := follow(queue[0])
+		for _, each := range append(links, path) {
+			found[each] = true
+		}
+		if !visited[path] {
+			visited[path] = true
 			queue = slices.Concat(queue, chartDependencies(path), kustomizeReferences(path), linksAndSubcharts(path))
 		}
 	}
-	return found
+	return slices.Sorted(maps.Keys(found))
 }
 
-// realPath returns an absolute path without symbolic links, or "" if there is no such file.
+// realPath returns an absolute path without symbolic links. The file need not exist.
 func realPath(path string) string {
-	absolute, err := filepath.Abs(path)
-	if path == "" || err != nil {
-		return ""
-	}
-	resolved, _ := filepath.EvalSymlinks(absolute)
+	resolved, _ := follow(path)
 	return resolved
+}
+
+// follow resolves a path, and lists the symbolic links on its way. Unlike filepath.EvalSymlinks, it takes a missing target.
+func follow(path string) (resolved string, links []string) {
+	const mostLinks = 40
+	absolute, _ := filepath.Abs(path) // Without a working directory the matrix could not have been read.
+	resolved = "/"
+	for rest := strings.Split(absolute, "/"); len(rest) > 0; {
+		next := filepath.Join(resolved, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		if err != nil || len(links) == mostLinks {
+			resolved = next
+			continue
+		}
+		links = append(links, next)
+		rest = append(strings.Split(target, "/"), rest...)
+		if filepath.IsAbs(target) {
+			resolved = "/"
+		}
+	}
+	return resolved, links
 }
 
 // chartMetadata is what planning needs of a Chart.yaml.
@@ -81,7 +144,7 @@ func readChart(dir string) (chart chartMetadata) {
 }
 
 // chartDependencies returns the folders of a chart's dependencies. One that comes from a chart repository
-// counts if a chart of its name lies beside this one, as in a monorepo that publishes both.
+// counts if a chart of its name lies or lay beside this one, as in a monorepo that publishes both.
 func chartDependencies(dir string) (paths []string) {
 	if !holds(dir, "Chart.yaml") {
 		return nil
@@ -90,7 +153,7 @@ func chartDependencies(dir string) (paths []string) {
 		sibling := filepath.Join(filepath.Dir(dir), dependency.Name)
 		if path, ok := strings.CutPrefix(dependency.Repository, "file://"); ok {
 			paths = append(paths, position{dir: dir}.join(path))
-		} else if dependency.Repository != "" && holds(sibling, "Chart.yaml") {
+		} else if dependency.Repository != "" && (holds(sibling, "Chart.yaml") || !exists(sibling)) {
 			paths = append(paths, sibling)
 		}
 	}

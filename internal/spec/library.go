@@ -30,6 +30,8 @@ type library struct {
 	values      map[string]map[string]any
 	smokes      map[*smoke]*Smoke
 	shared      sharedValues
+	// references holds all that each local input leads to.
+	references map[string][]string
 
 	history History
 	changes *changeFilter

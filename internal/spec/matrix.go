@@ -77,6 +77,7 @@ func newLibrary(m matrix, scenarios []word) (*library, error) {
 	l := &library{
 		matrix: m, scenarios: catalog{grouped: Builtin()},
 		definitions: map[string]*addon{}, values: map[string]map[string]any{}, smokes: map[*smoke]*Smoke{}, shared: sharedValues{},
+		references: map[string][]string{},
 	}
 	var errs problems
 	errs.add(l.scenarios.load(&l.scenarios.grouped, m.Scenarios))

@@ -117,22 +117,22 @@ func startsOf(entries []*upgradeFrom, flag *upgradeFrom) (starts []start) {
 
 // resolveOlder works out an upgradeFrom release, which takes the definition's overrides for its own version.
 // It returns nil where "previous" finds that nothing has been released yet.
-func (l *library) resolveOlder(u *upgradeFrom, current resolved, ls layers, kubernetes versions.Release) (*resolved, error) {
+func (l *library) resolveOlder(u *upgradeFrom, current resolved, ls layers, kubernetes versions.Release) (*resolved, Previous, error) {
+	var last Previous
 	own, err := u.longForm(current.sources)
 	if err != nil {
-		return nil, err
+		return nil, last, err
 	}
 	if own.asksForPrevious() {
-		var found bool
-		if own, found, err = l.findPrevious(u.position, own, current); err != nil || !found {
-			return nil, err
+		if own, last, err = l.findPrevious(u.position, own, current); err != nil || last.None != "" {
+			return nil, last, err
 		}
 	}
 	version := ls.version(kubernetes, own.stated())
 	active := ls.at(kubernetes, version)
 	if own.Version != "" && !own.given() {
 		if own.sources = active.versioned(); !own.given() {
-			return nil, u.errorf("%q is no file or folder, and cannot be a version, since the add-on's source has no {version}: "+
+			return nil, last, u.errorf("%q is no file or folder, and cannot be a version, since the add-on's source has no {version}: "+
 				"give the old release's source", own.Version)
 		}
 	}
@@ -142,7 +142,7 @@ func (l *library) resolveOlder(u *upgradeFrom, current resolved, ls layers, kube
 	top := settings{position: u.position, content: own}
 	r, err := l.build(current.release.Name, append(active, layer{variant: &variant{settings: top}}), version)
 	r.release.ReleaseName, r.release.Namespace = current.release.ReleaseName, current.release.Namespace
-	return &r, err
+	return &r, last, err
 }
 
 // dropMatrixValues leaves only the values that definitions give.

@@ -17,9 +17,9 @@ func (c content) asksForPrevious() bool {
 }
 
 // findPrevious replaces "previous" with a release: one that was published if a source has versions, or else one from git.
-func (l *library) findPrevious(at position, own content, current resolved) (_ content, found bool, err error) {
+func (l *library) findPrevious(at position, own content, current resolved) (_ content, last Previous, err error) {
 	if l.history == nil {
-		return own, false, at.errorf("%w", errNoHistory)
+		return own, last, at.errorf("%w", errNoHistory)
 	}
 	own.sources = own.each(source.unpinned)
 	published := own.list()
@@ -28,18 +28,23 @@ func (l *library) findPrevious(at position, own content, current resolved) (_ co
 	}
 	switch i := slices.IndexFunc(published, source.takesVersion); {
 	case i >= 0:
-		own.Version, err = l.history.VersionBefore(published[i].Source, current.ownVersion())
-		found = true
+		var checkout string
+		if chart := current.release.Chart; chart != nil {
+			checkout = chart.Path
+		}
+		last, err = l.history.LastPublished(published[i].Source, current.ownVersion(), checkout)
 	case len(published) > 0, current.release.Command != nil, current.release.localPaths() == nil:
-		return own, false, at.errorf("the releases of this source cannot be listed: give a version in place of previous")
+		return own, last, at.errorf("the releases of this source cannot be listed: give a version in place of previous")
 	default:
-		own.sources, own.Version, err = l.lastReleaseInGit(at, current.release)
-		found = own.given()
+		paths := current.release.localPaths()
+		last, err = l.history.LastRelease(paths, l.withReferences(paths...))
+		own.sources = releasedSources(at, current.release, last.Sources)
 	}
 	if err != nil {
-		return own, false, at.errorf("finding the previous release of %s: %w", current.release.Name, err)
+		return own, last, at.errorf("finding the previous release of %s: %w", current.release.Name, err)
 	}
-	return own, found, nil
+	own.Version = last.Version
+	return own, last, nil
 }
 
 // ownVersion returns the version under test: that of a local chart, or else the one that the matrix gives.
@@ -65,11 +70,10 @@ func (r Release) localPaths() (paths []string) {
 	return paths
 }
 
-// lastReleaseInGit returns the release's local sources as they were released. Manifests at an address stay as they are.
-func (l *library) lastReleaseInGit(at position, current Release) (old sources, version string, err error) {
-	found, version, err := l.history.LastRelease(current.localPaths())
+// releasedSources puts what was found in git in the place of the release's local sources. Manifests at an address stay as they are.
+func releasedSources(at position, current Release, found []Source) (old sources) {
 	switch {
-	case err != nil || !slices.ContainsFunc(found, func(s Source) bool { return s.Git != "" }):
+	case len(found) == 0:
 	case current.Chart != nil:
 		old.Chart = &source{at, found[0]}
 	case current.Kustomize != nil:
@@ -84,5 +88,5 @@ func (l *library) lastReleaseInGit(at position, current Release) (old sources, v
 			}
 		}
 	}
-	return old, version, err
+	return old
 }

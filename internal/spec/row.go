@@ -30,6 +30,8 @@ type row struct {
 type olderRelease struct {
 	name string
 	*resolved
+	// previous is what "previous" has found, if the start asks for that.
+	previous Previous
 }
 
 // rowsOf orders the picks, and drops those that come twice.
@@ -67,7 +69,7 @@ func (l *library) resolveRow(r *row, f flags) (err error) {
 	errs.add(err)
 	r.installers = replaced(pairsOf(replaced(l.matrix.Installers, r.current.Installers)), f.installers)
 	r.starts = startsOf(r.current.UpgradeFrom, f.upgradeFrom)
-	r.scenarios = l.changes.keep(r.scenarios, append(slices.Clip(r.needed.releases), r.current))
+	r.scenarios = l.changed(r)
 	if r.current.given() {
 		errs.add(l.resolveStarts(r))
 	}
@@ -82,9 +84,9 @@ func (l *library) resolveStarts(r *row) error {
 		if own, _ := s.longForm(r.current.sources); own.asksForPrevious() && !wanted {
 			continue
 		}
-		older, err := l.resolveOlder(s.upgradeFrom, r.current, r.layers, r.kubernetes)
+		older, previous, err := l.resolveOlder(s.upgradeFrom, r.current, r.layers, r.kubernetes)
 		errs.add(err)
-		r.older = append(r.older, olderRelease{s.name, older})
+		r.older = append(r.older, olderRelease{s.name, older, previous})
 	}
 	for _, scenario := range r.scenarios {
 		if len(r.starts) > 0 {
@@ -116,6 +118,8 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 		}
 		for _, older := range olders {
 			c.From, c.Releases = older.name, slices.Concat(chain, []Release{current})
+			c.Previous = older.previous.Name
+			c.NoPrevious = older.previous.None
 			if older.resolved != nil {
 				release, _ := l.releaseIn(older.resolved, scenario.Name)
 				c.Releases = []Release{release, current}
@@ -138,7 +142,7 @@ func (r *row) whyNoOlder(c Cell) string {
 	case len(r.starts) == 0:
 		return "there is no older release; add upgradeFrom to the add-on, or give --upgrade-from"
 	case c.Scenario.installsOlder() && c.Older() == nil:
-		return "there is no older release: git shows none before this one"
+		return "there is no older release: " + c.NoPrevious
 	}
 	return ""
 }

@@ -34,6 +34,8 @@ type Selection struct {
 	Installers []string
 	// ChangedSince is a git revision. It keeps the add-ons whose files differ from it, and those that depend on them.
 	ChangedSince string
+	// OwnImages is set where the run serves image archives, which any change may have gone into.
+	OwnImages bool
 	// Shard is "I/N", from 1.
 	Shard string
 
