@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/gitops"
+	"github.com/seatrial/seatrial/internal/trial"
 )
 
 // synced reports whether the add-on was installed via gitops.
@@ -50,8 +52,9 @@ func (c *Check) compareWithRender(ctx context.Context, e *evidence.Evidence) err
 // outOfSync returns the objects that differ from the render, and those that could not be compared.
 func (p *Prober) outOfSync(ctx context.Context, e *evidence.Evidence) (found []evidence.OutOfSync, omissions []evidence.Omission) {
 	t, installed := p.trial, p.trial.Installed
+	reader := liveReader{trial: t, evidence: e, asked: map[collection]int{}, listed: map[collection]map[string]*unstructured.Unstructured{}}
 	for _, d := range gitops.Resources(installed.Render.Documents) {
-		ref, live, err := p.live(ctx, e, d)
+		ref, live, err := reader.read(ctx, d)
 		result := evidence.OutOfSync{Object: ref, Missing: live == nil}
 		if live != nil {
 			result.Fields, err = gitops.Compare(d, live, installed.Package.Release.ServerSide)
@@ -67,26 +70,57 @@ func (p *Prober) outOfSync(ctx context.Context, e *evidence.Evidence) (found []e
 		}
 	}
 	for _, d := range gitops.Unpruned(installed.Render, t.Target.Namespace) {
-		if ref, live, _ := p.live(ctx, e, d); live != nil {
+		if ref, live, _ := reader.read(ctx, d); live != nil {
 			found = append(found, evidence.OutOfSync{Object: ref, Extraneous: true})
 		}
 	}
 	return found, omissions
 }
 
-// live returns a document's object in the cluster, which is nil if there is none.
-func (p *Prober) live(ctx context.Context, e *evidence.Evidence, d install.Document) (evidence.Ref, *unstructured.Unstructured, error) {
+// A collection is the objects of one resource in one namespace.
+type collection struct {
+	resource  evidence.Resource
+	namespace string
+}
+
+// mostGets is how many objects of a collection are read one by one. For more, a list costs less, though it brings others' objects too.
+const mostGets = 20
+
+// A liveReader reads the objects of one comparison.
+type liveReader struct {
+	trial    *trial.Trial
+	evidence *evidence.Evidence
+	asked    map[collection]int
+	listed   map[collection]map[string]*unstructured.Unstructured
+}
+
+// read returns a document's object in the cluster, which is nil if there is none.
+func (r liveReader) read(ctx context.Context, d install.Document) (evidence.Ref, *unstructured.Unstructured, error) {
 	ref := evidence.Ref{Group: d.Group, Kind: d.Kind, Name: d.Name}
-	resource, err := p.trial.Objects.Resource(e, d.APIVersion, d.Kind)
+	resource, err := r.trial.Objects.Resource(r.evidence, d.APIVersion, d.Kind)
 	if resource.Namespaced {
-		ref.Namespace = cmp.Or(d.Namespace, p.trial.Target.Namespace)
+		ref.Namespace = cmp.Or(d.Namespace, r.trial.Target.Namespace)
 	}
 	if err != nil || d.Name == "" {
 		return ref, nil, err
 	}
-	found, err := p.trial.Objects.Get(ctx, resource, ref)
-	if len(found) == 0 {
-		return ref, nil, err
+	all := collection{resource, ref.Namespace}
+	if r.asked[all]++; r.asked[all] <= mostGets {
+		found, err := r.trial.Objects.Get(ctx, resource, ref)
+		if len(found) == 0 {
+			return ref, nil, err
+		}
+		return ref, &found[0], nil
 	}
-	return ref, &found[0], nil
+	if r.listed[all] == nil {
+		list, err := r.trial.Cluster.Dynamic.Resource(resource.GVR()).Namespace(ref.Namespace).List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return ref, nil, err
+		}
+		r.listed[all] = map[string]*unstructured.Unstructured{}
+		for _, item := range list.Items {
+			r.listed[all][item.GetName()] = &item
+		}
+	}
+	return ref, r.listed[all][d.Name], nil
 }

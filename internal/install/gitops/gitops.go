@@ -94,6 +94,7 @@ func targets(rendered []install.Document, namespace string) (documents []install
 	isHelmHook := func(d install.Document) int { return min(len(d.Hooks), 1) }
 	rendered = slices.Clone(rendered)
 	slices.SortStableFunc(rendered, func(a, b install.Document) int { return cmp.Compare(isHelmHook(a), isHelmHook(b)) })
+	last := placesOf(rendered, namespace)
 	for i, d := range rendered {
 		if d.Object == nil {
 			documents = append(documents, d)
@@ -101,7 +102,7 @@ func targets(rendered []install.Document, namespace string) (documents []install
 		}
 		var ignored bool
 		d.Hooks, ignored = phasesOf(d)
-		repeated := d.Name != "" && slices.ContainsFunc(rendered[i+1:], sameObject(d, namespace))
+		repeated := d.Name != "" && last[objectOf(d, namespace)] > i
 		switch {
 		case ignored || repeated || slices.Contains(excluded, groupKind(d)):
 		case d.Name == "" && len(d.Hooks) > 0:
@@ -129,12 +130,18 @@ func named(hook install.Document) (copies []install.Document) {
 	return copies
 }
 
-// sameObject returns a test for the documents that name the same object as d, where namespace is the default.
-func sameObject(d install.Document, namespace string) func(install.Document) bool {
-	return func(other install.Document) bool {
-		sameNamespace := cmp.Or(d.Namespace, namespace) == cmp.Or(other.Namespace, namespace)
-		return d.Name == other.Name && groupKind(d) == groupKind(other) && sameNamespace
+// objectOf names a document's object, where namespace is the default.
+func objectOf(d install.Document, namespace string) evidence.Ref {
+	return evidence.Ref{Group: d.Group, Kind: d.Kind, Namespace: cmp.Or(d.Namespace, namespace), Name: d.Name}
+}
+
+// placesOf gives each object the index of its last document.
+func placesOf(documents []install.Document, namespace string) map[evidence.Ref]int {
+	places := map[evidence.Ref]int{}
+	for i, d := range documents {
+		places[objectOf(d, namespace)] = i
 	}
+	return places
 }
 
 func groupKind(d install.Document) schema.GroupKind {

@@ -113,7 +113,9 @@ func waveNumbers(documents []install.Document) (numbers []int) {
 
 // extraneous lists the objects of the sync before that the render no longer has. Argo CD does not track CRDs.
 func extraneous(render install.Render, namespace string) []install.Document {
+	rendered := placesOf(render.Documents, namespace)
 	return filter(Resources(render.Replaces), func(d install.Document) bool {
-		return !isCRD(d) && !slices.ContainsFunc(render.Documents, sameObject(d, namespace))
+		_, stays := rendered[objectOf(d, namespace)]
+		return !isCRD(d) && !stays
 	})
 }

@@ -35,7 +35,7 @@ type server struct {
 	releases   int
 }
 
-func start(t *testing.T) *server {
+func start(t testing.TB) *server {
 	binaries := os.Getenv("SEATRIAL_API_BINARIES")
 	if binaries == "" {
 		t.Skip("SEATRIAL_API_BINARIES is not set")
@@ -59,7 +59,7 @@ func start(t *testing.T) *server {
 
 type files map[string]string
 
-func write(t *testing.T, content files) string {
+func write(t testing.TB, content files) string {
 	dir := t.TempDir()
 	for name, text := range content {
 		path := filepath.Join(dir, name)
@@ -75,7 +75,7 @@ func (s *server) newName() string {
 	return fmt.Sprint("release", s.releases)
 }
 
-func chartIn(t *testing.T, name string, content files) string {
+func chartIn(t testing.TB, name string, content files) string {
 	all := files{"Chart.yaml": "{apiVersion: v2, name: mine, version: 1.0.0}"}
 	for path, text := range content {
 		all[path] = strings.ReplaceAll(text, "NAME", name)
@@ -84,7 +84,7 @@ func chartIn(t *testing.T, name string, content files) string {
 }
 
 // put installs or upgrades a chart as the release of that name, which stands for NAME in its files.
-func (s *server) put(t *testing.T, name string, release spec.Release, content files) install.Outcome {
+func (s *server) put(t testing.TB, name string, release spec.Release, content files) install.Outcome {
 	fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
 	if err != nil {
 		t.Fatal(err)

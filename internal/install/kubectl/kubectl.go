@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/kube-openapi/pkg/spec3"
 	"k8s.io/kubectl/pkg/cmd/apply"
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 
@@ -94,6 +95,9 @@ func Apply(s *install.Session, files []install.File, o Options) error {
 	options, err := flags.ToOptions(cmdutil.NewFactory(s), command, "kubectl", nil)
 	if err != nil {
 		return err
+	}
+	if options.OpenAPIV3Root != nil {
+		options.OpenAPIV3Root = parsedSpecs{options.OpenAPIV3Root, map[schema.GroupVersion]*spec3.OpenAPI{}}
 	}
 	if o.Adjust != nil {
 		o.Adjust(options)

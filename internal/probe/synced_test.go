@@ -1,0 +1,31 @@
+package probe
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/seatrial/seatrial/internal/install"
+)
+
+func TestManyObjectsAreComparedFromOneList(t *testing.T) {
+	const path = "/api/v1/namespaces/own/secrets"
+	api := &fakeAPI{objects: map[string]string{}}
+	var rendered []install.File
+	var items []string
+	for i := range mostGets + 3 {
+		text := fmt.Sprintf(`{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s%d", "namespace": "own"}}`, i)
+		rendered = append(rendered, install.File{Text: text})
+		if i < mostGets {
+			api.objects[fmt.Sprintf("%s/s%d", path, i)] = text
+		}
+		items = append(items, text)
+	}
+	api.objects[path] = `{"apiVersion": "v1", "kind": "SecretList", "items": [` + strings.Join(items[:len(items)-1], ",") + `]}`
+	c, e := checkOn(t, api, "synced")
+	c.trial.Installed.Render.Documents = install.Parse(rendered...)
+	found, omissions := c.prober.outOfSync(t.Context(), e)
+	if len(found) != 1 || !found[0].Missing || found[0].Object.Name != fmt.Sprint("s", mostGets+2) || len(omissions) > 0 {
+		t.Errorf("out of sync: %+v; not compared: %+v", found, omissions)
+	}
+}
