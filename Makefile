@@ -5,7 +5,7 @@
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: build fixtures test test-api test-race lint e2e faults soak dist
+.PHONY: build fixtures test test-api test-race lint e2e faults bench soak dist
 
 build:
 	go build -o bin/seatrial ./cmd/seatrial
@@ -44,6 +44,13 @@ e2e: build fixtures
 faults: build fixtures
 	go test -c -vet=off -tags e2e -o bin/faults.test ./e2e/faults
 	hack/on-engine.sh 1.34 bin/faults.test -test.v -test.parallel=3 -test.timeout=30m -test.run='$(RUN)'
+
+# PART picks parts, and K8S the version: see docs/performance.md.
+bench: build fixtures
+	GOBIN="$(CURDIR)/bin/tools" go install sigs.k8s.io/kind@$$(go list -m -f '{{.Version}}' sigs.k8s.io/kind)
+	go test -c -vet=off -tags e2e -o bin/e2e.test ./e2e/suite
+	go build -o bin/bench ./hack/bench
+	hack/bench.sh
 
 soak: build fixtures
 	hack/soak.sh
