@@ -1,31 +1,78 @@
 package install
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/source"
 )
 
-// LoadChart loads the package's chart and the dependencies that were fetched for it, with one Helm version's functions.
-// Each call loads it anew, because Helm changes the chart that it is given.
-func LoadChart[Chart any](p *Package, load func(path string) (Chart, error), addDependency func(Chart, ...Chart)) (Chart, error) {
-	var none Chart
-	var visit func(path string, parents []string) (Chart, error)
-	visit = func(path string, parents []string) (Chart, error) {
-		if slices.Contains(parents, path) {
-			return none, fmt.Errorf("the chart in %s depends on itself", path)
-		}
-		chart, err := load(path)
-		if err != nil {
-			return none, err
-		}
-		for _, dependency := range p.dependencies[path] {
-			sub, err := visit(dependency, append(parents, path))
-			if err != nil {
-				return none, err
-			}
-			addDependency(chart, sub)
-		}
-		return chart, nil
+// openChart reads Chart.yaml, and fetches the chart's dependencies.
+func (p *Package) openChart(ctx context.Context, fetcher *source.Fetcher) error {
+	path := p.Sources[0].Path
+	c, err := loadChart(path)
+	if err != nil {
+		return nil //nolint:nilerr // the installer meets the error too, and the cell reports it as a finding
 	}
-	return visit(p.Sources[0].Path, nil)
+	p.chartName = c.Name()
+	p.kubeVersion = c.Metadata.KubeVersion
+	p.defaults = defaultsOf(c)
+	if kind := c.Metadata.Type; kind != "" && kind != "application" {
+		p.broken = fmt.Errorf("%s charts are not installable: see the type in Chart.yaml", kind)
+		return nil
+	}
+	if info, _ := os.Stat(path); info == nil || !info.IsDir() {
+		p.broken = checkArchived(c)
+		return nil
+	}
+	err = p.buildDependencies(ctx, fetcher, c, path)
+	for _, d := range p.dependencies {
+		if sub, err := loadChart(d.path); err == nil {
+			p.defaults = append(p.defaults, defaultsOf(sub)...)
+		}
+	}
+	if refusal, isDefect := errors.AsType[*Error](err); isDefect {
+		p.broken = refusal
+		return nil
+	}
+	return err
+}
+
+func loadChart(path string) (*chart.Chart, error) {
+	return rescue.Value(func() (*chart.Chart, error) { return loader.Load(path) })
+}
+
+// A helmChart is the type of a chart in one version of Helm.
+type helmChart[Chart any] interface {
+	Name() string
+	Dependencies() []Chart
+	SetDependencies(...Chart)
+}
+
+// LoadChart loads the package's chart and the dependencies that were fetched for it, with one Helm version's loader.
+// Each call loads it anew, because Helm changes the chart that it is given.
+func LoadChart[Chart helmChart[Chart]](p *Package, load func(path string) (Chart, error)) (Chart, error) {
+	top, err := load(p.Sources[0].Path)
+	if err != nil {
+		return top, err
+	}
+	subcharts := slices.DeleteFunc(slices.Clone(top.Dependencies()), func(held Chart) bool {
+		return slices.ContainsFunc(p.dependencies, func(d dependency) bool { return d.name == held.Name() })
+	})
+	for _, d := range p.dependencies {
+		sub, err := load(d.path)
+		if err != nil {
+			return top, err
+		}
+		subcharts = append(subcharts, sub)
+	}
+	top.SetDependencies(subcharts...)
+	return top, nil
 }

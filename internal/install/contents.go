@@ -28,7 +28,7 @@ type Contents struct {
 
 // Contents loads a package that is a chart.
 func (p *Package) Contents() (Contents, error) {
-	c, err := rescue.Value(func() (*chart.Chart, error) { return LoadChart(p, loader.Load, (*chart.Chart).AddDependency) })
+	c, err := rescue.Value(func() (*chart.Chart, error) { return LoadChart(p, loader.Load) })
 	if err != nil {
 		return Contents{}, err
 	}

@@ -2,113 +2,169 @@ package install
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/registry"
 
-	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// fetchDependencies does what `helm dependency build` would, without writing to the user's chart.
-func (p *Package) fetchDependencies(ctx context.Context, fetcher *source.Fetcher, path string) error {
-	if _, seen := p.dependencies[path]; seen {
-		return nil
-	}
-	p.dependencies[path] = nil
-	c, err := rescue.Value(func() (*chart.Chart, error) { return loader.Load(path) })
-	if err != nil {
-		return nil //nolint:nilerr // the installer meets the error too, and the cell reports it as a finding
-	}
-	p.defaults = append(p.defaults, defaultsOf(c)...)
-	top := p.chartName == ""
-	if top {
-		p.chartName, p.kubeVersion = c.Name(), c.Metadata.KubeVersion
-		if kind := c.Metadata.Type; kind != "" && kind != "application" {
-			p.broken = fmt.Errorf("%s charts are not installable: see the type in Chart.yaml", kind)
-		}
-	}
-	info, err := os.Stat(path)
+// A dependency is a chart that was fetched for the package's chart. It takes the place of those of its name in charts/.
+type dependency struct{ name, path string }
+
+// refused is the error for a chart that Helm would refuse, as opposed to a download that has failed.
+func refused(format string, args ...any) error {
+	return NewError(evidence.Unreadable, fmt.Errorf(format, args...))
+}
+
+func missing(name string) error {
+	return refused("found in Chart.yaml, but missing in charts/ directory: %s", name)
+}
+
+// buildDependencies does what `helm dependency build` would, without writing to the chart's folder or downloading what it holds.
+// Like Helm, it leaves the dependencies of dependencies alone:
+// https://github.com/helm/helm/blob/v4.3.3/pkg/downloader/manager.go
+func (p *Package) buildDependencies(ctx context.Context, fetcher *source.Fetcher, c *chart.Chart, dir string) error {
+	wanted, err := lockedDependencies(c)
 	if err != nil {
 		return err
 	}
-	for _, dependency := range c.Metadata.Dependencies {
-		if slices.ContainsFunc(c.Dependencies(), func(held *chart.Chart) bool { return held.Name() == dependency.Name }) {
+	lacking := map[string]bool{}
+	for _, d := range wanted {
+		folder := localFolder(d, dir)
+		_, notThere := os.Stat(folder)
+		lacking[d.Name] = lacking[d.Name] || notThere == nil || !slices.ContainsFunc(c.Dependencies(), fits(d))
+	}
+	for _, d := range wanted {
+		if !lacking[d.Name] {
 			continue
 		}
-		from, ok := dependencySource(c, dependency, path)
-		// Nobody builds the dependencies of an archive, and Helm misses only those of the chart that it installs.
-		if !ok || !info.IsDir() {
-			if top {
-				p.broken = fmt.Errorf("found in Chart.yaml, but missing in charts/ directory: %s", dependency.Name)
-			}
-			continue
+		from, err := dependencySource(c, d, dir)
+		if err != nil {
+			return err
 		}
-		if version := versionIn(from.Path); version != "" && !inRange(dependency.Version, version) {
-			p.broken = fmt.Errorf("the dependency %s has version %s, but Chart.yaml asks for %s", dependency.Name, version, dependency.Version)
+		local, err := fetcher.Fetch(ctx, from)
+		if errors.Is(err, source.ErrNoVersion) {
+			return refused("the dependency %s: %w", d.Name, err)
+		} else if err != nil {
+			return fmt.Errorf("dependency %s of chart %s: %w", d.Name, c.Name(), err)
 		}
-		if err := p.fetchDependency(ctx, fetcher, path, from); err != nil {
-			return fmt.Errorf("dependency %s of chart %s: %w", dependency.Name, c.Name(), err)
+		if fetched := (dependency{d.Name, local.Path}); !slices.Contains(p.dependencies, fetched) { // under another alias
+			p.Sources = append(p.Sources, local)
+			p.dependencies = append(p.dependencies, fetched)
 		}
 	}
 	return nil
 }
 
-func (p *Package) fetchDependency(ctx context.Context, fetcher *source.Fetcher, parent string, from spec.Source) error {
-	local, err := fetcher.Fetch(ctx, from)
-	if err != nil || slices.Contains(p.dependencies[parent], local.Path) { // under another alias
-		return err
+// checkArchived is for a chart whose dependencies nobody builds. Helm then goes by their names alone.
+func checkArchived(c *chart.Chart) error {
+	for _, d := range c.Metadata.Dependencies {
+		if !slices.ContainsFunc(c.Dependencies(), fits(&chart.Dependency{Name: d.Name})) {
+			return missing(d.Name)
+		}
 	}
-	p.Sources = append(p.Sources, local)
-	p.dependencies[parent] = append(p.dependencies[parent], local.Path)
-	return p.fetchDependencies(ctx, fetcher, local.Path)
+	return nil
 }
 
-// versionIn returns the version of the chart in a folder, if there is one.
-func versionIn(dir string) string {
-	if dir == "" {
-		return ""
+func fits(d *chart.Dependency) func(*chart.Chart) bool {
+	return func(held *chart.Chart) bool {
+		return held.Name() == d.Name && inRange(d.Version, held.Metadata.Version)
 	}
-	metadata, err := chartutil.LoadChartfile(filepath.Join(dir, chartutil.ChartfileName))
-	if err != nil {
-		return "" // loading the chart says why
-	}
-	return metadata.Version
 }
 
 func inRange(constraint, version string) bool {
 	return constraint == "" || chartutil.IsCompatibleRange(constraint, version)
 }
 
-func dependencySource(parent *chart.Chart, dependency *chart.Dependency, dir string) (spec.Source, bool) {
-	version := dependency.Version
-	if parent.Lock != nil {
-		// A chart may be there in two versions, under aliases.
-		locks := func(d *chart.Dependency) bool {
-			return d != nil && d.Name == dependency.Name && inRange(dependency.Version, d.Version)
-		}
-		if i := slices.IndexFunc(parent.Lock.Dependencies, locks); i >= 0 {
-			version = parent.Lock.Dependencies[i].Version
+// lockedDependencies returns the entries of the chart's lock file or, without one, those of Chart.yaml.
+// The digests are those of https://github.com/helm/helm/blob/v4.3.3/internal/resolver/resolver.go
+func lockedDependencies(c *chart.Chart) ([]*chart.Dependency, error) {
+	if c.Lock == nil {
+		return c.Metadata.Dependencies, nil
+	}
+	locked := c.Lock.Dependencies
+	if slices.Contains(locked, nil) {
+		return nil, refused("the chart's lock file has an empty entry")
+	}
+	// Helm first puts the address of a repository in the place of its alias. Only the lock file tells that address here.
+	asked := slices.Clone(c.Metadata.Dependencies)
+	for i, d := range asked[:min(len(asked), len(locked))] {
+		if strings.HasPrefix(d.Repository, "@") || strings.HasPrefix(d.Repository, "alias:") {
+			asked[i] = new(*d)
+			asked[i].Repository = locked[i].Repository
 		}
 	}
-	repository := dependency.Repository
-	if path, ok := strings.CutPrefix(repository, "file://"); ok {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		return spec.Source{Path: path}, true
+	digest := func(text []byte, _ error) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(text)) } // it was read as JSON
+	current := digest(json.Marshal([2][]*chart.Dependency{asked, locked}))
+	ofHelm2 := digest(json.Marshal(map[string][]*chart.Dependency{"dependencies": c.Metadata.Dependencies}))
+	isV1 := c.Metadata.APIVersion == chart.APIVersionV1
+	switch {
+	case c.Lock.Digest == current, isV1 && c.Lock.Digest == ofHelm2:
+		return locked, nil
+	case isV1:
+		return nil, refused("requirements.lock is out of sync with requirements.yaml: run `helm dependency update`")
 	}
-	if registry.IsOCI(repository) {
-		return spec.Source{URL: strings.TrimSuffix(repository, "/") + "/" + dependency.Name, Version: version}, true
+	return nil, refused("Chart.lock is out of sync with the dependencies in Chart.yaml: run `helm dependency update`")
+}
+
+// localFolder returns the folder of a file:// dependency, and "" for any other.
+func localFolder(d *chart.Dependency, dir string) string {
+	path, local := strings.CutPrefix(d.Repository, "file://")
+	switch {
+	case !local:
+		return ""
+	case filepath.IsAbs(path):
+		return path
 	}
+	return filepath.Join(dir, path)
+}
+
+func dependencySource(parent *chart.Chart, d *chart.Dependency, dir string) (spec.Source, error) {
 	// An alias such as "@stable" lives in the user's Helm state, which Seatrial does not read.
-	return spec.Source{Repo: repository, Chart: dependency.Name, Version: version}, strings.Contains(repository, "://")
+	if !strings.Contains(d.Repository, "://") {
+		if i := slices.IndexFunc(parent.Dependencies(), fits(&chart.Dependency{Name: d.Name})); i >= 0 {
+			return spec.Source{}, otherVersion(parent, d, parent.Dependencies()[i].Metadata)
+		}
+		return spec.Source{}, missing(d.Name)
+	}
+	if _, err := semver.NewConstraint(d.Version); err != nil {
+		return spec.Source{}, refused("the dependency %s needs a version or a constraint in Chart.yaml, and has %q", d.Name, d.Version)
+	}
+	folder := localFolder(d, dir)
+	if registry.IsOCI(d.Repository) {
+		return spec.Source{URL: strings.TrimSuffix(d.Repository, "/") + "/" + d.Name, Version: d.Version}, nil
+	} else if folder == "" {
+		return spec.Source{Repo: d.Repository, Chart: d.Name, Version: d.Version}, nil
+	}
+	found, err := chartutil.LoadChartfile(filepath.Join(folder, chartutil.ChartfileName))
+	switch {
+	case err != nil:
+		return spec.Source{}, refused("the dependency %s is not a chart in %s: %w", d.Name, short(folder), err)
+	case found.Name != d.Name:
+		return spec.Source{}, refused("the chart in %s is named %s, but Chart.yaml asks for %s", short(folder), found.Name, d.Name)
+	case !inRange(d.Version, found.Version):
+		return spec.Source{}, otherVersion(parent, d, found)
+	}
+	return spec.Source{Path: folder}, nil
+}
+
+func otherVersion(parent *chart.Chart, d *chart.Dependency, found *chart.Metadata) error {
+	asker := "Chart.yaml"
+	if parent.Lock != nil {
+		asker = "the lock file"
+	}
+	return refused("the dependency %s has version %s, but %s asks for %s", d.Name, found.Version, asker, d.Version)
 }

@@ -46,7 +46,7 @@ func TestARemoteResourceThatDoesNotComeIsTheLabsError(t *testing.T) {
 	for resource, labs := range map[string]bool{
 		server.URL + "/a.yaml": true, server.URL + "/cut.yaml": true, server.URL + "/org/repo//base?ref=v1": true, "absent.yaml": false,
 	} {
-		p, err := tryOpen(t, spec.Release{Kustomize: &spec.Source{Path: tree(t, map[string]string{"kustomization.yaml": "resources: ['" + resource + "']"})}})
+		p, err := openOnline(t, spec.Release{Kustomize: &spec.Source{Path: tree(t, map[string]string{"kustomization.yaml": "resources: ['" + resource + "']"})}})
 		if (err != nil) != labs || err == nil && p.broken == nil {
 			t.Errorf("%s: the lab's error is %v, and the package %+v", resource, err, p)
 		}

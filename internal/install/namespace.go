@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -45,7 +46,7 @@ func (p *Package) chooseNamespace(ctx context.Context) error {
 	t := p.Target(nil)
 	t.Namespace = "seatrial-any"
 	render := p.render(ctx, t, offline{kubernetes: p.renderableVersion()})
-	if render.timedOut() {
+	if render.failed(evidence.RenderTimedOut) {
 		p.broken = render.Err // so that the cell does not wait that long again
 	}
 	documents := slices.DeleteFunc(render.Documents, func(d Document) bool { return d.Object == nil || d.Test() })

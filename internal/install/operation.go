@@ -56,7 +56,7 @@ func (p *Package) TryOldValues(ctx context.Context, t Target, with ValueReuser) 
 // put runs the tool, unless the package is unfit to hand to it. A hook counts as content only if it is for one of the events.
 func (p *Package) put(ctx context.Context, t Target, render Render, tool func(*Session, *Package, Render) error, events ...string) Outcome {
 	return operate(ctx, t, func(s *Session) error {
-		if p.broken != nil || render.timedOut() {
+		if p.broken != nil || render.failed(evidence.RenderTimedOut) || render.failed(evidence.NotRun) {
 			return render.Err
 		}
 		if i := slices.IndexFunc(render.Documents, func(d Document) bool { return d.oversized }); i >= 0 {

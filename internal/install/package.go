@@ -22,11 +22,12 @@ type Package struct {
 	Sources []source.Local
 	// Batches has the files of each `kubectl apply`. A chart has none.
 	Batches [][]File
+	// Offline is set where the tools may download nothing for it.
+	Offline bool
 	// Memo is nil unless the caller wants renders to share their work.
 	Memo *Memo
 
-	// dependencies maps a chart's folder to the local copies of the dependencies that it does not hold.
-	dependencies map[string][]string
+	dependencies []dependency
 	// defaults has the values.yaml of the chart and of its dependencies.
 	defaults []map[string]any
 	// broken says why no tool can read the package. That is the add-on's defect, and not the lab's.
@@ -39,7 +40,7 @@ type Package struct {
 
 // Fetch fetches all that a release is made of. Most callers want installers.Open, which also picks the installer.
 func Fetch(ctx context.Context, fetcher *source.Fetcher, release spec.Release, installer Installer) (*Package, error) {
-	p := &Package{Release: release, Installer: installer, dependencies: map[string][]string{}}
+	p := &Package{Release: release, Installer: installer, Offline: fetcher.Offline()}
 	for _, s := range sourcesOf(release) {
 		local, err := fetcher.Fetch(ctx, s)
 		if err != nil {
@@ -51,7 +52,7 @@ func Fetch(ctx context.Context, fetcher *source.Fetcher, release spec.Release, i
 	switch {
 	case release.Command != nil:
 	case p.IsChart():
-		err = p.fetchDependencies(ctx, fetcher, p.Sources[0].Path)
+		err = p.openChart(ctx, fetcher)
 	case release.Kustomize != nil:
 		err = p.build(ctx)
 	default:

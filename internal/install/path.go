@@ -49,7 +49,12 @@ func (p *Package) inChartFolder(dir, file string) string {
 			}
 		}
 	}
-	folders := slices.DeleteFunc(slices.Clone(p.dependencies[dir]), func(path string) bool { return !p.isOwn(path) })
+	var folders []string
+	for _, d := range p.dependencies {
+		if dir == p.Sources[0].Path && p.isOwn(d.path) {
+			folders = append(folders, d.path)
+		}
+	}
 	entries, _ := os.ReadDir(filepath.Join(dir, chartutil.ChartsDir)) // a chart need not have the folder
 	for _, entry := range entries {
 		folders = append(folders, filepath.Join(dir, chartutil.ChartsDir, entry.Name()))

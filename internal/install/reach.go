@@ -34,7 +34,7 @@ type chartTexts struct {
 
 // seesCluster reports whether the cluster can have a part in what a line of a template does. Line 0 stands for all lines.
 func (p *Package) seesCluster(render Render, file string, line int, upgrades bool) bool {
-	loaded, err := LoadChart(p, loader.Load, (*chart.Chart).AddDependency)
+	loaded, err := LoadChart(p, loader.Load)
 	if err != nil {
 		return true
 	}

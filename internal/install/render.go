@@ -120,8 +120,7 @@ func renderInTime(ctx context.Context, timeout time.Duration, inputs string, wor
 	return render
 }
 
-// timedOut reports whether the templates did not finish.
-func (r Render) timedOut() bool {
+func (r Render) failed(kind evidence.FailureKind) bool {
 	failure, ok := errors.AsType[*Error](r.Err)
-	return ok && failure.Kind == evidence.RenderTimedOut
+	return ok && failure.Kind == kind
 }

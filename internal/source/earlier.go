@@ -9,7 +9,7 @@ import (
 )
 
 // LacksVersion reports whether a fetch failed because the repository has the chart, and no version of it that matches.
-func LacksVersion(err error) bool { return errors.Is(err, errNoVersion) }
+func LacksVersion(err error) bool { return errors.Is(err, ErrNoVersion) }
 
 // TemplatesDiffer reports whether two charts can be read, and have different templates or CRDs.
 // It leaves out their metadata and values, into which a release job writes versions.

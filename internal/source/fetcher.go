@@ -70,6 +70,9 @@ func Open(o Options) (*Fetcher, error) {
 	return f, nil
 }
 
+// Offline reports whether the network is forbidden.
+func (f *Fetcher) Offline() bool { return f.offline }
+
 // Fetch returns s as a local file or folder. A failure is not remembered.
 func (f *Fetcher) Fetch(ctx context.Context, s spec.Source) (Local, error) {
 	key := s.String()

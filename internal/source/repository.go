@@ -23,7 +23,7 @@ func isAbsent(err error) bool {
 	if answer, ok := errors.AsType[*transport.Error](err); ok {
 		status = statusError(answer.StatusCode)
 	}
-	return status == http.StatusNotFound || status == http.StatusGone || errors.Is(err, errNoVersion)
+	return status == http.StatusNotFound || status == http.StatusGone || errors.Is(err, ErrNoVersion)
 }
 
 // fromRepository downloads a chart from a Helm repository.

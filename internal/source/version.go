@@ -11,7 +11,8 @@ import (
 	"helm.sh/helm/v3/pkg/repo"
 )
 
-var errNoVersion = errors.New("no version matches")
+// ErrNoVersion means that a repository or a registry has answered, and lacks the version.
+var ErrNoVersion = errors.New("no version matches")
 
 // isRelease reports whether version asks for a published chart, and not for a commit or a branch.
 func isRelease(version string) bool {
@@ -41,5 +42,5 @@ func pickVersion(versions []string, want string) (int, error) {
 	for _, v := range index.Entries[""][:min(len(versions), 5)] {
 		newest = append(newest, v.Version)
 	}
-	return 0, fmt.Errorf("%w %q; the newest are %v", errNoVersion, want, newest)
+	return 0, fmt.Errorf("%w %q; the newest are %v", ErrNoVersion, want, newest)
 }

@@ -75,6 +75,7 @@ func (sdk) TryUpgrade(s *install.Session, p *install.Package, values map[string]
 	}
 	command := action.NewUpgrade(configure(s))
 	command.Namespace, command.ReuseValues = s.Namespace, true
+	command.SkipSchemaValidation = checkOffline(p, chart) != nil // the old values may turn on another subchart
 	command.DryRun, command.DryRunOption = true, "server"
 	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
 	return err

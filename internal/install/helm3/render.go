@@ -10,13 +10,12 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/helm"
 )
 
 func load(p *install.Package) (*chart.Chart, error) {
-	c, err := install.LoadChart(p, loader.Load, (*chart.Chart).AddDependency)
+	c, err := install.LoadChart(p, loader.Load)
 	if err == nil {
 		// Helm would store the evidence of runs in the release, until that is too large.
 		c.Files = slices.DeleteFunc(c.Files, func(f *chart.File) bool { return p.Sources[0].InReport(f.Name) })
@@ -32,6 +31,9 @@ func (sdk) Load(p *install.Package, values map[string]any) (helm.Chart, error) {
 		return helm.Chart{}, err
 	}
 	if err := chartutil.ProcessDependenciesWithMerge(c, values); err != nil {
+		return helm.Chart{}, err
+	}
+	if err := checkOffline(p, c); err != nil {
 		return helm.Chart{}, err
 	}
 	loaded := helm.Chart{KubeVersion: c.Metadata.KubeVersion}
@@ -51,7 +53,7 @@ func render(c *chart.Chart, values map[string]any, scope helm.Scope) (map[string
 	release := chartutil.ReleaseOptions(scope.Release)
 	top, err := chartutil.ToRenderValues(c, values, release, capabilities)
 	if err != nil {
-		return nil, install.Failed(evidence.ValuesSchema, err)
+		return nil, schemaFailure(err)
 	}
 	var renderer engine.Engine
 	if scope.Lookup != nil {

@@ -3,7 +3,9 @@ package helm4
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -19,7 +21,7 @@ import (
 )
 
 func load(p *install.Package) (*chart.Chart, error) {
-	c, err := install.LoadChart(p, loadOne, (*chart.Chart).AddDependency)
+	c, err := install.LoadChart(p, loadOne)
 	if err == nil {
 		// Helm would store the evidence of runs in the release, until that is too large.
 		c.Files = slices.DeleteFunc(c.Files, func(f *common.File) bool { return p.Sources[0].InReport(f.Name) })
@@ -64,7 +66,10 @@ func render(ctx context.Context, c *chart.Chart, values map[string]any, scope he
 	capabilities.APIVersions = scope.APIVersions(capabilities.APIVersions)
 	release := common.ReleaseOptions(scope.Release)
 	top, err := util.ToRenderValues(c, values, release, capabilities)
-	if err != nil {
+	// Helm 4 follows no $ref out of the file: https://github.com/helm/helm/blob/v4.3.3/pkg/chart/common/util/jsonschema.go
+	if err != nil && strings.Contains(err.Error(), "external schema $ref") {
+		return nil, install.Failed(evidence.Unreadable, fmt.Errorf("copy into values.schema.json the schema that it refers to: %w", err))
+	} else if err != nil {
 		return nil, install.Failed(evidence.ValuesSchema, err)
 	}
 	var renderer engine.Engine
