@@ -7,7 +7,7 @@ inputs:
     description: The command, such as run, plan or report. If it is empty, seatrial is only put on PATH.
     default: run
   args:
-    description: Its arguments. They are split at white space and may be patterns, and quotes have no meaning.
+    description: Its arguments. They are split at white space outside quotes, and may be patterns.
     default: ""
   installer:
     description: For run, plan and prepare, the installers of charts, such as helm3,helm4. By default the matrix decides.
@@ -86,8 +86,12 @@ runs:
         export PATH=$RUNNER_TEMP/seatrial-bin:$PATH SEATRIAL_CACHE=${SEATRIAL_CACHE:-$RUNNER_TEMP/seatrial-cache}
         echo "$RUNNER_TEMP/seatrial-bin" >>"$GITHUB_PATH"
         echo "SEATRIAL_CACHE=$SEATRIAL_CACHE" >>"$GITHUB_ENV"
-        # shellcheck disable=SC2086 # The arguments are meant to be split and matched, and never evaluated.
-        set -- ${INSTALLER:+"--installer=$INSTALLER"} ${CHANGED_SINCE:+"--changed-since=$CHANGED_SINCE"} $ARGS
+        set -- ${INSTALLER:+"--installer=$INSTALLER"} ${CHANGED_SINCE:+"--changed-since=$CHANGED_SINCE"}
+        # xargs reads quotes, and evaluates nothing. A backslash stays, since --set needs it.
+        words=$(xargs -r printf '%s\n' <<<"${ARGS//\\/$'\1'}")
+        IFS=$'\n'
+        # shellcheck disable=SC2086 # Each line is one argument, and may be a pattern.
+        set -- "$@" ${words//$'\1'/\\}
         if [[ $COMMAND == plan ]]; then
           matrix=$(seatrial plan --format github "$@")
           echo "matrix=$matrix" | tee -a "$GITHUB_OUTPUT"

@@ -110,7 +110,13 @@ func untilStopped(t *testing.T) (context.Context, context.CancelFunc) {
 	if !ok {
 		return ctx, stop
 	}
-	margin := min(time.Minute, time.Until(deadline)/2)
-	ctx, cancel := context.WithDeadlineCause(ctx, deadline.Add(-margin), errors.New("go test's -timeout is near; raise it"))
+	ctx, cancel := context.WithDeadlineCause(ctx, inTimeFor(deadline), errTimeoutNear)
 	return ctx, func() { cancel(); stop() }
+}
+
+var errTimeoutNear = errors.New("go test's -timeout is near; raise it")
+
+// inTimeFor returns when to start deleting the clusters, before go test ends the process.
+func inTimeFor(deadline time.Time) time.Time {
+	return deadline.Add(-min(time.Minute, time.Until(deadline)/2))
 }

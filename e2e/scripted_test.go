@@ -57,6 +57,8 @@ func scriptedCells(ctx context.Context, script string, cells []spec.Cell, o run.
 			return r, err
 		}
 		return r, deleteClusters(ctx)
+	case "endless":
+		return r, deleteClusters(ctx)
 	case "first-fails":
 		o.Observer.Done(0, report.Cell{Verdict: report.Fail})
 		return r, deleteClusters(ctx)

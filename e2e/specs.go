@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"flag"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
@@ -13,6 +16,9 @@ import (
 
 // teardown bounds the wait for the clusters to go, where Ginkgo would allow 30 s after an interrupt.
 const teardown = 5 * time.Minute
+
+// started is about when go test began to count its -timeout.
+var started = time.Now()
 
 // A container is the state behind one Describe.
 type container struct {
@@ -27,6 +33,8 @@ type container struct {
 	place    map[int]int
 	// runner is started by the first spec, so that no cluster starts where none runs.
 	runner *runner
+	// deadline is when the cells must end because of go test's -timeout. It is zero if there is none.
+	deadline time.Time
 }
 
 // describe uses Ginkgo's reporting nodes for its setup and teardown, because
@@ -53,6 +61,11 @@ func describe(text string, o Options, runCells cellsFunc) bool {
 func (c *container) choose(suite ginkgo.Report) error {
 	if c.err != nil {
 		return c.err
+	}
+	if given := flag.Lookup("test.timeout"); given != nil {
+		if timeout, err := time.ParseDuration(given.Value.String()); err == nil && timeout > 0 {
+			c.deadline = inTimeFor(started.Add(timeout))
+		}
 	}
 	passes, err := filter(suite, c.text)
 	if err != nil {
@@ -81,12 +94,18 @@ func (c *container) await(ctx ginkgo.SpecContext, planned int) {
 	if c.runner == nil {
 		c.runner = start(c.runCells, c.selected, c.options)
 	}
-	result, err := c.runner.await(ctx, index)
+	var wait context.Context = ctx
+	if !c.deadline.IsZero() {
+		var cancel context.CancelFunc
+		wait, cancel = context.WithDeadlineCause(ctx, c.deadline, errTimeoutNear)
+		defer cancel()
+	}
+	result, err := c.runner.await(wait, index)
 	if ctx.Err() != nil {
 		return // Ginkgo reports the interrupt or the timeout itself.
 	}
 	if err != nil {
-		ginkgo.AbortSuite(err.Error())
+		ginkgo.AbortSuite(cmp.Or(context.Cause(wait), err).Error())
 	}
 	ginkgo.AddReportEntry("seatrial", result, ginkgo.ReportEntryVisibilityNever)
 	switch {

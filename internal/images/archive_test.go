@@ -235,3 +235,13 @@ func TestLayoutCannotReadOutsideItself(t *testing.T) {
 	writeFile(t, dir, "app/manifest.json", []byte(`[{"Config": "../private.json", "RepoTags": ["app:1"]}]`))
 	wantError(t, newNode(t, Options{Dirs: []string{dir}, Offline: true}).resolveError("app:1"), "outside the archive")
 }
+
+func TestTwoBuildsOfOneNameInAFolderAreRefused(t *testing.T) {
+	dir, same := t.TempDir(), newImage()
+	for _, file := range []string{"a.tar", "b.tar"} {
+		writeFile(t, dir, file, dockerSave(t, tagged{newImage(), []string{"mine:dev"}}, tagged{same, []string{"base:1"}}))
+	}
+	n := newNode(t, Options{Dirs: []string{dir}, Offline: true})
+	n.wantImage("base:1", same)
+	wantError(t, n.resolveError("mine:dev"), "different builds")
+}

@@ -1,6 +1,7 @@
 package images
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,14 +14,14 @@ const maxFolderDepth = 8
 var notAnArchive = regexp.MustCompile(`(?i)^(readme|license|licence|notice|makefile|sha\d*sums|checksums)$|` +
 	`\.(md|txt|rst|json|ya?ml|tsv|csv|list|log|lock|sh|sha\d*|sha\d*sum|md5|sig|asc)$|^\.`)
 
-// scan indexes the archive at path, or all archives below it.
-func (s *Store) scan(path string, depth int) error {
+// scan adds to found the images of the archive at path, or of all archives below it.
+func (s *Store) scan(path string, depth int, found map[string][]*archivedImage) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
 	if !info.IsDir() || isLayout(path) {
-		return s.index(path)
+		return s.index(path, found)
 	}
 	if depth > maxFolderDepth {
 		return fmt.Errorf("%s: folders are nested more than %d deep", path, maxFolderDepth)
@@ -33,14 +34,14 @@ func (s *Store) scan(path string, depth int) error {
 		if notAnArchive.MatchString(e.Name()) {
 			continue
 		}
-		if err := s.scan(filepath.Join(path, e.Name()), depth+1); err != nil {
+		if err := s.scan(filepath.Join(path, e.Name()), depth+1, found); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Store) index(path string) error {
+func (s *Store) index(path string, found map[string][]*archivedImage) error {
 	imgs, err := s.openArchive(s.tasks.ctx, path)
 	if err != nil {
 		return err
@@ -54,9 +55,7 @@ func (s *Store) index(path string) error {
 				keys = append(keys, ref.Context().Name()+"@"+img.digest)
 			}
 			for _, key := range keys {
-				if s.archived[key] == nil {
-					s.archived[key] = img
-				}
+				found[key] = append(found[key], img)
 			}
 		}
 	}
@@ -64,6 +63,24 @@ func (s *Store) index(path string) error {
 		return fmt.Errorf("%s: no image in it has a name; save it by name and tag, or pass it as --image NAME=%[1]s", path)
 	}
 	return nil
+}
+
+// oneBuild returns the image that archives carry under one name. It does not guess which of two builds is meant.
+func oneBuild(ctx context.Context, imgs []*archivedImage) (*resolved, error) {
+	first, err := imgs[0].resolve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, img := range imgs[1:] {
+		other, err := img.resolve(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if other.blobs()[0].Digest != first.blobs()[0].Digest { // their configurations, which do not depend on the format
+			return nil, fmt.Errorf("%s and %s hold different builds of it: remove one", imgs[0].archive.from, img.archive.from)
+		}
+	}
+	return first, nil
 }
 
 func isLayout(dir string) bool {

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -60,7 +62,7 @@ type Store struct {
 	tasks    *tasks
 	cache    imageCache
 	upstream *upstream
-	archived map[string]*archivedImage // by full reference; not written after Open
+	archived map[string][]*archivedImage // by full reference; not written after Open
 
 	targets   cache.Memo[[]*archivedImage] // what each override's target holds on this machine
 	published cache.Memo[publicAnswer]
@@ -81,7 +83,7 @@ func Open(o Options) (*Store, error) {
 	}
 	s := &Store{
 		engine: engine.Engine{Program: o.Engine}, room: maxBytes, tasks: new(tasks), cache: imageCache{dir},
-		archived: map[string]*archivedImage{}, arch: arch(cmp.Or(o.Arch, runtime.GOARCH)), extracting: semaphore.NewWeighted(2),
+		archived: map[string][]*archivedImage{}, arch: arch(cmp.Or(o.Arch, runtime.GOARCH)), extracting: semaphore.NewWeighted(2),
 	}
 	s.tasks.ctx, s.tasks.cancel = context.WithCancelCause(context.Background())
 	s.upstream = &upstream{
@@ -93,10 +95,12 @@ func Open(o Options) (*Store, error) {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
-	for _, dir := range o.Dirs {
-		if err := s.scan(dir, 0); err != nil {
+	for _, dir := range slices.Backward(o.Dirs) { // so that the first wins
+		found := map[string][]*archivedImage{}
+		if err := s.scan(dir, 0, found); err != nil {
 			return nil, errors.Join(fmt.Errorf("--images: %w", err), s.Close())
 		}
+		maps.Copy(s.archived, found)
 	}
 	return s, nil
 }
@@ -119,8 +123,8 @@ const localRegistry = "seatrial.local"
 
 // resolve finds ref in an archive or upstream.
 func (s *Store) resolve(ctx context.Context, ref name.Reference) (*resolved, error) {
-	if img, ok := s.archived[ref.Name()]; ok {
-		return img.resolve(ctx)
+	if imgs, ok := s.archived[ref.Name()]; ok {
+		return oneBuild(ctx, imgs)
 	}
 	if ref.Context().RegistryStr() == localRegistry {
 		return nil, fmt.Errorf("%w: it is in no --images archive, and %s has no upstream", ErrMissing, localRegistry)

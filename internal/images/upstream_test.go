@@ -312,3 +312,13 @@ func TestAnImageThatTookCredentialsMarksTheCache(t *testing.T) {
 		}
 	}
 }
+
+func TestPodmansLoginCountsBesideDockersConfiguration(t *testing.T) {
+	o, img := newOrigin(t), newImage()
+	ref := o.push("private:1", img)
+	o.requirePassword("password")
+	o.login("password")
+	t.Setenv("REGISTRY_AUTH_FILE", filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json"))
+	t.Setenv("DOCKER_CONFIG", filepath.Dir(writeFile(t, t.TempDir(), "config.json", []byte("{}"))))
+	newNode(t, Options{}).wantImage(ref, img)
+}

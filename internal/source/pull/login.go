@@ -34,7 +34,7 @@ func (k *keychain) used(target authn.Resource) bool {
 }
 
 func (k *keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
-	auth, err := authn.DefaultKeychain.Resolve(target)
+	auth, err := authn.NewMultiKeychain(authn.DefaultKeychain, podmanLogins{}).Resolve(target)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errHelper, err)
 	}
