@@ -52,7 +52,7 @@ func (c *Cluster) CameWith(uid types.UID) bool {
 
 // RestoreBaseline deletes every object that is not in the baseline. It fails if one that is has changed or gone.
 func (c *Cluster) RestoreBaseline(ctx context.Context) error {
-	left, err := c.Purge(ctx, c.baseline.additions)
+	left, err := c.purge(ctx, c.baseline.additions)
 	if err != nil {
 		return err
 	}

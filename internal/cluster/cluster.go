@@ -117,11 +117,16 @@ type WebhookSwitch interface {
 
 // Ownership tells Seatrial's objects from the user's in a cluster without evidence.Disposable.
 type Ownership interface {
-	// Made reports whether Seatrial has created or adopted an object.
+	// Made reports whether an object is known to be the run's own.
 	Made(types.UID) bool
-	// Adopt has an object that the add-on's programs created removed with Seatrial's own.
-	Adopt(types.UID)
+	// CheckOwn returns ErrForeign unless the run may change an object. The cluster's clients refuse such a write by themselves.
+	CheckOwn(context.Context, Item) error
+	// Refused returns why they refused the first write since the last call, or nil.
+	Refused() error
 }
+
+// ErrForeign marks an object in a user's cluster that has to stay as it is.
+var ErrForeign = errors.New("not known to be this run's own")
 
 // A Lifecycle is what a provider does with a cluster between cells and after the last.
 type Lifecycle interface {

@@ -19,8 +19,9 @@ import (
 	"github.com/seatrial/seatrial/internal/rescue"
 )
 
-// Purge deletes the objects that pick chooses, until a whole inventory shows none. It returns that inventory.
-func (c *Cluster) Purge(ctx context.Context, pick func(Inventory) []Item) (left Inventory, err error) {
+// purge deletes from a cluster of Seatrial's own the objects that pick chooses, until a whole inventory shows none.
+// It returns that inventory.
+func (c *Cluster) purge(ctx context.Context, pick func(Inventory) []Item) (left Inventory, err error) {
 	err = retry.Until(ctx, func(ctx context.Context) (err error) {
 		if left, err = c.Inventory(ctx); err != nil {
 			return err
@@ -38,16 +39,16 @@ func (c *Cluster) Purge(ctx context.Context, pick func(Inventory) []Item) (left 
 // deleteUntilGone deletes items, and all others that pick chooses among their kinds. A whole inventory is too costly to poll.
 func (c *Cluster) deleteUntilGone(ctx context.Context, items []Item, pick func(Inventory) []Item) error {
 	return retry.Until(ctx, func(ctx context.Context) error {
-		kinds := map[schema.GroupVersionResource]string{}
+		kinds := map[schema.GroupResource]listing{}
 		for _, item := range items {
-			kinds[item.Resource] = item.Kind
+			kinds[item.Resource.GroupResource()] = listing{item.Kind, []string{item.Resource.Version}}
 		}
 		failures := c.deleteAll(ctx, items)
-		now, err := c.inventoryOf(ctx, kinds)
+		now, err := c.censusOf(ctx, metav1.NamespaceAll, kinds)
 		if err != nil {
 			return err
 		}
-		if items = pick(now); len(items) > 0 {
+		if items = pick(now.Objects); len(items) > 0 {
 			slices.SortFunc(items, deletionOrder)
 			return errors.Join(fmt.Errorf("%s and %d more are still there", items[0].Ref(), len(items)-1), failures)
 		}
@@ -57,30 +58,15 @@ func (c *Cluster) deleteUntilGone(ctx context.Context, items []Item, pick func(I
 
 // deleteAll takes each item one step nearer to being gone.
 func (c *Cluster) deleteAll(ctx context.Context, items []Item) error {
-	occupied, crds := map[string]bool{}, map[string]bool{}
+	occupied := map[string]bool{}
 	for _, item := range items {
 		occupied[item.Namespace] = true
-		if item.Kind == "CustomResourceDefinition" {
-			crds[item.Name] = true
-		}
 	}
-	remove := func(item Item) error {
-		switch {
-		case item.Kind == "CustomResourceDefinition":
-			return c.deleteCRD(ctx, item)
-		case c.Can(evidence.Disposable):
-			return c.forceDelete(ctx, item, occupied)
-		case item.stuck() && crds[item.Resource.GroupResource().String()]:
-			// In a user's cluster, a finalizer may be releasing a volume or a load balancer.
-			// Only those of the add-on's own kinds are cleared, since their controller has gone.
-			return c.patch(ctx, item, clearFinalizers)
-		}
-		return c.Remove(ctx, item)
-	}
+	remove := func(item Item) error { return c.forceDelete(ctx, item, occupied) }
 	items = slices.SortedFunc(slices.Values(items), deletionOrder)
 	errs := make([]error, len(items))
 	var group errgroup.Group
-	group.SetLimit(requestsAtOnce)
+	group.SetLimit(RequestsAtOnce)
 	for i, item := range items {
 		if i > 0 && deletionOrder(items[i-1], item) != 0 {
 			_ = group.Wait() // errs has the failures
@@ -108,7 +94,15 @@ func deletionOrder(a, b Item) int {
 // stuck reports whether the item is being deleted, and waits for a finalizer.
 func (i Item) stuck() bool { return i.DeletionTimestamp != nil && len(i.Finalizers) > 0 }
 
-const clearFinalizers = `{"metadata":{"finalizers":null}}`
+// ClearFinalizers lets an item go that is being deleted.
+func (c *Cluster) ClearFinalizers(ctx context.Context, item Item) error {
+	return c.patch(ctx, item, `{"metadata":{"finalizers":null}}`)
+}
+
+// DropConversion lets a CRD's objects be read and deleted when its conversion webhook has gone.
+func (c *Cluster) DropConversion(ctx context.Context, crd Item) error {
+	return c.patch(ctx, crd, `{"spec":{"conversion":null}}`)
+}
 
 func (c *Cluster) patch(ctx context.Context, item Item, body string) error {
 	objects := c.Metadata.Resource(item.Resource).Namespace(item.Namespace)
@@ -121,15 +115,16 @@ func (c *Cluster) deleteCRD(ctx context.Context, crd Item) error {
 	if crd.DeletionTimestamp != nil {
 		return nil
 	}
-	// Its objects could not be deleted through a conversion webhook that has gone.
-	return errors.Join(c.patch(ctx, crd, `{"spec":{"conversion":null}}`), c.Remove(ctx, crd))
+	return errors.Join(c.DropConversion(ctx, crd), c.Remove(ctx, crd))
 }
 
 // forceDelete waits for no finalizer. occupied has the namespaces that still hold objects.
 func (c *Cluster) forceDelete(ctx context.Context, item Item, occupied map[string]bool) error {
 	switch {
+	case item.Kind == "CustomResourceDefinition":
+		return c.deleteCRD(ctx, item)
 	case item.stuck():
-		return c.patch(ctx, item, clearFinalizers)
+		return c.ClearFinalizers(ctx, item)
 	case item.Kind == "Pod":
 		// With any grace at all, the pod stays until the kubelet has stopped its containers.
 		// But an old kubelet takes two minutes to let go of a pod that is waiting for a volume.

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,11 +13,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	metadatafake "k8s.io/client-go/metadata/fake"
 	"k8s.io/client-go/rest"
-	clienttesting "k8s.io/client-go/testing"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -34,7 +30,6 @@ func TestANamespaceIsFinalizedOnlyWhereNoControllerWould(t *testing.T) {
 		occupied, want bool
 	}{
 		"kind":                     {cluster: with(evidence.RunsPods, evidence.Disposable)},
-		"borrowed":                 {cluster: with(evidence.RunsPods)},
 		"only an API server":       {cluster: with(evidence.Disposable), want: true},
 		"with objects still in it": {cluster: with(evidence.Disposable), occupied: true},
 	} {
@@ -60,26 +55,6 @@ func TestANamespaceIsFinalizedOnlyWhereNoControllerWould(t *testing.T) {
 				t.Errorf("finalized is %t, want %t: %v", finalized.Load(), test.want, err)
 			}
 		})
-	}
-}
-
-func TestInAUsersClusterOnlyTheAddonsOwnKindsLoseTheirFinalizers(t *testing.T) {
-	stuck := func(group, resource string) Item {
-		return Item{
-			Resource:   schema.GroupVersionResource{Group: group, Version: "v1", Resource: resource},
-			ObjectMeta: metav1.ObjectMeta{Name: "x", DeletionTimestamp: new(metav1.Now()), Finalizers: []string{"a.test/hold"}},
-		}
-	}
-	crd := Item{Kind: "CustomResourceDefinition", ObjectMeta: metav1.ObjectMeta{Name: "queues.a.test", DeletionTimestamp: new(metav1.Now())}}
-	client := metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme())
-	var patched []string
-	client.PrependReactor("patch", "*", func(action clienttesting.Action) (bool, runtime.Object, error) {
-		patched = append(patched, action.GetResource().Resource)
-		return true, &metav1.PartialObjectMetadata{}, nil
-	})
-	err := (&Cluster{Metadata: client}).deleteAll(t.Context(), []Item{crd, stuck("a.test", "queues"), stuck("", "services")})
-	if err != nil || !slices.Equal(patched, []string{"queues"}) {
-		t.Errorf("%v were patched: %v", patched, err)
 	}
 }
 

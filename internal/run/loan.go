@@ -46,9 +46,9 @@ func (r *cellRun) onCluster(ctx context.Context, program scenario.Program) error
 		return err
 	}
 	r.fail(rescue.Do(func() error { return r.execute(ctx, program, live) }))
-	err = r.giveBack(ctx, c, live)
+	r.giveBack(ctx, c, live)
 	givenBack = true
-	return err
+	return nil
 }
 
 func (r *cellRun) noteCluster(c *cluster.Cluster) {
@@ -82,14 +82,14 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 }
 
 // giveBack ends the loan of a cluster.
-func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenario.Live) (err error) {
+func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenario.Live) {
 	verdict := report.Verdict(r.decide().Verdict)
 	// An API server ends with the run, and the next cell needs an existing cluster to itself.
 	wanted := r.options.KeepFailed && ctx.Err() == nil && !verdict.OK()
 	if wanted && c.Can(evidence.RunsPods, evidence.Disposable) && c.Keep() == nil {
 		live.Detach()
 		r.result.Kubeconfig = c.Kubeconfig
-		return nil
+		return
 	}
 	began := time.Now()
 	if !c.Can(evidence.Disposable) {
@@ -99,7 +99,7 @@ func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenar
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	if !c.Can(evidence.Disposable) {
-		err = live.Leave(ctx)
+		live.Leave(ctx)
 	}
 	live.Close(ctx)
 	if verdict == report.Error {
@@ -107,5 +107,4 @@ func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenar
 	}
 	r.pool.Release(c)
 	r.span("cluster", "give the cluster back", began, time.Now())
-	return err
 }

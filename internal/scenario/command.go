@@ -19,7 +19,8 @@ func (l *Live) runInstaller(ctx context.Context, op *evidence.Operation, install
 	t := l.Trial
 	release := t.Installed.Package.Release
 	if release.Command == nil {
-		return installer(), nil
+		outcome := installer()
+		return outcome, t.AwaitCommand()
 	}
 	before, err := t.Cluster.Inventory(ctx)
 	if err != nil {

@@ -35,7 +35,7 @@ func (l *Live) install(ctx context.Context, s Op) (err error) {
 		t.Target.Via = installers.Pick(step.Via, pkg.Release)
 	}
 	next := trial.Release{Package: pkg, Render: pkg.Render(ctx, t.Target)}
-	if err := t.CheckVacant(l.place(ctx, next.Render)); err != nil {
+	if err := t.CheckVacant(ctx, l.place(ctx, next.Render)); err != nil {
 		return err
 	}
 	if step.ReleaseName != "" || step.Namespace != "" {

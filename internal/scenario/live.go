@@ -125,13 +125,11 @@ func (l *Live) Close(ctx context.Context) {
 
 // Leave removes the add-on from a user's cluster as its users would, so that its hooks and finalizers do their work.
 // The cluster itself removes whatever else Seatrial has created, so a failure here does no harm.
-func (l *Live) Leave(ctx context.Context) error {
+func (l *Live) Leave(ctx context.Context) {
 	t := l.Trial
-	err := t.Adopt(ctx)
 	if op := t.Evidence(ctx).Latest(); op.Action != "" && op.Action != evidence.Uninstall {
 		_ = t.DeleteSmoke(ctx)
 		t.Installed.Package.Uninstall(ctx, t.Target, t.Installed.Render)
 		_ = t.AwaitCommand() // what an uninstall command was kept from deleting is the user's
 	}
-	return err
 }

@@ -66,9 +66,7 @@ func (l *Live) installPrerequisite(ctx context.Context, pkg *install.Package) er
 	case err == nil && !c.Can(evidence.RunsPods):
 		return unregister(ctx, sub.Trial)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-	defer cancel()
-	return errors.Join(err, sub.Trial.Adopt(ctx))
+	return err
 }
 
 // unregister removes a prerequisite's webhooks and APIServices. Where no pod runs, they would refuse what needs it.

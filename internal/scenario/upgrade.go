@@ -28,7 +28,7 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 		return nil
 	}
 	next := trial.Release{Package: pkg, Render: pkg.Render(ctx, t.Target)}
-	if err := errors.Join(t.CheckVacant(l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
+	if err := errors.Join(t.CheckVacant(ctx, l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
 		return err
 	}
 	l.prober.NoteOutOfSync(ctx)

@@ -32,49 +32,51 @@ type commands struct {
 	sync.Mutex
 	// lines has each command line that has run.
 	lines []string
-	// refusal is set where the last installing command was kept from changing an object in a user's cluster.
-	refusal error
 }
 
-// RunTest runs a command of the user's, with the add-on's namespace as its default. An error means that it did not run.
+// RunTest runs a command of the user's, with the add-on's namespace as its default. An error means that it could not do its work.
 func (t *Trial) RunTest(ctx context.Context, command *spec.Command) (evidence.Test, error) {
+	test, err := t.runWithAccess(ctx, command, t.Target.Namespace)
+	return test, errors.Join(err, t.refused())
+}
+
+// runInstaller runs a command that installs, upgrades or removes the add-on.
+func (t *Trial) runInstaller(ctx context.Context, command *spec.Command) (evidence.Test, error) {
+	return t.runWithAccess(ctx, command, "")
+}
+
+// runWithAccess gives a command a kubeconfig whose default is namespace. On a user's cluster it leads to a guard.
+func (t *Trial) runWithAccess(ctx context.Context, command *spec.Command, namespace string) (evidence.Test, error) {
 	t.commands.Lock()
 	defer t.commands.Unlock()
 	config, err := clientcmd.LoadFromFile(t.Cluster.Kubeconfig)
 	if err != nil {
 		return evidence.Test{}, err
 	}
-	for _, each := range config.Contexts {
-		each.Namespace = t.Target.Namespace
-	}
-	return t.runCommand(ctx, command, config)
-}
-
-// runInstaller runs a command that installs, upgrades or removes the add-on.
-func (t *Trial) runInstaller(ctx context.Context, command *spec.Command) (evidence.Test, error) {
-	t.commands.Lock()
-	defer t.commands.Unlock()
-	if t.Cluster.Can(evidence.Disposable) {
-		config, err := clientcmd.LoadFromFile(t.Cluster.Kubeconfig)
-		if err != nil {
-			return evidence.Test{}, err
+	if !t.Cluster.Can(evidence.Disposable) {
+		var g *guard
+		if g, config, err = t.startGuard(ctx); err != nil {
+			return evidence.Test{}, fmt.Errorf("guard the cluster: %w", err)
 		}
-		return t.runCommand(ctx, command, config)
+		defer g.stop()
 	}
-	guard, config, err := t.startGuard(ctx)
-	if err != nil {
-		return evidence.Test{}, fmt.Errorf("guard the cluster: %w", err)
+	for _, each := range config.Contexts {
+		each.Namespace = namespace
 	}
-	defer func() { t.commands.refusal = guard.stop() }()
 	return t.runCommand(ctx, command, config)
 }
 
 // AwaitCommand waits for the end of an installing command, which takes a moment if it was cut short.
-// It returns an error if the command tried to change an object in a user's cluster that Seatrial has not created.
+// It returns an error if the installer, of any kind, tried to change an object in a user's cluster that is not the run's own.
 func (t *Trial) AwaitCommand() error {
 	t.commands.Lock()
 	defer t.commands.Unlock()
-	return t.commands.refusal
+	err := t.refused()
+	if err != nil && t.Installed.Package.Release.Command != nil {
+		// A command has no render for CheckVacant to go by.
+		return fmt.Errorf("%s %w: %w", t.Target.Release, ErrInstalled, err)
+	}
+	return err
 }
 
 // runCommand keeps the command's output among the cell's logs.

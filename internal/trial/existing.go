@@ -7,31 +7,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// This file holds what protects a user's cluster: Seatrial changes nothing there that it has not created.
+// The connection to a user's cluster refuses each write to what is not the run's own. This file looks ahead,
+// so that a step which would be refused does not begin.
 
 // ErrInstalled marks a package of which a user's cluster already has a part.
 var ErrInstalled = errors.New("is already installed, at least in part")
 
-// CheckVacant returns an error if installing the documents would change an object that Seatrial has not created.
-func (t *Trial) CheckVacant(documents []evidence.Document) error {
+// CheckVacant returns an error if installing the documents might change an object that is not the run's own.
+func (t *Trial) CheckVacant(ctx context.Context, documents []evidence.Document) error {
 	if t.Cluster.Can(evidence.Disposable) {
 		return nil
 	}
-	wanted := map[evidence.Ref]bool{}
-	for _, d := range documents {
-		wanted[d.Ref] = true
-	}
-	history := "sh.helm.release.v1." + t.Target.Release + ".v"
 	var taken []string
+	history := "sh.helm.release.v1." + t.Target.Release + ".v"
 	for uid, item := range t.Before {
-		isHistory := item.Kind == "Secret" && item.Namespace == t.Target.Namespace && strings.HasPrefix(item.Name, history)
-		// What the cluster puts into a new namespace goes with it.
-		ours := t.Cluster.Made(uid) || t.madeNamespace(item.Namespace)
-		if (wanted[item.Ref()] || isHistory) && !ours {
+		if item.Kind == "Secret" && item.Namespace == t.Target.Namespace && strings.HasPrefix(item.Name, history) && !t.Cluster.Made(uid) {
 			taken = append(taken, item.Ref().String())
+		}
+	}
+	// Each is read by its name, because an inventory lacks the kinds that cannot be listed.
+	e := t.Evidence(ctx)
+	for _, d := range documents {
+		resource, err := t.Objects.Resource(e, d.APIVersion, d.Kind)
+		if err == nil {
+			err = t.checkOwn(ctx, resource, d.Ref)
+		}
+		switch {
+		case errors.Is(err, cluster.ErrForeign):
+			taken = append(taken, d.Ref.String())
+		case err != nil && !errors.Is(err, ErrUnserved):
+			return fmt.Errorf("cannot tell whether the cluster has %s already, so nothing is installed: %w", d.Ref, err)
 		}
 	}
 	if len(taken) == 0 {
@@ -41,62 +50,40 @@ func (t *Trial) CheckVacant(documents []evidence.Document) error {
 		t.Target.Release, ErrInstalled, slices.Min(taken), len(taken)-1)
 }
 
-func (t *Trial) madeNamespace(name string) bool {
-	for uid, item := range t.Before {
-		if item.Kind == "Namespace" && item.Name == name {
-			return t.Cluster.Made(uid)
-		}
-	}
-	return false
-}
-
-// CheckChangeable returns an error if a scenario's own object would change one that Seatrial has not created.
+// CheckChangeable returns an error if a scenario's own object would change one that is not the run's own.
 func (t *Trial) CheckChangeable(ctx context.Context, o Object) error {
-	if t.Cluster.Can(evidence.Disposable) || o.GetName() == "" {
+	if t.Cluster.Can(evidence.Disposable) {
 		return nil
 	}
-	found, err := t.Objects.Get(ctx, o.Resource, o.Ref())
-	if err == nil && len(found) > 0 && !t.Cluster.Made(found[0].GetUID()) {
+	err := t.checkOwn(ctx, o.Resource, evidence.Ref{Namespace: o.GetNamespace(), Name: o.GetName()})
+	if errors.Is(err, cluster.ErrForeign) {
 		return fmt.Errorf("the scenario would change %s, which Seatrial has not created", o.Ref())
 	}
 	return err
 }
 
-// Adopt marks for removal the webhook configurations and APIServices that the add-on's programs registered
-// for its own Services. Left behind, they would break the user's cluster.
-func (t *Trial) Adopt(ctx context.Context) error {
-	if t.Cluster.Can(evidence.Disposable) || t.Before == nil {
+// checkOwn returns cluster.ErrForeign if an object is there and is not the run's own.
+func (t *Trial) checkOwn(ctx context.Context, resource evidence.Resource, ref evidence.Ref) error {
+	if ref.Name == "" {
 		return nil
 	}
-	if err := t.Recorder.Rewatch(); err != nil {
+	if !resource.Namespaced {
+		ref.Namespace = ""
+	}
+	found, err := t.Objects.Get(ctx, resource, ref)
+	if len(found) == 0 {
 		return err
 	}
-	e := t.Evidence(ctx)
-	registered := map[evidence.Ref]bool{}
-	for _, w := range e.Webhooks {
-		registered[w.Config] = registered[w.Config] || t.ownsService(e, w.Service)
-	}
-	for _, s := range e.APIServices {
-		registered[s.Ref] = t.ownsService(e, s.Service)
-	}
-	now, err := t.Cluster.Inventory(ctx)
-	for uid, item := range now {
-		if !t.Existed(uid) && extendsAPI(item.Ref()) && registered[item.Ref()] {
-			t.Cluster.Adopt(uid)
-		}
-	}
-	return err
+	return t.Cluster.CheckOwn(ctx, cluster.ItemOf(resource.GVR(), &found[0]))
 }
 
-// ownsService reports whether a Service is the add-on's, or would be if it existed.
-func (t *Trial) ownsService(e *evidence.Evidence, service evidence.Ref) bool {
-	if _, own := e.Service(service); own {
-		return true
+// refused returns why the connection to a user's cluster has stopped a write, if it has since the last call.
+func (t *Trial) refused() error {
+	if t.Cluster.Can(evidence.Disposable) {
+		return nil
 	}
-	for _, item := range t.Before {
-		if item.Ref() == service {
-			return false
-		}
+	if err := t.Cluster.Refused(); err != nil {
+		return fmt.Errorf("a write to the cluster was refused: %w", err)
 	}
-	return service.Name != "" && t.Owners.Of(service) == evidence.RoleAddon
+	return nil
 }

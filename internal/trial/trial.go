@@ -80,7 +80,7 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *r
 	}
 	if !c.Can(evidence.Disposable) {
 		t.Owners.shared = true
-		ctx = context.WithoutCancel(ctx) // an interrupted cell still has to find what it must remove
+		ctx = context.WithoutCancel(ctx) // an interrupted cell still has to see its smoke workload go
 	}
 	var err error
 	if t.Recorder, err = record.Start(ctx, c, redactor, t.Owners.Of); err != nil {

@@ -152,8 +152,16 @@ func (f *Fake) Made(uid types.UID) (made bool) {
 	return made
 }
 
-// Adopt adds to Own.
-func (f *Fake) Adopt(uid types.UID) { f.locked(func() { f.Own = append(f.Own, uid) }) }
+// CheckOwn looks in Own.
+func (f *Fake) CheckOwn(_ context.Context, item cluster.Item) error {
+	if f.Made(item.UID) {
+		return nil
+	}
+	return cluster.ErrForeign
+}
+
+// Refused returns nil, since the fake clients refuse nothing.
+func (*Fake) Refused() error { return nil }
 
 func without(all []string, one string) []string {
 	return slices.DeleteFunc(all, func(each string) bool { return each == one })

@@ -2,6 +2,7 @@ package clustertest
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +48,8 @@ type Simulator struct {
 	Admit func(*unstructured.Unstructured) error
 	// ImageID, if set, gives the digest that a new container reports for an image.
 	ImageID func(image string) string
+	// Unreadable names a resource of which no object can be read by its name.
+	Unreadable string
 
 	t       testing.TB
 	mu      sync.Mutex
@@ -145,6 +148,9 @@ func (s *Simulator) react(action clienttesting.Action) (bool, runtime.Object, er
 			return true, u, nil
 		}
 		u.SetUID(s.newUID())
+	}
+	if action.Matches("get", s.Unreadable) {
+		return true, nil, errors.New("the conversion webhook is down")
 	}
 	if action.GetVerb() == "list" {
 		delete(s.objects.deleted, action.GetResource())

@@ -1,4 +1,4 @@
-// Package existing is the provider that lends a user's cluster to one cell at a time, and removes what that cell created.
+// Package existing is the provider that lends a user's cluster to one cell at a time, and changes only what is that cell's own.
 package existing
 
 import (
@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,19 +81,17 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 	if err != nil {
 		return err
 	}
-	i := &instance{cluster: c, folder: f}
-	c.Kubeconfig, c.Lifecycle, c.Ownership = f.File("kubeconfig"), i, &i.ledger
-	config := rest.CopyConfig(d.config)
-	config.ContentType = runtime.ContentTypeJSON // which the ledger can read
-	config.Wrap(i.ledger.wrap)
+	i := newInstance(c, f)
+	c.Kubeconfig = f.File("kubeconfig")
 	request.Started()
 
 	var stages cluster.Stages
 	stages.Add("connect", func(context.Context) error {
-		return errors.Join(clientcmd.WriteToFile(*d.kubeconfig, c.Kubeconfig), c.Connect(config))
+		return errors.Join(clientcmd.WriteToFile(*d.kubeconfig, c.Kubeconfig), i.connect(d.config))
 	})
 	stages.Add("reach the cluster", func(ctx context.Context) error { return c.Ping(ctx) })
 	stages.Add("read the cluster's version", func(ctx context.Context) error { return c.Discover(ctx, request.Release) })
+	stages.Add("see what is there", i.survey)
 	stages.Add("create the namespaces for the checks", c.CreateNamespaces)
 	stages.Add("find an image that only sleeps", i.findPauseImage)
 	stages.Add("run a pod", func(ctx context.Context) error {
@@ -105,9 +104,44 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 
 // An instance is one cell's use of the cluster.
 type instance struct {
-	cluster *cluster.Cluster
-	folder  folder.Folder
-	ledger  ledger
+	*ownership
+	folder folder.Folder
+	// registered is what the cluster had before the cell.
+	registered []registration
+}
+
+func newInstance(c *cluster.Cluster, f folder.Folder) *instance {
+	i := &instance{ownership: &ownership{ledger: newLedger(), cluster: c}, folder: f}
+	c.Lifecycle = i
+	c.Ownership = i
+	return i
+}
+
+// connect makes the cluster's clients, all of which go through the guard.
+func (i *instance) connect(users *rest.Config) error {
+	server, _, err := rest.DefaultServerUrlFor(users)
+	if err != nil {
+		return err
+	}
+	config := rest.CopyConfig(users)
+	config.ContentType = runtime.ContentTypeJSON // which the guard can read
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return guard{ownership: i.ownership, prefix: strings.TrimSuffix(server.Path, "/"), next: next}
+	})
+	return i.cluster.Connect(config)
+}
+
+// survey notes what could later be mistaken for the work of the add-on's programs.
+func (i *instance) survey(ctx context.Context) error {
+	pods, err := i.cluster.Client.CoreV1().Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	for _, pod := range pods.Items {
+		i.strangers.Insert(programsOf(pod.Spec)...)
+	}
+	i.registered, err = i.listRegistrations(ctx)
+	return err
 }
 
 var pauseImage = regexp.MustCompile(`[/-]pause:[^@]+$`)
@@ -131,17 +165,3 @@ func (i *instance) findPauseImage(ctx context.Context) error {
 
 // Reset is never called, since the pool reuses only disposable clusters.
 func (*instance) Reset(context.Context) error { return errors.ErrUnsupported }
-
-// Delete removes what the cell has created, and waits until it is gone.
-func (i *instance) Delete() error {
-	if i.ledger.empty() {
-		return i.folder.Remove()
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), retry.DeleteTimeout)
-	defer cancel()
-	_, err := i.cluster.Purge(ctx, i.ledger.own)
-	if err != nil {
-		err = fmt.Errorf("not all that Seatrial created in the cluster could be removed: %w", err)
-	}
-	return errors.Join(err, i.folder.Remove())
-}

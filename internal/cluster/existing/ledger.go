@@ -1,100 +1,135 @@
 package existing
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"encoding/json"
-	"io"
-	"net/http"
+	"maps"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
+	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// A ledger lists the objects that were created through one connection, by the UIDs in the API server's replies.
-// It is the only ground on which anything is removed from a user's cluster.
+const (
+	kindNamespace = "Namespace"
+	kindCRD       = "CustomResourceDefinition"
+)
+
+// A ledger lists the run's own objects. It is the only ground on which anything in a user's cluster is changed or deleted.
 type ledger struct {
-	mu   sync.Mutex
-	made []types.UID
-	// writing is held for reading during each write, so that taking it waits for their replies.
-	writing sync.RWMutex
+	mu  sync.Mutex
+	own cluster.Inventory
+	// names has the objects in own by name, also once they are deleted.
+	names sets.Set[evidence.Ref]
+	// programs are the names under which the run's pods may write, and strangers those under which others may.
+	programs, strangers sets.Set[string]
 }
 
-type ledgerTransport struct {
-	*ledger
-	next http.RoundTripper
+func newLedger() *ledger {
+	return &ledger{
+		own: cluster.Inventory{}, names: sets.New[evidence.Ref](),
+		programs: sets.New[string](), strangers: sets.New("kubectl", "helm"),
+	}
 }
 
-func (l *ledger) wrap(next http.RoundTripper) http.RoundTripper { return ledgerTransport{l, next} }
-
-func (t ledgerTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet || request.Method == http.MethodDelete || request.URL.Query().Has("dryRun") {
-		return t.next.RoundTrip(request)
-	}
-	t.writing.RLock()
-	defer t.writing.RUnlock()
-	if err := request.Context().Err(); err != nil {
-		return nil, err
-	}
-	// A write that was cut off might still create its object.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(request.Context()), retry.DeleteTimeout)
-	defer cancel()
-	response, err := t.next.RoundTrip(request.WithContext(ctx))
-	if err != nil {
-		return nil, err
-	}
-	body, err := io.ReadAll(response.Body)
-	if err := cmp.Or(err, response.Body.Close()); err != nil {
-		return nil, err
-	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	var created metav1.PartialObjectMetadata
-	if response.StatusCode == http.StatusCreated && json.Unmarshal(body, &created) == nil && created.UID != "" {
-		t.Adopt(created.UID)
-	}
-	return response, nil
-}
-
+// Made implements cluster.Ownership.
 func (l *ledger) Made(uid types.UID) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Contains(l.made, uid)
+	_, own := l.own[uid]
+	return own
 }
 
-func (l *ledger) Adopt(uid types.UID) {
+func (l *ledger) madeName(ref evidence.Ref) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.made = append(l.made, uid)
+	return l.names.Has(ref)
 }
 
-// empty waits for the writes that are under way, and reports whether nothing was created.
-func (l *ledger) empty() bool {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	return len(l.made) == 0
+func (l *ledger) add(item cluster.Item) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.own[item.UID] = item
+	l.names.Insert(item.Ref())
 }
 
-// own lists what is in the ledger, and what goes with a namespace or a CRD that is.
-func (l *ledger) own(now cluster.Inventory) (own []cluster.Item) {
-	namespaces, crds := map[string]bool{}, map[string]bool{}
-	for uid, item := range now {
-		switch item.Kind {
-		case "Namespace":
-			namespaces[item.Name] = l.Made(uid)
-		case "CustomResourceDefinition":
-			crds[item.Name] = l.Made(uid)
+func (l *ledger) items() []cluster.Item {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Collect(maps.Values(l.own))
+}
+
+// addPrograms notes what a pod of the run's will run.
+func (l *ledger) addPrograms(pod corev1.PodSpec) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.programs.Insert(programsOf(pod)...)
+}
+
+// programsOf lists the names that a pod's programs may have. A client's default field manager is the name of its program.
+func programsOf(pod corev1.PodSpec) (names []string) {
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		image, _, _ := strings.Cut(container.Image, "@")
+		image, _, _ = strings.Cut(path.Base(image), ":")
+		names = append(names, image, container.Name)
+		if len(container.Command) > 0 {
+			names = append(names, path.Base(container.Command[0]))
 		}
 	}
-	for uid, item := range now {
-		if l.Made(uid) || namespaces[item.Namespace] || crds[item.Resource.GroupResource().String()] {
-			own = append(own, item)
+	return names
+}
+
+// addDerived adds the objects that are the run's though no request of its own has created them.
+func (l *ledger) addDerived(now cluster.Inventory) {
+	for grew := true; grew; {
+		grew = false
+		for uid, item := range now {
+			if !l.Made(uid) && (l.ownsAllOwners(item) || l.byOwnProgram(item)) {
+				l.add(item)
+				grew = true
+			}
 		}
 	}
-	return own
+}
+
+// ownsAllOwners reports whether the garbage collector would delete an object along with the run's.
+func (l *ledger) ownsAllOwners(item cluster.Item) bool {
+	foreign := func(owner metav1.OwnerReference) bool { return !l.Made(owner.UID) }
+	return len(item.OwnerReferences) > 0 && !slices.ContainsFunc(item.OwnerReferences, foreign)
+}
+
+// byOwnProgram reports whether an object is in a namespace or of a CRD of the run's, and only its programs have written it.
+// One that they made for an object of someone else's is not the run's.
+func (l *ledger) byOwnProgram(item cluster.Item) bool {
+	if len(item.OwnerReferences) > 0 || !l.madeName(namespaceOf(item)) && !l.madeName(crdOf(item)) {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return onlyWrittenBy(item, l.programs.Difference(l.strangers))
+}
+
+func namespaceOf(item cluster.Item) evidence.Ref {
+	return evidence.Ref{Kind: kindNamespace, Name: item.Namespace}
+}
+
+func crdOf(item cluster.Item) evidence.Ref {
+	return evidence.Ref{Group: "apiextensions.k8s.io", Kind: kindCRD, Name: item.Resource.GroupResource().String()}
+}
+
+// onlyWrittenBy reports whether an object has field managers, and all are among managers. Its status does not count.
+func onlyWrittenBy(item cluster.Item, managers sets.Set[string]) bool {
+	writers := sets.New[string]()
+	for _, entry := range item.ManagedFields {
+		if entry.Subresource != "status" {
+			writers.Insert(entry.Manager)
+		}
+	}
+	return len(writers) > 0 && managers.IsSuperset(writers)
 }
