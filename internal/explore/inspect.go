@@ -79,7 +79,9 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.
 			name += "'"
 		}
 		render.Objects[name], render.Images = i.digests[d.Object].fields, append(render.Images, d.Images...)
-		if _, own := defined.Kind(d.APIVersion, d.Kind); !own && i.served != nil {
+		if _, own := defined.Kind(d.APIVersion, d.Kind); own {
+			render.Custom = append(render.Custom, name)
+		} else if i.served != nil {
 			if err := i.submit(ctx, d, &render); err != nil {
 				return render, err
 			}

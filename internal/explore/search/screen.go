@@ -105,6 +105,11 @@ func (s *Search) keep(each setting.Setting, values setting.Values, render Render
 	lacks, digest := beyond(render.Lacks, s.defaults.Lacks), effect.Digest()
 	// Who turns off a part of the add-on has something else in its place.
 	onlyRemoves := len(effect.Removed) > 0 && len(effect.Added) == 0
+	worthACell := each.Runs && effect.ChangesWhatRuns()
+	if !s.Pods {
+		// The dry run has seen all else that an API server alone can show.
+		worthACell = effect.Rewires() || effect.Touches(render.Custom...)
+	}
 	switch {
 	case s.effects[digest]:
 		s.Tally.Alike++
@@ -112,9 +117,9 @@ func (s *Search) keep(each setting.Setting, values setting.Values, render Render
 		if len(values.Choices()) == len(values) {
 			s.Omitted = append(s.Omitted, fmt.Sprintf("%s, which needs %s", values, strings.Join(lacks, ", ")))
 		}
-	case render.sound(s.defaults) && effect.ChangesWhatRuns() && !onlyRemoves && (each.Runs || !s.Pods):
+	case render.sound(s.defaults) && worthACell && !onlyRemoves:
 		newImage := s.Pods && len(beyond(render.Images, s.defaults.Images)) > 0
-		s.trials = append(s.trials, setting.Trial{Kind: each.Kind, Values: values, Effect: effect, NewImage: newImage})
+		s.trials = append(s.trials, setting.Trial{Kind: each.Kind, Values: values, Effect: effect, NewImage: newImage, Podless: !s.Pods})
 	}
 	s.effects[digest] = true
 }

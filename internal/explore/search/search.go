@@ -28,7 +28,9 @@ type Render struct {
 	// Declined is set where the chart refuses the values on purpose, or has nothing left to install.
 	Declined bool
 	// Lacks lists the kinds that are another project's, or that this version of Kubernetes has no form of.
-	Lacks    []string
+	Lacks []string
+	// Custom lists the objects that got no dry run, because their kinds come with the chart.
+	Custom   []string
 	Symptoms []Symptom
 }
 

@@ -15,14 +15,17 @@ import (
 
 // A fake is a chart in which every value changes a field, and whose cells have a cause once certain values are set.
 type fake struct {
-	causes map[string]string
-	warns  bool
-	runs   int
-	after  func()
+	causes  map[string]string
+	warns   bool
+	podless bool
+	custom  []string
+	runs    int
+	after   func()
 }
 
 func (f *fake) Inspect(_ context.Context, values setting.Values) (Render, error) {
-	return Render{Objects: setting.Objects{"Deployment a": setting.Flatten(map[string]any{"kind": "Deployment", "spec": values.Tree()})}}, nil
+	fields := setting.Flatten(map[string]any{"kind": "Deployment", "spec": values.Tree()})
+	return Render{Objects: setting.Objects{"Deployment a": fields}, Custom: f.custom}, nil
 }
 
 func (f *fake) Run(_ context.Context, _ string, values setting.Values) report.Cell {
@@ -53,7 +56,7 @@ func explore(ctx context.Context, t *testing.T, bench *fake, shard, shards int) 
 	defaults := map[string]any{
 		"port": 80.0, "adminPort": 81.0, "a": false, "b": false, "c": false, "rbac": true, "tls": false, "secret": "",
 	}
-	s := &Search{Chart: setting.Chart{Defaults: defaults, Uses: uses}, Bench: bench, Pods: true, Progress: func(string) {}}
+	s := &Search{Chart: setting.Chart{Defaults: defaults, Uses: uses}, Bench: bench, Pods: !bench.podless, Progress: func(string) {}}
 	var own []setting.Setting
 	own, s.Others = setting.Deal(s.Chart.Candidates(), shard, shards)
 	if err := s.Screen(ctx, own); err != nil {
@@ -98,6 +101,14 @@ func TestWhoseAFailureIs(t *testing.T) {
 func TestCompatibleSettingsShareACell(t *testing.T) {
 	if s := explore(t.Context(), t, &fake{}, 1, 1); s.Tally.Rendered != 7 || s.Tally.Cells != 3 {
 		t.Errorf("want the ports, the switches that go on and the one that goes off, and got %+v", s.Tally)
+	}
+}
+
+func TestWithoutPodsOnlyWhatNoDryRunHasSeenGetsACell(t *testing.T) {
+	for cells, custom := range [][]string{nil, {"Deployment a"}} {
+		if s := explore(t.Context(), t, &fake{podless: true, custom: custom}, 1, 1); s.Tally.Cells != cells {
+			t.Errorf("with the custom resources %q: %+v", custom, s.Tally)
+		}
 	}
 }
 

@@ -88,7 +88,7 @@ func (c Chart) settings(p reads.Path, use reads.Use, schema schema) []Setting {
 	case isNumber && replicasKey.MatchString(p.Key()):
 		return one(Replicas, int(number)+1, true)
 	case c.takesName(p):
-		return one(Name, "trial", true)
+		return one(Name, otherName(p), true)
 	}
 	var settings []Setting
 	for _, word := range otherWords(p, current, use, schema) {
@@ -125,6 +125,14 @@ func (c Chart) takesName(p reads.Path) bool {
 	ofAccount := p.Key() == "name" && len(p) > 1 && p.Parent().Key() == "serviceAccount"
 	isBlank := c.current(p) == nil || c.current(p) == ""
 	return isBlank && (nameKey.MatchString(p.Key()) || ofAccount && c.current(p.Parent().Child("create")) == true)
+}
+
+// otherName differs from key to key below the top, so that those names can share a cell.
+func otherName(p reads.Path) string {
+	if len(p) == 1 {
+		return "trial"
+	}
+	return "trial-" + idOf(p)
 }
 
 // otherWords lists the words of an enum: those of the schema, or else those that the templates compare it with.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -97,6 +98,14 @@ func (e Effect) Touches(objects ...string) bool {
 		}
 	}
 	return false
+}
+
+// wiring matches the fields by which an object finds another.
+var wiring = regexp.MustCompile(`^\.spec\.selector|\.targetPort$|\.serviceAccountName$|\.service\.name(space)?$`)
+
+// Rewires reports whether there is a new object, or a change in how one object finds another.
+func (e Effect) Rewires() bool {
+	return len(e.Added) > 0 || slices.ContainsFunc(e.Places(), func(p Place) bool { return wiring.MatchString(p.Field) })
 }
 
 // ChangesWhatRuns reports whether more changes than the annotations of objects and, outside a pod's template, their labels.

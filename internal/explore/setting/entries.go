@@ -65,13 +65,17 @@ func entryFor(p reads.Path) *entry {
 // Customary reports whether a key has a name by which users know what it is to do.
 func Customary(p reads.Path) bool { return entryFor(p) != nil }
 
+// idOf is a short word that differs from key to key.
+func idOf(p reads.Path) string {
+	return fmt.Sprintf("%02x", crc32.ChecksumIEEE([]byte(p.String()))&0xff)
+}
+
 // fitting returns the spellings that may suit a value, those of its default's type first.
 // fields are the keys that the templates look for in it.
 func (e entry) fitting(p reads.Path, current any, fields []string) (spellings []Values) {
-	id := fmt.Sprintf("%02x", crc32.ChecksumIEEE([]byte(p.String()))&0xff)
 	var typed int
 	for _, text := range e.spellings {
-		text = strings.ReplaceAll(text, "ID", id)
+		text = strings.ReplaceAll(text, "ID", idOf(p))
 		known := func(field string) bool { return strings.Contains(text, `"`+field+`"`) }
 		var to any
 		if err := json.Unmarshal([]byte(text), &to); err != nil {

@@ -11,11 +11,15 @@ type Trial struct {
 	Effect Effect
 	// NewImage is set where it brings an image that the defaults do not have, and that may not be at hand.
 	NewImage bool
+	// Podless is set where no pod runs, so that any two trials can share a cell unless they contradict each other.
+	Podless bool
 }
 
 // wave orders the trials. Ports and names come first and by themselves, because they fail most and each failure is dear to shrink.
 func (t Trial) wave() int {
 	switch {
+	case t.Podless:
+		return 0
 	case t.NewImage:
 		return int(Off) + 2
 	case t.Kind < On && len(t.Values.Choices()) > 0:
@@ -30,7 +34,8 @@ func (t Trial) compatible(other Trial) bool {
 		for _, b := range other.Values {
 			clash := a.Path.Overlaps(b.Path) && a.String() != b.String()
 			// Two ports that move together can agree where either alone would break the add-on. Two names can collide.
-			alike := t.Kind <= Name && other.Kind == t.Kind && !a.Choice && a.String() != b.String() && a.To == b.To
+			alike := (t.Kind == Name || t.Kind == Port && !t.Podless) && other.Kind == t.Kind &&
+				!a.Choice && a.String() != b.String() && a.To == b.To
 			if clash || alike {
 				return false
 			}
