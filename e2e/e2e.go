@@ -10,15 +10,13 @@
 package e2e
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
+	"reflect"
 	"testing"
 
-	"github.com/onsi/gomega"
 	"sigs.k8s.io/e2e-framework/pkg/env"
-	"sigs.k8s.io/e2e-framework/pkg/envconf"
 	"sigs.k8s.io/e2e-framework/pkg/features"
 
 	"github.com/seatrial/seatrial/internal/cli"
@@ -26,39 +24,6 @@ import (
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
 )
-
-// Options select the cells and say how to run them. They mean what the flags of `seatrial run`
-// mean, with the same defaults and SEATRIAL_ variables. Paths are relative to the working directory.
-type Options struct {
-	// Matrix is -f, Profile is --profile, and Kubernetes is --k8s.
-	Matrix, Profile, Kubernetes string
-	// Addons is --addon, and Scenarios is --scenario.
-	Addons, Scenarios []string
-	// ImageDirs is --images.
-	ImageDirs []string
-	// Mirror is --mirror, and Out is --out.
-	Mirror, Out string
-	// Parallel is --parallel.
-	Parallel int
-	// Installers is --installer, Shard is --shard, and ChangedSince is --changed-since.
-	Installers          []string
-	Shard, ChangedSince string
-	// Set is --set, Values is --values, and Images is --image.
-	Set, Values, Images []string
-	// Namespace is --namespace, and UpgradeFrom is --upgrade-from.
-	Namespace, UpgradeFrom string
-	// Provider is --provider, Context is --context, NodeImage is --node-image, and APIBinaries is --api-binaries.
-	Provider, Context, NodeImage, APIBinaries string
-	// Offline is --offline, NewerKubelet is --newer-kubelet, Fresh is --fresh, and KeepFailed is --keep-failed.
-	Offline, NewerKubelet, Fresh, KeepFailed bool
-
-	// Check, if set, is called for each cell whose scenario has passed, while its cluster is still there.
-	// A failed assertion on g, or a panic, fails the cell with the cause check-failed.
-	//
-	// Checks run concurrently and outside their specs. They must assert through g, and call neither
-	// Gomega's global Expect and Eventually nor Ginkgo, which all act on whichever spec is waiting.
-	Check func(ctx context.Context, g gomega.Gomega, cell Cell, cluster *envconf.Config)
-}
 
 // A Cell is one add-on on one Kubernetes version in one scenario.
 type Cell struct {
@@ -107,27 +72,16 @@ func withInstaller(ctx context.Context, cell spec.Cell) context.Context {
 
 // plan returns the options for a run, and its cells. If that fails, no earlier report is left to be read as this one's.
 func (o Options) plan() (run.Options, []spec.Cell, error) {
-	given := run.Options{
-		Selection: spec.Selection{
-			File: o.Matrix, Profile: o.Profile, Kubernetes: o.Kubernetes, Addons: o.Addons, Scenarios: o.Scenarios,
-			Installers: o.Installers, Shard: o.Shard, ChangedSince: o.ChangedSince,
-			Set: o.Set, Values: o.Values, Images: o.Images, Namespace: o.Namespace, UpgradeFrom: o.UpgradeFrom,
-		},
-		Provider: o.Provider, Context: o.Context, NodeImage: o.NodeImage, APIBinaries: o.APIBinaries,
-		ImageDirs: o.ImageDirs, Mirror: o.Mirror, Parallel: o.Parallel,
-		NewerKubelet: o.NewerKubelet, Fresh: o.Fresh, KeepFailed: o.KeepFailed,
+	var r run.Options
+	for _, f := range run.Flags {
+		if f.Go != "" {
+			f.Value(&r).Set(reflect.ValueOf(o).FieldByName(f.Go))
+		}
 	}
-	defaults, err := cli.Defaults()
-	r := given
-	r.NodeImage, r.APIBinaries = cmp.Or(o.NodeImage, defaults.NodeImage), cmp.Or(o.APIBinaries, defaults.APIBinaries)
-	r.Out, r.Offline, r.Version = o.Out, o.Offline || defaults.Offline, defaults.Version
 	if o.Check != nil {
 		r.Check = o.check
 	}
-	var cells []spec.Cell
-	if err == nil {
-		cells, err = cli.Plan(given, &r, os.Stderr)
-	}
+	cells, err := cli.Plan(&r, os.Stderr)
 	if err == nil && len(cells) == 0 {
 		err = emptyPlan(r.Selection)
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/seatrial/seatrial/internal/cli"
+	"github.com/seatrial/seatrial/internal/debuglog"
+	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/progress"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
@@ -33,10 +35,10 @@ type runner struct {
 }
 
 func start(runCells cellsFunc, cells []spec.Cell, o run.Options) *runner {
-	ctx, cancel := cli.UntilHangup(context.Background())
+	ctx, cancel := cli.UntilHangup(debuglog.Start(context.Background(), o.Verbose, os.Stderr))
 	r := &runner{
 		// Not GinkgoWriter, which holds its output back until a spec has failed.
-		Printer: progress.New(progress.Options{Steps: os.Stdout, Results: os.Stdout, Total: len(cells), Brief: true}),
+		Printer: progress.New(progress.Options{Steps: os.Stdout, Results: os.Stdout, Total: len(cells), Brief: true, Plain: o.Verbose}),
 		cancel:  cancel, results: make([]report.Cell, len(cells)), ended: make(chan struct{}),
 	}
 	for range cells {
@@ -45,6 +47,7 @@ func start(runCells cellsFunc, cells []spec.Cell, o run.Options) *runner {
 	o.Observer = r
 	go func() {
 		defer close(r.ended)
+		defer install.MuteHelm()()
 		out, err := cli.TakeOut(o.Out)
 		if err != nil {
 			r.err = err

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega"
+	clientfeatures "k8s.io/client-go/features"
 
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -116,4 +118,10 @@ func TestOptionsMeanWhatTheFlagsMean(t *testing.T) {
 	o.Provider = "existing"
 	_, _, err = o.plan()
 	g.Expect(err).To(gomega.MatchError(gomega.ContainSubstring("needs --context")))
+}
+
+func TestTheImportLeavesTheProcessAsItIs(t *testing.T) {
+	g := gomega.NewWithT(t)
+	g.Expect(log.Writer()).To(gomega.BeAssignableToTypeOf(os.Stderr))
+	g.Expect(clientfeatures.FeatureGates().Enabled(clientfeatures.WatchListClient)).To(gomega.BeTrue())
 }

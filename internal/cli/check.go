@@ -13,13 +13,6 @@ import (
 	"github.com/seatrial/seatrial/internal/report"
 )
 
-var (
-	// mayBeEmpty are the flags whose empty value turns off the default from the environment.
-	mayBeEmpty = []string{"node-image", "api-binaries"}
-	// lastWins are the flags that a caller may give again to override a wrapper script. None changes what is tested.
-	lastWins = []string{"out", "parallel", "repeat", "shuffle", "node-image", "api-binaries", "offline", "fresh", "reuse", "keep-failed"}
-)
-
 // givenFlags returns every value that the command line has for each of cmd's flags. It skips unknown flags.
 func givenFlags(cmd *cobra.Command) map[string][]string {
 	flags := pflag.NewFlagSet(cmd.Name(), pflag.ContinueOnError)
@@ -36,7 +29,7 @@ func givenFlags(cmd *cobra.Command) map[string][]string {
 }
 
 // checkFlags refuses the values that parsing would drop: an empty one, and the first of two.
-func checkFlags(cmd *cobra.Command, _ []string) error {
+func checkFlags(cmd *cobra.Command) error {
 	if cmd.DisableFlagParsing { // the shell asks for completions
 		return nil
 	}
@@ -52,7 +45,8 @@ func checkFlags(cmd *cobra.Command, _ []string) error {
 
 func checkFlag(cmd *cobra.Command, f *pflag.Flag, values []string) error {
 	isEmpty := func(value string) bool { return strings.Trim(value, ", \t") == "" }
-	if slices.ContainsFunc(values, isEmpty) && !slices.Contains(mayBeEmpty, f.Name) {
+	// An empty value turns off a default from the environment.
+	if slices.ContainsFunc(values, isEmpty) && row(f.Name).Env == "" {
 		return fmt.Errorf("--%s is empty: give it a value, or leave it out", f.Name)
 	}
 	_, isList := f.Value.(pflag.SliceValue)
@@ -60,7 +54,7 @@ func checkFlag(cmd *cobra.Command, f *pflag.Flag, values []string) error {
 	values = slices.Compact(values)
 	switch {
 	case len(values) < 2 || isList || isVersions:
-	case slices.Contains(lastWins, f.Name):
+	case row(f.Name).LastWins:
 		warn(cmd.ErrOrStderr(), fmt.Sprintf("--%s is given more than once, and only the last counts", f.Name))
 	default:
 		return fmt.Errorf("--%s is given more than once, and takes one value", f.Name)

@@ -8,30 +8,33 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster/providers"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // addCompletion adds the completion command, and teaches the shell the values of each command's flags.
 func addCompletion(root *cobra.Command) {
 	folders := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	yamlFiles := cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
+	// A key is a flag's name, or the name that its usage gives to the value.
 	values := map[string]cobra.CompletionFunc{
-		"file": yamlFiles, "values": yamlFiles,
-		"images": folders, "mirror": folders, "out": folders, "baseline": folders, "api-binaries": folders,
+		"FILE": yamlFiles, "DIR": folders, "api-binaries": folders, "SOURCE": cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 		"provider": cobra.FixedCompletions(providers.Names(), cobra.ShellCompDirectiveNoFileComp),
 		"format":   cobra.FixedCompletions([]string{"text", "json", "github"}, cobra.ShellCompDirectiveNoFileComp),
 		"profile":  oneOf(profileNames), "context": oneOf(contextNames),
 		"installer": listOf(func(*cobra.Command) []string { return []string{spec.Helm3, spec.Helm4} }),
 		"addon":     listOf(addonNames), "k8s": listOf(versionNames), "scenario": listOf(scenarioNames),
 	}
-	for _, flag := range []string{"set", "namespace", "image", "shard", "node-image", "parallel", "repeat", "changed-since"} {
-		values[flag] = cobra.NoFileCompletions
-	}
 	for _, cmd := range root.Commands() {
-		for flag, complete := range values {
-			if cmd.Flag(flag) != nil {
-				_ = cmd.RegisterFlagCompletionFunc(flag, complete) // It fails only for a flag that is absent or has one.
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			complete := cobra.NoFileCompletions
+			placeholder, _ := pflag.UnquoteUsage(f)
+			for _, key := range []string{placeholder, f.Name} {
+				if own, ok := values[key]; ok {
+					complete = own
+				}
 			}
-		}
+			_ = cmd.RegisterFlagCompletionFunc(f.Name, complete) // It fails only for a flag that is absent or has one.
+		})
 	}
 	root.InitDefaultCompletionCmd()
 	commands := root.Commands()

@@ -48,7 +48,6 @@ The exit status is 3 if no cluster can run. Warnings leave it at 0.`,
 		},
 	}
 	cmd.Flags().StringVar(&trial, "trial", "", "also boot a cluster of each of these `VERSIONS`")
-	r.addNodeImageFlag(cmd)
-	r.addOfflineFlag(cmd)
+	r.addFlags(cmd)
 	return cmd
 }

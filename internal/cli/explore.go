@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,10 +12,7 @@ import (
 )
 
 func exploreCommand() *cobra.Command {
-	var (
-		r      request
-		budget time.Duration
-	)
+	var r request
 	cmd := &cobra.Command{
 		Use:   "explore [SOURCE...]",
 		Short: "Try a chart's values, and find those that break it or do nothing",
@@ -31,28 +27,23 @@ The flags, the report and the exit status are those of run.`,
   seatrial explore --addon mine --shard 2/4`,
 		Annotations: map[string]string{runsCells: "true"},
 		RunE: func(cmd *cobra.Command, sources []string) error {
-			if budget < 0 {
-				return fmt.Errorf("--budget %s: want a time such as 10m", budget)
+			if r.Budget < 0 {
+				return fmt.Errorf("--budget %s: want a time such as 10m", r.Budget)
 			}
 			if p, found := providers.Lookup(r.Provider); found {
 				if err := explore.Check(p.Name, p.Capabilities); err != nil {
 					return err
 				}
 			}
-			if r.Shuffle != 0 {
-				warn(cmd.ErrOrStderr(), "--shuffle has no effect on explore, which tries the most promising settings first")
-			}
 			// A shard takes a part of each chart's settings, and not a part of the cells.
 			shard := r.Selection.Shard
 			r.Selection.Shard = ""
 			return r.perform(cmd, sources, func(cells []spec.Cell) (report.Report, error) {
 				r.Selection.Shard = shard
-				return explore.Cells(cmd.Context(), cells, r.Options, budget)
+				return explore.Cells(cmd.Context(), cells, r.Options, r.Budget)
 			})
 		},
 	}
-	r.addRunFlags(cmd)
-	cmd.Flags().Lookup("parallel").Usage = "explore `N` charts or versions at once (default 1)"
-	cmd.Flags().DurationVar(&budget, "budget", 0, "stop after `DURATION`, such as 10m, and list what was not reached (default: no limit)")
+	r.addFlags(cmd)
 	return cmd
 }

@@ -51,8 +51,6 @@ It downloads only what the package itself refers to.`,
 			return show(cmd, fmt.Sprintf("%s\nWrote %s. Next: %s\n", text, report.Plain(file), report.Plain(next)))
 		},
 	}
-	cmd.Flags().StringVarP(&r.Selection.File, "file", "f", "", "write the matrix to `FILE` (default matrix.yaml)")
-	r.addMirrorFlag(cmd)
-	r.addOfflineFlag(cmd)
+	r.addFlags(cmd)
 	return cmd
 }

@@ -9,8 +9,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
 
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/history"
+	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
@@ -60,6 +63,7 @@ func labError(err error) error {
 // Main runs the command in os.Args and returns its exit status.
 func Main() int {
 	LimitMemory()
+	defer install.MuteHelm()()
 	return execute(lab{run.Cells, run.Prepare, run.Clean})
 }
 
@@ -101,7 +105,7 @@ Kubernetes version that it claims. Where it does not, Seatrial names the cause.`
   seatrial plan --profile nightly
   seatrial explain crashloop`,
 		Version:           version(),
-		PersistentPreRunE: checkFlags,
+		PersistentPreRunE: begin,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
@@ -115,6 +119,15 @@ Kubernetes version that it claims. Where it does not, Seatrial names the cause.`
 	)
 	addCompletion(root)
 	return root
+}
+
+// begin starts the debug log, and checks the flags.
+func begin(cmd *cobra.Command, _ []string) error {
+	verbose, _ := cmd.Flags().GetBool("verbose") // It is false for a command that lacks the flag.
+	cmd.SetContext(debuglog.Start(cmd.Context(), verbose, cmd.ErrOrStderr()))
+	// The process is Seatrial's own, so the lines that client-go writes without a context can go there too.
+	klog.SetLogger(klog.FromContext(cmd.Context()))
+	return checkFlags(cmd)
 }
 
 // show writes a command's result.

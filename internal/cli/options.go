@@ -3,11 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/cluster/providers"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -21,6 +19,8 @@ func checkOptions(o run.Options) error {
 		return fmt.Errorf("--provider %q: want one of %s; the nearest is %s", o.Provider, strings.Join(names, ", "), nearest(o.Provider, names))
 	case o.Parallel < 0:
 		return fmt.Errorf("--parallel %d: want 1 or more, or 0 to fit the host", o.Parallel)
+	case o.Repeat < 0:
+		return fmt.Errorf("--repeat %d: want 1 or more", o.Repeat)
 	case o.Context == "" && p.Takes("context"):
 		return fmt.Errorf("--provider %s needs --context NAME: Seatrial never picks the current context by itself", p.Name)
 	case o.Context != "" && !p.Takes("context"):
@@ -35,34 +35,6 @@ func checkOptions(o run.Options) error {
 		return errors.New("--node-image: --provider " + p.Name + " makes no node")
 	}
 	return checkImages(o.Selection.Images)
-}
-
-// ineffective lists the options that the user gave and that change nothing for these cells, with the reason.
-// effective also holds the defaults from the environment.
-func ineffective(given, effective run.Options, cells []spec.Cell) (warnings []string) {
-	p, _ := providers.Lookup(given.Provider)
-	provider, pulls := "with --provider "+p.Name, p.Can(evidence.PullsFromMirror)
-	hasPrograms := p.Takes("api-binaries") && effective.APIBinaries != ""
-	upgrades := len(cells) == 0 || slices.ContainsFunc(cells, func(c spec.Cell) bool { return c.Older() != nil })
-	for _, flag := range []struct {
-		name    string
-		ignored bool
-		when    string
-	}{
-		{"api-binaries", given.APIBinaries != "" && !p.Takes("api-binaries"), provider},
-		{"newer-kubelet", given.NewerKubelet && !p.Takes("newer-kubelet"), provider},
-		{"keep-failed", given.KeepFailed && !p.Takes("keep-failed"), provider},
-		{"reuse", given.Reuse && !p.Takes("reuse"), provider},
-		{"images", len(given.ImageDirs) > 0 && !pulls, provider},
-		{"image", len(given.Selection.Images) > 0 && !p.Can(evidence.RunsPods), provider},
-		{"node-image", given.NodeImage != "" && hasPrograms, "where --api-binaries or SEATRIAL_API_BINARIES is set"},
-		{"upgrade-from", given.Selection.UpgradeFrom != "" && !upgrades, "unless a scenario such as upgrade is selected"},
-	} {
-		if flag.ignored {
-			warnings = append(warnings, fmt.Sprintf("--%s has no effect %s", flag.name, flag.when))
-		}
-	}
-	return append(warnings, unselected(given.Selection, cells)...)
 }
 
 // checkImages refuses two builds for one image, of which only the last would be tested.

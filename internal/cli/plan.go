@@ -40,11 +40,6 @@ func planCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, flag := range []string{"images", "mirror", "newer-kubelet"} {
-				if cmd.Flags().Changed(flag) && (flag != "images" || r.Selection.ChangedSince == "") {
-					warn(cmd.ErrOrStderr(), "--"+flag+" has no effect on a plan")
-				}
-			}
 			return labError(write(cmd.OutOrStdout(), cells))
 		},
 	}

@@ -22,7 +22,7 @@ func prepareCommand(l lab) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells)})
+			printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells), Plain: r.Verbose})
 			r.Observer = printer
 			missing, err := l.prepare(cmd.Context(), cells, r.Options)
 			if err := errors.Join(err, printer.Close()); err != nil {

@@ -14,7 +14,8 @@ import (
 )
 
 func reportCommand() *cobra.Command {
-	var given, baseline string
+	var r request
+	var baseline string
 	cmd := &cobra.Command{
 		Use:   "report DIR...",
 		Short: "Merge the reports of shards or runs, and compare them with a baseline",
@@ -31,13 +32,13 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 				return errors.New("a DIR is empty: name the --out folder of each run")
 			}
 			dirs = runFolders(dirs)
-			out, err := lockOut(given)
+			out, err := lockOut(r.Out)
 			if err != nil {
 				return err
 			}
 			defer out.Release()
 			to := out.Dir
-			if given == "" && sameFolder(to, baseline) {
+			if r.Out == "" && sameFolder(to, baseline) {
 				return fmt.Errorf("the report would replace its baseline in %s: give --out, which may be that folder", to)
 			}
 			// An earlier report in --out must not outlive a refusal, unless it is an input.
@@ -57,7 +58,7 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 			return conclude(cmd, result, to, report.Write(to, result))
 		},
 	}
-	addOutFlag(cmd, &given)
+	r.addFlags(cmd)
 	cmd.Flags().StringVar(&baseline, "baseline", "", "tell new failures from those of the earlier report in `DIR`")
 	return cmd
 }

@@ -15,51 +15,43 @@ type request struct{ run.Options }
 
 // fill takes from the environment what the flags left open.
 func (r *request) fill(cmd *cobra.Command) error {
-	defaults, err := Defaults()
-	if err != nil {
-		return err
-	}
-	if !cmd.Flags().Changed("node-image") {
-		r.NodeImage = defaults.NodeImage
-	}
-	if !cmd.Flags().Changed("api-binaries") {
-		r.APIBinaries = defaults.APIBinaries
-	}
-	if !cmd.Flags().Changed("offline") {
-		r.Offline = defaults.Offline
-	}
-	r.Version, r.ReuseIdle = defaults.Version, defaults.ReuseIdle
-	return nil
+	return fromEnvironment(&r.Options, cmd.Flags().Changed)
 }
 
 // plan checks the flags, and returns the cells.
 func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error) {
 	r.Selection.Sources = sources
-	given := r.Options
-	if err := r.fill(cmd); err != nil {
-		return nil, err
-	}
 	r.UseHistory(cmd.Context())
-	cells, err := Plan(given, &r.Options, cmd.ErrOrStderr())
+	cells, err := plan(&r.Options, cmd.Name(), cmd.Flags().Changed, cmd.ErrOrStderr())
 	if errors.Is(err, run.ErrUnreachable) {
 		return nil, labError(err)
 	}
 	return cells, err
 }
 
-// Plan checks the options that the user gave, warns of those that have no effect, and returns the cells.
-// effective is given with the environment's defaults filled in.
-func Plan(given run.Options, effective *run.Options, warnings io.Writer) ([]spec.Cell, error) {
-	if err := checkOptions(given); err != nil {
+// Plan does for the Go API what `run` does with its flags: it checks the options, completes them from the environment,
+// warns of those that have no effect, and returns the cells.
+func Plan(o *run.Options, warnings io.Writer) ([]spec.Cell, error) {
+	return plan(o, "run", func(string) bool { return false }, warnings)
+}
+
+func plan(o *run.Options, command string, onCommandLine func(flag string) bool, warnings io.Writer) ([]spec.Cell, error) {
+	given := *o
+	if err := errors.Join(checkOptions(given), fromEnvironment(o, onCommandLine)); err != nil {
 		return nil, err
 	}
-	effective.Warn = func(message string) { warn(warnings, message) }
-	cells, err := effective.Plan()
+	o.Warn = func(message string) { warn(warnings, message) }
+	cells, err := o.Plan()
 	if err != nil {
 		return nil, err
 	}
-	for _, message := range ineffective(given, *effective, cells) {
-		effective.Warn(message)
+	for _, f := range run.Flags {
+		if why := f.NoEffect(run.Use{Options: *o, Command: command, Cells: cells}); why != "" && !f.Value(&given).IsZero() {
+			o.Warn("--" + f.Name + " has no effect " + why)
+		}
+	}
+	for _, message := range unselected(given.Selection, cells) {
+		o.Warn(message)
 	}
 	return cells, nil
 }

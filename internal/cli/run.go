@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -40,7 +39,7 @@ cell could not be judged, nothing was tested, or a release does not qualify.`,
 			})
 		},
 	}
-	r.addRunFlags(cmd)
+	r.addFlags(cmd)
 	return cmd
 }
 
@@ -53,30 +52,17 @@ func (r *request) perform(cmd *cobra.Command, sources []string, work func([]spec
 	}
 	defer out.Release()
 	r.Out = out.Dir
-	if r.Repeat < 1 {
-		return fmt.Errorf("--repeat %d: want 1 or more", r.Repeat)
+	if r.Repeat == 0 && cmd.Flags().Changed("repeat") {
+		return errors.New("--repeat 0: want 1 or more")
 	}
 	cells, err := r.plan(cmd, sources)
 	if err != nil {
 		return err
 	}
-	printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells)})
+	printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells), Plain: r.Verbose})
 	r.Observer = printer
 	result, err := work(cells)
 	return conclude(cmd, result, r.Out, errors.Join(err, unlessClosedPipe(printer.Close())))
-}
-
-// addRunFlags adds the flags of a command that runs cells.
-func (r *request) addRunFlags(cmd *cobra.Command) {
-	r.addFlags(cmd)
-	addOutFlag(cmd, &r.Out)
-	f := cmd.Flags()
-	f.IntVar(&r.Parallel, "parallel", 0, "run `N` cells at once (default: what fits the host)")
-	f.IntVar(&r.Repeat, "repeat", 1, "run each cell `N` times, and mark it flaky if its verdict varies")
-	f.Uint64Var(&r.Shuffle, "shuffle", 0, "run the cells in the random order that the number `SEED` gives")
-	f.BoolVar(&r.Fresh, "fresh", false, "give each cell a new cluster and an install of its own")
-	f.BoolVar(&r.Reuse, "reuse", false, "keep a clean cluster for the next run with --reuse, until it has been idle for 30 minutes")
-	f.BoolVar(&r.KeepFailed, "keep-failed", false, "keep the cluster of a failed cell, until 'seatrial clean'")
 }
 
 // conclude prints the summary of a run that ended with err, and sets the exit status.

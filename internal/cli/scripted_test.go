@@ -12,6 +12,9 @@ import (
 	"syscall"
 	"time"
 
+	"k8s.io/klog/v2"
+
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -23,6 +26,8 @@ func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (repor
 		o.Out, o.NodeImage, o.Offline, o.ImageDirs, o.Mirror, o.Parallel, o.Shuffle, o.Fresh, o.KeepFailed)
 	fmt.Printf("set=%q image=%q namespace=%s\n", o.Selection.Set, o.Selection.Images, o.Selection.Namespace)
 	fmt.Printf("provider=%s context=%s binaries=%s repeat=%d\n", o.Provider, o.Context, o.APIBinaries, o.Repeat)
+	debuglog.From(ctx).Debug("the cells begin")
+	klog.Warning("client-go has no context")
 	part, err := o.Selection.Part()
 	r := report.Report{Plan: report.Plan(part)}
 	for i, verdict := range strings.Fields(os.Getenv("VERDICTS")) {

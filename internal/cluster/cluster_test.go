@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clientfeatures "k8s.io/client-go/features"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -34,12 +33,6 @@ func TestWhatChangesTheBaseline(t *testing.T) {
 		if err := (baseline{objects: c.was}).compare(c.is); (err != nil) != c.changed {
 			t.Errorf("%s: got %v", name, err)
 		}
-	}
-}
-
-func TestWatchListIsOff(t *testing.T) {
-	if clientfeatures.FeatureGates().Enabled(clientfeatures.WatchListClient) {
-		t.Error("informers would hang on servers before 1.19")
 	}
 }
 

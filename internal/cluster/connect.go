@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
-	clientfeatures "k8s.io/client-go/features"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -39,6 +39,7 @@ func (c *Cluster) ConnectByKubeconfig() error {
 func (c *Cluster) Connect(config *rest.Config) error {
 	c.Config, c.APIServer = config, apiServer{c}
 	c.Config.QPS, c.Config.WarningHandler = -1, rest.NoWarnings{}
+	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return withoutWatchList{next} })
 	var errs [3]error
 	c.Client, errs[0] = kubernetes.NewForConfig(c.Config)
 	c.Dynamic, errs[1] = dynamic.NewForConfig(c.Config)
@@ -88,13 +89,17 @@ func (c *Cluster) Discover(ctx context.Context, release versions.Release) error 
 	})
 }
 
-// withoutWatchList turns off streaming lists, which hang informers and Helm's hook wait on servers before 1.19.
-type withoutWatchList struct{ clientfeatures.Gates }
+// withoutWatchList fails each streaming list, which makes client-go's informers fall back to an ordinary one.
+// A server before 1.19 takes such a request for a plain watch, and an informer or Helm's hook wait then hangs:
+// https://github.com/derailed/k9s/issues/4044. The feature gate would do too, but it holds for the whole process.
+type withoutWatchList struct{ next http.RoundTripper }
 
-func (g withoutWatchList) Enabled(feature clientfeatures.Feature) bool {
-	return feature != clientfeatures.WatchListClient && g.Gates.Enabled(feature)
+func (t withoutWatchList) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Query().Get("sendInitialEvents") == "true" {
+		return nil, errors.New("streaming lists are turned off on this connection")
+	}
+	return t.next.RoundTrip(r)
 }
 
-func init() {
-	clientfeatures.ReplaceFeatureGates(withoutWatchList{clientfeatures.FeatureGates()})
-}
+// WrappedRoundTripper lets client-go reach the transport, to cancel a request or to close idle connections.
+func (t withoutWatchList) WrappedRoundTripper() http.RoundTripper { return t.next }

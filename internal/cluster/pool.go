@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -105,6 +106,7 @@ func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec
 		if err := cmp.Or(ctx.Err(), p.Pull(ctx, release)); err != nil {
 			return nil, err
 		}
+		debuglog.From(ctx).Debug("waiting for a turn to boot", "booting", len(p.booting))
 		select {
 		case p.booting <- struct{}{}:
 			endTurn := sync.OnceFunc(func() { <-p.booting })

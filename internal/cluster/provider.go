@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/rescue"
@@ -124,6 +125,7 @@ func (s *Stages) RunTogether(ctx context.Context) error {
 // Run stops at the first stage that fails, and names it in the error.
 func (s *Stages) Run(ctx context.Context) error {
 	for _, stage := range s.stages {
+		debuglog.From(ctx).Debug("a stage of the boot begins", "stage", stage.name)
 		if err := stage.run(ctx); err != nil {
 			return fmt.Errorf("%s: %w", stage.name, err)
 		}

@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/debuglog"
 )
 
 // The engines' programs.
@@ -63,6 +65,8 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Command prepares a command of the engine, for a caller that needs more than Run offers.
 func (e Engine) Command(ctx context.Context, args ...string) *exec.Cmd {
+	// Later arguments may hold the content of a file.
+	debuglog.From(ctx).Debug("calling the engine", "program", e.Program, "args", args[:min(len(args), 3)])
 	cmd := exec.CommandContext(ctx, e.Program, args...)
 	cmd.WaitDelay = 5 * time.Second
 	return cmd

@@ -88,7 +88,7 @@ func (e *exploration) explore(ctx context.Context) []report.Cell {
 func (e *exploration) summarize(cell spec.Cell, trouble error) report.Cell {
 	summary, tally := e.session.JudgeValues(cell, e.pkg, e.ignored, trouble), e.search.Tally
 	summary.Scenario, summary.From, summary.FromInstaller, summary.Explored = column, "", "", &tally
-	summary.Again = strings.Replace(summary.Again, "seatrial run", "seatrial explore", 1)
+	summary.Again = e.session.Again(append([]spec.Cell{cell}, e.cells...))
 	summary.Reason = strings.TrimSpace(summary.Reason + "\n" + tally.String())
 	summary.NotExercised = slices.Concat(summary.NotExercised, tally.Gaps(), e.search.Omitted)
 	if summary.Verdict == report.Pass && len(summary.NotExercised) > 0 {

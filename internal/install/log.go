@@ -5,10 +5,32 @@ import (
 	"log"
 	"runtime"
 	"strings"
+	"sync"
 )
 
-// Helm writes its warnings to the standard logger, past the redactor, and some of them hold values.
-func init() { log.SetOutput(withoutHelm{log.Writer()}) }
+// muted counts the callers of MuteHelm that are not done.
+var muted struct {
+	sync.Mutex
+	callers int
+}
+
+// MuteHelm keeps Helm's warnings out of the standard logger until restore is called. They quote values, at times before
+// a redactor could know them, and the SDK has no other way to turn them off.
+func MuteHelm() (restore func()) {
+	muted.Lock()
+	defer muted.Unlock()
+	if muted.callers++; muted.callers == 1 {
+		log.SetOutput(withoutHelm{log.Writer()})
+	}
+	return func() {
+		muted.Lock()
+		defer muted.Unlock()
+		muted.callers--
+		if filter, ok := log.Writer().(withoutHelm); ok && muted.callers == 0 {
+			log.SetOutput(filter.Writer)
+		}
+	}
+}
 
 // withoutHelm drops what Helm logs, and passes on the rest, which may be that of a user's own test suite.
 type withoutHelm struct{ io.Writer }

@@ -89,15 +89,14 @@ func TestHelmLogsNoValue(t *testing.T) {
 	p := open(t, spec.Release{Values: map[string]any{"auth": map[string]any{"login": "a"}}, Chart: &spec.Source{Path: tree(t, map[string]string{
 		"Chart.yaml": "{apiVersion: v2, name: mine, version: 1.0.0}", "values.yaml": "auth: {login: {password: canary}}",
 	})}})
-	filter, ok := log.Writer().(withoutHelm)
-	if !ok {
-		t.Fatal("the standard logger has no filter")
+	if _, filtered := log.Writer().(withoutHelm); filtered {
+		t.Fatal("the import alone has changed the standard logger")
 	}
-	defer log.SetOutput(filter)
+	defer log.SetOutput(log.Writer())
 	logged := func(filtered bool) string {
 		var text bytes.Buffer
 		if log.SetOutput(&text); filtered {
-			log.SetOutput(withoutHelm{&text})
+			defer MuteHelm()()
 		}
 		p.Images(t.Context(), "v1.34.3")
 		log.Print("the user's own")

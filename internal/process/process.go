@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -66,6 +67,7 @@ func Run(ctx context.Context, c *spec.Command, env map[string]string, timeout ti
 	if err := cmd.Start(); err != nil {
 		return Result{}, fmt.Errorf("the command %s cannot be started: %w%s", c.Args[0], err, advice(c, err))
 	}
+	debuglog.From(ctx).Debug("waiting for a command", "program", c.Args[0], "pid", cmd.Process.Pid, "timeout", timeout)
 	err := cmd.Wait()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // this fails where the group is empty
 

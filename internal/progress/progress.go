@@ -26,6 +26,8 @@ type Options struct {
 	Total int
 	// Brief leaves the details of a cell that did not pass to the caller.
 	Brief bool
+	// Plain turns off the live lines, for a terminal that a log writes to as well.
+	Plain bool
 }
 
 // A Printer is an observer of a run. Its methods may be called from many goroutines.
@@ -36,6 +38,7 @@ type Printer struct {
 	mu       sync.Mutex
 	screen   screen
 	running  map[int]*step
+	printed  report.Printed
 	finished int
 	total    int
 	paused   bool
@@ -51,9 +54,12 @@ type step struct {
 func New(o Options) *Printer { return start(o, newScreen(o.Steps, o.Results)) }
 
 func start(o Options, s screen) *Printer {
+	if o.Plain {
+		s.size = nil
+	}
 	p := &Printer{
 		stop: make(chan struct{}), stopped: make(chan struct{}),
-		brief: o.Brief, screen: s, running: map[int]*step{}, total: o.Total,
+		brief: o.Brief, screen: s, running: map[int]*step{}, printed: report.Printed{}, total: o.Total,
 	}
 	go func() {
 		defer close(p.stopped)
@@ -73,7 +79,7 @@ func start(o Options, s screen) *Printer {
 
 // Step records that a cell has begun something new.
 func (p *Printer) Step(index int, cell spec.Cell, what string) {
-	name := report.NewCell(cell).Name()
+	name := report.PlannedName(cell)
 	what = report.Plain(what)
 	p.update(func() {
 		if s := p.running[index]; s != nil && s.what == what {
@@ -86,13 +92,13 @@ func (p *Printer) Step(index int, cell spec.Cell, what string) {
 	})
 }
 
-// Done prints a cell's result.
+// Done prints a cell's result. A finding that an earlier cell had takes one line.
 func (p *Printer) Done(index int, result report.Cell) {
-	text := result.Text()
-	if p.brief && !result.Verdict.OK() {
-		text = result.Headline() + "\n"
-	}
 	p.update(func() {
+		text := result.Headline() + "\n"
+		if !p.brief || result.Verdict.OK() {
+			text = p.printed.Text(result)
+		}
 		delete(p.running, index)
 		p.finished++
 		p.screen.result(result.Verdict, text)

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	cell   = spec.Cell{Addon: "a", Kubernetes: versions.Release{Version: "v1.34.0"}, Scenario: &spec.Scenario{Name: "b"}}
+	cell   = spec.Cell{Addon: "a", Kubernetes: versions.Release{Minor: 34, Version: "v1.34.0"}, Scenario: &spec.Scenario{Name: "b"}}
 	failed = report.Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: report.Fail, Reason: "why"}
 )
 
@@ -41,10 +41,10 @@ func TestPlainLines(t *testing.T) {
 		p.Done(0, failed)
 		time.Sleep(time.Minute)
 		finish(t, p)
-		want := `     a · v1.34.0 · b: boot\x1b[2J
-     a · v1.34.0 · b: install
-     a · v1.34.0 · b: install (25s so far)
-     a · v1.34.0 · b: install (50s so far)
+		want := `     a · 1.34 · b: boot\x1b[2J
+     a · 1.34 · b: install
+     a · 1.34 · b: install (25s so far)
+     a · 1.34 · b: install (50s so far)
 `
 		if diff := cmp.Diff(want, steps.String()); diff != "" {
 			t.Errorf("steps (-want +got):\n%s", diff)
@@ -68,10 +68,10 @@ func TestLiveLines(t *testing.T) {
 		time.Sleep(1500 * time.Millisecond)
 		finish(t, p)
 		const next, back = "\n\x1b[K", "\x1b[2A\r\r\x1b[J"
-		want := next + "0 of 3 done, 2 running" + next + "    0s  a · v1.34.0 · b: a ste…" + back +
+		want := next + "0 of 3 done, 2 running" + next + "    0s  a · 1.34 · b: a step w…" + back +
 			"\x1b[1;31mFAIL\x1b[0m" + strings.TrimPrefix(failed.Headline(), "FAIL") + "\n" +
-			next + "1 of 3 done, 1 running" + next + "    0s  a · v1.34.0 · b: boot" + back +
-			next + "1 of 3 done, 1 running" + next + "    1s  a · v1.34.0 · b: boot" + back
+			next + "1 of 3 done, 1 running" + next + "    0s  a · 1.34 · b: boot" + back +
+			next + "1 of 3 done, 1 running" + next + "    1s  a · 1.34 · b: boot" + back
 		if diff := cmp.Diff(want, out.String()); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
@@ -120,4 +120,19 @@ func TestNoLineIsAWorkflowCommand(t *testing.T) {
 			t.Errorf("got:\n%s", out.String())
 		}
 	})
+}
+
+func TestAFindingIsPrintedOnce(t *testing.T) {
+	var out strings.Builder
+	p := New(Options{Steps: io.Discard, Results: &out, Total: 3})
+	for i, tc := range []struct{ scenario, object string }{{"install", "Job a/b"}, {"restart", "Job a/b"}, {"upgrade", "Job a/c"}} {
+		result := failed
+		result.Scenario = tc.scenario
+		result.Findings = []report.Finding{{Cause: "crashloop", Object: tc.object, Message: "It exits.", Hint: "mend it"}}
+		p.Done(i, result)
+	}
+	finish(t, p)
+	if text := out.String(); strings.Count(text, "mend it") != 2 || !strings.Contains(text, "crashloop  Job a/b, as in a · v1.34.0 · install\n") {
+		t.Errorf("got:\n%s", text)
+	}
 }

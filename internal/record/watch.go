@@ -43,13 +43,14 @@ func (r *Recorder) Rewatch() error {
 			client := r.cluster.Dynamic.Resource(resource.GVR())
 			s := &store{superseded: ctx.Done(), recorder: r, resource: resource, listed: make(chan struct{})}
 			stores = append(stores, s)
-			go cache.NewReflector(&cache.ListWatch{
+			lister := cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
 				ListWithContextFunc: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) {
 					o.ResourceVersion = "" // a watch cache may lag behind the reset that has just ended
 					return client.List(ctx, o)
 				},
 				WatchFuncWithContext: func(ctx context.Context, o metav1.ListOptions) (watch.Interface, error) { return client.Watch(ctx, o) },
-			}, &unstructured.Unstructured{}, s, 0).RunWithContext(ctx)
+			}, r.cluster.Dynamic)
+			go cache.NewReflector(lister, &unstructured.Unstructured{}, s, 0).RunWithContext(ctx)
 		}
 	}
 	deadline := time.After(2 * time.Minute)

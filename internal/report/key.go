@@ -95,3 +95,10 @@ func (k Key) Column() string {
 func (c Cell) Name() string {
 	return Plain(c.Addon + " · " + c.Kubernetes + " · " + c.Key().Column())
 }
+
+// PlannedName names a cell that has no result yet. It has only the minor version, since the cluster decides the patch.
+func PlannedName(planned spec.Cell) string {
+	c := NewCell(planned)
+	c.Kubernetes = planned.Kubernetes.String()
+	return c.Name()
+}

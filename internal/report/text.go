@@ -27,8 +27,19 @@ func (c Cell) Headline() string {
 	return left + strings.Repeat(" ", gap) + right
 }
 
-// Text is the cell as a terminal shows it.
-func (c Cell) Text() string {
+// Text is the cell with all its findings in full.
+func (c Cell) Text() string { return Printed{}.Text(c) }
+
+// Printed has the name of the cell under which each finding was shown in full.
+type Printed map[printedFinding]string
+
+type printedFinding struct {
+	addon, identity, message string
+	severity                 Severity
+}
+
+// Text is the cell as a terminal shows it, after the cells before it.
+func (p Printed) Text(c Cell) string {
 	var b strings.Builder
 	b.WriteString(c.Headline() + "\n")
 	writeProse(&b, "  ", c.Reason)
@@ -36,6 +47,12 @@ func (c Cell) Text() string {
 		writeRow(&b, "  ", labelWidth, row{"flaky", c.runs()})
 	}
 	for _, f := range c.Findings {
+		key := printedFinding{c.Addon, fmt.Sprint(f.Cause, f.Object, f.Identity.Details), f.Message, f.Severity}
+		if first, shown := p[key]; shown && first != c.Name() {
+			f = Finding{Cause: f.Cause, Severity: f.Severity, Object: f.Object + ", as in " + first}
+		} else {
+			p[key] = c.Name()
+		}
 		writeFinding(&b, "  ", "", f)
 	}
 	if c.Chained != nil {

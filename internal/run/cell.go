@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/redact"
@@ -57,6 +58,7 @@ func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progre
 	}
 	r := l.newCellRun(cell, progress)
 	r.onOpened = onOpened
+	ctx = debuglog.ForCell(ctx, report.PlannedName(cell), r.redactor)
 	r.fail(rescue.Do(func() error { return r.run(ctx, suffix) }))
 	return r.end(ctx)
 }

@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/go-logr/logr"
-	"k8s.io/klog/v2"
-
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/providers"
 	"github.com/seatrial/seatrial/internal/engine"
@@ -46,8 +43,6 @@ func (l *lab) noteAsked() {
 }
 
 func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
-	// client-go complains of each watch that a fault breaks.
-	klog.SetLogger(logr.Discard())
 	provider := o.provider()
 	if err := checkCells(cells, provider); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)

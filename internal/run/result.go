@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
-	"github.com/seatrial/seatrial/internal/cluster/providers"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/scenario"
@@ -93,38 +90,4 @@ func cut(line string) string {
 		return strings.ToValidUTF8(line[:longestLine], "") + "…"
 	}
 	return line
-}
-
-// again is the command that repeats the cell with all its inputs.
-func (r *cellRun) again() string {
-	o := r.options
-	args := append([]string{"seatrial", "run"}, o.Selection.Args(r.cell)...)
-	for _, dir := range o.ImageDirs {
-		args = append(args, "--images", dir)
-	}
-	if o.Mirror != "" {
-		args = append(args, "--mirror", o.Mirror)
-	}
-	provider := o.provider()
-	own := func(flag, value string) {
-		if value != "" && provider.Takes(flag) {
-			args = append(args, "--"+flag, value)
-		}
-	}
-	own("node-image", o.NodeImage)
-	if provider.Name != providers.All[0].Name {
-		args = append(args, "--provider", provider.Name)
-	}
-	own("api-binaries", o.APIBinaries)
-	own("context", o.Context)
-	if o.NewerKubelet {
-		args = append(args, "--newer-kubelet")
-	}
-	if o.Offline {
-		args = append(args, "--offline")
-	}
-	if provider.Takes("keep-failed") {
-		args = append(args, "--keep-failed")
-	}
-	return shellescape.QuoteCommand(r.maskArguments(args))
 }

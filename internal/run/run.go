@@ -17,39 +17,6 @@ import (
 // ErrUsage marks a wrong option, which is found before any cluster starts.
 var ErrUsage = errors.New("wrong usage")
 
-// Options say how cells are run.
-type Options struct {
-	// Selection is what the cells were planned from, for the command that repeats one.
-	Selection spec.Selection
-	// Filtered is set where the caller runs only some of the cells that Plan returned.
-	Filtered bool
-	// Provider is "kind", "api" or "existing". Empty means kind.
-	Provider string
-	// Context names the cluster of the existing provider, and APIBinaries the folder of the api provider's programs.
-	Context, APIBinaries  string
-	NodeImage             string
-	ImageDirs             []string
-	Mirror                string
-	Offline, NewerKubelet bool
-	Out                   string
-	// Parallel is the number of cells at once. 0 sizes it to the host.
-	Parallel int
-	// Repeat is how often each cell runs. 0 means once.
-	Repeat int
-	// Shuffle seeds a random order of the cells. 0 keeps the plan's.
-	Shuffle           uint64
-	Fresh, KeepFailed bool
-	// Reuse leaves the clusters running for a later run, for ReuseIdle, and takes up those that an earlier run has left.
-	Reuse     bool
-	ReuseIdle time.Duration
-	Version   string
-	Observer  Observer
-	// Warn is told what the user should know before the cells start.
-	Warn func(message string)
-	// Check runs after a cell's scenario has passed, while its cluster is still there. An error fails the cell.
-	Check func(ctx context.Context, cell spec.Cell, cluster Access) error
-}
-
 // Access is the way into a cell's cluster.
 type Access struct {
 	Config *rest.Config

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/debuglog"
 )
 
 // repositoryEnv matches what git sets for a hook. It would aim our commands at the user's repository.
@@ -55,6 +57,7 @@ func (c clone) checkOut(ctx context.Context, ref string) (string, error) {
 }
 
 func (c clone) git(ctx context.Context, args ...string) (string, error) {
+	debuglog.From(ctx).Debug("calling git", "command", args[0])
 	cmd := exec.CommandContext(ctx, "git", append([]string{
 		"--git-dir", filepath.Join(c.dir, "git"), "--work-tree", c.tree(),
 		"-c", "remote.origin.url=" + c.remote, // never written to disk: it may hold a password

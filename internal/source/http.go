@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/source/pull"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -59,6 +60,7 @@ func (f *Fetcher) get(ctx context.Context, address string, read func(io.Reader) 
 		return errors.New("it is not a valid URL")
 	}
 	req.Header.Set("User-Agent", "seatrial")
+	debuglog.From(ctx).Debug("downloading", "host", req.URL.Host)
 	resp, err := f.client.Do(req)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return errors.New(masked(failure.Err.Error()))

@@ -81,11 +81,11 @@ func TestSelection(t *testing.T) {
 	}
 }
 
-// repeats checks that Args plans each cell again, alone and with the same inputs.
+// repeats checks that Only plans each cell again, alone and with the same inputs.
 func repeats(t *testing.T, s Selection, cells []Cell) {
 	t.Helper()
 	for _, c := range cells {
-		equal(t, strings.Join(s.Args(c), " "), mustPlan(t, parseArgs(t, s.Args(c))), []Cell{c})
+		equal(t, fmt.Sprint(c.Key()), mustPlan(t, s.Only(c)), []Cell{c})
 	}
 }
 

@@ -27,7 +27,7 @@ addons:
 		s := parseArgs(t, list("--profile release "+tc.args))
 		cells := mustPlan(t, s)
 		equal(t, tc.more+tc.args, listed(cells), tc.want)
-		equal(t, "the repeat qualifies", parseArgs(t, s.Args(cells[0])).Release(), true)
+		equal(t, "the repeat qualifies", s.Only(cells[0]).Release(), true)
 		repeats(t, s, cells)
 	}
 	equal(t, "another profile qualifies", Selection{Profile: "quick"}.Release(), false)

@@ -46,45 +46,28 @@ type Selection struct {
 // Release reports whether the run is to qualify a release.
 func (s Selection) Release() bool { return s.Profile == releaseProfile }
 
-// Args returns the arguments, unquoted, that plan c and no other cell, with all its inputs.
-func (s Selection) Args(c Cell) []string {
-	var args []string
-	for _, source := range s.Sources {
-		if strings.HasPrefix(source, "-") {
-			source = "./" + source
-		}
-		args = append(args, source)
-	}
-	add := func(flag string, values ...string) {
-		for _, value := range values {
-			if value != "" {
-				args = append(args, flag, value)
-			}
-		}
-	}
-	add("-f", s.File)
-	if s.Release() { // A release run judges images more strictly.
-		add("--profile", s.Profile)
+// Only returns the selection that plans c and no other cell, with all its inputs.
+func (s Selection) Only(c Cell) Selection {
+	if !s.Release() { // A release run judges images more strictly.
+		s.Profile = ""
 	}
 	if len(s.Sources) == 0 {
-		add("--addon", cmp.Or(c.Selector, c.Addon))
+		s.Addons = []string{cmp.Or(c.Selector, c.Addon)}
 	}
-	add("--k8s", c.Kubernetes.String())
+	s.Kubernetes = c.Kubernetes.String()
 	switch path := shortPath(c.Scenario.Path); {
 	case path == "":
-		add("--scenario", c.Scenario.Name)
+		s.Scenarios = []string{c.Scenario.Name}
 	case filepath.IsAbs(path):
-		add("--scenario", path)
+		s.Scenarios = []string{path}
 	default:
-		add("--scenario", "./"+path)
+		s.Scenarios = []string{"./" + path}
 	}
-	add("--values", s.Values...)
-	add("--set", s.Set...)
-	add("--image", s.Images...)
-	add("--namespace", s.Namespace)
-	add("--upgrade-from", cmp.Or(c.From, s.UpgradeFrom))
-	add("--installer", c.Key().installers())
-	return args
+	s.UpgradeFrom = cmp.Or(c.From, s.UpgradeFrom)
+	s.Installers = strings.Fields(c.Key().installers())
+	s.ChangedSince = ""
+	s.Shard = ""
+	return s
 }
 
 // matrix reads the matrix, or makes one of the sources or of the built-in add-ons that are named.

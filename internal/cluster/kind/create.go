@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/engine"
 	"github.com/seatrial/seatrial/internal/rescue"
 )
@@ -33,7 +35,7 @@ func (i *instance) create(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	// Each cluster has its own provider, which is not safe for concurrent use.
-	provider := kind.NewProvider(i.kindOption(), kind.ProviderWithLogger(beforeKubeadm{hook: func() {
+	provider := kind.NewProvider(i.kindOption(), kind.ProviderWithLogger(beforeKubeadm{log: debuglog.From(ctx), hook: func() {
 		if err := i.prepareNodes(ctx); err != nil {
 			cancel(err)
 		}
@@ -86,21 +88,30 @@ func withOutput(err error) error {
 // kind has no other hook. A mount could bring files too, but only from folders that the engine's host shares with this one.
 // A test runs kind's Create to check the wording that this depends on.
 type beforeKubeadm struct {
-	log.NoopLogger
-	log.NoopInfoLogger
+	log  *slog.Logger
 	hook func()
 }
 
+// V drops the levels above 1, which hold kubeadm's whole configuration and output.
 func (b beforeKubeadm) V(level log.Level) log.InfoLogger {
-	if level > 0 {
+	if level > 1 {
 		return log.NoopInfoLogger{}
 	}
 	return b
 }
 
+func (b beforeKubeadm) Enabled() bool                     { return true }
+func (b beforeKubeadm) Info(line string)                  { b.log.Debug(strings.TrimSpace(line), "from", "kind") }
+func (b beforeKubeadm) Warn(line string)                  { b.Info(line) }
+func (b beforeKubeadm) Error(line string)                 { b.Info(line) }
+func (b beforeKubeadm) Warnf(format string, args ...any)  { b.Info(fmt.Sprintf(format, args...)) }
+func (b beforeKubeadm) Errorf(format string, args ...any) { b.Info(fmt.Sprintf(format, args...)) }
+
 // Infof gets each phase's name twice: with dots as it starts, and without as it ends.
 func (b beforeKubeadm) Infof(format string, args ...any) {
-	if line := fmt.Sprintf(format, args...); strings.Contains(line, "Starting control-plane") && strings.Contains(line, "...") {
+	line := fmt.Sprintf(format, args...)
+	b.Info(line)
+	if strings.Contains(line, "Starting control-plane") && strings.Contains(line, "...") {
 		b.hook()
 	}
 }

@@ -3,6 +3,7 @@ package helm3
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"helm.sh/helm/v3/pkg/action"
@@ -10,6 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
 
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/helm"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -27,8 +29,13 @@ func (sdk) Version() string { return install.ModuleVersion("helm.sh/helm/v3") }
 
 func configure(s *install.Session) *action.Configuration {
 	config := new(action.Configuration)
-	_ = config.Init(s, s.Namespace, "secret", func(string, ...any) {}) // only other drivers can fail
-	config.KubeClient = client{kube.New(s), s}
+	log := func(format string, args ...any) {
+		debuglog.From(s.Context()).Debug(fmt.Sprintf(format, args...), "from", spec.Helm3)
+	}
+	_ = config.Init(s, s.Namespace, "secret", log) // only other drivers can fail
+	helms := kube.New(s)
+	helms.Log = log
+	config.KubeClient = client{helms, s}
 	return config
 }
 

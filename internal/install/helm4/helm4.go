@@ -4,7 +4,6 @@ package helm4
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/kube"
@@ -12,6 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/release/common"
 	"helm.sh/helm/v4/pkg/storage/driver"
 
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/helm"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -28,9 +28,12 @@ func (sdk) Name() string    { return spec.Helm4 }
 func (sdk) Version() string { return install.ModuleVersion("helm.sh/helm/v4") }
 
 func configure(s *install.Session) *action.Configuration {
-	config := action.NewConfiguration(action.ConfigurationSetLogger(slog.DiscardHandler))
+	log := debuglog.From(s.Context()).With("from", spec.Helm4).Handler()
+	config := action.NewConfiguration(action.ConfigurationSetLogger(log))
 	_ = config.Init(s, s.Namespace, "secret") // only other drivers can fail
-	config.KubeClient = client{kube.New(s), s}
+	helms := kube.New(s)
+	helms.SetLogger(log)
+	config.KubeClient = client{helms, s}
 	return config
 }
 

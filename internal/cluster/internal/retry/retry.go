@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/debuglog"
 )
 
 // The deadlines.
@@ -34,6 +36,9 @@ func Until(ctx context.Context, try func(context.Context) error) error {
 		err := try(ctx)
 		if err == nil || IsPermanent(err) {
 			return err
+		}
+		if last == nil || err.Error() != last.Error() {
+			debuglog.From(ctx).Debug("trying again", "error", err)
 		}
 		if last == nil || ctx.Err() == nil {
 			last = err
