@@ -106,25 +106,26 @@ func (c *catalog) file(w word) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.grouped = slices.DeleteFunc(c.grouped, func(builtin *Scenario) bool { return builtin.yieldsTo(scenario) })
-	if slices.Contains(slices.Concat(c.names(), c.groups()), scenario.Name) {
+	sameName := func(s *Scenario) bool { return s.Path != "" && s.Name == scenario.Name }
+	if slices.ContainsFunc(c.all(), sameName) || slices.Contains(c.groups(), scenario.Name) {
 		return nil, w.errorf(`the scenario in %s is called %q, which is taken: give it a name of its own, with "name:"`,
 			filepath.Base(path), scenario.Name)
 	}
 	scenario.Path = path
+	c.displace(scenario)
 	return scenario, nil
 }
 
-// reservedNames are the built-in scenarios that format version 1 began with. No user's file has ever had one of these names.
-var reservedNames = []string{
-	"admission-down", "admission-unreachable", "cluster-domain", "gitops", "install", "ipv6", "missing-prerequisite", "renamed",
-	"replicas", "restart", "restricted", "stale-config", "stale-upgrade", "uninstall", "uninstall-in-use", "upgrade",
-}
-
-// yieldsTo reports whether s is a later built-in scenario whose name a user's file uses, for itself or for its group.
-func (s *Scenario) yieldsTo(own *Scenario) bool {
-	isLater := s.Path == "" && !slices.Contains(reservedNames, s.Name)
-	return isLater && (s.Name == own.Name || s.Name == own.Group)
+// displace takes out the built-in scenario that has the name of a user's. One of the basic group leaves it its place.
+func (c *catalog) displace(own *Scenario) {
+	switch i := slices.IndexFunc(c.grouped, func(s *Scenario) bool { return s.Path == "" && s.Name == own.Name }); {
+	case i < 0:
+	case c.grouped[i].Group == groupBasic:
+		own.Group = cmp.Or(own.Group, groupBasic)
+		c.grouped[i] = own
+	default:
+		c.grouped = slices.Delete(c.grouped, i, i+1)
+	}
 }
 
 func (c *catalog) names() (names []string) {
@@ -152,7 +153,7 @@ func (c *catalog) expand(words []word) ([]*Scenario, error) {
 			if scenario, err := c.file(w); !errs.add(err) {
 				list = append(list, scenario)
 			}
-		case i >= 0:
+		case i >= 0 && (c.all()[i].Path != "" || !slices.Contains(c.groups(), w.text)): // A user's group wins too.
 			list = append(list, c.all()[i])
 		case slices.Contains(c.groups(), w.text):
 			outside := func(s *Scenario) bool { return w.text != groupAll && s.Group != w.text }

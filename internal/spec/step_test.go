@@ -74,9 +74,8 @@ func TestMistakesInAScenario(t *testing.T) {
 		project(t, files{"own.yaml": "forEach: prerequisite\nsteps: [" + steps + "]\n"})
 		refused(t, Selection{Sources: list("chart"), UpgradeFrom: "old", Scenarios: list("own.yaml")}, want)
 	}
-	project(t, files{"idle.yaml": "steps: [install]", "install.yaml": scenarioYAML})
+	project(t, files{"idle.yaml": "steps: [install]"})
 	refused(t, Selection{Sources: list("chart"), Scenarios: list("idle.yaml")}, "idle.yaml:1: this scenario expects nothing")
-	refused(t, Selection{Sources: list("chart"), Scenarios: list("install.yaml")}, `is called "install", which is taken`)
 }
 
 func TestBuiltinScenarios(t *testing.T) {
@@ -115,13 +114,13 @@ func TestApplyTakesAFolder(t *testing.T) {
 	refused(t, Selection{Addons: list("b")}, "empty holds no objects")
 }
 
-func TestOwnScenarioWinsOverALaterBuiltin(t *testing.T) {
-	project(t, files{"later.yaml": scenarioYAML})
-	c := catalog{grouped: append(Builtin(), &Scenario{Name: "later"})}
-	if err := c.load(&c.others, flagWords("", list("later.yaml"))); err != nil {
-		t.Fatal(err)
+func TestOwnScenarioWinsOverABuiltin(t *testing.T) {
+	project(t, files{
+		"install.yaml": scenarioYAML, "own.yaml": "group: restart\n" + scenarioYAML, "twin.yaml": "name: install\n" + scenarioYAML,
+		"matrix.yaml": "{scenarios: ./own.yaml, addons: {mine: {chart: chart}}, profiles: {other: {scenarios: ./install.yaml}}}",
+	})
+	for named, want := range map[string]string{"install": "install.yaml", "basic": "install.yaml", "restart": "own.yaml"} {
+		equal(t, named, shortPath(mustPlan(t, Selection{Scenarios: list(named)})[0].Scenario.Path), want)
 	}
-	if named, err := c.expand(flagWords("", list("later"))); err != nil || named[0].Path == "" {
-		t.Errorf("the name gives %+v, %v", named, err)
-	}
+	refused(t, Selection{Scenarios: list("twin.yaml")}, `is called "install", which is taken`)
 }
