@@ -73,10 +73,10 @@ func TestReadTakesFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 // Users keep reports as baselines, so these files are never to be changed. testdata/v1 has every field,
-// and testdata/13ebd2d was written by the program of that commit.
+// and each of the others was written by the program of the commit that it is named after.
 func TestSchemaVersion1OpensWhole(t *testing.T) {
-	for _, dir := range []string{"testdata/v1", "testdata/13ebd2d/shard-1", "testdata/13ebd2d/shard-2"} {
-		t.Run(dir, func(t *testing.T) { opensWhole(t, dir) })
+	for _, dir := range []string{"v1", "13ebd2d/shard-1", "13ebd2d/shard-2", "d01452e/run", "d01452e/release", "d01452e/explore"} {
+		t.Run(dir, func(t *testing.T) { opensWhole(t, "testdata/"+dir) })
 	}
 }
 

@@ -12,13 +12,19 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 )
 
-// TestVersion1FilesKeepTheirCells has no -update: its golden file was written by the first release.
+// TestVersion1FilesKeepTheirCells has no -update: each golden file was written by the release that it is named after.
 func TestVersion1FilesKeepTheirCells(t *testing.T) {
-	archive, err := txtar.ParseFile("testdata/version1.txtar")
+	for _, release := range []string{"version1", "d01452e"} {
+		t.Run(release, func(t *testing.T) { keepTheirCells(t, "testdata/"+release) })
+	}
+}
+
+func keepTheirCells(t *testing.T, stored string) {
+	archive, err := txtar.ParseFile(stored + ".txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, err := os.ReadFile("testdata/version1.golden.yaml")
+	want, err := os.ReadFile(stored + ".golden.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +56,8 @@ func TestVersion1FilesKeepTheirCells(t *testing.T) {
 
 // asVersion1 gives what a cell takes from the user's files. A built-in scenario may change, so it counts by its name.
 func asVersion1(c Cell) values {
-	// The files name no installer, and which one is the default may change.
+	named := c.Key().installers()
+	// Which installer is the default may change.
 	for _, releases := range [][]Release{c.Releases, c.Requires} {
 		for i := range releases {
 			releases[i].Installer = ""
@@ -60,7 +67,10 @@ func asVersion1(c Cell) values {
 		"Addon": c.Addon, "Kubernetes": c.Kubernetes.String(), "Scenario": c.Scenario.Name, "Shape": c.Shape,
 		"NotApplicable": c.NotApplicable, "Requires": c.Requires, "Images": c.Images, "Intercepts": c.Intercepts,
 		"Allow": c.Allow, "Known": c.Known, "Claimed": c.Claimed, "Selector": c.Selector,
-		"Current": c.Current(), "Older": c.Older(),
+		"Current": c.Current(), "Older": c.Older(), "From": c.From, "Installer": named,
+	}
+	if len(c.Releases) > 2 {
+		v["Releases"] = c.Releases
 	}
 	if c.Scenario.Path != "" {
 		scenario := *c.Scenario
