@@ -2,11 +2,21 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 )
+
+// Doubted returns an error as a warning, if there is a reason why the chart may be right all the same.
+func (f Finding) Doubted(reason string) Finding {
+	if reason != "" && !f.Warning {
+		f.Warning = true
+		f.Evidence = append(slices.Clip(f.Evidence), Line{"doubt", reason})
+	}
+	return f
+}
 
 // JudgeValues words the values that a chart offers in vain. It is no row of the rules because it needs no cluster.
 func JudgeValues(ignored []evidence.IgnoredValue, allow []spec.Exception) Result {
@@ -28,9 +38,7 @@ func JudgeValues(ignored []evidence.IgnoredValue, allow []spec.Exception) Result
 			f.Message += fmt.Sprintf(" One reads %s, which values.yaml does not have.", v.Instead)
 			f.Hint = "use one key in both the template and values.yaml"
 		}
-		if v.Doubt != "" {
-			f.Warning, f.Evidence = true, append(f.Evidence, Line{"doubt", v.Doubt})
-		}
+		f = f.Doubted(v.Doubt)
 		j.settle(&f)
 		j.add(f)
 	}

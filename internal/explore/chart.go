@@ -17,20 +17,20 @@ import (
 )
 
 // readChart learns all that can be known of a chart without rendering it.
-func readChart(pkg *install.Package) (chart setting.Chart, offer search.Offer, err error) {
+func readChart(pkg *install.Package) (chart setting.Chart, file search.ValuesFile, err error) {
 	contents, err := pkg.Contents()
 	if err != nil {
-		return chart, offer, err
+		return chart, file, err
 	}
 	chart = setting.Chart{Defaults: contents.Defaults, Schema: contents.Schema}
 	if chart.Given, err = install.Values(pkg.Release); err != nil {
-		return chart, offer, err
+		return chart, file, err
 	}
 	for _, condition := range contents.Conditions {
 		chart.Conditions = append(chart.Conditions, strings.Split(condition, "."))
 	}
 	chart.Uses, err = reads.Analyse(contents.Templates, slices.Concat(contents.Files, texts(chart.Defaults), texts(chart.Given)))
-	return chart, search.Offer{Values: contents.Values, Subcharts: contents.Subcharts}, err
+	return chart, search.ValuesFile{Values: contents.Values, Subcharts: contents.Subcharts}, err
 }
 
 // texts lists the strings in a JSON value, keys included.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/explore/search"
 	"github.com/seatrial/seatrial/internal/explore/setting"
@@ -40,6 +41,8 @@ type exploration struct {
 	search  search.Search
 	ignored []evidence.IgnoredValue
 	results []report.Cell
+	// tried has the cells of the current scenario that have findings, by their values.
+	tried map[string]run.Result
 	// folders has the evidence of every cell that was run.
 	folders []string
 	// reached is set once the defaults have had their turn in a scenario, and cut once the budget has denied them one.
@@ -72,10 +75,7 @@ func (e *exploration) explore(ctx context.Context) []report.Cell {
 	if trouble == nil && e.cut && !e.reached {
 		trouble = errors.New("the budget ended before the chart's defaults were judged: raise --budget")
 	}
-	summary := e.summarize(first, trouble)
-	if notApplicable != "" {
-		summary.Verdict, summary.Reason = report.NotApplicable, notApplicable
-	}
+	summary := e.summarize(first, diagnose.Outcome{NotApplicable: notApplicable, Err: trouble})
 	if plan.Shards > 1 {
 		summary.Setting = fmt.Sprintf("shard %d/%d", plan.Shard, plan.Shards)
 	}
@@ -85,14 +85,20 @@ func (e *exploration) explore(ctx context.Context) []report.Cell {
 	return append([]report.Cell{summary}, e.results...)
 }
 
-func (e *exploration) summarize(cell spec.Cell, trouble error) report.Cell {
-	summary, tally := e.session.JudgeValues(cell, e.pkg, e.ignored, trouble), e.search.Tally
-	summary.Scenario, summary.From, summary.FromInstaller, summary.Explored = column, "", "", &tally
+func (e *exploration) summarize(cell spec.Cell, outcome diagnose.Outcome) report.Cell {
+	tally := e.search.Tally
+	outcome.Findings = diagnose.JudgeValues(e.ignored, cell.Allow).Findings
+	for _, what := range slices.Concat(tally.Gaps(), e.search.Omitted) {
+		outcome.Omissions = append(outcome.Omissions, evidence.Omission{What: what})
+	}
+	summary := e.session.Summarize(cell, e.pkg, outcome)
 	summary.Again = e.session.Again(append([]spec.Cell{cell}, e.cells...))
-	summary.Reason = strings.TrimSpace(summary.Reason + "\n" + tally.String())
-	summary.NotExercised = slices.Concat(summary.NotExercised, tally.Gaps(), e.search.Omitted)
-	if summary.Verdict == report.Pass && len(summary.NotExercised) > 0 {
-		summary.Verdict = report.Partial
+	summary.Scenario = column
+	summary.From = ""
+	summary.FromInstaller = ""
+	summary.Explored = &tally
+	if outcome.NotApplicable == "" {
+		summary.Reason = strings.TrimSpace(summary.Reason + "\n" + tally.String())
 	}
 	return summary
 }
@@ -118,7 +124,7 @@ func (e *exploration) stages(ctx context.Context) (err error) {
 		return err
 	}
 	e.kubernetes = e.cells[0].Kubernetes.Version
-	e.search = search.Search{Bench: e, Pods: e.session.Can(evidence.RunsPods), Progress: e.progress}
+	e.search = search.Search{Harness: e, Pods: e.session.Can(evidence.RunsPods), Progress: e.progress}
 	ctx, cancel := e.within(ctx, 1)
 	defer cancel()
 	settings := e.read(ctx)
@@ -142,7 +148,9 @@ func (e *exploration) stages(ctx context.Context) (err error) {
 		return err
 	}
 	for _, cell := range e.cells {
-		e.scenario(ctx, cell)
+		if err := e.scenario(ctx, cell); err != nil {
+			return err
+		}
 	}
 	e.search.End()
 	return nil
@@ -150,16 +158,16 @@ func (e *exploration) stages(ctx context.Context) (err error) {
 
 // read finds the ignored values, and returns this shard's settings.
 func (e *exploration) read(ctx context.Context) (settings []setting.Setting) {
-	chart, offer, err := readChart(e.pkg)
+	chart, file, err := readChart(e.pkg)
 	if err != nil {
 		e.search.Omitted = append(e.search.Omitted, "every setting, because the chart's templates cannot be read")
 		return nil // The cell of the defaults says why.
 	}
 	plan, all := e.session.Report.Plan, chart.Candidates()
-	settings, e.search.Others = setting.Deal(all, plan.Shard, plan.Shards)
+	settings, e.search.Others = setting.Shard(all, plan.Shard, plan.Shards)
 	e.search.Chart, e.search.Tally.Settings = chart, len(settings)
 	if plan.Shard == 1 {
-		if e.ignored, err = e.search.Ignored(ctx, offer, all); err != nil {
+		if e.ignored, err = e.search.Ignored(ctx, file, all); err != nil {
 			e.search.Omitted = append(e.search.Omitted, "the search for values that are read from another key, which was not reached")
 		}
 	}
@@ -167,9 +175,9 @@ func (e *exploration) read(ctx context.Context) (settings []setting.Setting) {
 }
 
 // scenario runs the defaults, and then the settings. Only the first shard reports the defaults.
-func (e *exploration) scenario(ctx context.Context, cell spec.Cell) {
+func (e *exploration) scenario(ctx context.Context, cell spec.Cell) error {
 	name, first := cell.Scenario.Name, e.session.Report.Plan.Shard == 1
-	var defaults report.Cell
+	var defaults run.Result
 	if ctx.Err() == nil {
 		defaults = e.runCell(ctx, cell, first)
 	}
@@ -180,7 +188,7 @@ func (e *exploration) scenario(ctx context.Context, cell spec.Cell) {
 		e.cut = true
 		e.search.Omitted = append(e.search.Omitted, name+": not reached for the defaults")
 	case first:
-		e.report(defaults)
+		e.report(defaults.Cell)
 	case defaults.Verdict == report.Error:
 		e.search.Tally.Unjudged++
 	}
@@ -188,16 +196,28 @@ func (e *exploration) scenario(ctx context.Context, cell spec.Cell) {
 		e.search.Omitted = append(e.search.Omitted, "the settings in "+name+", whose older release may not know them")
 	}
 	if cell.Older() != nil || defaults.Verdict == report.NotApplicable {
-		return
+		return nil
 	}
 	known := len(e.search.Found)
-	e.search.Try(ctx, name, defaults)
+	e.tried = map[string]run.Result{}
+	e.search.Try(ctx, name, judged(defaults))
 	for _, found := range e.search.Found[known:] {
-		if e.options.KeepFailed && found.Cell.Verdict == report.Fail && e.search.Pods && ctx.Err() == nil {
-			found.Cell.Kubeconfig = e.run(ctx, name, found.Values, true).Kubeconfig
+		result := e.tried[found.Values.String()].With(found.Findings)
+		if e.options.KeepFailed && result.Verdict == report.Fail && e.search.Pods && ctx.Err() == nil {
+			result.Kubeconfig = e.runCell(ctx, e.cellOf(name, found.Values), true).Kubeconfig
 		}
-		e.report(found.Cell)
+		args, err := arguments(found.Values, filepath.Join(e.options.Out, result.Evidence))
+		if err != nil {
+			return err
+		}
+		result.Again += " " + args
+		e.report(result)
 	}
+	return nil
+}
+
+func judged(r run.Result) search.Result {
+	return search.Result{Verdict: r.Verdict, Reason: r.Reason, Findings: r.Found()}
 }
 
 func (e *exploration) report(cell report.Cell) {
@@ -205,28 +225,27 @@ func (e *exploration) report(cell report.Cell) {
 	e.options.Observer.Done(int(e.indexes.Add(1)), cell)
 }
 
-func (e *exploration) runCell(ctx context.Context, cell spec.Cell, mayKeep bool) report.Cell {
+func (e *exploration) runCell(ctx context.Context, cell spec.Cell, mayKeep bool) run.Result {
 	name := report.Key(cell.Key()).Column()
 	result := e.session.Cell(ctx, cell, mayKeep, func(what string) { e.progress(name + ": " + what) })
 	e.folders = append(e.folders, result.Evidence)
 	return result
 }
 
-// Run implements search.Bench.
-func (e *exploration) Run(ctx context.Context, scenario string, values setting.Values) report.Cell {
-	return e.run(ctx, scenario, values, false)
+// Run implements search.Harness.
+func (e *exploration) Run(ctx context.Context, scenario string, values setting.Values) search.Result {
+	result := e.runCell(ctx, e.cellOf(scenario, values), false)
+	if len(result.Findings) > 0 {
+		e.tried[values.String()] = result
+	}
+	return judged(result)
 }
 
-func (e *exploration) run(ctx context.Context, scenario string, values setting.Values, mayKeep bool) report.Cell {
+func (e *exploration) cellOf(scenario string, values setting.Values) spec.Cell {
 	cell := e.cells[slices.IndexFunc(e.cells, func(c spec.Cell) bool { return c.Scenario.Name == scenario })]
-	cell.Setting, cell.Releases = values.Name(), []spec.Release{with(cell.Current(), values)}
-	result := e.runCell(ctx, cell, mayKeep)
-	args, err := arguments(values, filepath.Join(e.options.Out, result.Evidence))
-	if err != nil {
-		result.Verdict, result.Reason = report.Error, err.Error()
-	}
-	result.Again += " " + args
-	return result
+	cell.Setting = values.Name()
+	cell.Releases = []spec.Release{with(cell.Current(), values)}
+	return cell
 }
 
 // removeUnreported deletes the evidence of the cells that only led the way.

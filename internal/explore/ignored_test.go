@@ -32,7 +32,7 @@ func writeChart(t testing.TB, values, template string) string {
 }
 
 // searchIn prepares the search of a chart with no cluster.
-func searchIn(t *testing.T, dir string, set ...string) (*search.Search, search.Offer) {
+func searchIn(t *testing.T, dir string, set ...string) (*search.Search, search.ValuesFile) {
 	t.Helper()
 	fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
 	if err != nil {
@@ -43,19 +43,19 @@ func searchIn(t *testing.T, dir string, set ...string) (*search.Search, search.O
 	if err != nil {
 		t.Fatal(err)
 	}
-	chart, offer, err := readChart(pkg)
+	chart, file, err := readChart(pkg)
 	if err != nil {
 		t.Fatal(err)
 	}
-	bench := &exploration{inspector: &inspector{pkg: pkg, kubernetes: "v1.34.0"}}
-	return &search.Search{Chart: chart, Bench: bench, Progress: func(string) {}}, offer
+	harness := &exploration{inspector: &inspector{pkg: pkg, kubernetes: "v1.34.0"}}
+	return &search.Search{Chart: chart, Harness: harness, Progress: func(string) {}}, file
 }
 
 // ignoredIn returns the judge's findings about the values of a chart, each as "value:line: message".
 func ignoredIn(t *testing.T, dir string, set ...string) (findings []string) {
 	t.Helper()
-	s, offer := searchIn(t, dir, set...)
-	ignored, err := s.Ignored(t.Context(), offer, s.Chart.Candidates())
+	s, file := searchIn(t, dir, set...)
+	ignored, err := s.Ignored(t.Context(), file, s.Chart.Candidates())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -52,7 +52,7 @@ func (i *inspector) connect(c *cluster.Cluster) {
 
 func (i *inspector) disconnect() { i.client = nil }
 
-// Inspect implements search.Bench.
+// Inspect implements search.Harness.
 func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.Render, error) {
 	if err := ctx.Err(); err != nil {
 		return search.Render{}, err
@@ -87,7 +87,7 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.
 			}
 		}
 	}
-	render.Declined = len(render.Objects)+len(render.Symptoms) == 0
+	render.Refused = len(render.Objects)+len(render.Symptoms) == 0
 	return render, nil
 }
 
@@ -117,26 +117,24 @@ func failedRender(err error) search.Render {
 	failure, typed := errors.AsType[*install.Error](err)
 	onPurpose := []evidence.FailureKind{evidence.TemplateStop, evidence.ValuesSchema, evidence.KubeVersion}
 	if !typed || slices.Contains(onPurpose, failure.Kind) {
-		return search.Render{Declined: true}
+		return search.Render{Refused: true}
 	}
-	symptom := search.Symptom{File: failure.File, Text: failure.Message, Misfit: wrongShape.MatchString(failure.Message)}
+	symptom := search.Symptom{File: failure.File, Text: failure.Message, WrongType: wrongShape.MatchString(failure.Message)}
 	return search.Render{Symptoms: []search.Symptom{symptom}}
 }
 
 // wrongShape matches the errors of a template that takes a value for another type. Helm's own fields begin with a capital.
 var wrongShape = regexp.MustCompile(`range can't iterate over|wrong type for value|can't evaluate field [a-z]`)
 
-var lineNumber = regexp.MustCompile(`line \d+`)
-
 // flaws lists what is wrong with a document's text.
 func flaws(d install.Document) []search.Symptom {
 	switch {
 	case d.Problem != "":
-		return []search.Symptom{{File: d.File, Text: lineNumber.ReplaceAllString(d.Problem, "")}}
+		return []search.Symptom{{File: d.File, Text: d.Problem}}
 	case d.MissingSeparator > 0:
 		return []search.Symptom{{File: d.File, Text: "a separator is missing"}}
 	case d.DuplicateKey != "":
-		return []search.Symptom{{File: d.File, Text: lineNumber.ReplaceAllString(d.DuplicateKey, ""), Tolerated: true}}
+		return []search.Symptom{{File: d.File, Text: d.DuplicateKey, Tolerated: true}}
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (r Report) changes() []change {
 		var g grouping
 		for _, f := range failures {
 			cause := cmp.Or(f.Cause, "no longer fails")
-			g.add(f.Key, index[f.Key], Finding{Severity: SeverityError, Cause: cause, Object: f.Object, Identity: f.Identity})
+			g.add(f.Key, index[f.Key], Finding{Cause: cause, Object: f.Object, Identity: f.Identity})
 		}
 		return change{kind, g.defects(r)}
 	}

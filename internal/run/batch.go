@@ -85,7 +85,7 @@ func (b *batch) take(ctx context.Context, j *job) {
 			held = b.settle(ctx, j, lead, live, opened)
 		}
 	}
-	result := b.repeat(ctx, j.cell, b.progress(j), onOpened)
+	result := b.repeat(ctx, j.cell, b.progress(j), onOpened).Cell
 	b.done(j, result)
 	for _, f := range held {
 		f.run.result.Kubeconfig = result.Kubeconfig

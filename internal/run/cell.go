@@ -49,18 +49,18 @@ func (l *lab) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
 
 // runCell takes a cell to its verdict. suffix ends the name of its evidence's folder.
 // A panic at any stage makes the cell an error, and leaves the other cells alone.
-func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string), onOpened openedFunc) report.Cell {
+func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string), onOpened openedFunc) Result {
 	switch unfit := l.options.unfit(cell); {
 	case cell.NotApplicable == "" && unfit != "" && l.options.Selection.Release():
-		return l.options.untested(cell, diagnose.Outcome{Skipped: unfit}) // it applies to the release, and was not run
+		return Result{Cell: l.options.untested(cell, diagnose.Outcome{Skipped: unfit})} // it applies to the release, and was not run
 	case cell.NotApplicable != "" || unfit != "":
-		return l.options.untested(cell, diagnose.Outcome{NotApplicable: cmp.Or(cell.NotApplicable, unfit)})
+		return Result{Cell: l.options.untested(cell, diagnose.Outcome{NotApplicable: cmp.Or(cell.NotApplicable, unfit)})}
 	}
 	r := l.newCellRun(cell, progress)
 	r.onOpened = onOpened
 	ctx = debuglog.ForCell(ctx, report.PlannedName(cell), r.redactor)
 	r.fail(rescue.Do(func() error { return r.run(ctx, suffix) }))
-	return r.end(ctx)
+	return Result{r.end(ctx), r}
 }
 
 // fail adds a failure of the lab to the outcome, if there is one.

@@ -46,7 +46,7 @@ func (s *Session) Package(ctx context.Context, cell spec.Cell) (*install.Package
 }
 
 // Cell takes a cell to its verdict. Its cluster is kept only if the options ask for that, and mayKeep is set.
-func (s *Session) Cell(ctx context.Context, cell spec.Cell, mayKeep bool, progress func(string)) report.Cell {
+func (s *Session) Cell(ctx context.Context, cell spec.Cell, mayKeep bool, progress func(string)) Result {
 	lab := *s.lab
 	lab.options.KeepFailed = lab.options.KeepFailed && mayKeep
 	return lab.repeat(ctx, cell, progress, nil)
@@ -68,21 +68,54 @@ func (s *Session) Borrow(ctx context.Context, cell spec.Cell, progress func(stri
 	return use(c)
 }
 
-// JudgeValues gives the verdict on a chart's ignored values, with the cell's allow and known.
-// pkg is nil if it could not be fetched. trouble is the lab's, and decides the verdict unless a value fails it.
-func (s *Session) JudgeValues(cell spec.Cell, pkg *install.Package, ignored []evidence.IgnoredValue, trouble error) report.Cell {
+// Summarize decides what was found out about a chart outside its cells, with the allow and known of one of them.
+// pkg is nil if it could not be fetched. The outcome's error decides the verdict unless a finding fails it.
+func (s *Session) Summarize(cell spec.Cell, pkg *install.Package, outcome diagnose.Outcome) report.Cell {
 	r := s.lab.newCellRun(cell, func(string) {})
 	r.policy.Narrow = true
-	r.outcome.Findings = diagnose.JudgeValues(ignored, cell.Allow).Findings
+	r.policy.Partial = r.policy.Partial || len(outcome.Omissions) > 0
+	r.outcome = outcome
+	r.outcome.Err = nil
 	r.learnSecrets()
 	if r.packages.current = pkg; pkg != nil {
 		r.noteInputs()
 	}
-	if r.decide().Verdict == diagnose.Fail && trouble != nil {
-		r.omit("the settings", trouble.Error())
-		trouble = nil
+	if outcome.Err != nil && r.decide().Verdict == diagnose.Fail {
+		r.omit("the settings", outcome.Err.Error())
+	} else {
+		r.fail(outcome.Err)
 	}
-	r.fail(trouble)
 	r.conclude()
 	return r.result
+}
+
+// A Result is a cell that has run.
+type Result struct {
+	report.Cell
+	// run is nil for a cell that was not tested.
+	run *cellRun
+}
+
+// Found returns the findings as the judge has made them.
+func (r Result) Found() []diagnose.Finding {
+	if r.run == nil {
+		return nil
+	}
+	return r.run.outcome.Findings
+}
+
+// With decides a cell that has findings again, as if it had found these.
+func (r Result) With(findings []diagnose.Finding) report.Cell {
+	again := *r.run
+	again.result = r.Cell
+	again.result.Findings = nil
+	again.result.NotExercised = nil
+	again.outcome.Findings = findings
+	again.policy.Narrow = true
+	if !again.outcome.Failed() {
+		again.policy.Known = nil
+		again.policy.Partial = again.policy.Partial || r.run.outcome.Failed()
+	}
+	again.conclude()
+	return again.result
 }

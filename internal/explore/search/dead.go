@@ -14,8 +14,8 @@ import (
 	"github.com/seatrial/seatrial/internal/explore/setting"
 )
 
-// An Offer is what a chart offers its users.
-type Offer struct {
+// A ValuesFile is a chart's values.yaml, which says what it offers its users.
+type ValuesFile struct {
 	// Values is the text of values.yaml.
 	Values []byte
 	// Subcharts are the keys whose values belong to another chart.
@@ -32,7 +32,7 @@ var (
 )
 
 // offered visits the keys of values.yaml that are meant for the chart's own templates. visit says whether to go below one.
-func (o Offer) offered(visit func(p reads.Path, key, value *yaml.Node) bool) {
+func (o ValuesFile) offered(visit func(p reads.Path, key, value *yaml.Node) bool) {
 	var walk func(reads.Path, *yaml.Node)
 	walk = func(at reads.Path, mapping *yaml.Node) {
 		for i := 0; mapping.Kind == yaml.MappingNode && i+1 < len(mapping.Content); i += 2 {
@@ -56,10 +56,10 @@ func hasAnchor(node *yaml.Node) bool {
 }
 
 // dead finds the values that no template can read. A mapping of which nothing is read counts once.
-func (s *Search) dead(offer Offer) (dead []evidence.IgnoredValue) {
-	offer.offered(func(p reads.Path, key, value *yaml.Node) bool {
+func (s *Search) dead(file ValuesFile) (dead []evidence.IgnoredValue) {
+	file.offered(func(p reads.Path, key, value *yaml.Node) bool {
 		// A comment may show how to use it in a string for tpl.
-		if slices.ContainsFunc(s.Chart.Conditions, p.Overlaps) || bytes.Contains(offer.Values, []byte("Values."+strings.Join(p, "."))) {
+		if slices.ContainsFunc(s.Chart.Conditions, p.Overlaps) || bytes.Contains(file.Values, []byte("Values."+strings.Join(p, "."))) {
 			return true
 		}
 		if s.Chart.Uses.CanRead(p) {

@@ -15,13 +15,13 @@ import (
 
 // Ignored finds the values that no template can read, and those in whose place another key is read. It needs no cluster.
 // After an error it still returns the former.
-func (s *Search) Ignored(ctx context.Context, offer Offer, settings []setting.Setting) ([]evidence.IgnoredValue, error) {
-	ignored := s.dead(offer)
+func (s *Search) Ignored(ctx context.Context, file ValuesFile, settings []setting.Setting) ([]evidence.IgnoredValue, error) {
+	ignored := s.dead(file)
 	if err := s.begin(ctx); err != nil {
 		return ignored, err
 	}
 	lines := map[string]int{}
-	offer.offered(func(p reads.Path, key, _ *yaml.Node) bool {
+	file.offered(func(p reads.Path, key, _ *yaml.Node) bool {
 		lines[p.String()] = key.Line
 		return true
 	})
@@ -135,6 +135,6 @@ func (s *Search) reach(ctx context.Context, choices, values setting.Values) ([]s
 	if err != nil {
 		return nil, err
 	}
-	after, err := s.Bench.Inspect(ctx, choices.With(values...))
+	after, err := s.Harness.Inspect(ctx, choices.With(values...))
 	return s.effect(before, after).Places(), err
 }

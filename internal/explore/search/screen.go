@@ -19,7 +19,7 @@ type suspect struct {
 // After an error, the remaining settings are listed as not reached.
 func (s *Search) Screen(ctx context.Context, settings []setting.Setting) error {
 	err := s.begin(ctx)
-	if err == nil && (s.defaults.Declined || len(s.defaults.Objects) == 0) {
+	if err == nil && (s.defaults.Refused || len(s.defaults.Objects) == 0) {
 		s.Omitted = append(s.Omitted, "every setting, because the chart does not render with its defaults")
 		return nil
 	}
@@ -55,17 +55,17 @@ func (s *Search) screen(ctx context.Context, each setting.Setting) error {
 			return err
 		}
 		// What is wrong with the choices alone is found when it is their turn.
-		if before.Declined || len(before.Objects) == 0 {
+		if before.Refused || len(before.Objects) == 0 {
 			continue
 		}
 		values, after, err := s.spell(ctx, each, choices, before)
 		switch symptoms := beyond(after.Symptoms, slices.Concat(before.Symptoms, s.defaults.Symptoms)); {
 		case err != nil:
 			return err
-		case after.Declined:
+		case after.Refused:
 			s.Tally.Declined++
 			return nil
-		case len(symptoms) > 0 && each.Kind == setting.Entry && (each.Sketchy || symptoms[0].Misfit):
+		case len(symptoms) > 0 && each.Kind == setting.Entry && (each.LacksKeys || symptoms[0].WrongType):
 			s.Omitted = append(s.Omitted, fmt.Sprintf("%s, whose entries have a form of the chart's own", each.Path))
 			return nil
 		case len(symptoms) > 0:
@@ -84,7 +84,7 @@ func (s *Search) spell(
 	ctx context.Context, each setting.Setting, choices setting.Values, before Render,
 ) (values setting.Values, render Render, err error) {
 	for i, spelling := range each.Spellings {
-		next, err := s.Bench.Inspect(ctx, choices.With(spelling...))
+		next, err := s.Harness.Inspect(ctx, choices.With(spelling...))
 		if err != nil {
 			return nil, next, err
 		}
@@ -134,7 +134,7 @@ func (s *Search) suspect(ctx context.Context, values setting.Values, symptoms []
 	shows := func(values setting.Values) bool {
 		var render Render
 		if err == nil {
-			render, err = s.Bench.Inspect(ctx, values)
+			render, err = s.Harness.Inspect(ctx, values)
 		}
 		return slices.Contains(render.Symptoms, symptom)
 	}
@@ -142,7 +142,7 @@ func (s *Search) suspect(ctx context.Context, values setting.Values, symptoms []
 	filled, collections := s.Chart.Blanks(values.Choices())
 	chosen := len(values.Choices()) > 0
 	mendedByFilling := chosen && len(filled) > 0 && !shows(values.With(filled...))
-	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections || s.Chart.Bare(values.Choices())
+	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections || s.Chart.NeedsSiblings(values.Choices())
 	switch {
 	case err != nil:
 	case symptom.Local:

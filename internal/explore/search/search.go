@@ -8,25 +8,33 @@ import (
 	"crypto/sha256"
 	"slices"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/explore/setting"
 	"github.com/seatrial/seatrial/internal/report"
 )
 
-// A Bench is one chart on one version of Kubernetes.
-type Bench interface {
+// A Harness is one chart on one version of Kubernetes.
+type Harness interface {
 	// Inspect renders the chart and, while it has an API server, sends the objects as a strict dry run.
 	// An error is the lab's, or the end of ctx.
 	Inspect(ctx context.Context, values setting.Values) (Render, error)
 	// Run runs the cell of a scenario, with the values added.
-	Run(ctx context.Context, scenario string, values setting.Values) report.Cell
+	Run(ctx context.Context, scenario string, values setting.Values) Result
+}
+
+// A Result is what the judge has made of a cell.
+type Result struct {
+	Verdict  report.Verdict
+	Reason   string
+	Findings []diagnose.Finding
 }
 
 // A Render is what the cheap checks see.
 type Render struct {
 	Objects setting.Objects
 	Images  []string
-	// Declined is set where the chart refuses the values on purpose, or has nothing left to install.
-	Declined bool
+	// Refused is set where the chart refuses the values on purpose, or has nothing left to install.
+	Refused bool
 	// Lacks lists the kinds that are another project's, or that this version of Kubernetes has no form of.
 	Lacks []string
 	// Custom lists the objects that got no dry run, because their kinds come with the chart.
@@ -47,14 +55,14 @@ type Symptom struct {
 	Local bool
 	// Unsupported is set where a field does not take one of its enum's words in this kind of object.
 	Unsupported bool
-	// Misfit is set where a template takes a value for another type than it has.
-	Misfit bool
+	// WrongType is set where a template takes a value for another type than it has.
+	WrongType bool
 }
 
 // A Search explores one chart. Call Screen, then Try for each scenario.
 type Search struct {
-	Chart setting.Chart
-	Bench Bench
+	Chart   setting.Chart
+	Harness Harness
 	// Pods is set where cells run pods.
 	Pods bool
 	// Others are the settings of the other shards.
@@ -63,7 +71,7 @@ type Search struct {
 
 	// Tally counts the settings, and lists those that were not reached.
 	Tally report.Exploration
-	// Found has a cell for each setting that has a finding of its own.
+	// Found has each setting that has a finding of its own.
 	Found []Found
 	// Omitted says what could not be judged for another reason than time.
 	Omitted []string
@@ -77,20 +85,20 @@ type Search struct {
 	trials   []setting.Trial
 }
 
-// Found is the cell of the fewest values that cause a finding.
+// Found is the fewest values that cause a finding.
 type Found struct {
 	Values setting.Values
-	// Cell has only the findings that the defaults do not.
-	Cell report.Cell
+	// Findings are those of their cell that the defaults do not have.
+	Findings []diagnose.Finding
 }
 
 // begin renders the defaults.
 func (s *Search) begin(ctx context.Context) error {
-	first, err := s.Bench.Inspect(ctx, nil)
+	first, err := s.Harness.Inspect(ctx, nil)
 	if err != nil {
 		return err
 	}
-	if s.defaults, err = s.Bench.Inspect(ctx, nil); err != nil {
+	if s.defaults, err = s.Harness.Inspect(ctx, nil); err != nil {
 		return err
 	}
 	s.noise = setting.Compare(first.Objects, s.defaults.Objects, setting.Effect{})
@@ -104,7 +112,7 @@ func (s *Search) under(ctx context.Context, choices setting.Values) (Render, err
 	if known {
 		return render, nil
 	}
-	render, err := s.Bench.Inspect(ctx, choices)
+	render, err := s.Harness.Inspect(ctx, choices)
 	if err == nil {
 		s.unlocked[choices.String()] = render
 	}
@@ -122,7 +130,7 @@ func beyond[T comparable](items, others []T) []T {
 
 // sound reports whether a render has nothing against it that another has not.
 func (r Render) sound(other Render) bool {
-	return !r.Declined && len(beyond(r.Symptoms, other.Symptoms)) == 0 && len(beyond(r.Lacks, other.Lacks)) == 0
+	return !r.Refused && len(beyond(r.Symptoms, other.Symptoms)) == 0 && len(beyond(r.Lacks, other.Lacks)) == 0
 }
 
 // unreached lists settings that were not taken as far as a stage.

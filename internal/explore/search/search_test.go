@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/explore/reads"
 	"github.com/seatrial/seatrial/internal/explore/setting"
 	"github.com/seatrial/seatrial/internal/report"
@@ -28,15 +29,12 @@ func (f *fake) Inspect(_ context.Context, values setting.Values) (Render, error)
 	return Render{Objects: setting.Objects{"Deployment a": fields}, Custom: f.custom}, nil
 }
 
-func (f *fake) Run(_ context.Context, _ string, values setting.Values) report.Cell {
+func (f *fake) Run(_ context.Context, _ string, values setting.Values) Result {
 	f.runs++
-	cell := report.Cell{Verdict: report.Pass}
+	cell := Result{Verdict: report.Pass}
 	for trigger, id := range f.causes {
 		if len(beyond(strings.Fields(trigger), values.Strings())) == 0 {
-			finding := report.Finding{Cause: id, Severity: report.SeverityError, Object: "Deployment a"}
-			if f.warns {
-				finding.Severity = report.SeverityWarning
-			}
+			finding := diagnose.Finding{Cause: id, Warning: f.warns}
 			cell.Verdict, cell.Findings = report.Fail, append(cell.Findings, finding)
 		}
 	}
@@ -46,7 +44,7 @@ func (f *fake) Run(_ context.Context, _ string, values setting.Values) report.Ce
 	return cell
 }
 
-func explore(ctx context.Context, t *testing.T, bench *fake, shard, shards int) *Search {
+func explore(ctx context.Context, t *testing.T, harness *fake, shard, shards int) *Search {
 	t.Helper()
 	uses, err := reads.Analyse(map[string]string{"templates/a.yaml": `{{ .Values.port }}{{ .Values.adminPort }}{{ .Values.a }}{{ .Values.b }}
 		{{ .Values.c }}{{ .Values.rbac }}{{ if .Values.tls }}{{ .Values.secret }}{{ .Values.tlsPort }}{{ end }}`}, nil)
@@ -56,19 +54,20 @@ func explore(ctx context.Context, t *testing.T, bench *fake, shard, shards int) 
 	defaults := map[string]any{
 		"port": 80.0, "adminPort": 81.0, "a": false, "b": false, "c": false, "rbac": true, "tls": false, "secret": "",
 	}
-	s := &Search{Chart: setting.Chart{Defaults: defaults, Uses: uses}, Bench: bench, Pods: !bench.podless, Progress: func(string) {}}
+	s := &Search{Chart: setting.Chart{Defaults: defaults, Uses: uses}, Harness: harness, Pods: !harness.podless, Progress: func(string) {}}
 	var own []setting.Setting
-	own, s.Others = setting.Deal(s.Chart.Candidates(), shard, shards)
+	own, s.Others = setting.Shard(s.Chart.Candidates(), shard, shards)
 	if err := s.Screen(ctx, own); err != nil {
 		t.Fatal(err)
 	}
-	s.Try(ctx, "install", bench.Run(ctx, "install", nil))
+	s.Try(ctx, "install", harness.Run(ctx, "install", nil))
 	return s
 }
 
 func found(s *Search) (all []string) {
 	for _, f := range s.Found {
-		all = append(all, fmt.Sprint(f.Values, " ", f.Cell.Verdict, " ", f.Cell.Findings[0].Cause))
+		decision := diagnose.Decide(diagnose.Outcome{Findings: f.Findings}, diagnose.Policy{Partial: true})
+		all = append(all, fmt.Sprint(f.Values, " ", decision.Verdict, " ", f.Findings[0].Cause))
 	}
 	slices.Sort(all)
 	return all
@@ -127,14 +126,14 @@ func TestShardsFindEachDefectOnce(t *testing.T) {
 func TestWhatTheBudgetLeavesIsListed(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	bench := &fake{}
-	bench.after = func() {
-		if bench.runs == 2 { // the defaults and the ports
+	harness := &fake{}
+	harness.after = func() {
+		if harness.runs == 2 { // the defaults and the ports
 			cancel()
 		}
 	}
 	want := []string{"install: not reached for 5 settings (a, b, c, tls, rbac)"}
-	if got := explore(ctx, t, bench, 1, 1).Tally.Gaps(); !slices.Equal(got, want) {
+	if got := explore(ctx, t, harness, 1, 1).Tally.Gaps(); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -142,13 +141,13 @@ func TestWhatTheBudgetLeavesIsListed(t *testing.T) {
 func TestAWarningThatWasNotTracedIsLeftOut(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	bench := &fake{causes: map[string]string{"b=true": cause.DanglingService}, warns: true}
-	bench.after = func() {
-		if bench.runs == 3 { // the switches that go on
+	harness := &fake{causes: map[string]string{"b=true": cause.DanglingService}, warns: true}
+	harness.after = func() {
+		if harness.runs == 3 { // the switches that go on
 			cancel()
 		}
 	}
-	if s := explore(ctx, t, bench, 1, 1); len(s.Found) > 0 || len(s.Tally.NotReached) != 5 {
+	if s := explore(ctx, t, harness, 1, 1); len(s.Found) > 0 || len(s.Tally.NotReached) != 5 {
 		t.Errorf("got %q and %+v", found(s), s.Tally)
 	}
 }

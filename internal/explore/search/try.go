@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/explore/setting"
 	"github.com/seatrial/seatrial/internal/report"
 )
@@ -14,14 +15,14 @@ type round struct {
 	*Search
 	scenario string
 	// baseline is the cell of the defaults.
-	baseline report.Cell
-	cells    map[string]report.Cell
+	baseline Result
+	cells    map[string]Result
 }
 
 // Try runs the cells of one scenario. defaults is its cell with nothing varied, which may have been cut short.
 // The first scenario also confirms the suspects: those that would stop an install before the trials, and the others after.
-func (s *Search) Try(ctx context.Context, scenario string, defaults report.Cell) {
-	r := round{Search: s, scenario: scenario, baseline: defaults, cells: map[string]report.Cell{}}
+func (s *Search) Try(ctx context.Context, scenario string, defaults Result) {
+	r := round{Search: s, scenario: scenario, baseline: defaults, cells: map[string]Result{}}
 	judged := defaults.Verdict.OK() || defaults.Verdict == report.Fail
 	if !judged {
 		r.leave(s.trials)
@@ -53,12 +54,12 @@ func (r round) leave(trials []setting.Trial) {
 }
 
 // run reports false for a cell that the end of ctx has kept from its verdict.
-func (r round) run(ctx context.Context, values setting.Values) (report.Cell, bool) {
+func (r round) run(ctx context.Context, values setting.Values) (Result, bool) {
 	cell, known := r.cells[values.String()]
 	if known || ctx.Err() != nil {
 		return cell, known
 	}
-	cell = r.Bench.Run(ctx, r.scenario, values)
+	cell = r.Harness.Run(ctx, r.scenario, values)
 	if ctx.Err() != nil && cell.Verdict == report.Error {
 		return cell, false
 	}
@@ -75,15 +76,15 @@ func (r round) confirm(ctx context.Context, tolerated bool) {
 		cell, done := r.run(ctx, each.values)
 		if done && !r.unjudged(each.values, cell) {
 			// Its pods prove nothing, since the setting may be one that they cannot run with.
-			own := slices.DeleteFunc(r.news(cell), func(f report.Finding) bool { return !slices.Contains(inPackage, f.Cause) })
-			r.report(each.values, cell, own, each.doubt())
+			own := slices.DeleteFunc(r.newFindings(cell), func(f diagnose.Finding) bool { return !slices.Contains(staticCauses, f.Cause) })
+			r.report(each.values, own, each.doubt())
 		}
 		return done
 	})
 }
 
 // unjudged notes a cell that met trouble in the lab.
-func (r round) unjudged(values setting.Values, cell report.Cell) bool {
+func (r round) unjudged(values setting.Values, cell Result) bool {
 	troubled := cell.Verdict == report.Error || cell.Verdict == report.Skipped
 	if troubled {
 		r.Omitted = append(r.Omitted, fmt.Sprintf("%s in %s, which could not be judged: %s", values.Name(), r.scenario, cell.Reason))
@@ -111,7 +112,7 @@ func (r round) try(ctx context.Context, group setting.Group) {
 			r.leave(group)
 			return
 		}
-		news := r.news(cell)
+		news := r.newFindings(cell)
 		if r.unjudged(values, cell) || len(news) == 0 {
 			return
 		}
@@ -125,18 +126,18 @@ func (r round) open(t setting.Trial) bool {
 }
 
 func (r round) rendersWell(ctx context.Context, values setting.Values) bool {
-	render, err := r.Bench.Inspect(ctx, values)
+	render, err := r.Harness.Inspect(ctx, values)
 	return err == nil && render.sound(r.defaults) && !r.effect(r.defaults, render).None()
 }
 
 // blame shrinks a group to the values that cause a finding, reports them, and drops the trials that have them.
-func (r round) blame(ctx context.Context, group setting.Group, finding report.Finding) {
+func (r round) blame(ctx context.Context, group setting.Group, finding diagnose.Finding) {
 	values := group.Values().Shrink(func(values setting.Values) bool {
 		if ctx.Err() != nil || !r.rendersWell(ctx, values) {
 			return false
 		}
 		cell, done := r.run(ctx, values)
-		return done && slices.ContainsFunc(cell.Findings, func(f report.Finding) bool { return same(f, finding) })
+		return done && slices.ContainsFunc(cell.Findings, func(f diagnose.Finding) bool { return same(f, finding) })
 	})
 	blamed := func(t setting.Trial) bool { return t.Values.Has(values...) }
 	culprit, doubt := setting.Trial{Values: values}, "these settings fail only together, and may not be meant to go together"
@@ -147,7 +148,7 @@ func (r round) blame(ctx context.Context, group setting.Group, finding report.Fi
 		if ctx.Err() != nil {
 			doubt = "time ran out before the failure was traced to one of these settings"
 		}
-		if ctx.Err() != nil && finding.Severity == report.SeverityWarning {
+		if ctx.Err() != nil && finding.Warning {
 			r.leave(group) // A warning about dozens of values helps nobody.
 			r.trials = slices.DeleteFunc(r.trials, func(t setting.Trial) bool { return group.Values().Has(t.Values...) })
 			return
@@ -158,7 +159,7 @@ func (r round) blame(ctx context.Context, group setting.Group, finding report.Fi
 		return
 	}
 	cell := r.cells[values.String()]
-	own := slices.DeleteFunc(r.news(cell), func(f report.Finding) bool { return excused(f, values) })
+	own := slices.DeleteFunc(r.newFindings(cell), func(f diagnose.Finding) bool { return excused(f, values) })
 	if len(own) == 0 {
 		r.Omitted = append(r.Omitted, fmt.Sprintf("%s, which needs more than this cluster has (%s)", values, finding.Cause))
 		return
@@ -166,5 +167,5 @@ func (r round) blame(ctx context.Context, group setting.Group, finding report.Fi
 	if doubt == "" {
 		doubt = r.doubt(culprit, own[0])
 	}
-	r.report(values, cell, own, doubt)
+	r.report(values, own, doubt)
 }

@@ -33,8 +33,8 @@ type Setting struct {
 	Unlocks []Values
 	// Runs is set where pods can be expected to work with it.
 	Runs bool
-	// Sketchy is set for a list whose items the templates ask for keys that the made-up ones lack.
-	Sketchy bool
+	// LacksKeys is set for a list whose items the templates ask for keys that the made-up ones lack.
+	LacksKeys bool
 }
 
 // Candidates lists the settings to try, the most promising first. The order depends on nothing but the chart.
@@ -80,8 +80,8 @@ func (c Chart) settings(p reads.Path, use reads.Use, schema schema) []Setting {
 	case e != nil && takesEntry(p, current):
 		fields := c.Uses.Fields(p)
 		if spellings := e.fitting(p, current, fields); spellings != nil {
-			sketchy := lacksAny(spellings[0][0].To, fields)
-			return []Setting{{Kind: Entry, Runs: e.runs && !sketchy, Sketchy: sketchy, Spellings: spellings}}
+			lacksKeys := lacksAny(spellings[0][0].To, fields)
+			return []Setting{{Kind: Entry, Runs: e.runs && !lacksKeys, LacksKeys: lacksKeys, Spellings: spellings}}
 		}
 	case isNumber && number > 0 && isPort(p):
 		return one(Port, otherPortThan(int(number)), c.listensOn(p))
@@ -183,8 +183,8 @@ func (c Chart) meet(condition reads.Condition) (Value, bool) {
 	return choice, fits && current != choice.To && c.free(condition.Path)
 }
 
-// Deal returns the settings of one shard, which counts from 1. Each shard gets some of the most promising.
-func Deal(settings []Setting, shard, shards int) (own, others []Setting) {
+// Shard returns the settings of one shard, which counts from 1. Each shard gets some of the most promising.
+func Shard(settings []Setting, shard, shards int) (own, others []Setting) {
 	for i, s := range settings {
 		if i%shards == shard-1 {
 			own = append(own, s)

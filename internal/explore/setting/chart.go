@@ -145,9 +145,9 @@ func (c Chart) Blanks(choices Values) (filled Values, collections bool) {
 	return filled, collections
 }
 
-// Bare reports whether one of the choices is all that its mapping holds, although the templates pass on the whole of it.
+// NeedsSiblings reports whether one of the choices is all that its mapping holds, although the templates pass on the whole of it.
 // The user is then meant to add the rest.
-func (c Chart) Bare(choices Values) bool {
+func (c Chart) NeedsSiblings(choices Values) bool {
 	return slices.ContainsFunc(choices, func(v Value) bool {
 		parent, _ := c.current(v.Path.Parent()).(map[string]any)
 		passedOn := func(use reads.Use) bool { return use.Whole && slices.Equal(use.Path, v.Path.Parent()) }

@@ -15,8 +15,8 @@ type Trial struct {
 	Podless bool
 }
 
-// wave orders the trials. Ports and names come first and by themselves, because they fail most and each failure is dear to shrink.
-func (t Trial) wave() int {
+// priority orders the trials. Ports and names come first and by themselves, because they fail most and each failure is dear to shrink.
+func (t Trial) priority() int {
 	switch {
 	case t.Podless:
 		return 0
@@ -44,7 +44,7 @@ func (t Trial) compatible(other Trial) bool {
 	hides := func(a, b Trial) bool {
 		return b.Effect.Touches(a.Effect.Removed...) && !slices.Equal(a.Effect.Removed, b.Effect.Removed)
 	}
-	return t.wave() == other.wave() && !hides(t, other) && !hides(other, t)
+	return t.priority() == other.priority() && !hides(t, other) && !hides(other, t)
 }
 
 // A Group is trials that are made at once.
@@ -60,7 +60,7 @@ func (g Group) Values() (all Values) {
 
 // Groups puts compatible trials together, the most promising first.
 func Groups(trials []Trial) (groups []Group) {
-	for _, t := range slices.SortedStableFunc(slices.Values(trials), func(a, b Trial) int { return a.wave() - b.wave() }) {
+	for _, t := range slices.SortedStableFunc(slices.Values(trials), func(a, b Trial) int { return a.priority() - b.priority() }) {
 		fits := func(g Group) bool {
 			return !slices.ContainsFunc(g, func(other Trial) bool { return !t.compatible(other) })
 		}
