@@ -100,7 +100,7 @@ func (f *fieldLists) keys(name string, skip func(embedded string) bool) (keys []
 				keys = append(keys, f.keys(holds, skip)...)
 			}
 		case spelled != "":
-			k := key{field: field.Names[0].Name, name: spelled, doc: field.Doc.Text(), holds: holds}
+			k := key{field: field.Names[0].Name, name: spelled, doc: field.Doc.Text() + field.Comment.Text(), holds: holds}
 			if f.tag == "json" && options != "" {
 				k.mark = "?"
 			} else if strings.Contains(tag.Get("jsonschema"), "required") {

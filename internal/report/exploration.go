@@ -21,9 +21,9 @@ type Exploration struct {
 	NotReached []Unreached `json:"notReached,omitempty"`
 }
 
-// Unreached is a setting that was not taken through a stage: "render", a scenario, or the confirmation of a suspected defect.
+// Unreached is a setting that was not taken through a stage.
 type Unreached struct {
-	Stage  string `json:"stage"`
+	Stage  string `json:"stage"` // "render", a scenario, or the confirmation of a suspected defect
 	Values string `json:"values"`
 }
 

@@ -17,6 +17,8 @@ const maxJSON = 256 << 20
 // A document is report.json: the report, and the conclusions that a script would otherwise have to draw.
 type document struct {
 	Report
+	// Outcome is Passed, Partly checked, Only known failures, No new failures, Part of a release, Failed, Incomplete,
+	// Not qualified or Nothing was tested.
 	Outcome string `json:"outcome"`
 	*qualification
 }

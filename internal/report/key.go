@@ -11,9 +11,9 @@ import (
 // A Key is a spec.Key as report.json spells it.
 type Key struct {
 	Addon         string `json:"addon"`
-	Kubernetes    string `json:"kubernetes"`
+	Kubernetes    string `json:"kubernetes"` // such as 1.34
 	Scenario      string `json:"scenario"`
-	Installer     string `json:"installer,omitempty"`
+	Installer     string `json:"installer,omitempty"` // if the matrix or --installer names it
 	FromInstaller string `json:"fromInstaller,omitempty"`
 	From          string `json:"from,omitempty"`
 	Setting       string `json:"setting,omitempty"`

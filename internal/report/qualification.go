@@ -7,8 +7,8 @@ import (
 
 // A qualification says whether a release run vouches for the release.
 type qualification struct {
-	Qualified bool `json:"qualified"`
-	// Obstacles are the reasons why it does not.
+	Qualified bool `json:"qualified"` // only in a release run
+	// Obstacles are the reasons why the release does not qualify.
 	Obstacles []string `json:"notQualifiedBecause,omitempty"`
 	// Known lists the known failures, and Unpublished the images that nobody else can pull yet. Neither is an obstacle by itself.
 	Known       []string `json:"knownFailures,omitempty"`

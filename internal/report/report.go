@@ -14,14 +14,14 @@ const SchemaVersion = 1
 
 // A Report is the content of report.json.
 type Report struct {
-	SchemaVersion int       `json:"schemaVersion"`
-	Seatrial      string    `json:"seatrial"`
+	SchemaVersion int       `json:"schemaVersion"` // 1
+	Seatrial      string    `json:"seatrial"`      // Seatrial's version
 	Profile       string    `json:"profile,omitempty"`
 	Started       time.Time `json:"started"`
-	Seconds       float64   `json:"seconds"`
+	Seconds       float64   `json:"seconds"` // once merged, for how long any of the runs was going
 	// Plan says which part of which plan the cells are.
 	Plan Plan `json:"plan,omitzero"`
-	// Release is set for a run that qualifies a release.
+	// Release is set for a run of the release profile.
 	Release bool `json:"release,omitempty"`
 	// Part is set for a release run that was asked for only some of the profile's cells. A merged report is never a part.
 	Part bool `json:"part,omitempty"`
@@ -29,11 +29,11 @@ type Report struct {
 	ChangedSince string `json:"changedSince,omitempty"`
 	// Filtered is set where the filters of a Go suite have left out cells of the plan.
 	Filtered bool `json:"filtered,omitempty"`
-	// Required is set for a release run.
+	// Required is the whole profile, in a release run.
 	Required Requirement `json:"required,omitzero"`
 	// Differences says in what the runs of a merged report were not alike.
 	Differences []string `json:"differences,omitempty"`
-	// Baseline is set by Against.
+	// Baseline is the comparison with --baseline.
 	Baseline *Comparison `json:"baseline,omitempty"`
 	Cells    []Cell      `json:"cells"`
 }
@@ -75,19 +75,20 @@ const (
 // A Cell is the result of one add-on on one Kubernetes version in one scenario.
 type Cell struct {
 	Addon      string    `json:"addon"`
-	Kubernetes string    `json:"kubernetes"`
+	Kubernetes string    `json:"kubernetes"` // such as v1.34.3
 	Scenario   string    `json:"scenario"`
 	Provider   string    `json:"provider"`
 	Verdict    Verdict   `json:"verdict"`
-	Reason     string    `json:"reason"`
+	Reason     string    `json:"reason"` // why, where the findings do not say
 	Seconds    float64   `json:"seconds"`
-	Findings   []Finding `json:"findings"`
+	Findings   []Finding `json:"findings"` // root causes and warnings
 
-	// Installer put the release in. DefaultInstaller is set where Seatrial chose it, because the user named none.
+	// Installer, at InstallerVersion, put the release in. DefaultInstaller is set where Seatrial chose it.
 	Installer        string `json:"installer,omitempty"`
 	InstallerVersion string `json:"installerVersion,omitempty"`
 	DefaultInstaller bool   `json:"defaultInstaller,omitempty"`
-	// FromInstaller, From and Setting are those of spec.Key.
+	// FromInstaller installed the older release, if that is another one. From names that release, if upgradeFrom lists several. Setting
+	// has the values that explore added.
 	FromInstaller string `json:"fromInstaller,omitempty"`
 	From          string `json:"from,omitempty"`
 	Setting       string `json:"setting,omitempty"`
@@ -110,10 +111,10 @@ type Cell struct {
 	Again string `json:"again,omitempty"`
 	// Evidence is the cell's folder, relative to report.json.
 	Evidence string `json:"evidence,omitempty"`
-	// Kubeconfig is set when the cell's cluster was kept.
+	// Kubeconfig leads into the cluster that --keep-failed kept.
 	Kubeconfig string   `json:"kubeconfig,omitempty"`
 	NodeImage  string   `json:"nodeImage,omitempty"`
-	Claimed    []string `json:"claimed,omitempty"`
+	Claimed    []string `json:"claimed,omitempty"` // the versions that the add-on claims, unless it claims all
 	Sources    []Source `json:"sources,omitempty"`
 	Images     []Image  `json:"images,omitempty"`
 	Timeline   []Span   `json:"timeline,omitempty"`
@@ -123,7 +124,7 @@ type Cell struct {
 	Kubelet string `json:"kubelet,omitempty"`
 	// Values are the chart values that were given, redacted.
 	Values json.RawMessage `json:"values,omitempty"`
-	// ValuesDigest is that of the values before redaction.
+	// ValuesDigest is equal for the cells of an add-on that were given the same values.
 	ValuesDigest string `json:"valuesDigest,omitempty"`
 	// Runs has the verdict of each run under --repeat, and Flaky is set where they differ.
 	Runs  []Verdict `json:"runs,omitempty"`
@@ -148,12 +149,12 @@ const (
 // A Finding is a cause, the object at fault, the evidence for it and what to change.
 type Finding struct {
 	Cause    string   `json:"cause"`
-	Severity Severity `json:"severity"`
+	Severity Severity `json:"severity"` // error, which fails the cell, or warning
 	Object   string   `json:"object"`
 	Message  string   `json:"message"`
 	// Evidence has the Lines as text: the label, a colon and the rest.
 	Evidence []string `json:"evidence"`
-	Hint     string   `json:"hint"`
+	Hint     string   `json:"hint"` // what to change
 
 	// Ref is Object, and Lines is Evidence, in their parts. Identity tells the defect from others of its cause.
 	// A report of an earlier release has none of the three.
@@ -200,7 +201,7 @@ type Image struct {
 	// From names the archive, the registry or the --image reference.
 	From   string `json:"from,omitempty"`
 	Digest string `json:"digest,omitempty"`
-	// Public says whether the image can be pulled without credentials. Only a release run asks.
+	// Public is "published" or "not yet published". Only a release run asks.
 	Public Publicity `json:"public,omitempty"`
 }
 

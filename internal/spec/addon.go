@@ -39,33 +39,33 @@ type variant struct {
 type settings struct {
 	position `yaml:"-"`
 	content  `yaml:",inline"`
-	// ReleaseName is the name of the Helm release.
+	// ReleaseName is the name of the Helm release. The default comes from the package.
 	ReleaseName string `yaml:"releaseName"`
-	// Namespace is where the add-on goes.
+	// Namespace is where the add-on goes. The default comes from the package.
 	Namespace string `yaml:"namespace"`
-	// Installers lists the versions of Helm to install a chart with. Each gives its own cells.
+	// Installers lists helm3, helm4 or both. Each gives its own cells. The default is Helm 4, and Helm 3 before Kubernetes 1.22.
 	Installers []installer `yaml:"installers"`
-	// CRDs says what an upgrade does with a chart's crds folder: apply it first, or leave it alone as Helm does.
+	// CRDs is apply, to apply a chart's crds folder before each upgrade, or helm, the default, to leave it alone as Helm does.
 	CRDs string `yaml:"crds" jsonschema:"enum=apply,enum=helm"`
 	// HelmTest false leaves out the helm test that follows an install or an upgrade.
 	HelmTest *bool `yaml:"helmTest"`
 	// Wait installs a chart as helm --wait does.
 	Wait *bool `yaml:"wait"`
-	// Timeout is how long the add-on has to come up.
+	// Timeout is how long the add-on has to come up. The default is 3m.
 	Timeout time.Duration `yaml:"timeout"`
-	// ScenarioValues holds values for single scenarios, by their name.
+	// ScenarioValues holds more values for single scenarios, by their name. {} says that none are needed.
 	ScenarioValues map[word]map[string]any `yaml:"scenarioValues"`
-	// Images maps an image name to the image or archive that is served in its place.
+	// Images maps an image name to the image or archive that is served in its place, at any tag.
 	Images map[string]word `yaml:"images"`
 	// Requires lists what must be installed first.
 	Requires []requirement `yaml:"requires"`
-	// UpgradeFrom lists the releases that upgrades start from. "previous" is the last release.
+	// UpgradeFrom lists the releases that upgrades start from. "previous" is the last release. The default is the same release.
 	UpgradeFrom []*upgradeFrom `yaml:"upgradeFrom"`
-	// Kubernetes lists the versions that the add-on claims.
+	// Kubernetes lists the versions that the add-on claims. The default is all.
 	Kubernetes versions.Set `yaml:"kubernetes"`
 	// Cluster names one of the matrix's clusters.
 	Cluster word `yaml:"cluster"`
-	// Intercepts lists the kinds that its webhooks may refuse, by design, while they are down.
+	// Intercepts lists the kinds that its webhooks may refuse while they are down, outside kube-system and their pods' namespace.
 	Intercepts []string `yaml:"intercepts"`
 	// Smoke is a small workload that shows that the add-on does its job.
 	Smoke *smoke `yaml:"smoke"`
@@ -77,10 +77,10 @@ type settings struct {
 
 // content holds the keys in which the upgradeFrom release can differ from the current one.
 type content struct {
-	// Version is the add-on's release, commit or branch. It fills {version} and {semver}.
+	// Version is the add-on's release, commit or branch. It fills {version}, and {semver} without the v, in sources and values.
 	Version string `yaml:"version"`
 	sources `yaml:",inline"`
-	// Apply is the way that manifests and kustomizations are applied.
+	// Apply is client, the default, or server, for manifests and kustomizations.
 	Apply string `yaml:"apply" jsonschema:"enum=client,enum=server"`
 	// Values are the chart's values, laid over ValuesFiles.
 	Values map[string]any `yaml:"values"`

@@ -17,11 +17,11 @@ import (
 // A Command is a program of the user's, with its arguments. No shell reads it.
 // In a file it is a list of words, a string that is split into words, or a mapping.
 type Command struct {
-	// Args are the program and its arguments. "{namespace}" in them stands for the add-on's namespace.
+	// Args is the program, on PATH or by its path, and its arguments. "{namespace}" stands for the add-on's namespace.
 	Args commandLine `yaml:"command" jsonschema:"required"`
 	// Env holds more environment variables.
 	Env map[string]string `yaml:"env,omitempty"`
-	// Timeout ends the command and all that it has started. It defaults to the add-on's.
+	// Timeout sends SIGTERM to the command and its children, and SIGKILL 3 s later. It defaults to the add-on's.
 	Timeout time.Duration `yaml:"timeout,omitempty"`
 	// Dir is the working folder. It defaults to the folder of the file that names the command.
 	Dir string `yaml:"dir,omitempty" json:"-"`

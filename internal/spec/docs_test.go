@@ -2,7 +2,6 @@ package spec
 
 import (
 	"os"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -71,20 +70,7 @@ func TestExamplesLoad(t *testing.T) {
 	}
 }
 
-func TestPagesNameEveryKey(t *testing.T) {
-	for page, types := range map[string][]any{
-		"matrix.md": {matrix{}, profile{}, Shape{}},
-		"addons.md": {requirement{}, override{}, Source{}, Expectation{}, Smoke{}, scopedException{}},
-	} {
-		text := readPage(t, page)
-		for _, value := range types {
-			for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
-				if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); len(key) > 1 && !strings.Contains(text, "`"+key+"`") {
-					t.Errorf("%s does not name the key %s of %T", page, key, value)
-				}
-			}
-		}
-	}
+func TestThePageNamesEveryBuiltinAddon(t *testing.T) {
 	for addon, definition := range builtinAddons() {
 		for _, name := range append(namesOf(definition.Variants), string(addon)) {
 			if !strings.Contains(readPage(t, "addons.md"), "`"+name+"`") {
@@ -99,13 +85,6 @@ func TestScenarioPages(t *testing.T) {
 	for _, s := range Builtin() {
 		if want := "### " + s.Name + "\n\n- **Does:** " + s.Does + "\n- **Catches:** " + s.Catches + "\n- **Passes:** " + s.Passes + "\n"; !strings.Contains(overview, want) {
 			t.Errorf("scenarios.md lacks:\n%s", want)
-		}
-	}
-	for _, value := range []any{Step{}, Install{}, Upgrade{}, Uninstall{}, Expect{}, Refusal{}, Expectation{}} {
-		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
-			if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "-" && !strings.Contains(language, "`"+key) {
-				t.Errorf("writing-scenarios.md does not name the key %s of %T", key, value)
-			}
 		}
 	}
 	example := examplePattern.FindStringSubmatch(language)

@@ -11,7 +11,7 @@ import (
 
 // An Exception matches findings that the maintainer knows of. It serves both allow and known.
 type Exception struct {
-	// Cause and Causes name the causes to match. Loading moves Cause into Causes.
+	// Cause or Causes names what to match. One is required.
 	Cause  string   `yaml:"cause,omitempty"`
 	Causes []string `yaml:"causes,omitempty"`
 	// Object is a pattern such as "Secret */mine-ca", where * stands for any text.
@@ -55,7 +55,7 @@ type scopedException struct {
 	Scenario []word `yaml:"scenario"`
 	// Kubernetes limits the entry to these versions.
 	Kubernetes versions.Set `yaml:"kubernetes"`
-	// Installer limits the entry to the cells of this installer.
+	// Installer limits the entry to the cells of one installer, or to those of helm3-to-helm4.
 	Installer installerName `yaml:"installer"`
 }
 

@@ -8,7 +8,7 @@ type Expectation struct {
 	Name string `yaml:"name,omitempty"`
 	// Namespace defaults to the add-on's, for a namespaced kind.
 	Namespace string `yaml:"namespace,omitempty"`
-	// Where is a CEL condition on `object`.
+	// Where is a CEL condition on `object`, with optional fields (`object.?status`) and the string, list and set extensions.
 	Where Condition `yaml:"where,omitempty"`
 	// Absent turns the expectation round: no such object may exist.
 	Absent bool `yaml:"absent,omitempty"`
@@ -29,7 +29,7 @@ type Smoke struct {
 
 // A Manifest gives objects, in a file or inline.
 type Manifest struct {
-	// Apply is the path of a manifest file, or of a folder of them. Loading reads it into Objects.
+	// Apply is the path of a manifest file, or of a folder of them.
 	Apply string `yaml:"apply,omitempty"`
 	// Objects are Kubernetes objects, written in place.
 	Objects []Object `yaml:"objects,omitempty"`

@@ -13,9 +13,9 @@ type matrix struct {
 	position `yaml:"-"`
 	// Version is the file format's version: 1.
 	Version int `yaml:"version" jsonschema:"enum=1"`
-	// Kubernetes lists the versions to run where neither a flag nor a profile names any.
+	// Kubernetes lists the versions to run where no flag or profile does. The default is the newest that each add-on claims.
 	Kubernetes versions.Set `yaml:"kubernetes"`
-	// Scenarios lists the names, groups or files to run where neither a flag nor a profile names any.
+	// Scenarios lists the names, groups (basic, all) or files to run where no flag or profile does. The default is basic.
 	Scenarios []word `yaml:"scenarios"`
 	// Installers lists the versions of Helm for the charts that name none themselves.
 	Installers []installer `yaml:"installers"`

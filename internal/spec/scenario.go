@@ -18,13 +18,14 @@ type Scenario struct {
 	Passes  string `yaml:"passes,omitempty"`
 	// Group is "basic" for the built-in scenarios that run when none is named.
 	Group string `yaml:"group,omitempty"`
-	// Needs lists what the add-on must have for the scenario to apply.
+	// Needs lists what the add-on must have for the scenario to apply: chart, upgradeFrom, requires, smoke, or values under
+	// scenarioValues.
 	Needs []Need `yaml:"needs,omitempty"`
 	// Kubernetes limits the scenario to these versions. On others it is not applicable.
 	Kubernetes versions.Set `yaml:"kubernetes,omitempty"`
 	// ValuesHint says what the add-on's values for this scenario must do.
 	ValuesHint string `yaml:"valuesHint,omitempty"`
-	// Cluster is the shape of cluster that the scenario runs on.
+	// Cluster is laid over the add-on's. A wrong feature gate shows only as a cluster that does not start.
 	Cluster Shape `yaml:"cluster,omitempty"`
 	// ForEach "prerequisite" runs the steps once for each of the add-on's requires, each time on a clean cluster.
 	ForEach string `yaml:"forEach,omitempty" jsonschema:"enum=prerequisite"`
@@ -98,16 +99,16 @@ type Delete struct {
 
 // Expect waits until all that it lists holds.
 type Expect struct {
-	// Checks names built-in checks. Loading expands "installed".
+	// Checks names built-in checks. "expect: [a, b]" is short for it.
 	Checks []Check `yaml:"checks,omitempty"`
-	// Objects must exist and meet their conditions.
+	// Objects must exist and meet their conditions. One that cannot be evaluated does not hold yet. The kind must exist, also with absent.
 	Objects []Expectation `yaml:"objects,omitempty"`
 	// Accepted and Refused are objects whose creation, as a dry run, the API server must accept or refuse.
 	Accepted []Object  `yaml:"accepted,omitempty"`
 	Refused  []Refusal `yaml:"refused,omitempty"`
-	// Within is the deadline. It defaults to the add-on's timeout, plus what its probes allow.
+	// Within is the deadline. It defaults to the add-on's timeout. What its probes allow and the time of image pulls come on top.
 	Within time.Duration `yaml:"within,omitempty"`
-	// Throughout is how long it must go on holding, from the start of the step.
+	// Throughout is how long all must hold, from the start of the step, without failing once.
 	Throughout time.Duration `yaml:"throughout,omitempty"`
 	// WebhookTimeouts lengthens Throughout by this many times the add-on's longest webhook timeout.
 	WebhookTimeouts int `yaml:"webhookTimeouts,omitempty"`

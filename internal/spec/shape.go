@@ -18,17 +18,17 @@ const maxNodes = 10
 
 // A Shape says how a cluster differs from the default: one node, IPv4, cluster.local.
 type Shape struct {
-	// Nodes is the number of nodes. All of them take pods.
+	// Nodes is the number of nodes, from 1, the default, to 10. All of them take pods.
 	Nodes int `yaml:"nodes,omitempty"`
-	// IPFamily is ipv4, ipv6 or dual.
+	// IPFamily is ipv4, the default, ipv6 or dual.
 	IPFamily string `yaml:"ipFamily,omitempty" jsonschema:"enum=ipv4,enum=ipv6,enum=dual"`
-	// Domain is the cluster's DNS domain.
+	// Domain is the cluster's DNS domain. The default is cluster.local.
 	Domain        string            `yaml:"domain,omitempty"`
-	FeatureGates  map[string]bool   `yaml:"featureGates,omitempty"`
-	RuntimeConfig map[string]string `yaml:"runtimeConfig,omitempty"`
-	// KubeadmPatches are merge patches for kubeadm's configuration, as kind takes them.
+	FeatureGates  map[string]bool   `yaml:"featureGates,omitempty"`  // for all components
+	RuntimeConfig map[string]string `yaml:"runtimeConfig,omitempty"` // the API server's --runtime-config
+	// KubeadmPatches are merge patches for kubeadm's configuration, as kind takes them: each is a string.
 	KubeadmPatches []string `yaml:"kubeadmPatches,omitempty"`
-	// Managed adds what GKE has and a plain cluster lacks: critical pods need a quota, and the version has a vendor's suffix.
+	// Managed adds what GKE has, from 1.17: critical pods need a quota, and the version has a vendor's suffix.
 	Managed bool `yaml:"managed,omitempty"`
 
 	// Behind is set for a scenario that upgrades its cluster, which then starts on the minor before.
