@@ -89,12 +89,12 @@ func (r *Redactor) Set(argument string) string {
 // digests remembers each digest, because the cells of an add-on share their values.
 var digests sync.Map
 
-// Digest tells whether two runs of an add-on had the same values, masked ones included.
-// It must not confirm a guess at a secret, so it is costly to compute, and so short that many guesses fit it.
-func Digest(addon string, values []byte) string {
-	const passes, kibibytes, size = 2, 32 << 10, 2
-	compute, _ := digests.LoadOrStore([2]string{addon, string(values)}, sync.OnceValue(func() string {
-		return hex.EncodeToString(argon2.IDKey(values, []byte("seatrial values "+addon), passes, kibibytes, 1, 32)[:size])
+// Digest tells whether two runs had the same input, secrets included. subject says whose input it is.
+// Whatever lets a merge tell two secrets apart can also test a guess at one, so this is a hash for passwords.
+func Digest(subject string, input []byte) string {
+	const passes, kibibytes, size = 3, 32 << 10, 16
+	compute, _ := digests.LoadOrStore([2]string{subject, string(input)}, sync.OnceValue(func() string {
+		return hex.EncodeToString(argon2.IDKey(input, []byte("seatrial digest "+subject), passes, kibibytes, 1, size))
 	}))
 	return compute.(func() string)()
 }

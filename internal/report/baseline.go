@@ -24,6 +24,7 @@ func (r Report) Against(baseline Report) Report {
 func (to *Comparison) add(now, before Cell) {
 	roots, all := now.failures()
 	oldRoots, oldAll := before.failures()
+	earlier := len(to.New)
 	for _, f := range roots {
 		if f.among(oldAll) {
 			to.Standing = append(to.Standing, now.failure(f))
@@ -33,7 +34,8 @@ func (to *Comparison) add(now, before Cell) {
 	}
 	// A failure is fixed only if this run would have seen it.
 	checksAsMuch := now.Verdict == Pass || now.Provider == before.Provider || before.nodeless()
-	if !now.Verdict.judged() || !checksAsMuch {
+	stoppedAnew := now.Unfinished && len(to.New) > earlier
+	if !now.Verdict.judged() || !checksAsMuch || stoppedAnew {
 		return
 	}
 	for _, f := range oldRoots {

@@ -12,6 +12,8 @@ func TestAgainst(t *testing.T) {
 	patched, onAPI, stale, caused := crash, as(Partial, pass), crash, failed(30, "image-missing", "Job a/init")
 	patched.Kubernetes, onAPI.Provider, stale.Unmatched = "v1.30.9", "api", []string{"known: leftover"}
 	caused.Findings[0].Consequences = crash.Findings
+	stopped := failed(30, "test-failed", "Command make")
+	stopped.Unfinished = true
 	left := func(objects ...string) Cell {
 		var pairs []string
 		for _, o := range objects {
@@ -29,6 +31,7 @@ func TestAgainst(t *testing.T) {
 		"mended":                   {crash, pass, "fixed crashloop", 0},
 		"another minor":            {failed(31, "crashloop", "Deployment a/web"), crash, "new crashloop", 1},
 		"another object":           {failed(30, "crashloop", "Deployment a/api"), crash, "new crashloop, fixed crashloop", 1},
+		"stopped before it":        {crash, stopped, "new test-failed", 1},
 		"not judged before":        {as(Error, crash), crash, "new crashloop", 1},
 		"not judged now":           {crash, as(Error, pass), "", 3},
 		"not applicable now":       {crash, as(NotApplicable, pass), "", 3},

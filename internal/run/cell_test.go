@@ -74,7 +74,7 @@ func TestValuesThatAreMaskedAlikeDifferInTheirDigests(t *testing.T) {
 	if string(a.Values) != `{"adminPassword":"[redacted]"}` || strings.Contains(a.Again, "48151623") {
 		t.Errorf("the values are %s, and the command is %s", a.Values, a.Again)
 	}
-	if a.ValuesDigest == b.ValuesDigest || a.ValuesDigest != conclude("adminPassword=48151623").ValuesDigest {
+	if len(a.ValuesDigest) < 32 || a.ValuesDigest == b.ValuesDigest || a.ValuesDigest != conclude("adminPassword=48151623").ValuesDigest {
 		t.Errorf("the digests are %q and %q", a.ValuesDigest, b.ValuesDigest)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -23,7 +24,7 @@ func requirement(s spec.Selection, selected []spec.Cell) (r report.Requirement) 
 	if err != nil {
 		return report.Requirement{Unknown: err.Error()}
 	}
-	r.Digest = part.Digest
+	r.Digest = planDigest(part)
 	scenarioFiles := map[string]string{}
 	for _, c := range cells {
 		scenarioFiles[c.Scenario.Name] = c.Scenario.Path
@@ -38,6 +39,9 @@ func requirement(s spec.Selection, selected []spec.Cell) (r report.Requirement) 
 	}
 	return r
 }
+
+// planDigest is the digest of a plan as a report may show it. A plan holds the values and the commands' variables.
+func planDigest(part spec.Part) string { return redact.Digest("plan", []byte(part.Digest)) }
 
 func wholeProfile(s spec.Selection) spec.Selection {
 	s.Kubernetes, s.Scenarios, s.Installers, s.ChangedSince, s.Shard = "", nil, nil, "", ""

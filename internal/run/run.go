@@ -59,6 +59,7 @@ func (o Options) begin(cells []spec.Cell) (report.Report, error) {
 		return r, err
 	}
 	r.Plan = report.Plan(part)
+	r.Plan.Digest = planDigest(part)
 	if r.Release {
 		r.Required = requirement(s, cells)
 	}

@@ -119,6 +119,16 @@ func TestANarrowedReleaseRunRecordsTheWholeProfile(t *testing.T) {
 	}
 }
 
+func TestAReportHasNoFastHashOfTheValues(t *testing.T) {
+	checkout(t, "")
+	selection := spec.Selection{Profile: "release", Set: []string{"password=48151623"}}
+	part, err := selection.Part()
+	r, _ := ran(t, selection, brokenPrograms(t), "")
+	if err != nil || r.Plan.Digest == part.Digest || r.Required.Digest == part.Digest || len(r.Plan.Digest) < 32 {
+		t.Errorf("the plan has %q, the requirement %q, and SHA-256 gives %q: %v", r.Plan.Digest, r.Required.Digest, part.Digest, err)
+	}
+}
+
 func TestEachCellHasAFolderOfItsOwn(t *testing.T) {
 	seen := map[string]spec.Key{}
 	for _, k := range []spec.Key{
