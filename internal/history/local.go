@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -22,25 +22,7 @@ type project struct {
 	// names are its sources, and inputs all that those lead to in the checkout.
 	names, inputs []string
 	// chart is nil unless the add-on is a chart's folder.
-	chart *chart
-}
-
-type chart struct{ Name, Version string }
-
-// parseChart leaves it to the install to say what is wrong with a Chart.yaml.
-func parseChart(text []byte) *chart {
-	var c chart
-	_ = yaml.Unmarshal(text, &c)
-	return &c
-}
-
-// version is nil where there is no chart, or no valid version.
-func (c *chart) version() *semver.Version {
-	if c == nil {
-		return nil
-	}
-	version, _ := semver.NewVersion(c.Version)
-	return version
+	chart *manifest.Chart
 }
 
 func (h *history) LastRelease(paths, inputs []string) (spec.Previous, error) {
@@ -73,7 +55,7 @@ func (h *history) lastRelease(paths, inputs []string) (none spec.Previous, err e
 	if p.chart == nil {
 		return none, nil
 	}
-	current := p.chart.version()
+	current := p.chart.Semver()
 	if own != nil { // The work tree's version may have been written by the release job.
 		if current, err = p.versionAt(h.ctx, own.commit); current == nil {
 			return none, err
@@ -100,7 +82,7 @@ func (h *history) openProject(paths, inputs []string) (p project, err error) {
 		}
 	}
 	if text, err := os.ReadFile(filepath.Join(paths[0], "Chart.yaml")); err == nil {
-		p.chart = parseChart(text)
+		p.chart = new(manifest.ParseChart(string(text)))
 	}
 	return p, nil
 }
@@ -142,7 +124,7 @@ func (p project) versionAt(ctx context.Context, commit string) (*semver.Version,
 		return nil, err
 	}
 	text, err := p.read(ctx, commit, path.Join(names[0], "Chart.yaml"))
-	return parseChart(text).version(), err
+	return new(manifest.ParseChart(string(text))).Semver(), err
 }
 
 // releaseAt gives a release the sources of a commit, which users know as ref.

@@ -138,7 +138,7 @@ func (p project) cameBefore(ctx context.Context, s series, t tag) (bool, error) 
 	}
 	base := s.tags[i]
 	// A chart that is numbered as its tags are, and has moved on from the last of them, says which release it will be.
-	if current := p.chart.version(); current != nil && current.GreaterThan(base.version) {
+	if current := p.chart.Semver(); current != nil && current.GreaterThan(base.version) {
 		tagged, err := p.versionAt(ctx, t.commit)
 		if err != nil {
 			return false, err
@@ -174,6 +174,6 @@ func (p project) supersedes(ctx context.Context, s series, t, last tag) (bool, e
 	if tagged == nil || !tagged.GreaterThan(last.version) {
 		return false, err
 	}
-	current := p.chart.version()
+	current := p.chart.Semver()
 	return tagged.Equal(t.version) || current != nil && tagged.LessThan(current), nil
 }

@@ -17,6 +17,7 @@ import (
 	"helm.sh/helm/v3/pkg/registry"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -136,7 +137,7 @@ func dependencySource(parent *chart.Chart, d *chart.Dependency, dir string) (spe
 	// An alias such as "@stable" lives in the user's Helm state, which Seatrial does not read.
 	if !strings.Contains(d.Repository, "://") {
 		if i := slices.IndexFunc(parent.Dependencies(), fits(&chart.Dependency{Name: d.Name})); i >= 0 {
-			return spec.Source{}, otherVersion(parent, d, parent.Dependencies()[i].Metadata)
+			return spec.Source{}, otherVersion(parent, d, parent.Dependencies()[i].Metadata.Version)
 		}
 		return spec.Source{}, missing(d.Name)
 	}
@@ -149,22 +150,23 @@ func dependencySource(parent *chart.Chart, d *chart.Dependency, dir string) (spe
 	} else if folder == "" {
 		return spec.Source{Repo: d.Repository, Chart: d.Name, Version: d.Version}, nil
 	}
-	found, err := chartutil.LoadChartfile(filepath.Join(folder, chartutil.ChartfileName))
+	name := manifest.ShortPath(folder)
+	found := manifest.ReadChart(folder)
 	switch {
-	case err != nil:
-		return spec.Source{}, refused("the dependency %s is not a chart in %s: %w", d.Name, short(folder), err)
+	case found.Name == "":
+		return spec.Source{}, refused("the dependency %s is not a chart: %s has no valid Chart.yaml", d.Name, name)
 	case found.Name != d.Name:
-		return spec.Source{}, refused("the chart in %s is named %s, but Chart.yaml asks for %s", short(folder), found.Name, d.Name)
+		return spec.Source{}, refused("the chart in %s is named %s, but Chart.yaml asks for %s", name, found.Name, d.Name)
 	case !inRange(d.Version, found.Version):
-		return spec.Source{}, otherVersion(parent, d, found)
+		return spec.Source{}, otherVersion(parent, d, found.Version)
 	}
 	return spec.Source{Path: folder}, nil
 }
 
-func otherVersion(parent *chart.Chart, d *chart.Dependency, found *chart.Metadata) error {
+func otherVersion(parent *chart.Chart, d *chart.Dependency, found string) error {
 	asker := "Chart.yaml"
 	if parent.Lock != nil {
 		asker = "the lock file"
 	}
-	return refused("the dependency %s has version %s, but %s asks for %s", d.Name, found.Version, asker, d.Version)
+	return refused("the dependency %s has version %s, but %s asks for %s", d.Name, found, asker, d.Version)
 }

@@ -49,7 +49,7 @@ func TestParse(t *testing.T) {
 			[]string{"1: Secret n/b"},
 		},
 	} {
-		if diff := cmp.Diff(c.want, summary(Parse(File{"f.yaml", c.text}))); diff != "" {
+		if diff := cmp.Diff(c.want, summary(Parse(File{Name: "f.yaml", Text: c.text}))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
@@ -57,14 +57,14 @@ func TestParse(t *testing.T) {
 
 func TestAMissingSeparatorHasItsLine(t *testing.T) {
 	const object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
-	documents := Parse(File{"f", object + "kind: Secret\n---\n" + object + object})
+	documents := Parse(File{Name: "f", Text: object + "kind: Secret\n---\n" + object + object})
 	if len(documents) != 2 || documents[0].MissingSeparator != 0 || documents[1].MissingSeparator != 9 {
 		t.Errorf("the documents are %+v", documents)
 	}
 }
 
 func TestWhatADocumentNames(t *testing.T) {
-	d := ParseTemplate(File{"f.yaml", `
+	d := ParseTemplate(File{Name: "f.yaml", Text: `
 apiVersion: batch/v1
 kind: CronJob
 metadata: {name: a, annotations: {helm.sh/hook: "pre-install, Post-Delete"}}
@@ -86,8 +86,8 @@ spec: {jobTemplate: {spec: {template: {spec: {
 
 func TestDifferences(t *testing.T) {
 	named := func(name string) string { return "---\n" + strings.ReplaceAll(configMap, "name: a", "name: "+name) }
-	before := Parse(File{"f", named("same") + named("changed") + "data: {x: '1', gone: '1'}\n" + named("hook-1")})
-	after := Parse(File{"f", named("same") + named("changed") + "data: {x: '2'}\n" + named("hook-2")})
+	before := Parse(File{Name: "f", Text: named("same") + named("changed") + "data: {x: '1', gone: '1'}\n" + named("hook-1")})
+	after := Parse(File{Name: "f", Text: named("same") + named("changed") + "data: {x: '2'}\n" + named("hook-2")})
 	want := []evidence.Difference{
 		{Object: evidence.Ref{Kind: "ConfigMap", Name: "changed"}, Paths: []string{"data.gone", "data.x"}},
 		{Object: evidence.Ref{Kind: "ConfigMap", Name: "hook-2"}, Paths: []string{"metadata.name"}},

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 const dnsLabel = `[a-z0-9](?:[a-z0-9-]*[a-z0-9])?`
@@ -52,8 +53,8 @@ func hosts(object *unstructured.Unstructured) (found []evidence.Host) {
 	return found
 }
 
-// locate gives each host of a document the first line of the piece that has it as a whole name.
-func (p piece) locate(d Document) {
+// locateHosts gives each host of a document the first line of the piece that has it as a whole name.
+func locateHosts(d Document, p manifest.Piece) {
 	for i, host := range d.Hosts {
 		pattern := `[^\w-]` + regexp.QuoteMeta(host.Name) + `\b`
 		if host.Service == host.Name {
@@ -61,7 +62,7 @@ func (p piece) locate(d Document) {
 		}
 		d.Hosts[i].Line = d.Line
 		if at := regexp.MustCompile(pattern).FindStringIndex(p.Text); at != nil {
-			d.Hosts[i].Line = p.lineAt(at[1])
+			d.Hosts[i].Line = p.LineAt(at[1])
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/redact"
 )
 
@@ -60,7 +61,7 @@ func kustomize(path string, offline bool) ([][]File, error) {
 		return nil, fmt.Errorf("kustomize: %w", err)
 	}
 	text, err := resources.AsYaml()
-	return [][]File{{{"the output of " + short(path), string(text)}}}, err
+	return [][]File{{{Name: "the output of " + manifest.ShortPath(path), Text: string(text)}}}, err
 }
 
 // A bounded file system holds kustomize, which has no limits of its own, to those of a manifest.
@@ -73,19 +74,16 @@ type bounded struct {
 }
 
 func (b *bounded) ReadFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxManifestSize {
-		return nil, fmt.Errorf("%s: %w", short(path), errTooLarge)
+	if err := manifest.CheckLimits(path); err != nil {
+		return nil, err
 	}
 	data, err := b.FileSystem.ReadFile(path)
-	for _, text := range separator.Split(string(data), -1) {
-		if outlineOf(text).aliased > maxAliased {
-			return nil, fmt.Errorf("%s: a document %s", short(path), tooAliased)
-		}
-		if !b.offline {
-			continue
-		}
+	if !b.offline {
+		return data, err
+	}
+	for _, text := range manifest.Split(string(data)) {
 		if address := remoteInput(text, slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))); address != "" {
-			b.remote = fmt.Errorf("%s names %s, %w", short(path), redact.URLs(address), errOffline)
+			b.remote = fmt.Errorf("%s names %s, %w", manifest.ShortPath(path), redact.URLs(address), errOffline)
 			return nil, b.remote
 		}
 	}
@@ -115,7 +113,7 @@ func remoteInput(text string, isKustomization bool) string {
 		if remoteAddress.MatchString(field.Value) {
 			return field.Value
 		}
-		for _, inline := range separator.Split(field.Value, -1) {
+		for _, inline := range manifest.Split(field.Value) {
 			if address := remoteInput(inline, false); address != "" {
 				return address
 			}

@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 	archive4 "helm.sh/helm/v4/pkg/chart/loader/archive"
 
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -51,7 +52,7 @@ func archive(t *testing.T, size int64, names ...string) string {
 
 func TestPackagesBeyondALimit(t *testing.T) {
 	const expanded = "has aliases that add more than the limit of 32 MiB"
-	long, large := strings.Repeat("a", 1<<20), strings.Repeat("#", maxManifestSize+1)
+	long, large := strings.Repeat("a", 1<<20), strings.Repeat("#", manifest.MaxSize+1)
 	for name, c := range map[string]struct{ path, text, want string }{
 		"size":                     {"a.yaml", large, "larger than the limit of 32 MiB"},
 		"aliases":                  {"a.yaml", aliased("a", 70), expanded},
@@ -83,7 +84,7 @@ func TestPackagesBeyondALimit(t *testing.T) {
 }
 
 func TestNoToolGetsAnOversizedDocument(t *testing.T) {
-	p := manifest(t, aliased("a", 70), "")
+	p := manifestPackage(t, aliased("a", 70), "")
 	target := refusingServer(t, nil)
 	if got := p.Install(t.Context(), target, p.Render(t.Context(), target)); !strings.Contains(fmt.Sprint(got.Errors), "f.yaml: a document has aliases") {
 		t.Errorf("the errors are %q", got.Errors)
@@ -96,8 +97,8 @@ func TestThePageHasTheLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, row := range []string{
-		fmt.Sprintf("| a manifest, or a file that kustomize reads | %d MiB |", maxManifestSize>>20),
-		fmt.Sprintf("| what aliases add to a document of those or of a chart | %d MiB, where a value counts %d bytes beside its text |", maxAliased>>20, valueSize),
+		fmt.Sprintf("| a manifest, or a file that kustomize reads | %d MiB |", manifest.MaxSize>>20),
+		fmt.Sprintf("| what aliases add to a document of those or of a chart | %d MiB, where a value counts %d bytes beside its text |", manifest.MaxAliased>>20, manifest.ValueSize),
 		fmt.Sprintf("| a file in a chart, for Helm 3 | %d MiB |", loader.MaxDecompressedFileSize>>20),
 		fmt.Sprintf("| a chart archive, unpacked | %d MiB for Helm 3, and %d MiB for Helm 4 |",
 			loader.MaxDecompressedChartSize>>20, archive4.MaxDecompressedChartSize>>20),

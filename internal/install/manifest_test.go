@@ -23,8 +23,8 @@ func tryOpen(t testing.TB, release spec.Release) (*Package, error) {
 	return OpenWithInstaller(t.Context(), fetcher, release)
 }
 
-// manifest opens a package of one file.
-func manifest(t *testing.T, text, namespace string) *Package {
+// manifestPackage opens a package of one file.
+func manifestPackage(t *testing.T, text, namespace string) *Package {
 	return open(t, spec.Release{Namespace: namespace, Manifests: []spec.Source{{Path: tree(t, map[string]string{"f.yaml": text})}}})
 }
 
@@ -66,7 +66,7 @@ func TestManifestsAreDeletedWhereTheyWent(t *testing.T) {
 				"/api/v1": `{"groupVersion": "v1", "resources": [{"name": "configmaps", "kind": "ConfigMap", "namespaced": true}]}`,
 			}[r.URL.Path]))
 		}))
-		p := manifest(t, configMap+"---\n{apiVersion: a.test/v1, kind: Gone, metadata: {name: b}}", given)
+		p := manifestPackage(t, configMap+"---\n{apiVersion: a.test/v1, kind: Gone, metadata: {name: b}}", given)
 		target := Target{Config: &rest.Config{Host: server.URL}, Namespace: "home"}
 		outcome := p.Uninstall(t.Context(), target, p.Render(t.Context(), target))
 		if server.Close(); strings.Join(deleted, " ") != want || len(outcome.Errors) > 0 {

@@ -5,7 +5,7 @@ import "testing"
 func TestAMemoParsesOnlyWhatHasChanged(t *testing.T) {
 	var memo Memo
 	name := func(parser, text string) (name string, parsed bool) {
-		file := File{"a.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: " + text + "}}"}
+		file := File{Name: "a.yaml", Text: "{apiVersion: v1, kind: Secret, metadata: {name: " + text + "}}"}
 		documents := memo.Parse(parser, file, func(f File) []Document {
 			parsed = true
 			return Parse(f)

@@ -59,7 +59,7 @@ func (p *Package) put(ctx context.Context, t Target, render Render, tool func(*S
 		if p.broken != nil || render.failed(evidence.RenderTimedOut) || render.failed(evidence.NotRun) {
 			return render.Err
 		}
-		if i := slices.IndexFunc(render.Documents, func(d Document) bool { return d.oversized }); i >= 0 {
+		if i := slices.IndexFunc(render.Documents, func(d Document) bool { return d.read.Oversized }); i >= 0 {
 			return Failed(evidence.Malformed, fmt.Errorf("%s: a document %s", render.Documents[i].File, render.Documents[i].Problem))
 		}
 		_, rendered := render.Installer.(Renderer)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -82,13 +83,13 @@ func (p *Package) readBatches() error {
 		if p.Release.Manifests[i].URL != "" {
 			url = local.Name // which has no credentials
 		}
-		batch, err := readManifests(local.Path, url)
+		batch, err := manifest.Read(local.Path, url)
 		if err != nil {
 			return err
 		}
 		if len(batch) == 0 {
 			p.broken = fmt.Errorf("no objects passed to apply: the folder %s has no .yaml, .yml or .json file, "+
-				"and kubectl does not look into its subfolders", short(local.Name))
+				"and kubectl does not look into its subfolders", manifest.ShortPath(local.Name))
 		}
 		p.Batches = append(p.Batches, batch)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/source"
 )
 
@@ -41,12 +42,10 @@ func (p *Package) inChartFolder(dir, file string) string {
 		return filepath.Join(dir, file)
 	}
 	name, file, _ := strings.Cut(below, "/")
-	if parent, err := chartutil.LoadChartfile(filepath.Join(dir, chartutil.ChartfileName)); err == nil {
-		for _, dependency := range parent.Dependencies {
-			if dependency != nil && dependency.Alias == name {
-				name = dependency.Name
-				break
-			}
+	for _, dependency := range manifest.ReadChart(dir).Dependencies {
+		if dependency.Alias == name {
+			name = dependency.Name
+			break
 		}
 	}
 	var folders []string
@@ -60,7 +59,7 @@ func (p *Package) inChartFolder(dir, file string) string {
 		folders = append(folders, filepath.Join(dir, chartutil.ChartsDir, entry.Name()))
 	}
 	for _, folder := range folders {
-		if sub, err := chartutil.LoadChartfile(filepath.Join(folder, chartutil.ChartfileName)); err == nil && sub.Name == name {
+		if manifest.ReadChart(folder).Name == name {
 			return p.inChartFolder(folder, file)
 		}
 	}

@@ -74,7 +74,7 @@ func TestASignalEndsARender(t *testing.T) {
 func TestTheTimeoutEndsARender(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var started atomic.Int32
-		p := manifest(t, configMap, "")
+		p := manifestPackage(t, configMap, "")
 		p.Installer = endless{p.Installer, t, func() { started.Add(1) }}
 		for range 2 {
 			target := Target{Timeout: time.Minute}

@@ -12,9 +12,11 @@ import (
 func (r Render) Register(redactor *redact.Redactor) {
 	var objects []map[string]any
 	for _, d := range r.Documents {
-		objects = append(objects, d.content())
-		redactor.LearnObject(d.content())
-		redactor.LearnUnparsed(d.unparsed)
+		objects = append(objects, d.read.Fields)
+		redactor.LearnObject(d.read.Fields)
+		if d.read.Enclosing == nil && !d.read.Oversized {
+			redactor.LearnUnparsed(d.read.Piece.Text)
+		}
 	}
 	for _, values := range r.defaults {
 		redactor.LearnDefaults(values)
@@ -34,17 +36,9 @@ func defaultsOf(c *chart.Chart) []map[string]any {
 func (r Render) Evidence(action evidence.Action) evidence.Render {
 	render := evidence.Render{Action: action}
 	for _, d := range r.Documents {
-		if content := d.content(); content != nil {
+		if content := d.read.Fields; content != nil {
 			render.Manifests = append(render.Manifests, evidence.Manifest{File: d.File, Line: d.Line, Content: runtime.DeepCopyJSON(content)})
 		}
 	}
 	return render
-}
-
-// content is nil for a document that could not be read as a mapping.
-func (d Document) content() map[string]any {
-	if d.Object == nil {
-		return d.malformed
-	}
-	return d.Object.Object
 }

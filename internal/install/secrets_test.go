@@ -15,7 +15,7 @@ import (
 )
 
 func TestARenderRegistersItsSecrets(t *testing.T) {
-	render := Render{given: map[string]any{"phrase": "canary-1", "level": "verbose"}, Documents: Parse(File{"f", `
+	render := Render{given: map[string]any{"phrase": "canary-1", "level": "verbose"}, Documents: Parse(File{Name: "f", Text: `
 {apiVersion: v1, kind: Secret, stringData: {url: "a-canary-1-b"}}
 ---
 {apiVersion: v1, stringData: {a: canary-2}}
@@ -38,7 +38,7 @@ func TestAChartsOwnSecretsAreRegistered(t *testing.T) {
 		"charts/db/values.yaml": "rootPassword: canary",
 	})}})
 	var r redact.Redactor
-	render, _ := p.Unrenderable(t.Context(), p.Target(nil), "v1.34.3", false)
+	render := p.render(t.Context(), p.Target(nil), offline{kubernetes: "v1.34.3"})
 	render.Register(&r)
 	if got := r.Text("Canary-1 canary kubernetes a public default"); got != "[redacted] [redacted] kubernetes a public default" {
 		t.Errorf("got %q", got)
@@ -47,7 +47,7 @@ func TestAChartsOwnSecretsAreRegistered(t *testing.T) {
 
 func TestAParseErrorQuotesNothingOfASecret(t *testing.T) {
 	for _, value := range []string{"*canary", "*canary!x", "!!int canary", "{{canary: 1}}", "{[canary, canary2]: 1}", "a\n--- canary"} {
-		render := Render{Documents: Parse(File{"f", "kind: Secret\nstringData:\n  motto: " + value + "\nmetadata:\n  name: mine\n"})}
+		render := Render{Documents: Parse(File{Name: "f", Text: "kind: Secret\nstringData:\n  motto: " + value + "\nmetadata:\n  name: mine\n"})}
 		var r redact.Redactor
 		render.Register(&r)
 		if problem := render.Documents[0].Problem; problem == "" || strings.Contains(r.Text(problem), "canary") {
@@ -69,7 +69,7 @@ func TestARenderThatFailsKnowsTheScenariosSecrets(t *testing.T) {
 }
 
 func TestTheEvidenceOfARenderHasEachMapping(t *testing.T) {
-	render := Render{Documents: Parse(File{"f", "{apiVersion: v1, kind: Pod, spec: {priority: 1}}\n---\n[a list]\n---\n{kind: Pod}"})}
+	render := Render{Documents: Parse(File{Name: "f", Text: "{apiVersion: v1, kind: Pod, spec: {priority: 1}}\n---\n[a list]\n---\n{kind: Pod}"})}
 	want := evidence.Render{Action: evidence.Upgrade, Manifests: []evidence.Manifest{
 		{File: "f", Line: 1, Content: map[string]any{"apiVersion": "v1", "kind": "Pod", "spec": map[string]any{"priority": int64(1)}}},
 		{File: "f", Line: 5, Content: map[string]any{"kind": "Pod"}},

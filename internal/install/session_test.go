@@ -100,7 +100,7 @@ func TestApplyGoesOnAfterAFailure(t *testing.T) {
 	namespace := func(name string) string {
 		return "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: " + name + "}\n"
 	}
-	p := manifest(t, namespace("a")+"---\napiVersion: example.com/v1\nkind: Thing\nmetadata: {name: t}\n"+namespace("b"), "")
+	p := manifestPackage(t, namespace("a")+"---\napiVersion: example.com/v1\nkind: Thing\nmetadata: {name: t}\n"+namespace("b"), "")
 	target := refusingServer(t, &writes)
 	got := p.Install(t.Context(), target, p.Render(t.Context(), target))
 	if len(got.Errors) != 3 || !strings.Contains(got.Errors[0], `no matches for kind "Thing" in version "example.com/v1"`) || writes.Load() != 2 {

@@ -2,7 +2,6 @@ package install
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -10,31 +9,8 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/manifest"
 )
-
-var (
-	separator = regexp.MustCompile(`(?m)^---[ \t]*(?:#.*)?\r?$\n?`)
-	webPage   = regexp.MustCompile(`(?i)^\s*(?:<!--(?s:.*?)-->\s*)*<(?:!doctype html|html|head|body)`)
-)
-
-// Parse splits files as kubectl does, but goes on after a bad document, so that each defect has a file and a line.
-func Parse(files ...File) []Document {
-	var documents []Document
-	for _, f := range files {
-		if webPage.MatchString(f.Text) {
-			problem := "is a web page, not a manifest: download the raw file, not the page that shows it"
-			documents = append(documents, Document{Document: evidence.Document{File: f.Name, Line: 1, Problem: problem}})
-			continue
-		}
-		line := 1
-		for i, text := range separator.Split(f.Text, -1) {
-			documents = append(documents, piece{File: File{f.Name, text}, line: line, mayBeJSON: i == 0}.decode()...)
-			line += strings.Count(text, "\n") + 1
-		}
-	}
-	return documents
-}
 
 // ParseTemplate reads a rendered template. split is the SplitManifests of a version of Helm.
 func ParseTemplate(f File, split func(string) map[string]string) []Document {
@@ -48,7 +24,13 @@ func ParseTemplate(f File, split func(string) map[string]string) []Document {
 		line += strings.Count(before, "\n")
 		// Helm puts a comment before each document, after which a BOM is no longer one, and a line break after it.
 		text := "# Source\n" + texts[key] + "\n"
-		documents = append(documents, piece{File: File{f.Name, text}, line: line - 1, hooks: true}.decode()...)
+		for _, read := range (manifest.Piece{File: File{Name: f.Name, Text: text}, Line: line - 1}).Decode() {
+			if hooks, known := hooksOf(read.Enclosing); known {
+				d := describe(read)
+				d.Hooks = hooks
+				documents = append(documents, d)
+			}
+		}
 		rest, line = after, line+strings.Count(texts[key], "\n")
 	}
 	return documents

@@ -115,7 +115,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(v.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, d := range append(Parse(File{"f", text}), ParseTemplate(File{"f", text}, releaseutil.SplitManifests)...) {
+		for _, d := range append(Parse(File{Name: "f", Text: text}), ParseTemplate(File{Name: "f", Text: text}, releaseutil.SplitManifests)...) {
 			if (d.Object == nil) == (d.Problem == "") || d.File != "f" || d.Line < 1 {
 				t.Errorf("a document has the object %v and the problem %q, at %s:%d", d.Object, d.Problem, d.File, d.Line)
 			}

@@ -3,43 +3,31 @@ package scaffold
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
-// A chart is the part of a Chart.yaml that the choice needs.
 type chart struct {
-	Name, Version, Type, KubeVersion string
-	Deprecated                       bool
-	Dependencies                     []struct{ Repository string }
-
+	manifest.Chart
 	path string
 }
 
 var archiveSuffix = regexp.MustCompile(`(-v?\d+\.\d+.*)?\.(tgz|tar\.gz)$`)
 
-// readChart leaves it to Helm to say what is wrong with a Chart.yaml. An archive has only its file's name.
+// readChart gives an archive the name of its file.
 func readChart(path string) chart {
-	c := chart{path: path}
-	if data, err := os.ReadFile(filepath.Join(path, "Chart.yaml")); err == nil {
-		_ = yaml.Unmarshal(data, &c)
-	}
+	c := chart{manifest.ReadChart(path), path}
 	c.Name = cmp.Or(c.Name, archiveSuffix.ReplaceAllString(filepath.Base(path), ""))
 	return c
 }
 
-func (c chart) version() *semver.Version {
-	if version, err := semver.NewVersion(c.Version); err == nil {
-		return version
-	}
-	return &semver.Version{}
-}
+func (c chart) version() *semver.Version { return cmp.Or(c.Semver(), &semver.Version{}) }
 
 // pickCharts returns the newest chart of each name. It leaves out libraries, and charts that are only a part of another.
 func (s *search) pickCharts(ctx context.Context) (addons []*addon) {

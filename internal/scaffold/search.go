@@ -9,13 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/source"
 )
 
-var (
-	kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
-	manifestExtensions = []string{".yaml", ".yml", ".json"}
-)
+var kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
 // A search holds what was found at and below root. All paths are absolute.
 type search struct {
@@ -64,7 +62,7 @@ func (s *search) visit(name string, entry fs.DirEntry, err error) error {
 	case err != nil:
 		return fs.SkipDir // such as a container's volume, which only root may read
 	case !entry.IsDir():
-		if slices.Contains(manifestExtensions, filepath.Ext(name)) && !strings.HasPrefix(entry.Name(), ".") {
+		if manifest.HasExtension(name) && !strings.HasPrefix(entry.Name(), ".") {
 			s.files[filepath.Dir(path)] = append(s.files[filepath.Dir(path)], path)
 		}
 	case name != "." && s.isAside(path):

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 var (
@@ -73,7 +75,7 @@ func (s sources) name() string {
 	list := s.list()
 	last := list[len(list)-1]
 	if s.Chart != nil && last.Path != "" {
-		if chart := readChart(last.Path); namePattern.MatchString(chart.Name) {
+		if chart := manifest.ReadChart(last.Path); namePattern.MatchString(chart.Name) {
 			return chart.Name
 		}
 	}

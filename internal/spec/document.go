@@ -10,6 +10,8 @@ import (
 	"regexp"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // maxFileSize bounds each file that this package reads.
@@ -38,17 +40,7 @@ func (p position) open(path string) (file, error) {
 	if len(data) > maxFileSize {
 		return file{}, p.errorf("%s is larger than the limit of %d MiB", path, maxFileSize>>20)
 	}
-	return file{position{origin: shortPath(full), dir: filepath.Dir(full)}, data}, nil
-}
-
-// shortPath writes a path that lies under the working directory relative to it.
-func shortPath(path string) string {
-	if dir, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
-			return relative
-		}
-	}
-	return path
+	return file{position{origin: manifest.ShortPath(full), dir: filepath.Dir(full)}, data}, nil
 }
 
 // documents parses the file, and leaves out empty documents. No alias or merge key remains in the result.

@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // inputs are what a cell is made of, apart from the matrix.
@@ -126,30 +127,13 @@ func follow(path string) (resolved string, links []string) {
 	return resolved, links
 }
 
-// chartMetadata is what planning needs of a Chart.yaml.
-type chartMetadata struct {
-	Name, Version string
-	Dependencies  []struct{ Name, Repository string }
-}
-
-// readChart returns what it can. A broken Chart.yaml is a finding of the install, and no mistake in the plan.
-func readChart(dir string) (chart chartMetadata) {
-	// Charts of apiVersion v1 list their dependencies in requirements.yaml.
-	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
-		if f, err := (position{}).open(filepath.Join(dir, name)); err == nil {
-			_ = sigsyaml.Unmarshal(f.data, &chart)
-		}
-	}
-	return chart
-}
-
 // chartDependencies returns the folders of a chart's dependencies. One that comes from a chart repository
 // counts if a chart of its name lies or lay beside this one, as in a monorepo that publishes both.
 func chartDependencies(dir string) (paths []string) {
 	if !holds(dir, "Chart.yaml") {
 		return nil
 	}
-	for _, dependency := range readChart(dir).Dependencies {
+	for _, dependency := range manifest.ReadChart(dir).Dependencies {
 		sibling := filepath.Join(filepath.Dir(dir), dependency.Name)
 		if path, ok := strings.CutPrefix(dependency.Repository, "file://"); ok {
 			paths = append(paths, position{dir: dir}.join(path))

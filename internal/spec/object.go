@@ -1,13 +1,13 @@
 package spec
 
 import (
-	"os"
-	"path/filepath"
-	"slices"
+	"fmt"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/json"
 	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // decodeObject reads a Kubernetes object as kubectl would from a file.
@@ -54,51 +54,20 @@ func (m Manifest) read(at position) (Manifest, error) {
 	if err != nil {
 		return m, err
 	}
-	files, err := manifestFiles(path)
+	files, err := manifest.Read(path, "")
 	if err != nil {
 		return m, at.errorf("%w", err)
 	}
 	var objects []Object
 	var errs problems
-	for _, file := range files {
-		some, err := readObjects(at, file)
-		errs.add(err)
-		objects = append(objects, some...)
+	for _, d := range manifest.Parse(files...) {
+		if d.Problem != "" {
+			errs.add(fmt.Errorf("%s:%d: this document %s", d.Piece.Name, d.Line, d.Problem))
+		}
+		objects = append(objects, d.Fields)
 	}
-	if len(objects)+len(errs) == 0 {
+	if len(objects) == 0 {
 		errs.add(at.errorf("%s holds no objects", m.Apply))
 	}
 	return Manifest{Apply: path, Objects: append(objects, m.Objects...)}, errs.err()
-}
-
-// manifestFiles returns what kubectl apply -f reads: a file, or a folder's YAML and JSON files by name, without its subfolders.
-func manifestFiles(path string) (files []string, err error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}, err
-	}
-	entries, err := os.ReadDir(path)
-	for _, entry := range entries {
-		if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
-			files = append(files, filepath.Join(path, entry.Name()))
-		}
-	}
-	return files, err
-}
-
-func readObjects(at position, path string) (objects []Object, err error) {
-	f, err := at.open(path)
-	if err != nil {
-		return nil, err
-	}
-	documents, err := f.documents()
-	if err != nil {
-		return nil, err
-	}
-	var errs problems
-	for _, document := range documents {
-		var some []Object
-		errs.add(decodeInto(document.key("items"), &some)) // Whatever its kind, kubectl takes an object with this key for a list.
-		objects = append(objects, some...)
-	}
-	return objects, errs.err()
 }

@@ -3,6 +3,8 @@ package spec
 import (
 	"cmp"
 	"slices"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // previousRelease stands in upgradeFrom for the version of the last release.
@@ -56,7 +58,7 @@ func (r resolved) ownVersion() string {
 	case chart == nil:
 		return cmp.Or(r.version, r.release.Sources()[0].Ref)
 	case chart.Path != "":
-		return cmp.Or(readChart(chart.Path).Version, r.version)
+		return cmp.Or(manifest.ReadChart(chart.Path).Version, r.version)
 	}
 	return cmp.Or(chart.Version, chart.Ref, r.version)
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // defaultMatrix is read where a selection names neither a file nor a source.
@@ -55,7 +57,7 @@ func (s Selection) Only(c Cell) Selection {
 		s.Addons = []string{cmp.Or(c.Selector, c.Addon)}
 	}
 	s.Kubernetes = c.Kubernetes.String()
-	switch path := shortPath(c.Scenario.Path); {
+	switch path := manifest.ShortPath(c.Scenario.Path); {
 	case path == "":
 		s.Scenarios = []string{c.Scenario.Name}
 	case filepath.IsAbs(path):

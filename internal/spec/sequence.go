@@ -1,6 +1,10 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/manifest"
+)
 
 // Injects reports whether the scenario harms its cluster on purpose: it injects a fault, or makes an install fail.
 func (s *Scenario) Injects() bool {
@@ -77,7 +81,7 @@ func (s *Scenario) checkReachesCurrent() error {
 	if s.follows(Step.installsCurrent, Step.checks) {
 		return nil
 	}
-	return position{origin: shortPath(s.Path)}.errorf(
+	return position{origin: manifest.ShortPath(s.Path)}.errorf(
 		`this scenario checks only the upgradeFrom release, so a broken new one would pass: end it with "- upgrade" and "- expect: installed"`)
 }
 

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 var globSyntax = regexp.MustCompile(`[*?[\\]`)
@@ -32,7 +34,7 @@ func (a *addon) addFileVariants() error {
 				a.addFileVariant(key, word{pattern.position, path})
 			case path:
 			default:
-				errs.add(pattern.errorf("%s and %s would both be the variant %q: rename one", shortPath(other), shortPath(path), key))
+				errs.add(pattern.errorf("%s and %s would both be the variant %q: rename one", manifest.ShortPath(other), manifest.ShortPath(path), key))
 			}
 		}
 	}

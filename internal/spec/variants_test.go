@@ -95,7 +95,7 @@ func TestFilesThatCannotBeReadSayWhy(t *testing.T) {
 		{replacing("é", "\xe9"), "values.yaml: not valid YAML: invalid trailing UTF-8 octet (save the file as UTF-8)"},
 		{files{"values.yaml": "a: 1\n---\nb: 2"}, "values.yaml:3: Helm 3 reads only a file's first document"},
 		{files{"values.yaml": "---\n# a\n---\nb: 2"}, "values.yaml:4: Helm 3 reads only a file's first document"},
-		{files{"pod.yaml": podJSON + "\n" + podJSON}, "put a line with --- between two documents"},
+		{files{"pod.yaml": podJSON + "\n---\nkind: Pod"}, "pod.yaml:3: this document has no apiVersion"},
 	} {
 		project(t, overlay(cleanFiles, c.files))
 		refused(t, Selection{}, c.want)

@@ -1,4 +1,4 @@
-package install
+package manifest
 
 import (
 	"fmt"
@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	// maxAliased bounds what the aliases of a document add to it.
-	maxAliased = 32 << 20
-	// valueSize is what a value counts beside its text, since a decoder needs memory for it however short it is.
-	valueSize = 64
+	// MaxAliased bounds what the aliases of a document add to it.
+	MaxAliased = 32 << 20
+	// ValueSize is what a value counts beside its text, since a decoder needs memory for it however short it is.
+	ValueSize = 64
 )
 
-var tooAliased = fmt.Sprintf("has aliases that add more than the limit of %d MiB to it", maxAliased>>20)
+var tooAliased = fmt.Sprintf("has aliases that add more than the limit of %d MiB to it", MaxAliased>>20)
 
 // An outline holds what the decoder of kubectl and Helm does not tell about a YAML document.
 type outline struct {
@@ -60,7 +60,7 @@ func (o *outline) measure(node *yaml.Node) int {
 		o.aliased += o.anchors[node.Alias]
 		return o.anchors[node.Alias]
 	}
-	size, keys := len(node.Value)+valueSize, map[string]bool{}
+	size, keys := len(node.Value)+ValueSize, map[string]bool{}
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode {
 			if keys[child.Value] && o.duplicateKey == "" {
@@ -68,7 +68,7 @@ func (o *outline) measure(node *yaml.Node) int {
 			}
 			keys[child.Value] = true
 		}
-		size = min(size+o.measure(child), maxAliased+1)
+		size = min(size+o.measure(child), MaxAliased+1)
 	}
 	if node.Anchor != "" {
 		o.anchors[node] = size

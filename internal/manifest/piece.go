@@ -1,4 +1,4 @@
-package install
+package manifest
 
 import (
 	stdjson "encoding/json"
@@ -11,18 +11,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-
-	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// A piece is the text between two separators: one YAML document or, at the start of a file, any number in JSON.
-type piece struct {
+// A Piece is the text between two separators: one YAML document or, at the start of a file, any number in JSON.
+type Piece struct {
 	File
-	// line is where the text starts in its file.
-	line      int
+	// Line is where the text starts in its file.
+	Line      int
 	mayBeJSON bool
-	// hooks is set where Helm's annotations count: in templates, and not in crds/ or under kubectl.
-	hooks bool
 }
 
 var (
@@ -34,16 +30,17 @@ var (
 // notYAML starts the problem of a document that cannot be parsed.
 const notYAML = "is not valid YAML: "
 
-// decode reads the piece with the decoder that kubectl and Helm use.
-func (p piece) decode() (documents []Document) {
+// Decode reads the piece with the decoder that kubectl and Helm use.
+func (p Piece) Decode() (documents []Document) {
 	outline := outlineOf(p.Text)
-	at := evidence.Document{File: p.Name, Line: p.lineAt(len(preamble.FindString(p.Text))), DuplicateKey: outline.duplicateKey}
+	at := Document{Piece: p, Line: p.LineAt(len(preamble.FindString(p.Text))), DuplicateKey: outline.duplicateKey}
 	if outline.secondObject > 0 {
-		at.MissingSeparator = p.line + outline.secondObject - 1
+		at.MissingSeparator = p.Line + outline.secondObject - 1
 	}
-	if outline.aliased > maxAliased {
+	if outline.aliased > MaxAliased {
 		at.Problem = tooAliased
-		return []Document{{Document: at, oversized: true}}
+		at.Oversized = true
+		return []Document{at}
 	}
 	next := utilyaml.NewYAMLToJSONDecoder(strings.NewReader(p.Text)).Decode
 	if p.mayBeJSON {
@@ -64,37 +61,34 @@ func (p piece) decode() (documents []Document) {
 		// JSON comes out as it was written.
 		if after, ok := strings.CutPrefix(strings.TrimLeft(rest.Text, " \t\r\n"), string(raw.Raw)); ok && content != nil {
 			end := len(rest.Text) - len(after)
-			at.Line, rest.line, rest.Text = rest.lineAt(end-len(raw.Raw)), rest.lineAt(end), after
+			at.Line = rest.LineAt(end - len(raw.Raw))
+			rest.Line = rest.LineAt(end)
+			rest.Text = after
 		}
-		installed := content != nil
-		if installed && p.hooks {
-			at.Hooks, installed = hooksOf(content)
-		}
-		if installed {
-			for _, d := range flatten(content, at) {
-				p.locate(d)
-				documents = append(documents, d)
-			}
+		if at.Enclosing = content; content != nil {
+			documents = append(documents, flatten(content, at)...)
 		}
 	}
 }
 
-func (p piece) lineAt(offset int) int {
-	return p.line + strings.Count(p.Text[:min(offset, len(p.Text))], "\n")
+// LineAt returns the line of the file at an offset into the piece.
+func (p Piece) LineAt(offset int) int {
+	return p.Line + strings.Count(p.Text[:min(offset, len(p.Text))], "\n")
 }
 
-func (p piece) unreadable(at evidence.Document, err error) Document {
+func (p Piece) unreadable(at Document, err error) Document {
 	message := strings.TrimPrefix(err.Error(), "error converting YAML to JSON: ")
 	at.DuplicateKey, at.Problem = "", notYAML+strings.TrimPrefix(message, "yaml: ")
 	if syntax, ok := errors.AsType[utilyaml.JSONSyntaxError](err); ok {
-		at.Line, at.Problem = p.lineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Err.Error()
+		at.Line, at.Problem = p.LineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Err.Error()
 	} else if syntax, ok := errors.AsType[*stdjson.SyntaxError](err); ok { // from the third object on
-		at.Line, at.Problem = p.lineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Error()
+		at.Line, at.Problem = p.LineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Error()
 	} else if match := badSeparator.FindStringIndex(p.Text); match != nil && strings.Contains(message, "document separator") {
-		at.Line, at.Problem = p.lineAt(match[0]), "has text after its ---, where only a comment may stand"
+		at.Line, at.Problem = p.LineAt(match[0]), "has text after its ---, where only a comment may stand"
 	} else if match := yamlLine.FindStringSubmatchIndex(message); match != nil {
 		offset, _ := strconv.Atoi(message[match[2]:match[3]]) // the pattern takes only digits
-		at.Line, at.Problem = max(p.line+offset-1, 1), notYAML+message[match[1]:]
+		at.Line, at.Problem = max(p.Line+offset-1, 1), notYAML+message[match[1]:]
 	}
-	return Document{Document: at, unparsed: p.Text}
+	at.Enclosing = nil
+	return at
 }
