@@ -21,7 +21,7 @@ func addCompletion(root *cobra.Command) {
 		"provider": cobra.FixedCompletions(providers.Names(), cobra.ShellCompDirectiveNoFileComp),
 		"format":   cobra.FixedCompletions([]string{"text", "json", "github"}, cobra.ShellCompDirectiveNoFileComp),
 		"profile":  oneOf(profileNames), "context": oneOf(contextNames),
-		"installer": listOf(func(*cobra.Command) []string { return []string{spec.Helm3, spec.Helm4} }),
+		"installer": listOf(func(*cobra.Command) []string { return spec.ListedInstallers() }),
 		"addon":     listOf(addonNames), "k8s": listOf(versionNames), "scenario": listOf(scenarioNames),
 	}
 	for _, cmd := range root.Commands() {

@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/explore/search"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/trial"
 )
 
 var (
@@ -42,8 +43,7 @@ func (i *inspector) dryRun(ctx context.Context, resource evidence.Resource, d in
 	sent.SetNamespace(namespace)
 	// An unknown field ends a strict request before the values are validated.
 	for _, validation := range []string{metav1.FieldValidationStrict, metav1.FieldValidationIgnore} {
-		options := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: validation}
-		_, err := i.client.Resource(resource.GVR()).Namespace(namespace).Create(ctx, sent, options)
+		err := trial.DryRun{Object: trial.Object{Unstructured: sent, Resource: resource}, FieldValidation: validation}.Send(ctx, i.client)
 		refusal, refused := errors.AsType[*apierrors.StatusError](err)
 		if err != nil && !refused {
 			return nil, fmt.Errorf("dry run of %s: %w", d.Kind, err)

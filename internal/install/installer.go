@@ -56,8 +56,6 @@ type Target struct {
 	APIs []string
 	// NoPods is set for a cluster that runs no pods. Hooks are created there, and nothing that needs a pod is waited for.
 	NoPods bool
-	// Prerequisite is set for a package that is not under test.
-	Prerequisite bool
 	// Revision is the one that a rollback returns to. Zero means the one before.
 	Revision int
 	// VersionSuffix is added to the version that the API server reports, as a vendor's build has one.

@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -154,27 +152,23 @@ func (c *Check) write(ctx context.Context, e *evidence.Evidence, w write) *evide
 }
 
 // sendDry sends a write as a dry run.
-func (c *Check) sendDry(ctx context.Context, e *evidence.Evidence, w write) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, 70*time.Second) // the API server itself gives up after a minute
-	defer cancel()
-	client := c.trial.Cluster.Dynamic.Resource(w.object.Resource.GVR()).Namespace(w.object.GetNamespace())
-	dry := []string{metav1.DryRunAll}
-	body := map[string]any{"metadata": map[string]any{"name": w.object.GetName()}}
-	switch {
-	case w.operation == admissionv1.Update:
-		_, err = client.Patch(ctx, w.object.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{DryRun: dry},
-			strings.Fields(w.subresource)...)
-		return err
-	case w.subresource == "binding":
-		body["apiVersion"], body["kind"], body["target"] = "v1", "Binding", map[string]any{"name": evidence.ProbePrefix}
-	case w.subresource == "eviction":
-		body["apiVersion"], body["kind"], body["deleteOptions"] = "policy/v1", "Eviction", map[string]any{"dryRun": dry}
-		if e.Minor < 22 {
-			body["apiVersion"] = "policy/v1beta1"
-		}
-	default:
-		return c.trial.Objects.DryRun(ctx, w.object, w.operation)
+func (c *Check) sendDry(ctx context.Context, e *evidence.Evidence, w write) error {
+	request := trial.DryRun{Object: w.object, Operation: w.operation, Subresource: w.subresource, Unchanged: true}
+	// These subresources take an object of their own, under the pod's name.
+	replaceBody := func(body map[string]any) {
+		body["metadata"] = map[string]any{"name": w.object.GetName(), "namespace": w.object.GetNamespace()}
+		request.Object.Unstructured = &unstructured.Unstructured{Object: body}
 	}
-	_, err = client.Create(ctx, &unstructured.Unstructured{Object: body}, metav1.CreateOptions{DryRun: dry}, w.subresource)
-	return err
+	switch w.subresource {
+	case "binding":
+		replaceBody(map[string]any{"apiVersion": "v1", "kind": "Binding", "target": map[string]any{"name": evidence.ProbePrefix}})
+	case "eviction":
+		version := "policy/v1"
+		options := map[string]any{"dryRun": []any{metav1.DryRunAll}}
+		if e.Minor < 22 {
+			version = "policy/v1beta1"
+		}
+		replaceBody(map[string]any{"apiVersion": version, "kind": "Eviction", "deleteOptions": options})
+	}
+	return request.Send(ctx, c.trial.Cluster.Dynamic)
 }

@@ -55,7 +55,7 @@ var Flags = []Flag{
 	{Name: "scenario", Go: "Scenarios", In: planning, Field: func(o *Options) any { return &o.Selection.Scenarios }, Commas: true,
 		Usage: "take the scenarios `A,B`, by name, group or file"},
 	{Name: "installer", Go: "Installers", In: planning, Field: func(o *Options) any { return &o.Selection.Installers }, Commas: true,
-		Usage: "install charts with each of `A,B`: helm3 or helm4"},
+		Usage: "install charts with each of `A,B`: " + strings.Join(spec.ListedInstallers(), " or ")},
 	{Name: "changed-since", Go: "ChangedSince", In: planning, Field: func(o *Options) any { return &o.Selection.ChangedSince },
 		Usage: "take the add-ons that differ from the git revision `REF`, and their dependents"},
 	{Name: "values", Go: "Values", In: planning, Field: func(o *Options) any { return &o.Selection.Values },

@@ -15,8 +15,8 @@ import (
 // maxDecoded bounds the YAML that is decoded, which takes some twenty times its size in memory.
 const maxDecoded = 4 << 20
 
-// A release is one version of a chart in the index of a Helm repository.
-type release struct {
+// An indexEntry is one version of a chart in the index of a Helm repository.
+type indexEntry struct {
 	Version string   `json:"version" yaml:"version"`
 	URLs    []string `json:"urls" yaml:"urls"`
 	Digest  string   `json:"digest" yaml:"digest"`
@@ -24,14 +24,14 @@ type release struct {
 
 // readReleases returns the releases of chart from an index of at most limit bytes. Helm's repo.LoadIndexFile
 // decodes all of an index, which for the tens of megabytes of a large repository would break the bound on memory.
-func readReleases(r io.Reader, chart string, limit int64) ([]release, error) {
+func readReleases(r io.Reader, chart string, limit int64) ([]indexEntry, error) {
 	limited := &io.LimitedReader{R: r, N: limit + 1}
 	head, err := io.ReadAll(io.LimitReader(limited, maxDecoded))
 	if err != nil {
 		return nil, err
 	}
 	var index struct {
-		Entries map[string][]release `json:"entries" yaml:"entries"`
+		Entries map[string][]indexEntry `json:"entries" yaml:"entries"`
 	}
 	switch whole := io.MultiReader(bytes.NewReader(head), limited); {
 	case len(head) < maxDecoded:

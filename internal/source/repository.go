@@ -33,7 +33,7 @@ func (f *Fetcher) fromRepository(ctx context.Context, s spec.Source) (Local, err
 		return Local{}, errors.New("it is not a valid URL")
 	}
 	index := repo.JoinPath("index.yaml")
-	var releases []release
+	var releases []indexEntry
 	err = f.get(ctx, index.String(), func(body io.Reader) (err error) {
 		releases, err = readReleases(body, s.Chart, f.limits.file)
 		return err
@@ -58,7 +58,7 @@ func (f *Fetcher) fromRepository(ctx context.Context, s spec.Source) (Local, err
 	return local, err
 }
 
-func (f *Fetcher) fetchRelease(ctx context.Context, index *url.URL, chart string, r release) (Local, error) {
+func (f *Fetcher) fetchRelease(ctx context.Context, index *url.URL, chart string, r indexEntry) (Local, error) {
 	if len(r.URLs) == 0 {
 		return Local{}, fmt.Errorf("%w: it has no URL for %s", ErrArchiveAbsent, r.Version)
 	}

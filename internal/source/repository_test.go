@@ -126,7 +126,7 @@ func TestLargeIndexIsReadInPart(t *testing.T) {
 	for _, index := range []string{block.String(), flat.String()} {
 		for _, i := range []int{0, 42, 4999} {
 			got := must(readReleases(strings.NewReader(index), fmt.Sprint("app", i), 100<<20))
-			if diff := cmp.Diff([]release{{Version: fmt.Sprint("1.0.", i), URLs: []string{"app.tgz"}}}, got); diff != "" {
+			if diff := cmp.Diff([]indexEntry{{Version: fmt.Sprint("1.0.", i), URLs: []string{"app.tgz"}}}, got); diff != "" {
 				t.Error(diff)
 			}
 		}

@@ -80,7 +80,7 @@ func TestConditionsBeyondTheLimit(t *testing.T) {
 func TestThePageHasTheLimits(t *testing.T) {
 	page := strings.ReplaceAll(readPage(t, "files.md"), ",", "")
 	for _, row := range []string{
-		fmt.Sprintf("| a matrix add-on scenario values or smoke file | %d MiB |", maxFileSize>>20),
+		fmt.Sprintf("| a matrix add-on scenario or values file | %d MiB |", maxFileSize>>20),
 		fmt.Sprintf("| such a file with its aliases written out | %d values or %d MiB |", maxExpandedNodes, maxExpandedBytes>>20),
 		fmt.Sprintf("| nesting in such a file | %d levels |", maxDepth),
 		fmt.Sprintf("| the cost of one CEL condition | %d |", conditionCostLimit),

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 func TestShortForms(t *testing.T) {
@@ -120,7 +122,7 @@ func TestOwnScenarioWinsOverABuiltin(t *testing.T) {
 		"matrix.yaml": "{scenarios: ./own.yaml, addons: {mine: {chart: chart}}, profiles: {other: {scenarios: ./install.yaml}}}",
 	})
 	for named, want := range map[string]string{"install": "install.yaml", "basic": "install.yaml", "restart": "own.yaml"} {
-		equal(t, named, shortPath(mustPlan(t, Selection{Scenarios: list(named)})[0].Scenario.Path), want)
+		equal(t, named, manifest.ShortPath(mustPlan(t, Selection{Scenarios: list(named)})[0].Scenario.Path), want)
 	}
 	refused(t, Selection{Scenarios: list("twin.yaml")}, `is called "install", which is taken`)
 }

@@ -131,20 +131,41 @@ func (c Client) Create(ctx context.Context, o Object) error {
 	return err
 }
 
-// DryRun takes a create, an update or a delete through admission, and changes nothing.
-func (c Client) DryRun(ctx context.Context, o Object, operation admissionv1.OperationType) (err error) {
+// A DryRun is a write that goes through validation and admission, and changes nothing.
+type DryRun struct {
+	Object Object
+	// Operation is a create unless it is an update or a delete.
+	Operation   admissionv1.OperationType
+	Subresource string
+	// Unchanged makes an update an empty patch, which needs only the object's name.
+	Unchanged bool
+	// FieldValidation is for a create. Empty means the API server's default.
+	FieldValidation string
+}
+
+// Send returns the API server's refusal, if there is one.
+func (d DryRun) Send(ctx context.Context, cluster dynamic.Interface) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	dry := []string{metav1.DryRunAll}
-	switch operation {
-	case admissionv1.Update:
-		_, err = c.of(o).Update(ctx, o.Unstructured, metav1.UpdateOptions{DryRun: dry})
-	case admissionv1.Delete:
-		err = c.of(o).Delete(ctx, o.GetName(), metav1.DeleteOptions{DryRun: dry})
+	o := d.Object
+	client := cluster.Resource(o.Resource.GVR()).Namespace(o.GetNamespace())
+	dry, subresource := []string{metav1.DryRunAll}, strings.Fields(d.Subresource)
+	switch {
+	case d.Operation == admissionv1.Update && d.Unchanged:
+		_, err = client.Patch(ctx, o.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{DryRun: dry}, subresource...)
+	case d.Operation == admissionv1.Update:
+		_, err = client.Update(ctx, o.Unstructured, metav1.UpdateOptions{DryRun: dry}, subresource...)
+	case d.Operation == admissionv1.Delete:
+		err = client.Delete(ctx, o.GetName(), metav1.DeleteOptions{DryRun: dry}, subresource...)
 	default:
-		_, err = c.of(o).Create(ctx, o.Unstructured, metav1.CreateOptions{DryRun: dry})
+		_, err = client.Create(ctx, o.Unstructured, metav1.CreateOptions{DryRun: dry, FieldValidation: d.FieldValidation}, subresource...)
 	}
 	return err
+}
+
+// DryRun sends a create, an update or a delete of a whole object as a DryRun.
+func (c Client) DryRun(ctx context.Context, o Object, operation admissionv1.OperationType) error {
+	return DryRun{Object: o, Operation: operation}.Send(ctx, c.cluster.Dynamic)
 }
 
 // Put creates an object or merges it into the one that is there. Unlike server-side apply, that works on every version.

@@ -10,7 +10,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
@@ -88,7 +89,12 @@ func (t *Trial) policyRefusal(ctx context.Context, template corev1.PodTemplateSp
 	pod := &corev1.Pod{Spec: template.Spec}
 	pod.Name, pod.Labels, pod.Annotations = evidence.ProbePrefix+"-test", template.Labels, template.Annotations
 	pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount = "", "" // Helm may have yet to create it
-	_, err := t.Cluster.Client.CoreV1().Pods(namespace).Create(ctx, pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	pod.APIVersion = "v1"
+	pod.Kind = "Pod"
+	pod.Namespace = namespace
+	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(pod) // every Pod has that form
+	sent := Object{&unstructured.Unstructured{Object: content}, evidence.Resource{APIVersion: "v1", Name: "pods"}}
+	err := DryRun{Object: sent}.Send(ctx, t.Cluster.Dynamic)
 	if err == nil || !byPolicy.MatchString(err.Error()) {
 		return ""
 	}

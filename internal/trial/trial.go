@@ -69,7 +69,8 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *r
 		Subject: subject, Cluster: c, Redactor: redactor, Objects: Client{cluster: c, redactor: redactor},
 		Target: subject.Current.Target(c.Config), Installed: Release{Package: subject.Current},
 	}
-	t.Target.NoPods, t.Target.Prerequisite, t.Target.Downloading = !c.Can(evidence.RunsPods), subject.Prerequisite, c.Mirror.Busy
+	t.Target.NoPods = !c.Can(evidence.RunsPods)
+	t.Target.Downloading = c.Mirror.Busy
 	t.Target.Run = t.runInstaller
 	t.facts.Addon = evidence.Addon{
 		Release: t.Target.Release, Namespace: t.Target.Namespace, Intercepts: subject.Cell.Intercepts, Prerequisite: subject.Prerequisite,

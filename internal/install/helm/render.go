@@ -28,7 +28,7 @@ type Chart struct {
 
 // A Scope is what templates see beside the values.
 type Scope struct {
-	Release    Release
+	Release    ReleaseOptions
 	Kubernetes *version.Info
 	// Lookup is the cluster that `lookup` sees, if any.
 	Lookup *rest.Config
@@ -37,8 +37,8 @@ type Scope struct {
 	served, added []string
 }
 
-// A Release has the fields of Helm's ReleaseOptions.
-type Release struct {
+// ReleaseOptions has the fields of Helm's type of that name.
+type ReleaseOptions struct {
 	Name, Namespace      string
 	Revision             int
 	IsUpgrade, IsInstall bool
@@ -60,7 +60,7 @@ type Templater interface {
 
 // Template implements Templater.
 func (i Installer) Template(s *install.Session, p *install.Package, kubernetes *version.Info, apis []string) install.Render {
-	release := Release{Name: s.Release, Namespace: s.Namespace, Revision: 1, IsInstall: true}
+	release := ReleaseOptions{Name: s.Release, Namespace: s.Namespace, Revision: 1, IsInstall: true}
 	return i.render(s, p, false, func() (Scope, error) { return Scope{Release: release, Kubernetes: kubernetes, added: apis}, nil })
 }
 
@@ -81,7 +81,7 @@ func (i Installer) Render(s *install.Session, p *install.Package) install.Render
 // newScope describes an upgrade from a revision or, from 0, an install.
 func newScope(s *install.Session, from int) (scope Scope, err error) {
 	scope = Scope{
-		Release: Release{Name: s.Release, Namespace: s.Namespace, Revision: from + 1, IsInstall: from == 0, IsUpgrade: from > 0},
+		Release: ReleaseOptions{Name: s.Release, Namespace: s.Namespace, Revision: from + 1, IsInstall: from == 0, IsUpgrade: from > 0},
 		Lookup:  s.Config,
 	}
 	if scope.Kubernetes, err = s.ServerVersion(); err == nil {
