@@ -10,7 +10,7 @@ import (
 )
 
 func cleanCommand(l lab) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:               "clean",
 		Short:             "Remove the clusters that Seatrial kept or left behind",
 		Example:           "  seatrial clean",
@@ -28,4 +28,6 @@ func cleanCommand(l lab) *cobra.Command {
 			return labError(errors.Join(err, show(cmd, b.String())))
 		},
 	}
+	new(request).addFlags(cmd)
+	return cmd
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func explainCommand() *cobra.Command {
@@ -24,8 +25,8 @@ func explainCommand() *cobra.Command {
 			if page, ok := cause.Page(args[0]); ok {
 				return show(cmd, page)
 			}
-			return fmt.Errorf("unknown cause %q; the nearest is %s, and 'seatrial explain' lists them all",
-				args[0], nearest(args[0], cause.IDs()))
+			nearest, _ := spec.Nearest(args[0], cause.IDs())
+			return fmt.Errorf("unknown cause %q; the nearest is %s, and 'seatrial explain' lists them all", args[0], nearest)
 		},
 	}
 }

@@ -109,6 +109,7 @@ Kubernetes version that it claims. Where it does not, Seatrial names the cause.`
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
+	root.InitDefaultVersionFlag() // so that the -v of "seatrial -v run" is not taken to have the value run
 	root.SetVersionTemplate("seatrial {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())

@@ -16,7 +16,8 @@ func checkOptions(o run.Options) error {
 	p, found := providers.Lookup(o.Provider)
 	switch names := providers.Names(); {
 	case !found:
-		return fmt.Errorf("--provider %q: want one of %s; the nearest is %s", o.Provider, strings.Join(names, ", "), nearest(o.Provider, names))
+		nearest, _ := spec.Nearest(o.Provider, names)
+		return fmt.Errorf("--provider %q: want one of %s; the nearest is %s", o.Provider, strings.Join(names, ", "), nearest)
 	case o.Parallel < 0:
 		return fmt.Errorf("--parallel %d: want 1 or more, or 0 to fit the host", o.Parallel)
 	case o.Repeat < 0:

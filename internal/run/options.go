@@ -109,7 +109,7 @@ var Flags = []Flag{
 		Usage: "keep the cluster of a failed cell, until 'seatrial clean'", LastWins: true, OfProvider: true},
 	{Name: "budget", In: "explore", Field: func(o *Options) any { return &o.Budget },
 		Usage: "stop after `DURATION`, such as 10m, and list what was not reached"},
-	{Name: "verbose", Short: "v", Go: "Verbose", In: "init doctor " + planning, Field: func(o *Options) any { return &o.Verbose },
+	{Name: "verbose", Short: "v", Go: "Verbose", In: "init doctor clean " + planning, Field: func(o *Options) any { return &o.Verbose },
 		Usage: "write a redacted debug log to standard error", NotAgain: true},
 }
 

@@ -61,7 +61,7 @@ func (p position) errorf(format string, args ...any) error {
 func (p position) unknown(what, name string, valid []string) error {
 	const listed = 12
 	valid = slices.Compact(slices.Sorted(slices.Values(valid)))
-	best, near := nearest(name, valid)
+	best, near := Nearest(name, valid)
 	switch {
 	case len(valid) == 0:
 		return p.errorf("unknown %s %q: there is none to choose from", what, name)
@@ -73,8 +73,8 @@ func (p position) unknown(what, name string, valid []string) error {
 	return p.errorf("unknown %s %q; choose from %s", what, name, strings.Join(valid, ", "))
 }
 
-// nearest returns the valid name that is most like name, and whether it is near enough to be what was meant.
-func nearest(name string, valid []string) (best string, near bool) {
+// Nearest returns the valid name that is most like name, and whether it is near enough to be what was meant.
+func Nearest(name string, valid []string) (best string, near bool) {
 	const longest = 100
 	name = strings.ToLower(name[:min(len(name), longest)])
 	least := 0
@@ -125,7 +125,7 @@ func misspelt(path string) (wrong, right string) {
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	if best, near := nearest(filepath.Base(path), names); near && best != filepath.Base(path) {
+	if best, near := Nearest(filepath.Base(path), names); near && best != filepath.Base(path) {
 		return filepath.Base(path), best
 	}
 	return "", ""
