@@ -1,9 +1,5 @@
 #!/bin/bash
-# Runs the project's release of actionlint on the workflows, and on those in docs/ci.md.
+# Runs the project's release of actionlint on its workflows, and on those that init writes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-program=$(hack/tool.sh actionlint 1.7.12 actionlint)
-examples=$(mktemp -d) && trap 'rm -rf "$examples"' EXIT
-
-awk -v dir="$examples" '/^```/ {file = ""} sub(/^# \.github\/workflows\//, "") {file = dir "/" $0; next} file {print >file}' docs/ci.md
-"$program" .github/workflows/*.yaml "$examples"/*.yaml
+"$(hack/tool.sh actionlint 1.7.12 actionlint)" .github/workflows/*.yaml examples/ci/.github/workflows/*.yaml

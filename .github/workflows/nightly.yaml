@@ -24,7 +24,7 @@ jobs:
         uses: ./
         with:
           command: plan
-          args: ${{ env.SELECTION }}
+          args: ${{ env.SELECTION }} --job-time 30m
       - uses: actions/setup-go@v7
         with: {go-version-file: go.mod}
       - run: make fixtures
@@ -49,7 +49,7 @@ jobs:
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: shard-${{ matrix.k8s }}
+          name: shard-${{ strategy.job-index }}
           path: seatrial-out
           overwrite: true
 

@@ -57,8 +57,6 @@ func TestExamplesLoad(t *testing.T) {
 				checkCommands(t, text)
 			case file == "matrix.yaml":
 				checkMatrix(t, text)
-			case strings.HasPrefix(file, ".github/"):
-				checkWorkflow(t, text)
 			case file == "" || !strings.Contains(read(t, file), text):
 				t.Errorf("%s: this example is not part of the file %q:\n%s", page, file, text)
 			}
@@ -82,13 +80,6 @@ func checkCommands(t *testing.T, text string) {
 	}
 }
 
-// unreleased is the history of a project that has had no release.
-type unreleased struct{ spec.History }
-
-func (unreleased) LastRelease(_, _ []string) (spec.Previous, error) {
-	return spec.Previous{None: "it is new"}, nil
-}
-
 func checkMatrix(t *testing.T, text string) {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "matrix.yaml")
@@ -97,7 +88,7 @@ func checkMatrix(t *testing.T, text string) {
 		t.Fatal(err)
 	}
 	for _, profile := range slices.AppendSeq([]string{""}, maps.Keys(load[outline](t, text).Profiles)) {
-		if cells, err := spec.Plan(spec.Selection{File: file, Profile: profile, History: unreleased{}}); len(cells) == 0 {
+		if cells, err := spec.Plan(spec.Selection{File: file, Profile: profile, History: unasked{}}); len(cells) == 0 {
 			t.Errorf("the profile %q has no cells: %v\n%s", profile, err, text)
 		}
 	}

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,37 +17,46 @@ import (
 
 func planCommand() *cobra.Command {
 	var (
-		r      request
-		format string
+		r       request
+		format  string
+		jobTime time.Duration
 	)
-	formats := map[string]func(io.Writer, []spec.Cell) error{"text": planText, "json": planJSON, "github": planGitHub}
+	formats := map[string]func(io.Writer, []spec.Cell, spec.Pace) error{"text": planText, "json": planJSON}
 	cmd := &cobra.Command{
 		Use:   "plan [SOURCE...]",
 		Short: "List the cells that run would test, without making a cluster",
 		Example: `  seatrial plan --profile nightly
   seatrial plan ./chart --k8s 1.30-latest --format json
-  echo "matrix=$(seatrial plan --format github)" >> "$GITHUB_OUTPUT"`,
+  echo "matrix=$(seatrial plan --format github --job-time 30m)" >> "$GITHUB_OUTPUT"`,
 		RunE: func(cmd *cobra.Command, sources []string) error {
 			write, ok := formats[format]
-			if !ok {
+			if !ok && format != "github" {
 				return fmt.Errorf("--format %q: want text, json or github", format)
 			}
 			if format == "github" && r.Selection.Shard != "" {
 				return errors.New("--shard: --format github deals out the shards itself")
 			}
+			if cmd.Flags().Changed("job-time") && (format != "github" || jobTime <= 0) {
+				return errors.New("--job-time goes with --format github, and takes a time such as 30m")
+			}
 			cells, err := r.plan(cmd, sources)
 			if err != nil {
 				return err
 			}
-			return labError(write(cmd.OutOrStdout(), cells))
+			if format == "github" {
+				return planGitHub(cmd.OutOrStdout(), cmd.ErrOrStderr(), cells, r.Pace(), jobTime)
+			}
+			return labError(write(cmd.OutOrStdout(), cells, r.Pace()))
 		},
 	}
 	r.addFlags(cmd)
-	cmd.Flags().StringVar(&format, "format", "text", "`FORMAT` is text, json, or github for a job matrix by version")
+	cmd.Flags().StringVar(&format, "format", "text", "`FORMAT` is text, json, or github for a job matrix")
+	cmd.Flags().DurationVar(&jobTime, "job-time", 0,
+		"with --format github, make jobs that take about `DURATION` (default one for each version, and more where they would exceed an hour)")
 	return cmd
 }
 
-func planText(w io.Writer, cells []spec.Cell) error {
+func planText(w io.Writer, cells []spec.Cell, pace spec.Pace) error {
 	var b strings.Builder
 	b.WriteString("ADD-ON\tKUBERNETES\tSCENARIO\n")
 	idle := 0
@@ -64,6 +72,9 @@ func planText(w io.Writer, cells []spec.Cell) error {
 		b.WriteString("\n")
 	}
 	fmt.Fprintf(&b, "\n%d to run, %d not applicable\n", len(cells)-idle, idle)
+	if idle < len(cells) {
+		fmt.Fprintf(&b, "That takes about %s on this machine.\n", about(pace.Estimate(cells)))
+	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	if _, err := io.WriteString(table, b.String()); err != nil {
 		return err
@@ -71,7 +82,7 @@ func planText(w io.Writer, cells []spec.Cell) error {
 	return table.Flush()
 }
 
-func planJSON(w io.Writer, cells []spec.Cell) error {
+func planJSON(w io.Writer, cells []spec.Cell, pace spec.Pace) error {
 	type cell struct {
 		report.Key
 		NotApplicable string `json:"notApplicable,omitempty"`
@@ -85,28 +96,8 @@ func planJSON(w io.Writer, cells []spec.Cell) error {
 	}
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")
-	return enc.Encode(map[string][]cell{"cells": list})
-}
-
-// planGitHub writes a job matrix on one line, as $GITHUB_OUTPUT needs it. Shards take the versions
-// on which a cell applies in turn, so with as many shards as those each job has one.
-func planGitHub(w io.Writer, cells []spec.Cell) error {
-	type job struct {
-		K8s   string `json:"k8s"`
-		Shard string `json:"shard"`
-	}
-	byMinor := map[int]string{}
-	for _, c := range cells {
-		if c.NotApplicable == "" {
-			byMinor[c.Kubernetes.Minor] = c.Kubernetes.String()
-		}
-	}
-	if len(byMinor) == 0 && len(cells) > 0 { // One job must say that nothing was tested.
-		byMinor[0] = cells[0].Kubernetes.String()
-	}
-	jobs := []job{}
-	for i, minor := range slices.Sorted(maps.Keys(byMinor)) {
-		jobs = append(jobs, job{byMinor[minor], fmt.Sprintf("%d/%d", i+1, len(byMinor))})
-	}
-	return json.NewEncoder(w).Encode(map[string][]job{"include": jobs})
+	return enc.Encode(struct {
+		Cells            []cell `json:"cells"`
+		EstimatedSeconds int    `json:"estimatedSeconds"`
+	}{list, int(pace.Estimate(cells).Seconds())})
 }

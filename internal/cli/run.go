@@ -35,6 +35,9 @@ cell could not be judged, nothing was tested, or a release does not qualify.`,
 		Annotations: map[string]string{runsCells: "true"},
 		RunE: func(cmd *cobra.Command, sources []string) error {
 			return r.perform(cmd, sources, func(cells []spec.Cell) (report.Report, error) {
+				if spec.Applicable(cells) > 0 {
+					cmd.PrintErrln("To run: " + size(cells, r.Pace()) + ".")
+				}
 				return l.cells(cmd.Context(), cells, r.Options)
 			})
 		},

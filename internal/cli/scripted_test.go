@@ -20,7 +20,7 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// scriptedCells prints its options, gives the cells the verdicts in $VERDICTS, and ends as $END says.
+// scriptedCells prints its options, gives the cells the verdicts in $VERDICTS or each $EVERY_VERDICT, and ends as $END says.
 func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (report.Report, error) {
 	fmt.Printf("out=%s node=%s offline=%t images=%q mirror=%s parallel=%d shuffle=%d fresh=%t keep=%t\n",
 		o.Out, o.NodeImage, o.Offline, o.ImageDirs, o.Mirror, o.Parallel, o.Shuffle, o.Fresh, o.KeepFailed)
@@ -30,7 +30,7 @@ func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (repor
 	klog.Warning("client-go has no context")
 	part, err := o.Selection.Part()
 	r := report.Report{Plan: report.Plan(part)}
-	for i, verdict := range strings.Fields(os.Getenv("VERDICTS")) {
+	for i, verdict := range strings.Fields(os.Getenv("VERDICTS") + strings.Repeat(" "+os.Getenv("EVERY_VERDICT"), len(cells))) {
 		o.Observer.Step(i, cells[i], "installing")
 		result := scriptedResult(cells[i], report.Verdict(verdict))
 		dir := filepath.Join(o.Out, result.Evidence)

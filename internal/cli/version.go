@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"runtime/debug"
+	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"github.com/spf13/cobra"
 )
 
@@ -39,4 +41,19 @@ func version() string {
 		}
 	}
 	return unknown
+}
+
+// revision returns the tag or the commit that this program was built from, or "" if it does not know.
+func revision() string {
+	if v, err := semver.StrictNewVersion(strings.TrimPrefix(version(), "v")); err == nil && v.Prerelease()+v.Metadata() == "" {
+		return "v" + v.String()
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return setting.Value
+			}
+		}
+	}
+	return ""
 }

@@ -33,9 +33,9 @@ type ctConfig struct {
 
 	// path is the file, and project the folder that its paths start from.
 	path, project string
-	// timeout, set and unused come from the arguments for Helm.
-	timeout     string
-	set, unused []string
+	// timeout, set, valuesFiles and unused come from the arguments for Helm.
+	timeout                  string
+	set, valuesFiles, unused []string
 }
 
 // A commaList is a list, which chart-testing also takes as one text with commas.
@@ -86,10 +86,11 @@ func (c *ctConfig) parseHelmArgs() error {
 	flags.ParseErrorsAllowlist.UnknownFlags = true
 	timeout := flags.Duration("timeout", 0, "")
 	flags.StringArrayVar(&c.set, "set", nil, "")
+	flags.StringSliceVarP(&c.valuesFiles, "values", "f", nil, "")
 	args := strings.Fields(c.HelmExtraArgs + " " + c.HelmExtraSetArgs)
 	for _, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
-		if strings.HasPrefix(name, "-") && !slices.Contains([]string{"--timeout", "--set", "--wait", "--debug"}, name) {
+		if strings.HasPrefix(name, "-") && !slices.Contains([]string{"--timeout", "--set", "--values", "-f", "--wait", "--debug"}, name) {
 			c.unused = append(c.unused, name)
 		}
 	}
@@ -131,6 +132,9 @@ func (c *ctConfig) settings() []string {
 		if pair[1] != "" {
 			lines = append(lines, pair[0]+": "+scalar(pair[1]))
 		}
+	}
+	if c.valuesFiles != nil {
+		lines = append(lines, "valuesFiles: ["+strings.Join(c.valuesFiles, ", ")+"]")
 	}
 	if c.Upgrade {
 		lines = append(lines, "upgradeFrom: previous")

@@ -38,6 +38,8 @@ func (s *search) matrix(found []*addon) (string, error) {
 		claimed = claimed.Union(a.Claim)
 		s.others = slices.DeleteFunc(s.others, func(path string) bool { return path == a.home })
 	}
+	bootable := slices.DeleteFunc(slices.Clone(claimed), func(r versions.Release) bool { return r.NeedsCgroupV1 })
+	hasVariants := slices.ContainsFunc(listed, func(a *addon) bool { return a.HasCIValues })
 	t, err := template.New("matrix").Funcs(template.FuncMap{
 		"relative": s.relative, "scalar": scalar, "plain": report.Plain, "versions": openEnded, "ciValues": s.ciPattern,
 	}).Parse(matrixTemplate)
@@ -46,12 +48,14 @@ func (s *search) matrix(found []*addon) (string, error) {
 	}
 	var text strings.Builder
 	err = t.Execute(&text, struct {
-		Addons  []*addon
-		Notes   []string
-		Claimed versions.Set
+		Addons []*addon
+		Notes  []string
+		// Claimed is what any add-on claims, and Bootable the part of it that a host with cgroup v2 can run.
+		Claimed, Bootable versions.Set
+		HasVariants       bool
 		// Terse leaves out the advice that would be repeated for each of many add-ons.
 		Terse bool
-	}{listed, s.notes(), claimed, len(listed) > 6})
+	}{listed, s.notes(), claimed, bootable, hasVariants, len(listed) > 6})
 	return text.String(), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -54,6 +55,12 @@ func (s *search) followCT() error {
 	}
 	if len(named) > 0 || ct.project == s.root && s.charts != nil {
 		s.ct = ct
+	}
+	for i, file := range ct.valuesFiles {
+		if filepath.IsLocal(file) {
+			file = s.relative(filepath.Join(ct.project, file))
+		}
+		ct.valuesFiles[i] = scalar(file)
 	}
 	return nil
 }

@@ -13,33 +13,44 @@ import (
 	"github.com/seatrial/seatrial/internal/source"
 )
 
-// Write looks at and below path, and writes a matrix to file, which must not exist. It returns the matrix's text.
+// A Matrix is the text of a first matrix, and the defects that were seen while it was made.
+type Matrix struct {
+	Text     string
+	Warnings []string
+}
+
+// Write looks at and below path, and writes a matrix to file, which must not exist.
 // The fetcher gets the dependencies that a chart does not hold.
-func Write(ctx context.Context, fetcher *source.Fetcher, path, file string) (string, error) {
+func Write(ctx context.Context, fetcher *source.Fetcher, path, file string) (m Matrix, err error) {
 	if _, err := os.Lstat(file); err == nil {
-		return "", errExists(file)
+		return m, errExists(file)
 	}
 	if strings.Contains(path, "://") {
-		return "", fmt.Errorf("%s is an address, and init reads a file or folder; 'seatrial run' takes an address with no matrix", path)
+		return m, fmt.Errorf("%s is an address, and init reads a file or folder; 'seatrial run' takes an address with no matrix", path)
 	}
 	dir, err := filepath.Abs(filepath.Dir(file))
 	if err != nil {
-		return "", err
+		return m, err
 	}
 	root, err := filepath.Abs(path)
 	if err != nil {
-		return "", err
+		return m, err
 	}
 	s := &search{fetcher: fetcher, matrixDir: dir, root: root, absolute: filepath.IsAbs(path)}
 	addons, err := s.find(ctx)
 	if err != nil {
-		return "", err
+		return m, err
 	}
-	text, err := s.matrix(addons)
+	m.Text, err = s.matrix(addons)
 	if err = errors.Join(err, ctx.Err()); err != nil {
-		return "", err
+		return m, err
 	}
-	return text, create(file, text)
+	for _, a := range addons {
+		if a.Warning != "" {
+			m.Warnings = append(m.Warnings, a.Name+": "+a.Warning)
+		}
+	}
+	return m, create(file, m.Text)
 }
 
 func errExists(file string) error {

@@ -25,7 +25,8 @@ func TestProjects(t *testing.T) {
 	initialise := func(ts *testscript.TestScript, refused bool, args []string) {
 		file := ts.MkAbs("matrix.yaml")
 		ts.Check(os.RemoveAll(file))
-		text, err := Write(t.Context(), fetcher, ts.MkAbs(args[0]), file)
+		matrix, err := Write(t.Context(), fetcher, ts.MkAbs(args[0]), file)
+		text := matrix.Text
 		if (err != nil) != refused {
 			ts.Fatalf("got the error %v, and:\n%s", err, text)
 		}

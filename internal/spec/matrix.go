@@ -42,6 +42,9 @@ type block struct {
 	Kubernetes versions.Set `yaml:"kubernetes"`
 	// Scenarios lists names, groups and files.
 	Scenarios []word `yaml:"scenarios"`
+	// VariantScenarios takes the place of this block's Scenarios for variants, and [] leaves them out.
+	// With variantsOnly, the first variant stands for the add-on.
+	VariantScenarios []word `yaml:"variantScenarios"`
 }
 
 func (m *matrix) check(at position) error {
@@ -82,7 +85,7 @@ func newLibrary(m matrix, scenarios []word) (*library, error) {
 	var errs problems
 	errs.add(l.scenarios.load(&l.scenarios.grouped, m.Scenarios))
 	for _, b := range m.blocks() {
-		scenarios = append(scenarios, b.Scenarios...)
+		scenarios = slices.Concat(scenarios, b.Scenarios, b.VariantScenarios)
 	}
 	if errs.add(l.scenarios.load(&l.scenarios.others, scenarios)); len(errs) > 0 {
 		return nil, errs

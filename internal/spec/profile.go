@@ -47,7 +47,7 @@ func (l *library) choose(profileName string, flags block) ([]pick, error) {
 		switch named := []word{w}; {
 		case slices.ContainsFunc(picks, func(c pick) bool { return c.namedBy(named) }):
 		case implicit:
-			outside, err := l.combine(block{named, flags.Kubernetes, flags.Scenarios}.over(p.block), nil)
+			outside, err := l.combine(block{named, flags.Kubernetes, flags.Scenarios, nil}.over(p.block), nil)
 			if err != nil {
 				return nil, err
 			}
@@ -99,7 +99,13 @@ func (l *library) narrow(p *profile, flags block, wanted []target) (picks []pick
 
 // over fills the lists that b lacks from base.
 func (b block) over(base block) block {
-	return block{replaced(base.Addons, b.Addons), replaced(base.Kubernetes, b.Kubernetes), replaced(base.Scenarios, b.Scenarios)}
+	b.Addons = replaced(base.Addons, b.Addons)
+	b.Kubernetes = replaced(base.Kubernetes, b.Kubernetes)
+	if b.Scenarios == nil {
+		b.Scenarios = base.Scenarios
+		b.VariantScenarios = replaced(base.VariantScenarios, b.VariantScenarios)
+	}
+	return b
 }
 
 var errTooManyCells = fmt.Errorf("the selection has more than the limit of %d cells", maxCells)
@@ -113,7 +119,11 @@ func (l *library) combine(b block, filter func([]target) []target) (picks []pick
 	if err != nil {
 		return nil, err
 	}
-	scenarios, err := l.scenarios.expand(b.Scenarios)
+	ofAddons, err := l.scenarios.expand(b.Scenarios)
+	if err != nil {
+		return nil, err
+	}
+	ofVariants, err := l.scenarios.expand(replaced(b.Scenarios, b.VariantScenarios))
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +131,10 @@ func (l *library) combine(b block, filter func([]target) []target) (picks []pick
 		targets = filter(targets)
 	}
 	for _, t := range targets {
+		scenarios := ofVariants
+		if l.standsForAddon(t) {
+			scenarios = ofAddons
+		}
 		releases := b.Kubernetes
 		if releases == nil {
 			ls, err := l.layersOf(position{}, t)

@@ -3,12 +3,8 @@ package spec
 import (
 	"flag"
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/seatrial/seatrial/internal/versions"
 )
 
 const profilesYAML = `
@@ -107,30 +103,4 @@ func parseArgs(t *testing.T, args []string) (s Selection) {
 		t.Fatal(err)
 	}
 	return s
-}
-
-func TestShardsPartitionThePlan(t *testing.T) {
-	project(t, files{"matrix.yaml": profilesYAML, "own.yaml": scenarioYAML})
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 15 {
-		releases := slices.DeleteFunc(versions.All(), func(r versions.Release) bool { return r.Minor != 30 && random.IntN(4) > 0 })
-		s := Selection{Kubernetes: versions.Set(releases).String(), Scenarios: list("install upgrade")}
-		whole, count := mustPlan(t, s), 1+random.IntN(6)
-		owner := map[int]int{}
-		for index := 1; index <= count; index++ {
-			s.Shard = fmt.Sprintf("%d/%d", index, count)
-			part, own := mustPlan(t, s), 0
-			for _, c := range part {
-				if owner[c.Kubernetes.Minor] == 0 {
-					owner[c.Kubernetes.Minor], own = index, own+1
-				}
-			}
-			want := slices.DeleteFunc(slices.Clone(whole), func(c Cell) bool { return owner[c.Kubernetes.Minor] != index })
-			equal(t, s.Shard, listed(part), listed(want))
-			if fair := len(releases) / count; own != fair && own != fair+1 {
-				t.Errorf("shard %s has %d of %d versions", s.Shard, own, len(releases))
-			}
-		}
-		equal(t, "versions in any shard", len(owner), len(releases))
-	}
 }

@@ -50,6 +50,12 @@ func (l *library) expandAddons(words []word) ([]target, error) {
 	return targets, errs.err()
 }
 
+// standsForAddon reports whether t is the add-on itself, or the first variant of one that runs only as variants.
+func (l *library) standsForAddon(t target) bool {
+	a := l.matrix.Addons[name(t.addon)]
+	return t.variant == "" || a.VariantsOnly && len(a.Variants) > 0 && t.variant == namesOf(a.Variants)[0]
+}
+
 func (l *library) layersOf(at position, t target) (layers, error) {
 	s, err := l.stack(l.matrix.Addons[name(t.addon)], true)
 	if err != nil {
