@@ -57,6 +57,7 @@ seatrial-merge-request:
 seatrial-nightly:
   extends: [.seatrial-nightly, .seatrial-docker]
   needs: [seatrial-program, seatrial-image]
+  parallel: 4
   timeout: 2h
   script:
     - tools=$(mktemp -d) && mv .seatrial/* "$tools"
@@ -71,7 +72,7 @@ seatrial-nightly:
 seatrial-release:
   extends: [.seatrial-release, .seatrial-docker]
   needs: [seatrial-program, seatrial-image]
-  parallel: 3
+  parallel: 4
   timeout: 2h
   script:
     - tools=$(mktemp -d) && mv .seatrial/* "$tools"

@@ -35,7 +35,7 @@ func newPipeline(t *testing.T, system string) *pipeline {
 		printf '#!/bin/sh\n[ "$1" = build ] || echo image >"$3"\n' >"$TOOLS/docker"
 		printf '#!/bin/sh\nmkdir -p "$GOBIN" && cp "$TOOLS/seatrial" "$GOBIN"\n' >"$TOOLS/go"
 		chmod +x "$TOOLS"/*
-		echo 'kubeVersion: ">=1.33.0-0"' >>chart/Chart.yaml
+		echo 'kubeVersion: ">=1.29.0-0"' >>chart/Chart.yaml
 		sed -i.old 's,seatrial.local/probe,example.com/greeter,' chart/values.yaml chart/templates/* && rm chart/*.old chart/templates/*.old
 		mkdir chart/ci && touch Dockerfile chart/ci/ha-values.yaml
 		git init --quiet && git config user.name test && git config user.email test@example.com
@@ -80,14 +80,16 @@ func (p *pipeline) wantEveryCell(dir, profile string) {
 // wantExample compares a file with its copy in examples/ci, to which the manual leads.
 func (p *pipeline) wantExample(name string) string {
 	p.Helper()
-	text := regexp.MustCompile(`seatrial@\S+`).ReplaceAllString(p.bash(p.project, "cat "+name), "seatrial@"+unknownRevision)
+	written := p.bash(p.project, "cat "+name)
+	text := regexp.MustCompile(`seatrial@\S+`).ReplaceAllString(written, "seatrial@"+unknownRevision)
+	text = regexp.MustCompile(`parallel: \d+`).ReplaceAllString(text, "parallel: 4") // which grows with each version and scenario
 	if path := filepath.Join("../../examples/ci", name); *update {
 		p.check(cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)))
 	}
 	if text != read(p.T, "examples/ci/"+name) {
 		p.Errorf("examples/ci/%s is not what init writes: run this test with -update", name)
 	}
-	return text
+	return written
 }
 
 type githubStep struct {
