@@ -40,6 +40,8 @@ type addon struct {
 
 	// home is the package's folder.
 	home string
+	// parts are the folders of a chart's local dependencies.
+	parts []string
 	// pkg is nil if the package or a dependency could not be fetched.
 	pkg *install.Package
 	// set holds the values that the matrix gives a chart, as for --set.

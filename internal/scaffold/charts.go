@@ -29,16 +29,24 @@ func readChart(path string) chart {
 
 func (c chart) version() *semver.Version { return cmp.Or(c.Semver(), &semver.Version{}) }
 
+// parts returns the folders of the chart's local dependencies.
+func (c chart) parts() (paths []string) {
+	for _, dependency := range c.Dependencies {
+		if part, ok := strings.CutPrefix(dependency.Repository, "file://"); ok {
+			paths = append(paths, filepath.Join(c.path, part))
+		}
+	}
+	return paths
+}
+
 // pickCharts returns the newest chart of each name. It leaves out libraries, and charts that are only a part of another.
 func (s *search) pickCharts(ctx context.Context) (addons []*addon) {
 	var charts []chart
 	parts := map[string]bool{}
 	for _, path := range s.charts {
 		c := readChart(path)
-		for _, dependency := range c.Dependencies {
-			if part, ok := strings.CutPrefix(dependency.Repository, "file://"); ok {
-				parts[filepath.Join(path, part)] = true
-			}
+		for _, part := range c.parts() {
+			parts[part] = true
 		}
 		switch {
 		case c.Type == "library":
@@ -56,12 +64,19 @@ func (s *search) pickCharts(ctx context.Context) (addons []*addon) {
 			s.others = append(s.others, c.path)
 			continue
 		}
-		// A dependency with a workload of its own can be installed alone, and chart-testing installs every chart.
-		if a := s.openChart(ctx, c); !parts[c.path] || a.runs() || s.ct != nil {
-			addons = append(addons, a)
-		}
+		addons = append(addons, s.openChart(ctx, c))
 	}
-	return addons
+	for _, a := range addons {
+		// Where a switch would bring in a chart of CRDs that is published too, users install that first.
+		if !slices.ContainsFunc(addons, func(part *addon) bool { return part.onlyCRDs() && slices.Contains(a.parts, part.home) }) {
+			a.switchOnCRDs()
+		}
+		a.addVariants()
+	}
+	// A dependency with a workload of its own can be installed alone, and chart-testing installs every chart.
+	return slices.DeleteFunc(slices.Clone(addons), func(a *addon) bool {
+		return parts[a.home] && !a.runs() && s.ct == nil && !slices.ContainsFunc(addons, a.holdsCRDsOf)
+	})
 }
 
 func (s *search) openChart(ctx context.Context, c chart) *addon {
@@ -69,8 +84,7 @@ func (s *search) openChart(ctx context.Context, c chart) *addon {
 	a := s.open(ctx, "chart", allowed, c.path)
 	a.Why = why
 	a.name(c.Name)
-	a.switchOnCRDs()
-	a.addVariants()
+	a.parts = c.parts()
 	if s.ct != nil {
 		a.Settings = s.ct.settings()
 	}

@@ -12,8 +12,10 @@ var (
 	aside = []string{"vendor", "third_party", "node_modules", "docs", "hack", "seatrial-out"}
 	// fixtureFolder matches a name such as test-charts, e2e_tests, testdata2 or __fixtures__.
 	fixtureFolder = regexp.MustCompile(`(?i)testdata|fixture|(^|[-_.])(` +
-		`(unit|integration)?test(s|ing|utils?|cases?|charts?|files|assets|suites?)?|e2e|examples?|samples?|demos?|mocks?` +
+		`(unit|integration)?test(s|ing|utils?|cases?|charts?|files|assets|suites?)?|e2e|examples?|samples?|demos?|mocks?|snapshots|goldens?` +
 		`)\d*([-_.]|$)`)
+	// testOutput matches a file that a test compares its render with.
+	testOutput = regexp.MustCompile(`(?i)\.(snap|snapshot|golden|expected)\.`)
 	// chartShelves names the folders in which a chart is shipped, whatever it is called.
 	chartShelves = []string{"charts", "chart", "helm", "helm-charts", "deploy", "stable"}
 	// codeFolders hold a program's source. A package among it is one that the program embeds or tests with.

@@ -47,7 +47,8 @@ func (a *addon) require(entry, need string) {
 
 // holdsCRDsOf reports whether a is the chart that is published beside owner to hold its CRDs.
 func (a *addon) holdsCRDsOf(owner *addon) bool {
-	return a.onlyCRDs() && strings.HasPrefix(a.Name, owner.Name+"-crd") && !owner.has(isCRD)
+	belongs := strings.HasPrefix(a.Name, owner.Name+"-crd") || slices.Contains(owner.parts, a.home)
+	return belongs && a.onlyCRDs() && !owner.has(isCRD)
 }
 
 // inferRequires fills in the prerequisites of an add-on and of its variants.

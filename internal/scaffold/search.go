@@ -62,7 +62,7 @@ func (s *search) visit(name string, entry fs.DirEntry, err error) error {
 	case err != nil:
 		return fs.SkipDir // such as a container's volume, which only root may read
 	case !entry.IsDir():
-		if manifest.HasExtension(name) && !strings.HasPrefix(entry.Name(), ".") {
+		if manifest.HasExtension(name) && !strings.HasPrefix(entry.Name(), ".") && !testOutput.MatchString(entry.Name()) {
 			s.files[filepath.Dir(path)] = append(s.files[filepath.Dir(path)], path)
 		}
 	case name != "." && s.isAside(path):
