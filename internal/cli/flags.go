@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/run"
 )
 
@@ -49,10 +50,6 @@ func (r *request) addFlags(cmd *cobra.Command) {
 
 // row returns a flag's row, which is empty for one that belongs to a single command.
 func row(name string) run.Flag {
-	for _, f := range run.Flags {
-		if f.Name == name {
-			return f
-		}
-	}
-	return run.Flag{}
+	flag, _ := lists.Find(run.Flags, func(f run.Flag) bool { return f.Name == name })
+	return flag
 }

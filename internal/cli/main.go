@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
+	"github.com/seatrial/seatrial/internal/cluster/providers"
 	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/history"
 	"github.com/seatrial/seatrial/internal/install"
@@ -64,7 +65,7 @@ func labError(err error) error {
 func Main() int {
 	LimitMemory()
 	defer install.MuteHelm()()
-	return execute(lab{run.Cells, run.Prepare, run.Clean})
+	return execute(lab{run.Cells, run.Prepare, providers.Clean})
 }
 
 func execute(l lab) int {

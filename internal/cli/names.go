@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/seatrial/seatrial/addons"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -59,9 +60,7 @@ func addonNames(cmd *cobra.Command) (names []string) {
 }
 
 func versionNames(*cobra.Command) (names []string) {
-	for _, release := range versions.All() {
-		names = append(names, release.String())
-	}
+	names = lists.Map(versions.All(), versions.Release.String)
 	return append(names, "latest")
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // byRank puts errors before warnings, and root causes before their symptoms.
@@ -121,10 +122,7 @@ func merge(all []Finding) []Finding {
 		}
 	}
 	for i, m := range merged {
-		var others []string
-		for _, other := range m.Others {
-			others = append(others, other.Name)
-		}
+		others := lists.Map(m.Others, func(other evidence.Ref) string { return other.Name })
 		if len(others) > 0 {
 			merged[i].Message += " The same cause holds for " + some(others) + "."
 		}

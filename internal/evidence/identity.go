@@ -1,11 +1,12 @@
 package evidence
 
 import (
-	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // An Identity tells a defect from the others of its cause. It is the same in every run that meets the defect.
@@ -18,9 +19,7 @@ type Identity struct {
 
 // Within reports whether other has all the objects and details of id. A defect that is partly mended is within the whole.
 func (id Identity) Within(other Identity) bool {
-	within := func(some, all []string) bool {
-		return !slices.ContainsFunc(some, func(each string) bool { return !slices.Contains(all, each) })
-	}
+	within := func(some, all []string) bool { return len(lists.Without(some, all)) == 0 }
 	return within(id.Objects, other.Objects) && within(id.Details, other.Details) && (len(id.Details) > 0 || len(other.Details) == 0)
 }
 

@@ -7,6 +7,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // An Action is what an operation does to the release.
@@ -108,7 +110,7 @@ type Response struct {
 
 // CausesOf returns the causes of one type.
 func (r Response) CausesOf(kind metav1.CauseType) []metav1.StatusCause {
-	return slices.DeleteFunc(slices.Clone(r.Causes), func(c metav1.StatusCause) bool { return c.Type != kind })
+	return lists.Filter(r.Causes, func(c metav1.StatusCause) bool { return c.Type == kind })
 }
 
 // A FailureKind says how an installer itself failed.
@@ -185,11 +187,7 @@ type Served []Resource
 
 // Kind finds a kind at a version.
 func (s Served) Kind(apiVersion, kind string) (Resource, bool) {
-	i := slices.IndexFunc(s, func(r Resource) bool { return r.APIVersion == apiVersion && (r.Kind == kind || r.Kind == "") })
-	if i < 0 {
-		return Resource{}, false
-	}
-	return s[i], true
+	return lists.Find(s, func(r Resource) bool { return r.APIVersion == apiVersion && (r.Kind == kind || r.Kind == "") })
 }
 
 // Has reports whether a resource is served at a version.
@@ -199,11 +197,5 @@ func (s Served) Has(apiVersion, name string) bool {
 
 // Versions lists the forms in which a group serves a kind or a resource of that name.
 func (s Served) Versions(group, kindOrName string) Served {
-	var found Served
-	for _, r := range s {
-		if (r.Kind == kindOrName || r.Name == kindOrName) && r.GVR().Group == group {
-			found = append(found, r)
-		}
-	}
-	return found
+	return lists.Filter(s, func(r Resource) bool { return (r.Kind == kindOrName || r.Name == kindOrName) && r.GVR().Group == group })
 }

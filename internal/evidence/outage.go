@@ -1,6 +1,10 @@
 package evidence
 
-import "time"
+import (
+	"time"
+
+	"github.com/seatrial/seatrial/internal/lists"
+)
 
 // An Outage is an unbroken run of dry runs that were refused during an upgrade, because a webhook could not be called.
 type Outage struct {
@@ -17,12 +21,7 @@ type Outage struct {
 }
 
 // ReadyBehind lists the add-on's Ready pods that a Service selects, and that nobody has deleted.
-func (e *Evidence) ReadyBehind(ref Ref) (pods []Pod) {
+func (e *Evidence) ReadyBehind(ref Ref) []Pod {
 	service, _ := e.Service(ref)
-	for _, p := range e.Pods {
-		if p.Ready && p.Live() && service.Selects(p.Namespace, p.Labels) {
-			pods = append(pods, p)
-		}
-	}
-	return pods
+	return lists.Filter(e.Pods, func(p Pod) bool { return p.Ready && p.Live() && service.Selects(p.Namespace, p.Labels) })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
@@ -130,17 +131,10 @@ func noEffect(err error) error {
 }
 
 func refs(workloads []evidence.Workload) []evidence.Ref {
-	var list []evidence.Ref
-	for _, w := range workloads {
-		list = append(list, w.Ref)
-	}
-	return list
+	return lists.Map(workloads, func(w evidence.Workload) evidence.Ref { return w.Ref })
 }
 
 func names(refs []evidence.Ref) string {
-	var list []string
-	for _, ref := range refs {
-		list = append(list, ref.String())
-	}
+	list := lists.Map(refs, evidence.Ref.String)
 	return strings.Join(list, ", ")
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (h *history) Changes(dir, ref string) (spec.Changes, error) {
-	return remember(h.changes, [2]string{dir, ref}, func() (spec.Changes, error) { return h.compare(dir, ref) })
+	return h.changes.Do(h.ctx, dir+"\x00"+ref, func(context.Context) (spec.Changes, error) { return h.compare(dir, ref) })
 }
 
 func (h *history) compare(dir, ref string) (c spec.Changes, err error) {

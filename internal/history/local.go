@@ -26,7 +26,8 @@ type project struct {
 }
 
 func (h *history) LastRelease(paths, inputs []string) (spec.Previous, error) {
-	return remember(h.releases, strings.Join(paths, "\x00"), func() (spec.Previous, error) { return h.lastRelease(paths, inputs) })
+	key := strings.Join(paths, "\x00")
+	return h.releases.Do(h.ctx, key, func(context.Context) (spec.Previous, error) { return h.lastRelease(paths, inputs) })
 }
 
 func (h *history) lastRelease(paths, inputs []string) (none spec.Previous, err error) {
@@ -37,7 +38,7 @@ func (h *history) lastRelease(paths, inputs []string) (none spec.Previous, err e
 	if p.isShallow(h.ctx) { // It may have an older tag, and lack the last.
 		return none, errors.New(fetchAdvice)
 	}
-	tags, err := remember(h.tags, p.top, func() ([]tag, error) { return p.tags(h.ctx) })
+	tags, err := h.tags.Do(h.ctx, p.top, func(context.Context) ([]tag, error) { return p.tags(h.ctx) })
 	if err != nil {
 		return none, err
 	}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,7 +17,7 @@ import (
 var ErrFetch = errors.New("fetch its releases")
 
 func (h *history) LastPublished(s spec.Source, version, checkout string) (spec.Previous, error) {
-	return remember(h.releases, strings.Join([]string{s.String(), version, checkout}, "\n"), func() (spec.Previous, error) {
+	return h.releases.Do(h.ctx, strings.Join([]string{s.String(), version, checkout}, "\n"), func(context.Context) (spec.Previous, error) {
 		fetcher, err := h.fetcher()
 		if err != nil {
 			return spec.Previous{}, err

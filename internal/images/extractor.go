@@ -15,6 +15,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/seatrial/seatrial/internal/cache"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const maxExtracted = 2 << 30
@@ -94,12 +95,8 @@ func (x *extractor) fileOf(program string) string {
 }
 
 func (x *extractor) missing() string {
-	for _, program := range programNames {
-		if x.fileOf(program) == "" {
-			return program
-		}
-	}
-	return ""
+	program, _ := lists.Find(programNames, func(program string) bool { return x.fileOf(program) == "" })
+	return program
 }
 
 // finish leaves only the two programs, under their plain names.

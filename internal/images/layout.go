@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // readContents decodes a table of contents, if the archive has it.
@@ -67,10 +69,7 @@ func (a *archive) listed(ctx context.Context, digest v1.Hash) (*manifest, error)
 	if err != nil || m.blobs == nil {
 		return m, err
 	}
-	var members []string
-	for _, d := range m.blobs {
-		members = append(members, blobName(d.Digest))
-	}
+	members := lists.Map(m.blobs, func(d v1.Descriptor) string { return blobName(d.Digest) })
 	var other *savedImage
 	for _, e := range a.saved {
 		if e.Config != members[0] {

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/google/go-containerregistry/pkg/name"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 var (
@@ -63,10 +65,10 @@ func (m *Mirror) resolveTarget(ctx context.Context, repo name.Repository, target
 
 // choose picks an archive's only image, or else the only one in repo.
 func choose(imgs []*archivedImage, repo name.Repository) (*archivedImage, error) {
-	inRepo := slices.DeleteFunc(slices.Clone(imgs), func(img *archivedImage) bool {
-		return !slices.ContainsFunc(img.names, func(n name.Reference) bool { return n.Context().Name() == repo.Name() })
+	inRepo := lists.Filter(imgs, func(img *archivedImage) bool {
+		return slices.ContainsFunc(img.names, func(n name.Reference) bool { return n.Context().Name() == repo.Name() })
 	})
-	named := slices.DeleteFunc(slices.Clone(imgs), func(img *archivedImage) bool { return len(img.names) == 0 })
+	named := lists.Filter(imgs, func(img *archivedImage) bool { return len(img.names) > 0 })
 	for _, set := range [][]*archivedImage{inRepo, named, imgs} {
 		if len(set) > 0 && !slices.ContainsFunc(set, func(img *archivedImage) bool { return img.id != set[0].id }) {
 			return set[0], nil

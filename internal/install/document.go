@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/manifest"
 )
 
@@ -22,11 +23,8 @@ type Document struct {
 }
 
 // Parse reads files as kubectl does.
-func Parse(files ...File) (documents []Document) {
-	for _, read := range manifest.Parse(files...) {
-		documents = append(documents, describe(read))
-	}
-	return documents
+func Parse(files ...File) []Document {
+	return lists.Map(manifest.Parse(files...), describe)
 }
 
 // describe finds what the judge needs to know of a document.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -65,10 +66,7 @@ func images(object *unstructured.Unstructured) []string {
 	if !slices.Contains([]string{"", "apps", "batch", "extensions"}, object.GroupVersionKind().Group) {
 		return nil
 	}
-	var names []string
-	for _, field := range fields(object, imagePath) {
-		names = append(names, field.Value)
-	}
+	names := lists.Map(fields(object, imagePath), func(field evidence.Field) string { return field.Value })
 	return slices.Compact(names)
 }
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -109,12 +110,8 @@ func refersToDefault(d Document) bool {
 
 // workloadNamespace returns the namespace that the first workload names, if any.
 func workloadNamespace(documents []Document) string {
-	for _, d := range documents {
-		if len(d.Images) > 0 {
-			return d.Namespace
-		}
-	}
-	return ""
+	workload, _ := lists.Find(documents, func(d Document) bool { return len(d.Images) > 0 })
+	return workload.Namespace
 }
 
 var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)

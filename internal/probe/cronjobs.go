@@ -53,11 +53,7 @@ func (c *Check) jobFrom(ctx context.Context, e *evidence.Evidence, ref evidence.
 		return trial.Object{}, cmp.Or(err, errors.New("the CronJob is gone"))
 	}
 	template, _, err := unstructured.NestedMap(found[0].Object, "spec", "jobTemplate")
-	job := trial.Object{Unstructured: &unstructured.Unstructured{Object: template}, Resource: jobs}
-	job.SetAPIVersion(jobs.APIVersion)
-	job.SetKind(jobs.Kind)
-	job.SetNamespace(ref.Namespace)
-	job.SetName(fmt.Sprintf("%s-run-%d", c.name, len(c.facts.CronRuns)))
+	job := trial.NewObject(jobs, ref.Namespace, fmt.Sprintf("%s-run-%d", c.name, len(c.facts.CronRuns)), template)
 	job.SetAnnotations(labels.Merge(job.GetAnnotations(), labels.Set{"cronjob.kubernetes.io/instantiate": "manual"}))
 	job.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(&found[0], found[0].GroupVersionKind())})
 	return job, err

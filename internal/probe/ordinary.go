@@ -7,7 +7,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -44,12 +43,5 @@ func (c *Check) ordinary(e *evidence.Evidence, kind, namespace string) (trial.Ob
 		return trial.Object{}, false
 	}
 	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(typed) // these types always convert
-	o := trial.Object{Unstructured: &unstructured.Unstructured{Object: content}, Resource: resource}
-	o.SetAPIVersion(resource.APIVersion)
-	o.SetKind(kind)
-	o.SetName(name)
-	if resource.Namespaced {
-		o.SetNamespace(namespace)
-	}
-	return o, true
+	return trial.NewObject(resource, namespace, name, content), true
 }

@@ -7,7 +7,6 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/trial"
@@ -35,11 +34,7 @@ func (c *Check) tryOwnPods(ctx context.Context, e *evidence.Evidence) error {
 		if !found {
 			continue
 		}
-		pod := trial.Object{Unstructured: &unstructured.Unstructured{Object: template}, Resource: resource}
-		pod.SetAPIVersion("v1")
-		pod.SetKind("Pod")
-		pod.SetName(c.name)
-		pod.SetNamespace(placed.Namespace)
+		pod := trial.NewObject(resource, placed.Namespace, c.name, template)
 		request := evidence.Request{Purpose: evidence.ForOwnPod, Object: placed.Ref}
 		// A template need not be a valid pod: a StatefulSet adds volumes, and the workload itself was validated.
 		if err := c.trial.Objects.DryRun(ctx, pod, admissionv1.Create); !apierrors.IsInvalid(err) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A change is one of the three lists of a comparison, with each defect once.
@@ -34,10 +36,7 @@ func (r Report) changes() []change {
 
 // changeTally counts defects, and not the cells that have them: "Against the baseline: 1 new, 0 fixed, 2 standing".
 func changeTally(changes []change) string {
-	var counts []string
-	for _, c := range changes {
-		counts = append(counts, fmt.Sprintf("%d %s", len(c.Defects), c.Kind))
-	}
+	counts := lists.Map(changes, func(c change) string { return fmt.Sprintf("%d %s", len(c.Defects), c.Kind) })
 	return "Against the baseline: " + strings.Join(counts, ", ")
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // An Exploration says how far `explore` came with the settings of one chart on one version.
@@ -40,9 +42,9 @@ func (e Exploration) Gaps() (lines []string) {
 		key, _, _ := strings.Cut(u.Values, "=")
 		stages, byStage[u.Stage] = append(stages, u.Stage), append(byStage[u.Stage], key)
 	}
-	for _, stage := range distinct(stages) {
+	for _, stage := range lists.Unique(stages) {
 		count := plural(len(byStage[stage]), "setting")
-		lines = append(lines, fmt.Sprintf("%s: not reached for %s (%s)", stage, count, some(distinct(byStage[stage]))))
+		lines = append(lines, fmt.Sprintf("%s: not reached for %s (%s)", stage, count, some(lists.Unique(byStage[stage]))))
 	}
 	return lines
 }

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 var (
@@ -89,11 +91,7 @@ func bars(c *Cell) []bar {
 		total = max(total, s.Start+s.Seconds)
 	}
 	percent := func(seconds float64) string { return fmt.Sprintf("%.1f", 100*max(seconds, 0)/total) }
-	var all []bar
-	for _, s := range c.Timeline {
-		all = append(all, bar{s, percent(s.Start), percent(s.Seconds)})
-	}
-	return all
+	return lists.Map(c.Timeline, func(s Span) bar { return bar{s, percent(s.Start), percent(s.Seconds)} })
 }
 
 // values indents a cell's values, and gives nothing where there are none.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // An input is something that went into a cell, such as a source, with the digest that it had there.
@@ -131,7 +133,7 @@ func differences(parts []part) (all []string) {
 		all = append(all, p.Differences...)
 	}
 	if samePlan(parts) {
-		return distinct(all)
+		return lists.Unique(all)
 	}
 	found := conflicts(parts, valuesOf)
 	for _, c := range found {
@@ -142,7 +144,7 @@ func differences(parts []part) (all []string) {
 	if len(found) == 0 && other >= 0 {
 		all = append(all, fmt.Sprintf("the matrix, values or flags differ between %s and %s", first, parts[other]))
 	}
-	return distinct(all)
+	return lists.Unique(all)
 }
 
 // valuesOf lists a cell's values under its scenario, and under its add-on alone for runs with no scenario in common.
@@ -155,14 +157,4 @@ func valuesOf(c Cell) []input {
 	_ = json.Compact(&shown, c.Values) // It fails only where there are none.
 	digest := cmp.Or(c.ValuesDigest, shown.String(), "none")
 	return []input{{c.Addon, c.Addon, digest}, {keyOf(c.Addon, c.Scenario), c.Addon, digest}}
-}
-
-// distinct drops the later copies of each item.
-func distinct[T comparable](items []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		again := seen[item]
-		seen[item] = true
-		return again
-	})
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A part is one of the runs that are merged.
@@ -58,7 +60,7 @@ func join(parts []part) Report {
 		r.Required.Cells = append(r.Required.Cells, p.Required.Cells...)
 		r.Required.Unknown = cmp.Or(r.Required.Unknown, p.Required.Unknown)
 	}
-	r.Required.Digest, r.Required.Cells = first.Required.Digest, distinct(r.Required.Cells)
+	r.Required.Digest, r.Required.Cells = first.Required.Digest, lists.Unique(r.Required.Cells)
 	r.Differences = differences(parts)
 	// The scenarios of one add-on and version are in one shard, already in the plan's order.
 	slices.SortStableFunc(r.Cells, func(a, b Cell) int {

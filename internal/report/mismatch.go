@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // String names the part in a message: "out-2 (shard 2/3)".
@@ -96,9 +98,6 @@ func allCells(parts []part) error {
 }
 
 func names(parts []part) string {
-	var all []string
-	for _, p := range parts {
-		all = append(all, p.String())
-	}
+	all := lists.Map(parts, part.String)
 	return strings.Join(all, ", ")
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"slices"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A qualification says whether a release run vouches for the release.
@@ -34,9 +36,9 @@ func (r Report) qualification() *qualification {
 	}
 	for _, v := range coverages(r) {
 		q.addVerdicts(v)
-		q.addNodeless(v)
-		q.addUnfinished(v)
-		q.addTestsNotRun(v)
+		q.addCells(v, "%s ran without nodes on %s in %s", (*Cell).lackedNodes)
+		q.addCells(v, "a known failure of %s left steps or checks undone on %s in %s", (*Cell).leftUndone)
+		q.addCells(v, "a test of %s could not be run on %s in %s", (*Cell).lackedTests)
 		if !r.isPart() {
 			q.addGaps(v)
 		}
@@ -103,45 +105,37 @@ func (q *qualification) addVerdicts(v coverage) {
 	}
 }
 
-// addNodeless lists the cells whose verdict would qualify, had they run on real nodes.
-func (q *qualification) addNodeless(v coverage) {
-	groups := v.where(func(c *Cell) string {
-		// A cell with evidence got a cluster, so it was the API server alone that found nothing to act on.
-		triedInVain := c.Verdict == NotApplicable && c.Evidence != ""
-		if c.nodeless() && (c.Verdict == Known || c.Verdict == Pass || triedInVain) {
-			return c.Key().Column()
-		}
-		return ""
-	})
-	for _, group := range groups {
-		q.object("%s ran without nodes on %s in %s", v.addon, group.Label, group.Text)
+// addCells makes an obstacle of the cells that describe names. The format takes the add-on, the versions and those names.
+func (q *qualification) addCells(v coverage, format string, describe func(*Cell) string) {
+	for _, group := range v.where(describe) {
+		q.object(format, v.addon, group.Label, group.Text)
 	}
 }
 
-// addUnfinished lists the known failures that kept the rest of their scenario from being proved.
-func (q *qualification) addUnfinished(v coverage) {
-	groups := v.where(func(c *Cell) string {
-		if c.Verdict == Known && c.Unfinished {
-			return c.Key().Column()
-		}
-		return ""
-	})
-	for _, group := range groups {
-		q.object("a known failure of %s left steps or checks undone on %s in %s", v.addon, group.Label, group.Text)
+// lackedNodes names a cell whose verdict would qualify, had it run on real nodes.
+func (c *Cell) lackedNodes() string {
+	// A cell with evidence got a cluster, so it was the API server alone that found nothing to act on.
+	triedInVain := c.Verdict == NotApplicable && c.Evidence != ""
+	if c.nodeless() && (c.Verdict == Known || c.Verdict == Pass || triedInVain) {
+		return c.Key().Column()
 	}
+	return ""
 }
 
-// addTestsNotRun lists the chart's own tests that were left out.
-func (q *qualification) addTestsNotRun(v coverage) {
-	groups := v.where(func(c *Cell) string {
-		if len(c.TestsNotRun) == 0 {
-			return ""
-		}
-		return c.Key().Column() + " (" + some(c.TestsNotRun) + ")"
-	})
-	for _, group := range groups {
-		q.object("a test of %s could not be run on %s in %s", v.addon, group.Label, group.Text)
+// leftUndone names a cell whose known failure kept the rest of its scenario from being proved.
+func (c *Cell) leftUndone() string {
+	if c.Verdict == Known && c.Unfinished {
+		return c.Key().Column()
 	}
+	return ""
+}
+
+// lackedTests names a cell, and the chart's own tests that it left out.
+func (c *Cell) lackedTests() string {
+	if len(c.TestsNotRun) == 0 {
+		return ""
+	}
+	return c.Key().Column() + " (" + some(c.TestsNotRun) + ")"
 }
 
 // addGaps lists the claimed versions on which nothing was judged.
@@ -198,9 +192,5 @@ func (q *qualification) Rows() []row {
 
 // lines gives the rows as text.
 func (q *qualification) lines() []string {
-	var lines []string
-	for _, r := range q.Rows() {
-		lines = append(lines, r.Label+": "+r.Text)
-	}
-	return lines
+	return lists.Map(q.Rows(), func(r row) string { return r.Label + ": " + r.Text })
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // worstFirst orders the verdicts.
@@ -37,9 +39,6 @@ func Fold(runs []Cell) Cell {
 
 // runs lists the verdicts of a repeated cell: "pass, fail, pass".
 func (c Cell) runs() string {
-	words := make([]string, len(c.Runs))
-	for i, v := range c.Runs {
-		words[i] = string(v)
-	}
+	words := lists.Map(c.Runs, func(v Verdict) string { return string(v) })
 	return Plain(strings.Join(words, ", "))
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // ExitCode is the process's exit status: 1 if a cell failed, otherwise 3 if the run lacks a proof, otherwise 0.
@@ -138,10 +140,4 @@ func plural(n int, noun string) string {
 }
 
 // some lists the first few of many names.
-func some(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func some(names []string) string { return lists.Brief(names, 5) }

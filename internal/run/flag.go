@@ -8,6 +8,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -99,11 +100,7 @@ func (s *Session) Again(cells []spec.Cell) string {
 	o.Selection = given.Only(cells[0])
 	o.Selection.Shard = given.Shard
 	o.Selection.UpgradeFrom = given.UpgradeFrom
-	for _, c := range cells {
-		if scenario := given.Only(c).Scenarios[0]; !slices.Contains(o.Selection.Scenarios, scenario) {
-			o.Selection.Scenarios = append(o.Selection.Scenarios, scenario)
-		}
-	}
+	o.Selection.Scenarios = lists.Unique(lists.Map(cells, func(c spec.Cell) string { return given.Only(c).Scenarios[0] }))
 	r := s.lab.newCellRun(cells[0], func(string) {})
 	r.learnSecrets()
 	return r.command(Use{Options: o, Command: "explore"})

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/cluster/providers"
 	"github.com/seatrial/seatrial/internal/engine"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
@@ -160,6 +159,3 @@ func CacheDir() (string, error) {
 	}
 	return filepath.Join(dir, "seatrial"), nil
 }
-
-// Clean deletes the clusters that earlier runs left or kept.
-func Clean(ctx context.Context) ([]string, error) { return providers.Clean(ctx) }

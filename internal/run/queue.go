@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -56,13 +57,8 @@ func newQueue(jobs []*job, seed uint64) *queue {
 }
 
 // releases lists the versions that cells wait for, each once.
-func (q *queue) releases() (list []versions.Release) {
-	for _, j := range q.waiting {
-		if release := j.cell.Kubernetes; !slices.Contains(list, release) {
-			list = append(list, release)
-		}
-	}
-	return list
+func (q *queue) releases() []versions.Release {
+	return lists.Unique(lists.Map(q.waiting, func(j *job) versions.Release { return j.cell.Kubernetes }))
 }
 
 // next picks a job for a worker that has finished last, which is nil at first. It returns nil when none is left.

@@ -4,7 +4,6 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
@@ -32,19 +31,15 @@ type Observer interface {
 
 // Cells runs cells and writes the report. When ctx ends, the cells that have not finished are errors.
 func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, error) {
-	r, err := o.begin(cells)
+	s, err := Open(ctx, cells, o)
 	if err != nil {
-		return r, fmt.Errorf("%w: %w", ErrUsage, err)
+		return report.Report{}, err
 	}
-	lab, err := open(ctx, cells, o)
-	if err != nil {
-		return r, err
-	}
-	lab.forecast(&r, cells)
-	r.Cells = make([]report.Cell, len(cells))
-	(&batch{lab: lab, cells: cells, results: r.Cells}).run(ctx)
-	r.Seconds = seconds(time.Since(r.Started))
-	return r, errors.Join(report.Write(o.Out, r), lab.close())
+	s.lab.forecast(&s.Report, cells)
+	s.Report.Cells = make([]report.Cell, len(cells))
+	(&batch{lab: s.lab, cells: cells, results: s.Report.Cells}).run(ctx)
+	err = s.Close()
+	return s.Report, err
 }
 
 // begin returns the report without its cells.

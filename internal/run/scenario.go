@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/scenario/replay"
 	"github.com/seatrial/seatrial/internal/trial"
@@ -44,10 +45,7 @@ func checkBuild(t *trial.Trial, result scenario.Result) error {
 	if len(unused) == 0 || result.Err != nil || result.NotApplicable != "" || result.Judged.Latest().Failed() {
 		return nil
 	}
-	var used []string
-	for _, image := range t.Images() {
-		used = append(used, image.Name)
-	}
+	used := lists.Map(t.Images(), func(image evidence.Image) string { return image.Name })
 	return fmt.Errorf("nothing under test refers to the image %s, so the wrong build was tested; the add-on uses %s",
 		strings.Join(unused, ", "), strings.Join(used, ", "))
 }

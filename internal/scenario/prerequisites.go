@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
@@ -72,10 +73,7 @@ func (l *Live) installPrerequisite(ctx context.Context, pkg *install.Package) er
 // unregister removes a prerequisite's webhooks and APIServices. Where no pod runs, they would refuse what needs it.
 func unregister(ctx context.Context, t *trial.Trial) error {
 	e := t.Evidence(ctx)
-	var registered []evidence.Ref
-	for _, w := range e.Webhooks {
-		registered = append(registered, w.Config)
-	}
+	registered := lists.Map(e.Webhooks, func(w evidence.Webhook) evidence.Ref { return w.Config })
 	for _, s := range e.APIServices {
 		registered = append(registered, s.Ref)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -41,10 +42,7 @@ func (f *Fetcher) fromRepository(ctx context.Context, s spec.Source) (Local, err
 	if err != nil {
 		return Local{}, fmt.Errorf("the repository's index.yaml: %w", err)
 	}
-	versions := make([]string, len(releases))
-	for i, r := range releases {
-		versions[i] = r.Version
-	}
+	versions := lists.Map(releases, func(r indexEntry) string { return r.Version })
 	i, err := pickVersion(versions, s.Version)
 	if err != nil {
 		return Local{}, err

@@ -9,6 +9,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/repo"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // ErrNoVersion means that a repository or a registry has answered, and lacks the version.
@@ -38,9 +40,6 @@ func pickVersion(versions []string, want string) (int, error) {
 	if found, err := index.Get("", want); err == nil {
 		return slices.Index(versions, found.Version), nil
 	}
-	var newest []string
-	for _, v := range index.Entries[""][:min(len(versions), 5)] {
-		newest = append(newest, v.Version)
-	}
+	newest := lists.Map(index.Entries[""][:min(len(versions), 5)], func(v *repo.ChartVersion) string { return v.Version })
 	return 0, fmt.Errorf("%w %q; the newest are %v", ErrNoVersion, want, newest)
 }

@@ -3,18 +3,16 @@ package spec
 import (
 	"fmt"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // claimOf gives Cell.Claimed.
-func claimOf(claimed versions.Set) (minors []string) {
+func claimOf(claimed versions.Set) []string {
 	if len(claimed) == len(versions.All()) {
 		return nil
 	}
-	for _, release := range claimed {
-		minors = append(minors, release.String())
-	}
-	return minors
+	return lists.Map(claimed, versions.Release.String)
 }
 
 // outsideClaims says who does not claim the cell's version, if anyone.

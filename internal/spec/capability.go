@@ -1,6 +1,10 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/internal/lists"
+)
 
 // A Capability is something that a cluster can do. Each provider states its own, and each step, fault and probe those that it needs.
 type Capability string
@@ -30,12 +34,7 @@ func (c Capabilities) Can(needed ...Capability) bool {
 
 // Lacks returns the first of the needed capabilities that the cluster does not have.
 func (c Capabilities) Lacks(needed ...Capability) (Capability, bool) {
-	for _, one := range needed {
-		if !slices.Contains(c, one) {
-			return one, true
-		}
-	}
-	return "", false
+	return lists.Find(needed, func(one Capability) bool { return !slices.Contains(c, one) })
 }
 
 // Require returns an *IncapableError unless the cluster has all the needed capabilities.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/scenarios"
 )
 
@@ -128,11 +129,8 @@ func (c *catalog) displace(own *Scenario) {
 	}
 }
 
-func (c *catalog) names() (names []string) {
-	for _, scenario := range c.all() {
-		names = append(names, scenario.Name)
-	}
-	return names
+func (c *catalog) names() []string {
+	return lists.Map(c.all(), func(scenario *Scenario) string { return scenario.Name })
 }
 
 func (c *catalog) groups() []string {

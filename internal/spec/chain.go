@@ -7,16 +7,14 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // chain lists the entries of upgradeFrom that the scenario's steps name, in their order.
-func (s *Scenario) chain() (names []string) {
-	for _, step := range s.Steps {
-		if name := step.Traits().Release; name != "" && name != previousRelease && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
+func (s *Scenario) chain() []string {
+	names := lists.Map(s.Steps, func(step Step) string { return step.Traits().Release })
+	return lists.Unique(lists.Without(names, []string{"", previousRelease}))
 }
 
 // checkChain refuses "previous" beside a name: the one makes a cell of each entry of upgradeFrom, and the other picks one.
@@ -42,10 +40,7 @@ func (s *Scenario) needsOlder() bool { return s.installsOlder() || len(s.chain()
 
 // chainOf returns the older releases that a scenario names, or else says which one the add-on lacks.
 func (l *library) chainOf(r *row, scenario *Scenario) (releases []Release, lacking string) {
-	var listed []string
-	for _, s := range r.starts {
-		listed = append(listed, cmp.Or(s.name, s.label()))
-	}
+	listed := lists.Map(r.starts, func(s start) string { return cmp.Or(s.name, s.label()) })
 	for _, name := range scenario.chain() {
 		i := slices.Index(listed, name)
 		if i < 0 || r.older[i].resolved == nil {

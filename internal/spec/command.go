@@ -12,6 +12,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A Command is a program of the user's, with its arguments. No shell reads it.
@@ -198,11 +200,7 @@ func (c *Commands) takesVersion() bool {
 }
 
 // sources lists the local files that the commands name.
-func (c *Commands) sources() (sources []Source) {
-	for _, path := range slices.Concat(c.Install.files(), c.Upgrade.files(), c.Uninstall.files()) {
-		if source := (Source{Path: path}); !slices.Contains(sources, source) {
-			sources = append(sources, source)
-		}
-	}
-	return sources
+func (c *Commands) sources() []Source {
+	paths := slices.Concat(c.Install.files(), c.Upgrade.files(), c.Uninstall.files())
+	return lists.Map(lists.Unique(paths), func(path string) Source { return Source{Path: path} })
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -193,9 +194,7 @@ func pairsFor(pairs []installerPair, scenario *Scenario, older, current Release)
 		case !scenario.upgradesOlder():
 			pair.older = pair.current
 		}
-		if !slices.Contains(distinct, pair) {
-			distinct = append(distinct, pair)
-		}
+		distinct = append(distinct, pair)
 	}
-	return distinct
+	return lists.Unique(distinct)
 }

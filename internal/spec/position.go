@@ -11,6 +11,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A position is where something was written: a node of a file, or a flag.
@@ -121,10 +123,7 @@ func misspelt(path string) (wrong, right string) {
 	if errors.Is(err, fs.ErrNotExist) && dir != path {
 		return misspelt(dir)
 	}
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
+	names := lists.Map(entries, os.DirEntry.Name)
 	if best, near := Nearest(filepath.Base(path), names); near && best != filepath.Base(path) {
 		return filepath.Base(path), best
 	}

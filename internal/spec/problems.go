@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // problems gathers errors, so that a user can mend several at once.
@@ -34,10 +36,7 @@ func (p problems) Unwrap() []error { return p }
 
 func (p problems) Error() string {
 	const shown = 20
-	var lines []string
-	for _, err := range p[:min(len(p), shown)] {
-		lines = append(lines, err.Error())
-	}
+	lines := lists.Map(p[:min(len(p), shown)], error.Error)
 	if len(p) > shown {
 		lines = append(lines, fmt.Sprintf("and %d more", len(p)-shown))
 	}

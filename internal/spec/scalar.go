@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -85,11 +86,8 @@ type word struct {
 func (w *word) shortForm(*yaml.Node) any { return &w.text }
 
 // flagWords gives the values of a flag as words.
-func flagWords(flag string, values []string) (words []word) {
-	for _, value := range values {
-		words = append(words, word{position{origin: flag}, strings.TrimSpace(value)})
-	}
-	return words
+func flagWords(flag string, values []string) []word {
+	return lists.Map(values, func(value string) word { return word{position{origin: flag}, strings.TrimSpace(value)} })
 }
 
 // A name names an add-on, a variant, a scenario, a cluster or a profile. It is safe in a path and on a command line.
@@ -117,9 +115,6 @@ func oneOf[T ~string](at position, what string, value T, valid []T) error {
 	if slices.Contains(valid, value) {
 		return nil
 	}
-	names := make([]string, len(valid))
-	for i, v := range valid {
-		names[i] = string(v)
-	}
+	names := lists.Map(valid, func(v T) string { return string(v) })
 	return at.unknown(what, string(value), names)
 }

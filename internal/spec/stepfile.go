@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 var (
@@ -79,16 +81,12 @@ func (e *Expect) check(at position) error {
 	}
 	var checks []Check
 	for _, written := range e.Checks {
-		meant := []Check{written}
 		if written == CheckInstalled {
-			meant = installedChecks
-		}
-		for _, check := range meant {
-			if !slices.Contains(checks, check) {
-				checks = append(checks, check)
-			}
+			checks = append(checks, installedChecks...)
+		} else {
+			checks = append(checks, written)
 		}
 	}
-	e.Checks = checks
+	e.Checks = lists.Unique(checks)
 	return nil
 }

@@ -35,6 +35,18 @@ type Object struct {
 	Resource evidence.Resource
 }
 
+// NewObject makes an object of a resource from its content. It gets the namespace only if the resource has namespaces.
+func NewObject(resource evidence.Resource, namespace, name string, content map[string]any) Object {
+	o := Object{Unstructured: &unstructured.Unstructured{Object: content}, Resource: resource}
+	o.SetAPIVersion(resource.APIVersion)
+	o.SetKind(resource.Kind)
+	o.SetName(name)
+	if resource.Namespaced {
+		o.SetNamespace(namespace)
+	}
+	return o
+}
+
 // Ref names the object.
 func (o Object) Ref() evidence.Ref {
 	name := cmp.Or(o.GetName(), o.GetGenerateName())

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -21,11 +20,7 @@ func (t *Trial) BeginDeleting(ctx context.Context, o Object) {
 // Namespace returns a Namespace object.
 func (t *Trial) Namespace(name string) Object {
 	resource, _ := t.Cluster.Served.Preferred("", "Namespace")
-	o := Object{Unstructured: &unstructured.Unstructured{}, Resource: resource}
-	o.SetAPIVersion(resource.APIVersion)
-	o.SetKind(resource.Kind)
-	o.SetName(name)
-	return o
+	return NewObject(resource, "", name, nil)
 }
 
 // DeleteOwnNamespaces begins to delete those that came with the add-on and hold its release or its workloads. It returns their names.

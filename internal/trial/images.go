@@ -12,6 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // An imageIndex remembers where each image comes from.
@@ -135,8 +136,7 @@ func (t *Trial) ServeImages(next Release) {
 	}
 	if underTest && t.Installed.Package != next.Package {
 		// Pods of the old release may restart while the new one goes in.
-		kept := next.Render.Images()
-		except = slices.DeleteFunc(t.Installed.Render.Images(), func(ref string) bool { return slices.Contains(kept, ref) })
+		except = lists.Without(t.Installed.Render.Images(), next.Render.Images())
 	}
 	t.Cluster.Mirror.Override(overrides, except)
 

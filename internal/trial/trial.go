@@ -66,7 +66,7 @@ type Trial struct {
 // Start begins to record on a cluster.
 func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *redact.Redactor) (*Trial, error) {
 	t := &Trial{
-		Subject: subject, Cluster: c, Redactor: redactor, Objects: Client{cluster: c, redactor: redactor},
+		Subject: subject, Cluster: c, Redactor: redactor, Objects: NewClient(c, redactor),
 		Target: subject.Current.Target(c.Config), Installed: Release{Package: subject.Current},
 	}
 	t.Target.NoPods = !c.Can(evidence.RunsPods)

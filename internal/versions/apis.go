@@ -1,6 +1,10 @@
 package versions
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
+)
 
 // A Removal is the end of an API version in Kubernetes.
 type Removal struct {
@@ -26,12 +30,7 @@ func ServedSince(apiVersion, kindOrResource string) int {
 }
 
 func findRemoval(kindOrResource string, match func(Removal) bool) (Removal, bool) {
-	for _, r := range removals {
-		if match(r) && strings.HasPrefix(strings.ToLower(kindOrResource), r.kind) {
-			return r, true
-		}
-	}
-	return Removal{}, false
+	return lists.Find(removals, func(r Removal) bool { return match(r) && strings.HasPrefix(strings.ToLower(kindOrResource), r.kind) })
 }
 
 // removals words findings and suggests a range of versions. Whether an API is served is always the cluster's answer.

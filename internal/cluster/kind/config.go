@@ -1,10 +1,12 @@
 package kind
 
 import (
+	"cmp"
 	"fmt"
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -120,9 +122,4 @@ func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, mirro
 	return config
 }
 
-func domainOf(shape spec.Shape) string {
-	if shape.Domain == "" {
-		return "cluster.local"
-	}
-	return shape.Domain
-}
+func domainOf(shape spec.Shape) string { return cmp.Or(shape.Domain, evidence.DefaultDomain) }

@@ -4,33 +4,26 @@ package providers
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/api"
 	"github.com/seatrial/seatrial/internal/cluster/existing"
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
 	"github.com/seatrial/seatrial/internal/cluster/kind"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // All lists the providers. The first is the default.
 var All = []cluster.Provider{kind.Provider, api.Provider, existing.Provider}
 
 // Lookup finds a provider by its name. The empty name is the default's.
-func Lookup(name string) (p cluster.Provider, found bool) {
-	i := slices.IndexFunc(All, func(p cluster.Provider) bool { return name == "" || p.Name == name })
-	if i < 0 {
-		return p, false
-	}
-	return All[i], true
+func Lookup(name string) (cluster.Provider, bool) {
+	return lists.Find(All, func(p cluster.Provider) bool { return name == "" || p.Name == name })
 }
 
 // Names lists the values of --provider.
-func Names() (names []string) {
-	for _, p := range All {
-		names = append(names, p.Name)
-	}
-	return names
+func Names() []string {
+	return lists.Map(All, func(p cluster.Provider) string { return p.Name })
 }
 
 // Clean deletes the clusters that Seatrial made and that no running Seatrial owns, kept ones too, and returns their names.

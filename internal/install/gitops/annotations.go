@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const (
@@ -50,16 +51,13 @@ func listed(d install.Document, annotation string) (items []string) {
 }
 
 // translated returns the items of one of Helm's annotations in Argo CD's words.
-func translated(d install.Document, annotation string) (items []string) {
-	for _, item := range listed(d, annotation) {
-		items = append(items, fromHelm[item])
-	}
-	return items
+func translated(d install.Document, annotation string) []string {
+	return lists.Map(listed(d, annotation), func(item string) string { return fromHelm[item] })
 }
 
 // among returns those of the known words that are in the list.
 func among(list []string, known ...string) []string {
-	return filter(known, func(word string) bool { return slices.Contains(list, word) })
+	return lists.Filter(known, func(word string) bool { return slices.Contains(list, word) })
 }
 
 // phasesOf lists the phases in which a hook runs. One that runs in none is ignored.

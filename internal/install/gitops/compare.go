@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // Compare lists the fields in which Argo CD would show a live object as out of sync with its document.
@@ -37,7 +38,7 @@ func Compare(d install.Document, live *unstructured.Unstructured, serverSideByDe
 
 // Unpruned lists the objects that have left the render and may not be pruned. Each keeps the Application out of sync.
 func Unpruned(render install.Render, namespace string) []install.Document {
-	return filter(extraneous(render, namespace), func(d install.Document) bool {
+	return lists.Filter(extraneous(render, namespace), func(d install.Document) bool {
 		ignored := slices.Contains(listed(d, "argocd.argoproj.io/compare-options"), "IgnoreExtraneous")
 		return hasOption(d, "Prune=false") && !ignored
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/helm"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -78,7 +79,7 @@ func (Installer) Uninstall(s *install.Session, p *install.Package, installed ins
 
 // Resources returns the documents that are compared with the cluster, which are all but the hooks.
 func Resources(documents []install.Document) []install.Document {
-	return filter(documents, func(d install.Document) bool { return d.Object != nil && len(d.Hooks) == 0 })
+	return lists.Filter(documents, func(d install.Document) bool { return d.Object != nil && len(d.Hooks) == 0 })
 }
 
 // excluded has the built-in kinds that Argo CD neither applies nor watches, unless it is told to.
@@ -157,8 +158,4 @@ func isCRD(d install.Document) bool {
 // defines reports whether crd is the definition of d's kind.
 func defines(crd, d install.Document) bool {
 	return slices.ContainsFunc(crd.Defines, func(r evidence.Resource) bool { return r.Kind == d.Kind && r.GVR().Group == d.Group })
-}
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(each T) bool { return !keep(each) })
 }

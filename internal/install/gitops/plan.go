@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A slot is a wave of a phase.
@@ -42,7 +43,7 @@ func plan(render install.Render, namespace string) (waves []wave) {
 			applied[at] = append(applied[at], d)
 		}
 	}
-	prunable := filter(extraneous(render, namespace), func(d install.Document) bool { return !hasOption(d, "Prune=false") })
+	prunable := lists.Filter(extraneous(render, namespace), func(d install.Document) bool { return !hasOption(d, "Prune=false") })
 	numbers, last := waveNumbers(prunable), slices.Max(append(waveNumbers(slices.Concat(render.Documents, prunable)), 0))
 	for _, d := range prunable {
 		// Objects go in the reverse order of their waves.
@@ -54,21 +55,15 @@ func plan(render install.Render, namespace string) (waves []wave) {
 	}
 	slots := slices.AppendSeq(slices.Collect(maps.Keys(applied)), maps.Keys(pruned))
 	slices.SortFunc(slots, slot.compare)
-	for _, at := range slices.Compact(slots) {
-		waves = append(waves, wave{slot: at, prune: pruned[at], apply: byKind(applied[at])})
-	}
-	return waves
+	return lists.Map(slices.Compact(slots), func(at slot) wave { return wave{slot: at, prune: pruned[at], apply: byKind(applied[at])} })
 }
 
 // slotsOf returns where the annotations of a document put it in a sync.
-func slotsOf(d install.Document) (slots []slot) {
+func slotsOf(d install.Document) []slot {
 	if len(d.Hooks) == 0 {
 		return []slot{{inSync, waveOf(d)}}
 	}
-	for _, phase := range among(d.Hooks, syncPhases...) {
-		slots = append(slots, slot{phase, waveOf(d)})
-	}
-	return slots
+	return lists.Map(among(d.Hooks, syncPhases...), func(phase string) slot { return slot{phase, waveOf(d)} })
 }
 
 // aheadOfUsers moves a Namespace or a CRD up to the first wave that needs it.
@@ -88,7 +83,7 @@ func aheadOfUsers(d install.Document, at slot, all []install.Document, namespace
 
 // byKind sorts the documents of a wave by kind, and then by name.
 func byKind(documents []install.Document) []install.Document {
-	crds := filter(documents, isCRD)
+	crds := lists.Filter(documents, isCRD)
 	rank := func(d install.Document) int {
 		// A custom kind can have the name of a built-in one.
 		custom := slices.ContainsFunc(crds, func(crd install.Document) bool { return defines(crd, d) })
@@ -104,9 +99,7 @@ func byKind(documents []install.Document) []install.Document {
 
 // waveNumbers lists the waves that the documents are in, from the first to the last.
 func waveNumbers(documents []install.Document) (numbers []int) {
-	for _, d := range documents {
-		numbers = append(numbers, waveOf(d))
-	}
+	numbers = lists.Map(documents, waveOf)
 	slices.Sort(numbers)
 	return slices.Compact(numbers)
 }
@@ -114,7 +107,7 @@ func waveNumbers(documents []install.Document) (numbers []int) {
 // extraneous lists the objects of the sync before that the render no longer has. Argo CD does not track CRDs.
 func extraneous(render install.Render, namespace string) []install.Document {
 	rendered := placesOf(render.Documents, namespace)
-	return filter(Resources(render.Replaces), func(d install.Document) bool {
+	return lists.Filter(Resources(render.Replaces), func(d install.Document) bool {
 		_, stays := rendered[objectOf(d, namespace)]
 		return !isCRD(d) && !stays
 	})

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // document writes an object. In its annotations, "argo/" and "helm/" are short for the two tools' prefixes.
@@ -115,7 +116,7 @@ func TestDeletePolicies(t *testing.T) {
 		"argo/hook: Sync, argo/hook-delete-policy: HookFailed, helm/hook-delete-policy: before-hook-creation": "BeforeHookCreation HookFailed",
 	} {
 		d := targets(parse(t, document("Pod", "a", annotations)), "own")[0]
-		got := filter([]string{beforeHookCreation, hookSucceeded, hookFailed}, func(policy string) bool { return deletedOn(d, policy) })
+		got := lists.Filter([]string{beforeHookCreation, hookSucceeded, hookFailed}, func(policy string) bool { return deletedOn(d, policy) })
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q, want %q", annotations, got, want)
 		}

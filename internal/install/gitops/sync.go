@@ -8,6 +8,7 @@ import (
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // waveDelay is the least time that Argo CD leaves controllers between two waves.
@@ -29,14 +30,14 @@ func (c cluster) sync(render install.Render) error {
 		}
 	}
 	waves := plan(render, c.Namespace)
-	applied, err := c.runWaves(filter(waves, func(w wave) bool { return w.phase != syncFail }))
+	applied, err := c.runWaves(lists.Filter(waves, func(w wave) bool { return w.phase != syncFail }))
 	if err == nil {
 		return c.delete(withPolicy(applied, hookSucceeded))
 	}
 	errs := []error{err, c.delete(withPolicy(applied, hookFailed))}
 	// The SyncFail hooks all start at once, whatever their waves.
 	var onFailure wave
-	for _, w := range filter(waves, func(w wave) bool { return w.phase == syncFail }) {
+	for _, w := range lists.Filter(waves, func(w wave) bool { return w.phase == syncFail }) {
 		onFailure.apply = append(onFailure.apply, w.apply...)
 	}
 	_, err = c.runWaves([]wave{onFailure})
@@ -47,7 +48,7 @@ func (c cluster) sync(render install.Render) error {
 // It returns the documents that can be applied: without pods, no program will register a kind later.
 func (c cluster) checkKinds(documents []install.Document) (possible []install.Document, _ error) {
 	var errs []error
-	crds := filter(documents, isCRD)
+	crds := lists.Filter(documents, isCRD)
 	for _, d := range documents {
 		_, err := c.mapping(d)
 		defined := slices.ContainsFunc(crds, func(crd install.Document) bool { return defines(crd, d) })
@@ -75,7 +76,7 @@ func (c cluster) runWaves(waves []wave) (applied []install.Document, err error) 
 		delay, last := time.After(waveDelay), i == len(waves)-1
 		// The last wave is waited for only if it has a hook, and the only wave only for its hooks.
 		awaited := w.apply
-		if hooks := filter(w.apply, isHook); last && (len(hooks) == 0 || i == 0) {
+		if hooks := lists.Filter(w.apply, isHook); last && (len(hooks) == 0 || i == 0) {
 			awaited = hooks
 		}
 		if err := c.awaitHealth(awaited); err != nil {
@@ -90,12 +91,12 @@ func (c cluster) runWaves(waves []wave) (applied []install.Document, err error) 
 
 // deleteApplication runs the PreDelete hooks, deletes the waves from the last to the first, and runs the PostDelete hooks.
 func (c cluster) deleteApplication(documents []install.Document) error {
-	documents = filter(documents, func(d install.Document) bool { return d.Object != nil })
-	after := filter(documents, func(d install.Document) bool { return d.IsHook(postDelete) })
-	if err := c.runDeleteHooks(filter(documents, func(d install.Document) bool { return d.IsHook(preDelete) })); err != nil {
+	documents = lists.Filter(documents, func(d install.Document) bool { return d.Object != nil })
+	after := lists.Filter(documents, func(d install.Document) bool { return d.IsHook(postDelete) })
+	if err := c.runDeleteHooks(lists.Filter(documents, func(d install.Document) bool { return d.IsHook(preDelete) })); err != nil {
 		return err
 	}
-	deleted := filter(documents, func(d install.Document) bool {
+	deleted := lists.Filter(documents, func(d install.Document) bool {
 		kept := hasOption(d, "Delete=false") || slices.Contains(listed(d, "helm.sh/resource-policy"), "keep")
 		return !kept && !isCRD(d)
 	})
@@ -104,7 +105,7 @@ func (c cluster) deleteApplication(documents []install.Document) error {
 		if i == 0 && len(after) == 0 {
 			remove = c.delete // nothing waits for the end of it
 		}
-		if err := remove(filter(deleted, func(d install.Document) bool { return waveOf(d) == number })); err != nil {
+		if err := remove(lists.Filter(deleted, func(d install.Document) bool { return waveOf(d) == number })); err != nil {
 			return err
 		}
 	}
@@ -127,5 +128,5 @@ func (c cluster) runDeleteHooks(hooks []install.Document) error {
 func isHook(d install.Document) bool { return len(d.Hooks) > 0 }
 
 func withPolicy(documents []install.Document, policy string) []install.Document {
-	return filter(documents, func(d install.Document) bool { return deletedOn(d, policy) })
+	return lists.Filter(documents, func(d install.Document) bool { return deletedOn(d, policy) })
 }
