@@ -48,7 +48,7 @@ func TestSuite(t *testing.T) {
 		"all pass":     {"SCRIPT=pass", "", "passed passed passed passed", "4 cells: 4 pass", 4, true},
 		"verdicts":     {"SCRIPT=verdicts", "", "skipped skipped failed failed", "because skipped", 4, false},
 		"none applies": {"SCRIPT=idle", "", "skipped skipped skipped skipped", "Nothing was tested", 4, false},
-		"empty shard":  {"SCRIPT=pass SHARD=3/3", "", "", "this shard has no cell", 0, false},
+		"empty shard":  {"SCRIPT=pass SHARD=5/5", "", "", "this shard has no cell", 0, false},
 		"release":      {"SCRIPT=release", "", "passed passed passed passed", "The release is not qualified:", 4, false},
 		"hangup":       {"SCRIPT=hangup", "", "aborted skipped skipped skipped", "clusters deleted", 0, false},
 		"check":        {"SCRIPT=check", "", "passed passed failed passed", "the queue is closed", 4, false},
