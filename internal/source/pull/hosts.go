@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -87,9 +86,7 @@ func (h *hosts) insecure(ctx context.Context, host string) bool {
 	if insecure, listed := s.insecure[host]; listed || len(s.networks) == 0 {
 		return insecure
 	}
-	// Behind a proxy the name may not resolve here, and is then in no network.
-	addresses, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", (&url.URL{Host: host}).Hostname())
-	return slices.ContainsFunc(addresses, func(a netip.Addr) bool {
+	return slices.ContainsFunc(addressesOf(ctx, (&url.URL{Host: host}).Hostname()), func(a netip.Addr) bool {
 		return slices.ContainsFunc(s.networks, func(network netip.Prefix) bool { return network.Contains(a.Unmap()) })
 	})
 }
