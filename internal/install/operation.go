@@ -17,6 +17,8 @@ type Outcome struct {
 	Failures  []evidence.Failure
 	TimedOut  bool
 	Responses []evidence.Response
+	// Omissions has what the tool would also have done on a cluster with pods.
+	Omissions []evidence.Omission
 }
 
 // Install installs the package. render is what Render has just returned for the same target.
@@ -82,7 +84,7 @@ func operate(ctx context.Context, t Target, tool func(*Session) error) Outcome {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	outcome := Outcome{Responses: slices.Clone(s.responses)}
+	outcome := Outcome{Responses: slices.Clone(s.responses), Omissions: slices.Clone(s.omissions)}
 	if err == nil || ctx.Err() != nil {
 		return outcome
 	}

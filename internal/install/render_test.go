@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -101,5 +102,25 @@ func TestADownloadDoesNotRunDownAWait(t *testing.T) {
 				t.Errorf("with a download of %s, the wait ended after %s with %v", download, time.Since(start), err)
 			}
 		})
+	}
+}
+
+func TestTemplatesSeeHelmsFullVersion(t *testing.T) {
+	const template = "{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Capabilities.HelmVersion.Version }} }}"
+	for installer, want := range map[string]string{spec.Helm3: `^v3\.\d+\.\d+$`, spec.Helm4: `^v4\.\d+\.\d+$`} {
+		documents, err := chartOf(t, spec.Release{Installer: installer}, template).Documents(t.Context(), "v1.34.3")
+		if err != nil || !regexp.MustCompile(want).MatchString(documents[0].Name) {
+			t.Errorf("under %s they see %q: %v", installer, summary(documents), err)
+		}
+	}
+}
+
+func TestArgoCDCannotRenderANullAnnotation(t *testing.T) {
+	for annotations, refused := range map[string]bool{"{a: null}": true, "{a: null, helm.sh/hook: test}": true, "{a: ''}": false, "null": false} {
+		p := chartOf(t, spec.Release{Installer: spec.GitOps}, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: "+annotations+"}}")
+		target := refusingServer(t, nil)
+		if render := p.Render(t.Context(), target); render.failed(evidence.Malformed) != refused {
+			t.Errorf("%s: the error is %v", annotations, render.Err)
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
@@ -39,6 +40,9 @@ type Session struct {
 	mu         sync.Mutex
 	responses  []evidence.Response
 	unfinished []evidence.Failure
+	omissions  []evidence.Omission
+	// skippedProgram is set once a wait for pods has been left out.
+	skippedProgram bool
 }
 
 // offline stands in for the cluster in a render that has none.
@@ -114,8 +118,20 @@ func (s *Session) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error
 	return s.Discovery, nil
 }
 
-// ToRESTMapper returns Mapper.
-func (s *Session) ToRESTMapper() (meta.RESTMapper, error) { return s.Mapper, nil }
+// ToRESTMapper returns a mapper that asks the cluster again before it calls a kind unknown, since a hook may have added it.
+// So do the programs, whose discovery is cached on disk: https://github.com/kubernetes/client-go/blob/v0.37.2/restmapper/discovery.go
+func (s *Session) ToRESTMapper() (meta.RESTMapper, error) { return rediscovering{s.Mapper}, nil }
+
+type rediscovering struct{ meta.ResettableRESTMapper }
+
+func (r rediscovering) RESTMapping(kind schema.GroupKind, versions ...string) (*meta.RESTMapping, error) {
+	mapping, err := r.ResettableRESTMapper.RESTMapping(kind, versions...)
+	if !meta.IsNoMatchError(err) {
+		return mapping, err
+	}
+	r.Reset()
+	return r.ResettableRESTMapper.RESTMapping(kind, versions...)
+}
 
 // ToRawKubeConfigLoader returns a kubeconfig that has only the server and the namespace.
 func (s *Session) ToRawKubeConfigLoader() clientcmd.ClientConfig {

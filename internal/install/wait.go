@@ -1,9 +1,12 @@
 package install
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/cli-runtime/pkg/resource"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/rescue"
@@ -24,6 +27,10 @@ func (s *Session) Await(w Wait, objects []*resource.Info, timeout time.Duration)
 		// Helm waits for the CRDs of crds/ in the same way, and they need no pod.
 		if !s.NoPods || object.Mapping.GroupVersionKind.Kind == "CustomResourceDefinition" {
 			awaited = append(awaited, object)
+		} else if slices.Contains([]string{"Pod", "Job", "Deployment", "StatefulSet", "DaemonSet"}, object.Mapping.GroupVersionKind.Kind) {
+			s.mu.Lock()
+			s.skippedProgram = true
+			s.mu.Unlock()
 		}
 	}
 	if len(awaited) == 0 {
@@ -46,6 +53,33 @@ func (s *Session) Await(w Wait, objects []*resource.Info, timeout time.Duration)
 		return err
 	})
 }
+
+// Build runs a tool's reader of manifests. On a cluster without pods, a custom kind that is missing after a program would
+// have run may be one that the program registers. Its object is then left out, and the list is empty.
+func (s *Session) Build(build func() ([]*resource.Info, error)) ([]*resource.Info, error) {
+	objects, err := rescue.Value(build)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil || !s.skippedProgram {
+		return objects, err
+	}
+	failures := failuresIn(err)
+	if len(failures) != 1 || failures[0].Kind != evidence.NoMatch {
+		return objects, err
+	}
+	missing := failures[0]
+	if scheme.Scheme.IsGroupRegistered(missing.Object.Group) || !strings.Contains(missing.Object.Group, ".") {
+		return objects, err
+	}
+	omission := evidence.Omission{What: "the hooks of kind " + missing.Object.Kind, Lacks: evidence.RunsPods}
+	if !slices.Contains(s.omissions, omission) {
+		s.omissions = append(s.omissions, omission)
+	}
+	return nil, nil
+}
+
+// LeftOut reports whether a list stands for what Build has left out. Helm would refuse to create or delete it.
+func (s *Session) LeftOut(objects []*resource.Info) bool { return s.NoPods && len(objects) == 0 }
 
 func (s *Session) noteUnfinished(object *resource.Info, state string, err error) {
 	kind := object.Mapping.GroupVersionKind

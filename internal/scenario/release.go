@@ -44,6 +44,9 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Re
 	op.End, op.Cut = time.Now(), ctx.Err() != nil
 	op.Errors, op.Failures, op.TimedOut = outcome.Errors, outcome.Failures, outcome.TimedOut
 	op.Responses = outcome.Responses
+	for _, omission := range outcome.Omissions {
+		t.Omit(omission)
+	}
 	t.Update(func(e *evidence.Evidence) { e.Operations[len(e.Operations)-1] = op })
 	if err != nil || op.Failed() || op.Action == evidence.Install || op.Action == evidence.Uninstall {
 		return err

@@ -69,7 +69,9 @@ func phasesOf(d install.Document) (phases []string, ignored bool) {
 	}
 	phases = append(phases, among(slices.Concat(own, helms), preDelete, postDelete)...)
 	_, isHook := d.Object.GetAnnotations()[hookAnnotation]
-	_, isHelmHook := d.Object.GetAnnotations()[helmHookAnnotation]
+	// Helm 2's crd-install is no hook: https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/sync/hook/helm/hook.go
+	events, isHelmHook := d.Object.GetAnnotations()[helmHookAnnotation]
+	isHelmHook = isHelmHook && events != "crd-install"
 	return phases, len(phases) == 0 && (isHook || isHelmHook)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,8 @@ func Compare(d install.Document, live *unstructured.Unstructured, serverSideByDe
 	wanted, actual, own := normalize(canonical(d.Object)), normalize(canonical(live)), ownershipOf(live)
 	var predicted any
 	var err error
-	if serverSide(d, serverSideByDefault) && !hasOption(d, "Replace=true") {
+	merged := serverSide(d, serverSideByDefault) && !hasOption(d, "Replace=true")
+	if merged {
 		predicted = merge(wanted, actual, own)
 	} else if predicted, err = threeWay(lastApplied(live, wanted), wanted, actual); err != nil {
 		predicted, err = threeWay(wanted, wanted, actual)
@@ -31,7 +33,7 @@ func Compare(d install.Document, live *unstructured.Unstructured, serverSideByDe
 	if err != nil {
 		return nil, errors.New("no patch can be made for it") // the library's error quotes the object
 	}
-	c := comparison{hasDefaults: builtIn.Recognizes(live.GroupVersionKind()), secret: d.Kind == "Secret"}
+	c := comparison{hasDefaults: builtIn.Recognizes(live.GroupVersionKind()), merged: merged, secret: d.Kind == "Secret"}
 	c.compare("", predicted, actual, own)
 	return c.mismatches, nil
 }
@@ -57,8 +59,10 @@ func lastApplied(live *unstructured.Unstructured, fallback object) object {
 type comparison struct {
 	// hasDefaults is set for the kinds whose defaults Argo CD fills in before it compares.
 	hasDefaults bool
-	secret      bool
-	mismatches  []evidence.Mismatch
+	// merged is set where the prediction is that of a server-side apply.
+	merged     bool
+	secret     bool
+	mismatches []evidence.Mismatch
 }
 
 func (c *comparison) compare(path string, predicted, live any, own ownership) {
@@ -83,11 +87,14 @@ func (c *comparison) compare(path string, predicted, live any, own ownership) {
 	}
 }
 
+// claimType matches what the API server adds to a StatefulSet's claim templates when it converts them, and not by its defaults.
+var claimType = regexp.MustCompile(`^\.spec\.volumeClaimTemplates\[\d+\]\.(?:apiVersion|kind)$`)
+
 // isDefault reports whether Kubernetes' defaults would turn the predicted value into the live one.
 // Argo CD runs the API server's own code for that. Here the server's record tells: it fills in defaults before it notes
 // who has set what, so a default belongs to the writer. What webhooks, allocators and controllers add does not.
 func (c *comparison) isDefault(path string, predicted, live any, own ownership) bool {
-	if !c.hasDefaults {
+	if !c.hasDefaults || c.merged && claimType.MatchString(path) {
 		return false
 	}
 	// These fields cannot be left out of their Go types, so they have a zero value where others have none.

@@ -97,6 +97,11 @@ func TestCompare(t *testing.T) {
 		"a false that a CRD drops": {
 			kind: crd, rendered: "spec: {preserveUnknownFields: false}", live: "spec: {scope: Cluster}", want: "spec.preserveUnknownFields false ",
 		},
+		"server side: claim templates": {
+			kind: statefulSet, serverSide: true, rendered: "spec: {volumeClaimTemplates: [{metadata: {name: a}}]}",
+			live:  "spec: {volumeClaimTemplates: [{kind: PersistentVolumeClaim, metadata: {name: a}, status: {phase: Pending}}]}",
+			owned: "{f:spec: {f:volumeClaimTemplates: {}}}", want: `spec.volumeClaimTemplates[0].kind  "PersistentVolumeClaim"`,
+		},
 		"server side: a list with keys": {
 			kind: service, serverSide: true, rendered: "spec: {ports: [{port: 80}]}", owned: ownsPorts,
 			live: "spec: {ports: [{port: 81, protocol: TCP}, {port: 80, protocol: TCP, nodePort: 30000}]}",

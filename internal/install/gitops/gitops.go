@@ -5,6 +5,7 @@ package gitops
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -42,8 +43,28 @@ func (i Installer) Render(s *install.Session, p *install.Package) install.Render
 	}
 	render := i.Helm.Template(s, p, kubernetes, apis)
 	render.APIs = apis
+	render.Err = cmp.Or(render.Err, checkAnnotations(render.Documents))
 	render.Documents = targets(render.Documents, s.Namespace)
 	return render
+}
+
+// checkAnnotations refuses a null annotation, which Helm takes for an empty one. Argo CD cannot add its own beside it, and so
+// renders nothing. It adds none to a CRD: https://github.com/argoproj/argo-cd/blob/v3.5.1/util/kube/kube.go
+func checkAnnotations(documents []install.Document) error {
+	for _, d := range documents {
+		if d.Object == nil || isCRD(d) {
+			continue
+		}
+		metadata, _ := d.Object.Object["metadata"].(object)
+		annotations, _ := metadata["annotations"].(object)
+		for _, key := range slices.Sorted(maps.Keys(annotations)) {
+			if annotations[key] == nil {
+				message := fmt.Sprintf(`the annotation %s is null, which Argo CD cannot render: write "" or leave it out`, key)
+				return &install.Error{Failure: evidence.Failure{Kind: evidence.Malformed, Object: d.Ref, File: d.File, Line: d.Line, Message: message}}
+			}
+		}
+	}
+	return nil
 }
 
 // Install is a sync.

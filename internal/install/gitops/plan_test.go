@@ -49,6 +49,7 @@ func TestPlan(t *testing.T) {
 			},
 			want: "PreSync 0: both; PostSync 0: both",
 		},
+		"Helm 2's hook for CRDs": {now: []string{permits("helm/hook: crd-install")}, want: "Sync 0: permits"},
 		"Argo CD's annotation wins": {
 			now: []string{
 				document("Pod", "own", "argo/hook: Sync, helm/hook: pre-install"), document("Pod", "skipped", "argo/hook: Skip, helm/hook: pre-install"),

@@ -82,6 +82,7 @@ func (c cluster) runWaves(waves []wave) (applied []install.Document, err error) 
 		if err := c.awaitHealth(awaited); err != nil {
 			return applied, err
 		}
+		c.Mapper.Reset() // a hook may have changed the APIs
 		if !last && !c.NoPods {
 			<-delay
 		}

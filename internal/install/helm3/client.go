@@ -20,11 +20,21 @@ type client struct {
 }
 
 func (c client) Build(reader io.Reader, validate bool) (kube.ResourceList, error) {
-	return rescue.Value(func() (kube.ResourceList, error) { return c.Client.Build(reader, validate) })
+	return c.session.Build(func() ([]*resource.Info, error) { return c.Client.Build(reader, validate) })
 }
 
 func (c client) Create(resources kube.ResourceList) (*kube.Result, error) {
+	if c.session.LeftOut(resources) {
+		return &kube.Result{}, nil
+	}
 	return rescue.Value(func() (*kube.Result, error) { return c.Client.Create(resources) })
+}
+
+func (c client) Delete(resources kube.ResourceList) (*kube.Result, []error) {
+	if c.session.LeftOut(resources) {
+		return &kube.Result{}, nil
+	}
+	return c.Client.Delete(resources)
 }
 
 func (c client) Update(original, target kube.ResourceList, force bool) (*kube.Result, error) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"helm.sh/helm/v4/pkg/kube"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/resource"
 
 	"github.com/seatrial/seatrial/internal/install"
@@ -24,11 +25,21 @@ type client struct {
 }
 
 func (c client) Build(reader io.Reader, validate bool) (kube.ResourceList, error) {
-	return rescue.Value(func() (kube.ResourceList, error) { return c.Client.Build(reader, validate) })
+	return c.session.Build(func() ([]*resource.Info, error) { return c.Client.Build(reader, validate) })
 }
 
 func (c client) Create(resources kube.ResourceList, options ...kube.ClientCreateOption) (*kube.Result, error) {
+	if c.session.LeftOut(resources) {
+		return &kube.Result{}, nil
+	}
 	return rescue.Value(func() (*kube.Result, error) { return c.Client.Create(resources, options...) })
+}
+
+func (c client) Delete(resources kube.ResourceList, policy metav1.DeletionPropagation) (*kube.Result, []error) {
+	if c.session.LeftOut(resources) {
+		return &kube.Result{}, nil
+	}
+	return c.Client.Delete(resources, policy)
 }
 
 func (c client) Update(original, target kube.ResourceList, options ...kube.ClientUpdateOption) (*kube.Result, error) {

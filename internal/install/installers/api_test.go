@@ -53,6 +53,7 @@ func start(t testing.TB) *server {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = environment.Stop() })
+	config.QPS = -1
 	config.WarningHandler = rest.NoWarnings{}
 	return &server{config: config, kubeconfig: filepath.Join(write(t, files{"config": string(environment.KubeConfig)}), "config")}
 }
@@ -83,21 +84,37 @@ func chartIn(t testing.TB, name string, content files) string {
 	return write(t, all)
 }
 
-// put installs or upgrades a chart as the release of that name, which stands for NAME in its files.
-func (s *server) put(t testing.TB, name string, release spec.Release, content files) install.Outcome {
+// open makes a chart the release of that name, which stands for NAME in its files.
+func (s *server) open(t testing.TB, name string, release spec.Release, content files) (*install.Package, install.Target) {
 	fetcher, err := source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	release.Chart, release.ReleaseName, release.Namespace = &spec.Source{Path: chartIn(t, name, content)}, name, name
+	release.Chart = &spec.Source{Path: chartIn(t, name, content)}
+	release.ReleaseName = name
+	release.Namespace = name
 	p, err := Open(t.Context(), fetcher, release)
 	if err != nil {
 		t.Fatal(err)
 	}
-	target := p.Target(s.config)
+	return p, p.Target(s.config)
+}
+
+// put installs or upgrades a chart.
+func (s *server) put(t testing.TB, name string, release spec.Release, content files) install.Outcome {
+	p, target := s.open(t, name, release, content)
 	render := p.Render(t.Context(), target)
 	target.Timeout = cmp.Or(target.Timeout, 3*time.Second)
 	return p.Install(t.Context(), target, render)
+}
+
+var helmPrograms = map[string]string{spec.Helm3: os.Getenv("SEATRIAL_TEST_HELM"), spec.Helm4: os.Getenv("SEATRIAL_TEST_HELM4")}
+
+// helm runs the program of an installer on a release.
+func (s *server) helm(t *testing.T, installer, name string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(t.Context(), helmPrograms[installer], append(args, "--namespace", name)...)
+	command.Env = []string{"HOME=" + t.TempDir(), "KUBECONFIG=" + s.kubeconfig}
+	return command.CombinedOutput()
 }
 
 // summary gives the kinds of an outcome's failures, or else the codes of its refusals.
@@ -130,7 +147,7 @@ func widgets(version, spec string) files {
 	return files{
 		"crds/a.yaml": `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.NAME.example},
   spec: {group: NAME.example, scope: Namespaced, names: {plural: widgets, kind: Widget}, versions: [
-    {name: v0, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}},
+    {name: v0, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}},
     {name: ` + version + `, served: true, storage: false, schema: {openAPIV3Schema: {type: object,
       properties: {spec: {type: object, properties: {size: {type: string}}}}}}}]}}`,
 		"templates/a.yaml": "apiVersion: NAME.example/" + version + "\nkind: Widget\nmetadata: {name: " + version + "}\nspec: " + spec,
@@ -169,14 +186,12 @@ func TestRefusals(t *testing.T) {
 				if summary(got) != want || got.TimedOut != strings.HasPrefix(want, "unfinished") {
 					t.Errorf("got %q, want %q: %+v", summary(got), want, got)
 				}
-				program := os.Getenv(map[string]string{spec.Helm3: "SEATRIAL_TEST_HELM", spec.Helm4: "SEATRIAL_TEST_HELM4"}[installer])
-				if program == "" || got.TimedOut {
+				if helmPrograms[installer] == "" || got.TimedOut {
 					return
 				}
 				name := s.newName()
-				command := exec.CommandContext(t.Context(), program, "install", name, chartIn(t, name, c.chart), "-n", name, "--create-namespace")
-				command.Env = []string{"HOME=" + t.TempDir(), "KUBECONFIG=" + s.kubeconfig}
-				if output, err := command.CombinedOutput(); (err != nil) != (want != "") {
+				output, err := s.helm(t, installer, name, "install", name, chartIn(t, name, c.chart), "--create-namespace")
+				if (err != nil) != (want != "") {
 					t.Errorf("the program disagrees: %v\n%s", err, output)
 				}
 			})

@@ -17,7 +17,6 @@ import (
 // BenchmarkInstallers installs, upgrades and removes many objects.
 func BenchmarkInstallers(b *testing.B) {
 	s := start(b)
-	s.config.QPS = -1
 	fetcher, err := source.Open(source.Options{CacheDir: b.TempDir(), Offline: true})
 	if err != nil {
 		b.Fatal(err)
