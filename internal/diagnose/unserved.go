@@ -50,12 +50,16 @@ func unservedKinds(j *judgement) {
 func (j *judgement) unservedKind(d evidence.Document, defined evidence.Served) Finding {
 	f := Finding{Cause: cause.MissingPrerequisite, Object: d.Ref, Evidence: []Line{location(d)}, Details: []string{d.APIVersion}}.in(d)
 	_, own := defined.Kind(d.APIVersion, d.Kind)
+	_, servedNow := j.Served.Kind(d.APIVersion, d.Kind)
 	meant, mistyped := j.meantKind(d, slices.Concat(j.Served, defined))
 	switch provider := spec.Provider(d.Group); {
 	case own:
 		f.Message = fmt.Sprintf("Its kind is defined by a CRD in the same step, so %s %s is not served yet when it is needed.",
 			d.APIVersion, d.Kind)
 		f.Hint = "install the CRD first: from crds/ in a chart, or as a manifest of its own"
+	case servedNow:
+		f.Message = fmt.Sprintf("%s %s is served now, but was not yet when it was needed.", d.APIVersion, d.Kind)
+		f.Hint = "put its CRD into crds/, or let an earlier hook wait until the CRD is established"
 	case mistyped:
 		f.Cause = cause.ManifestAPIUnserved
 		f.Message = fmt.Sprintf("There is no kind %s in %s. It looks like a mistake for %s in %s.",
