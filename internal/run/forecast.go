@@ -1,10 +1,8 @@
 package run
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -20,10 +18,12 @@ func (l *lab) forecast(r *report.Report, cells []spec.Cell) {
 		prospects[i] = report.Prospect{Cell: cell, Provider: provider.Name, Runs: l.needsCluster(cell)}
 	}
 	obstacles := r.Forecast(prospects)
-	if l.options.Offline && provider.Can(evidence.PullsFromMirror) {
-		obstacles = slices.Insert(obstacles, 0, "with --offline, no registry can say whether an image is published")
+	if l.options.Warn == nil {
+		return
 	}
-	if len(obstacles) > 0 && l.options.Warn != nil {
+	if len(obstacles) > 0 {
 		l.options.Warn("this run cannot qualify the release. At best: " + strings.Join(obstacles, "; "))
+	} else if l.options.Offline {
+		l.options.Warn("with --offline, the release can qualify only if you supply all its images: no registry can say that one is published")
 	}
 }
