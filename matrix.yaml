@@ -52,9 +52,15 @@ profiles:
           - package/unpublished-image
           - package/service-monitor
           - package/huge-release
+          - package/denied-object
           - running/no-queue
           - running/never-binds
           - running/crashes
+          - running/exits-at-once
+          - running/bare-pod
+          - running/missing-secret
+          - running/dead-liveness
+          - running/probe-port
           - running/wrong-probe
           - running/low-limit
           - running/missing-rule
@@ -72,6 +78,7 @@ profiles:
           - extension/dead-apiservice
           - extension/wrong-selector
           - lookalike/exits-twice
+          - lookalike/slow-starter
           - lookalike/live-apiservice
           - lookalike/oddities
           - lookalike/sloppy

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -82,6 +83,8 @@ type Nodes interface {
 	// Dial opens a TCP connection from the API server's node, by the path that the API server's own calls take.
 	// It lasts until it is closed or ctx ends. If the peer is at fault, the error is a *ConnectError.
 	Dial(ctx context.Context, ip string, port int32) (net.Conn, error)
+	// Inspect looks at containers of one node, by their IDs. It leaves out those whose processes it cannot read.
+	Inspect(ctx context.Context, node string, containers []string) (map[string]Processes, error)
 	// Block drops what the API server's node sends to a Service's port, until unblock is called.
 	Block(ctx context.Context, ip string, port int32) (unblock func(context.Context) error, err error)
 	// RestartAPIServer kills the API server and waits until its successor is ready.
@@ -95,6 +98,13 @@ type Nodes interface {
 	HasImage(ref string) bool
 	// ForgetImage takes an image's name off every node, so that the next container pulls it. Running ones keep their image.
 	ForgetImage(ctx context.Context, ref string) error
+}
+
+// Processes are those of one container.
+type Processes struct {
+	// CPU is the time that they have computed for, and Sockets are the TCP addresses that they listen on.
+	CPU     time.Duration
+	Sockets []netip.AddrPort
 }
 
 // ErrPodsDown marks a cluster whose API server answers while its other pods do not run.

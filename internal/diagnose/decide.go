@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -39,6 +40,10 @@ const (
 type Outcome struct {
 	Findings  []Finding
 	Omissions []evidence.Omission
+	// Watched is the longest time for which all the add-on's containers were seen to stay up.
+	Watched time.Duration
+	// Kept lists what an uninstall has left by design.
+	Kept []string
 	// Unfinished is set where a failure left an operation, a check or a later step undone.
 	Unfinished bool
 	// NotApplicable says why there was nothing to test, and Skipped why what applies could not be tested here.
@@ -57,6 +62,8 @@ func (o Outcome) Then(next Outcome) Outcome {
 	return Outcome{
 		Findings:      slices.Concat(o.Findings, next.Findings),
 		Omissions:     slices.Concat(o.Omissions, next.Omissions),
+		Watched:       max(o.Watched, next.Watched),
+		Kept:          slices.Concat(o.Kept, next.Kept),
 		Unfinished:    o.Unfinished || next.Unfinished,
 		NotApplicable: cmp.Or(o.NotApplicable, next.NotApplicable),
 		Skipped:       cmp.Or(o.Skipped, next.Skipped),

@@ -23,16 +23,25 @@ func exits(j *judgement) {
 	if !watching && !j.judgesWorkloads() {
 		return
 	}
-	for _, p := range j.Pods {
-		if p.Role != evidence.RoleAddon || !p.Live() {
-			continue
-		}
+	// The release that an upgrade starts from only has to serve.
+	watching = watching && (!j.Addon.NotUnderTest || j.Latest().Action == evidence.Rollback)
+	var uptimes []time.Duration
+	for _, p := range j.addonPods() {
 		for _, c := range p.Containers {
 			j.outOfMemory(p, c)
-			if !p.RunsOnce {
-				j.watch(p, c, watching)
+			// A Job is judged by its outcome, and so is any other pod that has ended.
+			if p.OfJob() || p.RunsOnce && (c.Done || p.Failed) {
+				continue
+			}
+			// A program may start one short-lived pod after the other.
+			j.watch(p, c, watching && (!p.RunsOnce || p.Created.Before(j.Check.Deadline)))
+			if !c.Init && !c.Running.IsZero() {
+				uptimes = append(uptimes, j.Now.Sub(c.Running))
 			}
 		}
+	}
+	if watching && len(uptimes) > 0 {
+		j.Watched = slices.Min(uptimes)
 	}
 }
 
@@ -58,16 +67,25 @@ func (j *judgement) excusedAt(t time.Time) bool {
 
 func (j *judgement) excused(exit evidence.Exit) bool { return j.excusedAt(exit.Finished) }
 
-// watch judges one container. It has settled once it has stayed up for the longest of 20 s,
-// its liveness probe's time to kill, and twice its longest run that ended in an exit.
+// timeToSettle is how long a container has to stay up. Only a sign of trouble makes that longer than the cell asks for:
+// an exit, or a liveness probe that is not known to pass.
+func (j *judgement) timeToSettle(p evidence.Pod, c evidence.Container, ended []evidence.Exit) time.Duration {
+	watch := max(shortestWatch, j.Check.Watch)
+	if !j.provedAlive(p, c) {
+		watch = max(watch, c.TimeToKill)
+	}
+	for _, exit := range ended {
+		watch = max(watch, 2*lifetime(exit))
+	}
+	return watch
+}
+
+// watch judges one container.
 func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 	// An init container that has done its work does it again after a reboot.
 	rerun := func(exit evidence.Exit) bool { return c.Init && exit.Code == 0 }
 	ended := slices.DeleteFunc(slices.DeleteFunc(slices.Clone(c.Exits), j.excused), rerun)
-	watch := max(shortestWatch, c.TimeToKill)
-	for _, exit := range ended {
-		watch = max(watch, 2*lifetime(exit))
-	}
+	watch := j.timeToSettle(p, c, ended)
 	running := !c.Init && !c.Running.IsZero()
 	stayedUp := running && j.Now.Sub(c.Running) >= watch && !j.beingKilled(p, c)
 	settled := c.Done || stayedUp
@@ -91,10 +109,13 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 			f.Message += " Its pod reads Ready all the same."
 		}
 		f.Hint = "fix what its log shows; a program that waits for something should retry and not exit"
-		f.undecided = !j.hopeless(ended, running)
+		f.undecided = !j.hopeless(p, ended, running)
 		j.add(f)
+	case j.Check.LivenessOf(p, c).Result.Failure():
+		// The rule "liveness" keeps the step open.
 	case watching && (running || j.restarting(c)):
 		j.wait(fmt.Sprintf("%s has to stay up for %s", p.Owner, watch))
+		j.WatchLeft = max(j.WatchLeft, c.Running.Add(watch).Sub(j.Now))
 	}
 }
 
@@ -113,13 +134,25 @@ func (j *judgement) beingKilled(p evidence.Pod, c evidence.Container) bool {
 }
 
 // hopeless reports whether a container that has exited twice or more has had its last chance to settle.
-func (j *judgement) hopeless(ended []evidence.Exit, running bool) bool {
+func (j *judgement) hopeless(p evidence.Pod, ended []evidence.Exit, running bool) bool {
 	holdOver := !j.Check.Hold.IsZero() && j.Now.After(j.Check.Hold)
-	if len(ended) >= hopelessExits || holdOver && len(ended) >= 3 {
+	if len(ended) >= hopelessExits && !j.othersInGrace(p) || holdOver && len(ended) >= vainAttempts {
+		return true
+	}
+	if !running && j.exitsInVain(ended) && j.abandoned(p) {
 		return true
 	}
 	// A run that is going on at the deadline may still be the one that lasts.
 	return j.expired() && (!running || ended[len(ended)-1].Finished.After(j.Check.Deadline))
+}
+
+// othersInGrace reports whether a pod of another workload is starting, within the time that its probes allow it.
+func (j *judgement) othersInGrace(p evidence.Pod) bool {
+	return slices.ContainsFunc(j.addonPods(), func(other evidence.Pod) bool {
+		return other.Owner != p.Owner && !other.Ready && slices.ContainsFunc(other.Containers, func(c evidence.Container) bool {
+			return len(c.Exits) == 0 && j.Now.Sub(c.Running) < c.Grace
+		})
+	})
 }
 
 func times(n int) string {

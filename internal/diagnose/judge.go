@@ -20,6 +20,10 @@ type Result struct {
 	// Waiting lists what has to be watched for longer before it can be judged.
 	Waiting      []string
 	NotExercised []string
+	// Watched is how long all the add-on's containers have stayed up, and WatchLeft how much longer they have to.
+	Watched, WatchLeft time.Duration
+	// Kept lists what an uninstall has left by design.
+	Kept []string
 	// Trouble says how the host, the cluster or a download failed. The findings then prove nothing.
 	Trouble string
 	// Serving is set once the add-on is fit to be given work.

@@ -211,7 +211,7 @@ func TestOneFinalizerIsOneDefect(t *testing.T) {
 }
 
 func TestACutInstallStillShowsASecondCrashloop(t *testing.T) {
-	for exits, want := range map[int]string{1: "crashloop", 4: "crashloop crashloop?", 5: "crashloop crashloop"} {
+	for exits, want := range map[int]string{1: "crashloop", 2: "crashloop crashloop?", 5: "crashloop crashloop"} {
 		e := installed()
 		crashing(e)
 		e.Operations[0].Cut = true

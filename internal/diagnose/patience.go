@@ -18,6 +18,8 @@ func (j *judgement) final(f Finding) bool {
 		return true
 	case !j.Check.Hold.IsZero() && !f.is(cause.FailedCall):
 		return true // what has to hold throughout may not fail once
+	case f.patience == forever && j.allowing(f) != nil:
+		return j.quietFor(quietSpell, f.since) // its healing would not change the verdict
 	}
 	return f.patience != forever && j.quietFor(f.patience, f.since)
 }

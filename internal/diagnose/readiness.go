@@ -60,6 +60,8 @@ func (j *judgement) notReady(w evidence.Workload) Finding {
 		f.Details = waitingContainers(p)
 		if p.Node == "" {
 			f = unbound(f, p)
+		} else {
+			f = j.stuck(f, p)
 		}
 	}
 	if len(pods) == 0 && w.Failed {
@@ -68,6 +70,37 @@ func (j *judgement) notReady(w evidence.Workload) Finding {
 	f.Evidence = append(f.Evidence, j.events(w.Ref)...)
 	f.needs = j.neededBy(w.Ref)
 	return f
+}
+
+// stuck says what holds a pod back, where that is plain, and gives it up once nothing is left that could mend it.
+func (j *judgement) stuck(f Finding, p evidence.Pod) Finding {
+	hopeless := j.jobFailsInVain(p)
+	for _, c := range p.Containers {
+		if obstacle := j.obstacle(p, c); obstacle != "" && c.Running.IsZero() && !c.Done {
+			f.Message = fmt.Sprintf("Its container %s cannot be started: %s.", c.Name, obstacle)
+			f.Hint = "mend what the message names; an object that users have to supply goes under `requires`"
+			// The kubelet doubles its pause between two attempts to mount a volume.
+			hopeless = j.Now.Sub(j.lastChange()) > j.lastChange().Sub(p.Created)
+			break
+		}
+		if why := j.misprobed(p, c); why != "" {
+			f.Message = fmt.Sprintf("Its container %s does not become ready: %s.", c.Name, why)
+			f.Hint = "point the readiness probe at what the program serves, on the pod's address"
+			hopeless = true
+			break
+		}
+	}
+	if hopeless && j.abandoned(p) {
+		f.patience = 0
+	}
+	return f
+}
+
+// jobFailsInVain reports whether a pod is the last of several attempts of a Job that have all failed.
+func (j *judgement) jobFailsInVain(last evidence.Pod) bool {
+	failed := slices.DeleteFunc(j.PodsOf(last.Owner), func(p evidence.Pod) bool { return !p.Failed })
+	return last.OfJob() && (last.Failed && j.triedInVain(len(failed), last.Created) ||
+		slices.ContainsFunc(last.Containers, func(c evidence.Container) bool { return !c.Done && j.exitsInVain(c.Exits) }))
 }
 
 // waitingContainers lists the containers that cannot be set up. One that waits only between two runs is not among them.

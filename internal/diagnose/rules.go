@@ -53,6 +53,7 @@ var rules = []rule{
 		name: "readiness", run: readiness, needs: evidence.Capabilities{evidence.RunsPods},
 		gives: refusalsAnd(cause.NotReady, cause.Unschedulable),
 	},
+	{name: "liveness", run: liveness, checks: []spec.Check{spec.CheckStable}, gives: []string{cause.Crashloop, cause.NotReady}},
 	{
 		name: "exits", run: exits, needs: evidence.Capabilities{evidence.RunsPods},
 		gives: []string{cause.Crashloop, cause.Restarted, cause.OutOfMemory},

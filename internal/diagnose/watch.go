@@ -33,15 +33,23 @@ func (w *Watch) See(e *evidence.Evidence) (decided bool) {
 	return confirming && result.Settled() && !newlyServing
 }
 
-// Awaited names the first thing that the step waits for.
-func (w *Watch) Awaited() string {
-	for _, f := range w.Result.Findings {
-		if !f.Final {
-			return fmt.Sprintf("%s shows %s, which may still heal", f.Object, f.Cause)
+// Wrong names the first finding that is not final, or one that holds up an operation. It is empty if there is none.
+func (r Result) Wrong() string {
+	for _, f := range r.Findings {
+		if !f.Final || !f.Warning && f.stops {
+			return fmt.Sprintf("%s shows %s so far. %s", f.Object, f.Cause, f.Message)
 		}
 	}
-	if len(w.Result.Waiting) > 0 {
-		return w.Result.Waiting[0]
+	return ""
+}
+
+// Awaited names the first thing that the step waits for.
+func (r Result) Awaited() string {
+	if wrong := r.Wrong(); wrong != "" {
+		return wrong
+	}
+	if len(r.Waiting) > 0 {
+		return r.Waiting[0]
 	}
 	return "a second look"
 }

@@ -93,6 +93,15 @@ func (j *judgement) unanswered(w evidence.Webhook, answer evidence.Answer) Findi
 		f.Cause, f.Hint = cause.WebhookCertificate, certificateHint
 		f.Message = "The certificate that its webhook serves does not fit the caBundle or the Service's name."
 	}
+	for _, dial := range j.Check.Dials {
+		p := j.pod(dial.Pod)
+		if dial.Service == w.Service && dial.Port == w.Port && dial.Refused() && listensElsewhere(p, dial) {
+			f.Evidence = append(f.Evidence, refusedLines(p, dial)...)
+			if j.hadItsTime(p) && j.idle() {
+				f.patience = 0
+			}
+		}
+	}
 	if w.FailsOpen() {
 		f.Message += " It fails open, so its callers see no error."
 	}

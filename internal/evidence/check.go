@@ -17,6 +17,8 @@ type Check struct {
 	// Hold is the time until which all must go on holding. It is zero where it only has to hold eventually.
 	Hold     time.Time `json:"hold,omitzero"`
 	Deadline time.Time `json:"deadline"`
+	// Watch is how long each container has to stay up, where the cell asks for more than the usual.
+	Watch time.Duration `json:"watch,omitempty"`
 
 	// Pending names the probes that have not run, because the add-on was not fit to be given work.
 	Pending []string `json:"pending,omitempty"`
@@ -36,6 +38,10 @@ type Check struct {
 	// Dials has the last attempt to connect to each endpoint, and CronRuns the CronJobs that were started.
 	Dials    []Dial    `json:"dials,omitempty"`
 	CronRuns []CronRun `json:"cronRuns,omitempty"`
+	// Unbacked lists the Services that have no selector, and that nobody has given an endpoint.
+	Unbacked []Ref `json:"unbacked,omitempty"`
+	// Liveness has the last attempt at each liveness probe.
+	Liveness []Liveness `json:"liveness,omitempty"`
 	// Survivors are the objects from before an upgrade, and Drift what the cluster's CRDs lack of the package's.
 	Survivors []Survivor   `json:"survivors,omitempty"`
 	Drift     []Difference `json:"drift,omitempty"`

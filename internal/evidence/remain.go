@@ -30,6 +30,13 @@ type Remain struct {
 	// Keep is set where an annotation asks Helm to keep it, and Leader where one names the winner of a leader election.
 	Keep   bool `json:"keep,omitempty"`
 	Leader bool `json:"leader,omitempty"`
+	// Issued is set for a Secret that holds a certificate on behalf of another object.
+	Issued bool `json:"issued,omitempty"`
+	// Expires is set for a Job that has ended, and that Kubernetes will delete.
+	Expires bool `json:"expires,omitempty"`
+	// StatefulSet is the one whose template a claim was made from, and Claim the one that a volume was bound to.
+	StatefulSet Ref `json:"statefulSet,omitzero"`
+	Claim       Ref `json:"claim,omitzero"`
 
 	Owners     []Owner   `json:"owners,omitempty"`
 	Deleted    time.Time `json:"deleted,omitzero"`

@@ -14,6 +14,7 @@ type Service struct {
 	Ref
 	IP       string            `json:"ip,omitempty"`
 	Selector map[string]string `json:"selector,omitempty"`
+	Headless bool              `json:"headless,omitempty"`
 	// Foreign is set when it selects pods that are not the add-on's, such as the control plane's.
 	Foreign bool `json:"foreign,omitempty"`
 	// Targets maps each port to the number or name of the pods' port.
@@ -90,12 +91,12 @@ type Endpoint struct {
 	TargetPort int32  `json:"targetPort"`
 }
 
-// Endpoints lists those of the add-on's Services. It leaves out pods that are about to end by themselves.
+// Endpoints lists those of the add-on's Services. It leaves out the pods of Jobs, which are about to end.
 func (e *Evidence) Endpoints() []Endpoint {
 	var found []Endpoint
 	for _, s := range e.Services {
 		for _, p := range e.Pods {
-			serves := p.Role == RoleAddon && p.Live() && p.Ready && !p.RunsOnce && p.IP != "" && s.Selects(p.Namespace, p.Labels)
+			serves := p.Role == RoleAddon && p.Live() && p.Ready && !p.OfJob() && p.IP != "" && s.Selects(p.Namespace, p.Labels)
 			for _, port := range s.TCP {
 				if target := s.TargetPort(port, p); serves && target != 0 {
 					found = append(found, Endpoint{Service: s.Ref, Port: port, Pod: p.Ref, IP: p.IP, TargetPort: target})
@@ -113,6 +114,9 @@ type Dial struct {
 	Error string `json:"error,omitempty"`
 	Hung  bool   `json:"hung,omitempty"`
 }
+
+// Refused reports whether the pod has turned the connection down.
+func (d Dial) Refused() bool { return d.Error != "" && !d.Hung }
 
 // Dial finds the step's last attempt at an endpoint.
 func (c Check) Dial(endpoint Endpoint) (Dial, bool) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -43,6 +44,8 @@ type Workload struct {
 	Idle bool `json:"idle,omitempty"`
 	// OnDelete is set where a changed template reaches its pods only when somebody deletes them.
 	OnDelete bool `json:"onDelete,omitempty"`
+	// Expires is set for a Job that is deleted some time after it has ended.
+	Expires bool `json:"expires,omitempty"`
 	// Windows is set where its pods can run only there.
 	Windows bool `json:"windows,omitempty"`
 	// Images maps its containers' names to their images, and NodeSelector is what its pods ask of a node.
@@ -88,6 +91,10 @@ type Pod struct {
 	Ready       bool   `json:"ready,omitempty"`
 	// ReadySince is when it was last seen to become Ready.
 	ReadySince time.Time `json:"readySince,omitzero"`
+	// Subdomain names the Service that gives it a name in the DNS.
+	Subdomain string `json:"subdomain,omitempty"`
+	// SecretChanged is when a Secret that it mounts was last written, if that was after the pod was made.
+	SecretChanged time.Time `json:"secretChanged,omitzero"`
 	// Ran is set once it has been seen to run, or to have run to its end.
 	Ran bool `json:"ran,omitempty"`
 	// Failed is set if it failed before anybody deleted it.
@@ -103,6 +110,9 @@ type Pod struct {
 
 // Live reports whether nobody has deleted the pod.
 func (p Pod) Live() bool { return p.Deleted.IsZero() }
+
+// OfJob reports whether the pod belongs to a Job or a CronJob.
+func (p Pod) OfJob() bool { return p.RunsOnce && p.Owner.Kind != "Pod" }
 
 // Replaceable reports whether the pod is the add-on's, and would be replaced if it were deleted.
 func (p Pod) Replaceable() bool {
@@ -128,14 +138,21 @@ type Container struct {
 	MemoryLimit string `json:"memoryLimit,omitempty"`
 	// Ports maps the names of its ports to their numbers.
 	Ports map[string]int32 `json:"ports,omitempty"`
+	// Declared lists the TCP ports that it declares, and those that its probes ask.
+	Declared []int32 `json:"declared,omitempty"`
 	// TimeToKill is how long its liveness probe needs to kill it, and TimeToReady how long its probes let it take to start.
 	TimeToKill  time.Duration `json:"timeToKill,omitempty"`
 	TimeToReady time.Duration `json:"timeToReady,omitempty"`
+	// Grace is how long after its start the probes leave it alone: their longest delay, or what a startup probe has yet to wait.
+	Grace time.Duration `json:"grace,omitempty"`
 	// ReadinessPort is the port that its readiness probe asks. It is zero if it has none, or one that runs a command.
 	ReadinessPort int32 `json:"readinessPort,omitempty"`
 
 	// Running is when the run in progress began.
 	Running time.Time `json:"running,omitzero"`
+	Ready   bool      `json:"ready,omitempty"`
+	// Activity is nil unless something has given cause to look at it from its node.
+	Activity *Activity `json:"activity,omitempty"`
 	// Waiting is the kubelet's reason, and its message, for a container that does not run.
 	Waiting string `json:"waiting,omitempty"`
 	Exits   []Exit `json:"exits,omitempty"`
@@ -179,4 +196,9 @@ var timedOut = regexp.MustCompile(`deadline exceeded|Client\.Timeout|i/o timeout
 // ProbeTimedOut reports whether the event is of a probe that got no answer in time.
 func (e Event) ProbeTimedOut() bool {
 	return e.Reason == "Unhealthy" && timedOut.MatchString(e.Message)
+}
+
+// LivenessFailed reports whether the event is of a liveness probe that the kubelet counts against a container.
+func (e Event) LivenessFailed() bool {
+	return e.Reason == "Unhealthy" && strings.HasPrefix(e.Message, "Liveness probe failed")
 }

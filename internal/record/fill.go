@@ -59,8 +59,9 @@ func (r *Recorder) addWorkload(e *evidence.Evidence, o *object) {
 	if o.role == evidence.RoleSmoke && o.ref.Kind == "Job" && (!o.gone || failedNow) {
 		e.SmokeJobs = append(e.SmokeJobs, workload)
 	}
-	// A ReplicaSet whose owner is not watched is that owner's to judge.
-	if o.role != evidence.RoleAddon || o.gone && !failedNow || o.ref.Kind == "ReplicaSet" && o.owner != "" {
+	// Whatever owns a ReplicaSet keeps the older ones, without replicas.
+	superseded := o.ref.Kind == "ReplicaSet" && o.owner != "" && workload.Idle
+	if o.role != evidence.RoleAddon || o.gone && !failedNow || superseded {
 		return
 	}
 	// A workload's status lags behind its pods.
@@ -90,6 +91,10 @@ func (r *Recorder) addPod(e *evidence.Evidence, o, top *object) {
 	pod.Role, pod.Owner, pod.Gone, pod.Containers = top.role, top.ref, o.gone, slices.Clone(pod.Containers)
 	if pod.Role == evidence.RoleCluster && !r.showsTrouble(o) {
 		return
+	}
+	pod.SecretChanged = r.secretChanged(o)
+	for i, c := range pod.Containers {
+		pod.Containers[i].Activity = o.activity(c.Name)
 	}
 	if !o.workload.Windows {
 		e.Pods = append(e.Pods, pod)

@@ -40,6 +40,7 @@ func condition(u *unstructured.Unstructured, name string) (holds bool, message s
 
 func readClaim(o *object, u *unstructured.Unstructured) string {
 	phase, _, _ := unstructured.NestedString(u.Object, "status", "phase")
+	o.volume, _, _ = unstructured.NestedString(u.Object, "spec", "volumeName")
 	o.claim = &evidence.Claim{Ref: o.ref, Bound: phase == string(corev1.ClaimBound), Created: o.seen}
 	return phase
 }
@@ -51,7 +52,8 @@ func readService(o *object, u *unstructured.Unstructured) error {
 	if spec.Type != corev1.ServiceTypeExternalName {
 		o.service.Selector = spec.Selector
 	}
-	if spec.ClusterIP != corev1.ClusterIPNone {
+	o.service.Headless = spec.ClusterIP == corev1.ClusterIPNone
+	if !o.service.Headless {
 		o.service.IP = spec.ClusterIP
 	}
 	for _, port := range spec.Ports {

@@ -37,6 +37,14 @@ type object struct {
 	webhooks   []evidence.Webhook
 	defines    evidence.Served
 	trouble    string
+
+	// containerIDs and samples are a pod's, by the names of its containers. secrets names those that it mounts.
+	containerIDs map[string]string
+	samples      map[string]sample
+	secrets      []string
+	// claimTemplates names those of a StatefulSet, and volume is the one that a claim is bound to.
+	claimTemplates []string
+	volume         string
 }
 
 // see takes in a new state of an object.
@@ -46,6 +54,7 @@ func (r *Recorder) see(u *unstructured.Unstructured, gone bool) error {
 	}
 	r.redactor.LearnObject(u.Object)
 	if u.GetKind() == "Secret" {
+		r.seeSecret(u)
 		return nil
 	}
 	o := r.objects[u.GetUID()]
@@ -56,6 +65,9 @@ func (r *Recorder) see(u *unstructured.Unstructured, gone bool) error {
 		}
 		if _, static := u.GetAnnotations()["kubernetes.io/config.mirror"]; !o.initial && !static {
 			o.role = r.claim(o.ref)
+		}
+		if o.ref.Kind == "CustomResourceDefinition" && o.role == evidence.RoleAddon {
+			r.progress = o.seen // another of its programs may be waiting for it
 		}
 		r.objects[u.GetUID()] = o
 	}

@@ -25,7 +25,7 @@ func (r *Recorder) readPod(o *object, u *unstructured.Unstructured) (string, err
 	is := &evidence.Pod{
 		Ref: o.ref, Labels: pod.Labels, Controlled: o.owner != "", RunsOnce: pod.Spec.RestartPolicy != corev1.RestartPolicyAlways,
 		Scheduler: pod.Spec.SchedulerName, Preassigned: was.Preassigned, Node: pod.Spec.NodeName, IP: pod.Status.PodIP,
-		Phase: string(pod.Status.Phase), Message: pod.Status.Message, Created: o.seen, Deleted: was.Deleted,
+		Phase: string(pod.Status.Phase), Message: pod.Status.Message, Created: o.seen, Deleted: was.Deleted, Subdomain: pod.Spec.Subdomain,
 	}
 	if pod.DeletionTimestamp != nil && is.Live() {
 		is.Deleted = time.Now()
@@ -42,6 +42,8 @@ func (r *Recorder) readPod(o *object, u *unstructured.Unstructured) (string, err
 	}
 	r.readContainers(&pod, was, is)
 	o.pod, o.workload = is, template(o.ref, pod.Labels, pod.Spec)
+	o.containerIDs = containerIDs(pod.Status)
+	o.secrets = mountedSecrets(pod.Spec)
 	o.intrusive = o.intrusive || intrusive(pod.Spec)
 	if top := r.top(o); top.role != evidence.RoleCluster {
 		r.noteProgress(o, top, was, is)
@@ -68,6 +70,9 @@ func (r *Recorder) readContainers(pod *corev1.Pod, was, is *evidence.Pod) {
 		}
 		if j := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == spec.Name }); j >= 0 {
 			update(&c, statuses[j], is)
+			if !ptr.Deref(statuses[j].Started, false) {
+				c.Grace = max(c.Grace, probeTime(spec.StartupProbe))
+			}
 		}
 		is.Ran = is.Ran || pod.Status.Phase == corev1.PodRunning && !c.Init && !c.Running.IsZero()
 		is.Containers = append(is.Containers, c)
@@ -77,8 +82,9 @@ func (r *Recorder) readContainers(pod *corev1.Pod, was, is *evidence.Pod) {
 // noteProgress notes a pod's first steps, and saves the log of one that may be deleted soon.
 func (r *Recorder) noteProgress(o, top *object, was, is *evidence.Pod) {
 	advanced := is.Phase != was.Phase || is.Node != was.Node || is.Ready && !was.Ready
-	// Neither a restart nor a CronJob's next run brings the add-on any further.
-	if advanced && exitsOf(is) == 0 && top.ref.Kind != "CronJob" {
+	// Neither a restart, nor a Job's next attempt, nor a CronJob's next run brings the add-on any further.
+	retry := is.Phase != "Succeeded" && r.failedBefore(o, top)
+	if advanced && exitsOf(is) == 0 && !retry && top.ref.Kind != "CronJob" {
 		r.progress = time.Now()
 	}
 	// A hook's pod is deleted as soon as it has ended, and a Job's when it has restarted too often.
@@ -86,6 +92,27 @@ func (r *Recorder) noteProgress(o, top *object, was, is *evidence.Pod) {
 	if is.RunsOnce && (ended || exitsOf(is) > exitsOf(was)) {
 		go r.collect(r.ctx, o)
 	}
+}
+
+// failedBefore reports whether another pod of the same Job has failed.
+func (r *Recorder) failedBefore(pod, top *object) bool {
+	if top.ref.Kind != "Job" {
+		return false
+	}
+	for _, other := range r.objects {
+		if other != pod && other.pod != nil && other.pod.Failed && r.top(other) == top {
+			return true
+		}
+	}
+	return false
+}
+
+func containerIDs(status corev1.PodStatus) map[string]string {
+	ids := map[string]string{}
+	for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		_, ids[c.Name], _ = strings.Cut(c.ContainerID, "://")
+	}
+	return ids
 }
 
 func exitsOf(p *evidence.Pod) (exits int) {
@@ -124,6 +151,9 @@ func describe(spec corev1.Container, init bool) evidence.Container {
 		c.MemoryLimit = limit.String()
 	}
 	for _, port := range spec.Ports {
+		if port.Protocol != corev1.ProtocolUDP {
+			c.Declared = append(c.Declared, port.ContainerPort)
+		}
 		if port.Name != "" {
 			if c.Ports == nil {
 				c.Ports = map[string]int32{}
@@ -132,6 +162,14 @@ func describe(spec corev1.Container, init bool) evidence.Container {
 		}
 	}
 	c.ReadinessPort = probePort(spec.ReadinessProbe, c.Ports)
+	for _, probe := range []*corev1.Probe{spec.StartupProbe, spec.ReadinessProbe, spec.LivenessProbe} {
+		if port := probePort(probe, c.Ports); port != 0 && !slices.Contains(c.Declared, port) {
+			c.Declared = append(c.Declared, port)
+		}
+		if probe != nil {
+			c.Grace = max(c.Grace, time.Duration(probe.InitialDelaySeconds)*time.Second)
+		}
+	}
 	return c
 }
 
@@ -159,6 +197,7 @@ func probeTime(probe *corev1.Probe) time.Duration {
 
 func update(c *evidence.Container, status corev1.ContainerStatus, pod *evidence.Pod) {
 	c.ImageID = status.ImageID[strings.LastIndexByte(status.ImageID, '@')+1:]
+	c.Ready = status.Ready
 	if running := status.State.Running; running != nil {
 		c.Running = running.StartedAt.Time
 	}

@@ -39,6 +39,9 @@ type Recorder struct {
 	audit    audit
 	// earlier has the versions of the events that were there before, which a reused cluster keeps.
 	earlier map[types.UID]string
+	// secrets has the last write to each Secret, and inspected is when the containers were last looked at.
+	secrets   map[evidence.Ref]write
+	inspected time.Time
 	// fault is the first panic in a watch, after which the evidence is not to be trusted.
 	fault error
 }
@@ -60,6 +63,7 @@ func Start(ctx context.Context, c *cluster.Cluster, redactor *redact.Redactor, c
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.claim, r.changes = claim, nil
+	go r.inspectWhileAmiss()
 	return r, nil
 }
 

@@ -39,6 +39,8 @@ func readWorkload(o *object, u *unstructured.Unstructured) (string, error) {
 	w.Replicas, _, _ = unstructured.NestedInt64(u.Object, "spec", "replicas")
 	strategy, _, _ := unstructured.NestedString(u.Object, "spec", "updateStrategy", "type")
 	w.OnDelete, w.Idle = strategy == "OnDelete", idle(u)
+	_, w.Expires, _ = unstructured.NestedInt64(u.Object, "spec", "ttlSecondsAfterFinished")
+	o.claimTemplates = claimTemplates(u)
 
 	result, err := status.Compute(u)
 	if err != nil {

@@ -170,6 +170,8 @@ func (x *Execution) keep(ctx context.Context, judgement diagnose.Result) error {
 		}
 	}
 	x.Unfinished = x.Unfinished || judgement.Unfinished
+	x.Watched = max(x.Watched, judgement.Watched)
+	x.Kept = slices.Concat(x.Kept, judgement.Kept)
 	for _, what := range judgement.NotExercised {
 		x.omit(evidence.Omission{What: what})
 	}

@@ -1,11 +1,13 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -28,6 +30,7 @@ func (x *Execution) act(ctx context.Context, op Op) error {
 	defer cut()
 	done := make(chan error, 1)
 	go func() { done <- rescue.Do(func() error { return x.Source.Act(action, op) }) }()
+	tell := x.teller(ctx, op.Name+": ")
 	for {
 		select {
 		case err := <-done:
@@ -35,9 +38,14 @@ func (x *Execution) act(ctx context.Context, op Op) error {
 		case <-time.After(slowest):
 		}
 		e := x.Source.Evidence(ctx, false)
-		if e.Latest().Running() && (diagnose.Judge(e, x.Program.Allow).Futile() || x.Source.Err() != nil) {
+		if !e.Latest().Running() {
+			continue
+		}
+		judgement := diagnose.Judge(e, x.Program.Allow)
+		if judgement.Futile() || x.Source.Err() != nil {
 			cut()
 		}
+		tell(judgement.Wrong())
 	}
 }
 
@@ -49,7 +57,7 @@ func (x *Execution) expect(ctx context.Context, step spec.Expect) (diagnose.Resu
 	}
 	defer probes.Close(ctx)
 	watch := diagnose.Watch{Allow: x.Program.Allow}
-	said, saidAt := "", time.Now()
+	tell := x.teller(ctx, "wait: ")
 	for {
 		if err := errors.Join(probes.Probe(ctx, watch.Result.Serving), x.Source.Err()); err != nil {
 			return watch.Result, err
@@ -62,24 +70,38 @@ func (x *Execution) expect(ctx context.Context, step spec.Expect) (diagnose.Resu
 			return watch.Result, ctx.Err()
 		}
 		if e := watch.Evidence; e.Now.After(e.Check.Deadline.Add(longestOvertime)) {
-			return watch.Result, fmt.Errorf("still undecided %s after the deadline: %s", longestOvertime, watch.Awaited())
+			return watch.Result, fmt.Errorf("still undecided %s after the deadline: %s", longestOvertime, watch.Result.Awaited())
 		}
 		if watch.Confirming() {
 			continue
 		}
-		if what := watch.Awaited(); what != said && time.Since(saidAt) > quietestProgress {
-			said, saidAt = what, time.Now()
-			x.Observer.Progress("wait: " + what)
-		}
-		x.pause(ctx)
+		tell(watch.Result.Awaited())
+		x.pause(ctx, cmp.Or(min(watch.Result.WatchLeft, slowest), slowest))
 	}
 }
 
-func (x *Execution) pause(ctx context.Context) {
-	tick := time.After(slowest)
+// teller returns a function that puts what a step waits for into the progress line, where that is news.
+func (x *Execution) teller(ctx context.Context, prefix string) func(string) {
+	var logged, said string
+	saidAt := time.Now()
+	return func(what string) {
+		if what != logged {
+			logged = what
+			debuglog.From(ctx).Debug("judged", "awaited", what)
+		}
+		if what != "" && what != said && time.Since(saidAt) > quietestProgress {
+			said = what
+			saidAt = time.Now()
+			x.Observer.Progress(prefix + what)
+		}
+	}
+}
+
+func (x *Execution) pause(ctx context.Context, longest time.Duration) {
+	tick := time.After(longest)
 	select {
 	case <-ctx.Done():
-	case <-time.After(fastest):
+	case <-time.After(min(fastest, longest)):
 	}
 	select {
 	case <-ctx.Done():

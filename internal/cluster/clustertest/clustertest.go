@@ -54,6 +54,8 @@ type Fake struct {
 	Failures  map[string]string
 	// Listeners maps each "ip:port" that answers to the server's side of a connection. Any other address refuses.
 	Listeners map[string]func(net.Conn)
+	// Containers has the processes of each container, by its ID.
+	Containers map[string]cluster.Processes
 	// Blocked has each "ip:port" that does not answer at all.
 	Blocked  []string
 	Restarts int
@@ -102,6 +104,12 @@ func (f *Fake) Dial(_ context.Context, ip string, port int32) (net.Conn, error) 
 	client, server := net.Pipe()
 	go f.Listeners[to](server)
 	return client, nil
+}
+
+// Inspect returns a copy of Containers.
+func (f *Fake) Inspect(context.Context, string, []string) (found map[string]cluster.Processes, _ error) {
+	f.locked(func() { found = maps.Clone(f.Containers) })
+	return found, nil
 }
 
 // Block adds to Blocked.

@@ -81,6 +81,7 @@ type frameReader struct {
 
 func (r *frameReader) change(op, rest string) {
 	path, value, _ := strings.Cut(rest, " ")
+	path = strings.ReplaceAll(path, spaceInPath, " ")
 	r.changes = append(r.changes, fmt.Sprintf(`{"op": %q, "path": %q, "value": %s}`, op, path, cmp.Or(value, "null")))
 }
 

@@ -97,7 +97,11 @@ func (r *Recorder) note(line string) {
 
 var inPointer = strings.NewReplacer("~", "~0", "/", "~1")
 
+// spaceInPath stands for a space, which would end the path. No JSON Pointer has it.
+const spaceInPath = "~_"
+
 func (r *Recorder) write(change diff.Operation) {
+	change.Path = strings.ReplaceAll(change.Path, " ", spaceInPath)
 	if change.Operation == "remove" {
 		fmt.Fprintln(&r.timeline, change.Operation, change.Path)
 		return

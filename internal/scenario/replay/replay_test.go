@@ -30,10 +30,10 @@ func (stepLog) Progress(string) {}
 func (l stepLog) StepDone(name string, _, _ time.Time) { fmt.Fprintln(l, "step:", name) }
 
 // execute compiles the steps for the recorded cluster and a cell with an older release, and runs them.
-func execute(t *testing.T, steps []spec.Step, phases []*phase, source scenario.Source, out *strings.Builder) scenario.Result {
+func execute(t *testing.T, steps []spec.Step, phases []*phase, source scenario.Source, observer scenario.Observer) scenario.Result {
 	cell := spec.Cell{Scenario: &spec.Scenario{Steps: steps}, Releases: make([]spec.Release, 2)}
 	program := scenario.Compile(cell, phases[len(phases)-1].frames[0].Capabilities, false)[0]
-	return (&scenario.Execution{Program: program, Source: source, Observer: stepLog{out}}).Run(t.Context())
+	return (&scenario.Execution{Program: program, Source: source, Observer: observer}).Run(t.Context())
 }
 
 // play takes a recording through the loops and the judge, and describes all that came of it.
@@ -46,7 +46,7 @@ func play(t *testing.T, archive *txtar.Archive) string {
 	var out strings.Builder
 	synctest.Test(t, func(t *testing.T) {
 		source := &player{phases: phases}
-		result := execute(t, steps, phases, source, &out)
+		result := execute(t, steps, phases, source, stepLog{&out})
 		for _, line := range source.log {
 			fmt.Fprintln(&out, "replay:", line)
 		}
@@ -58,6 +58,9 @@ func play(t *testing.T, archive *txtar.Archive) string {
 		}
 		for _, f := range result.Findings {
 			describe(&out, f, "")
+		}
+		for _, what := range result.Kept {
+			fmt.Fprintln(&out, "kept:", what)
 		}
 		if result.Unfinished {
 			fmt.Fprintln(&out, "unfinished")
@@ -133,7 +136,7 @@ func TestARecordingHoldsAllThatTheLoopsSaw(t *testing.T) {
 	}
 	recorder := Record(&player{phases: phases})
 	synctest.Test(t, func(t *testing.T) {
-		if err := execute(t, steps, phases, recorder, new(strings.Builder)).Err; err != nil {
+		if err := execute(t, steps, phases, recorder, stepLog{new(strings.Builder)}).Err; err != nil {
 			t.Error(err)
 		}
 	})
@@ -155,5 +158,26 @@ func TestARecordingIsDecodedStrictly(t *testing.T) {
 		if _, _, err := parse(archive); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+// progressLog is an Observer that lists the progress lines.
+type progressLog struct{ stepLog }
+
+func (l progressLog) Progress(what string) { fmt.Fprintln(l, what) }
+
+func TestTheProgressLineSaysWhatIsWrongWhileTheInstallerWaits(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/running_missing-secret-install.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	steps, phases, err := parse(archive)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	synctest.Test(t, func(t *testing.T) { execute(t, steps, phases, &player{phases: phases}, progressLog{stepLog{&out}}) })
+	if waiting, _, _ := strings.Cut(out.String(), "expect installed"); !strings.Contains(waiting, `secret "sample-licence" not found`) {
+		t.Errorf("the lines are:\n%s", out.String())
 	}
 }
