@@ -16,8 +16,9 @@ func neverRan(j *judgement) {
 	if !j.judgesWorkloads() || j.Latest().Failed() {
 		return
 	}
+	nothingRuns := j.nothingRuns()
 	for _, w := range j.Workloads {
-		if !w.Ready || w.Windows || w.Kind == "Pod" {
+		if !w.Ready || w.Windows && !nothingRuns || w.Kind == "Pod" && !w.Windows {
 			continue
 		}
 		f := Finding{Cause: cause.NeverRan, Warning: true, Object: w.Ref}.in(j.document(w.Ref))
@@ -27,6 +28,9 @@ func neverRan(j *judgement) {
 		switch {
 		case current:
 			continue
+		case w.Windows:
+			f.Message = "Its pods run only on Windows."
+			f.Hint = "test it on a cluster that has such nodes, or add an `allow` entry"
 		case w.Idle && w.Kind == "DaemonSet":
 			f.Message = "No node matches it, so none of its pods ran."
 			f.Hint = "correct what it asks of a node, or give the add-on a `cluster` that has it"
@@ -43,6 +47,21 @@ func neverRan(j *judgement) {
 		if len(f.Evidence) == 0 {
 			f.Evidence = []Line{{"images", some(slices.Compact(slices.Sorted(maps.Values(w.Images))))}}
 		}
+		if nothingRuns && !j.isHook(w.Ref) {
+			f.Message = "No workload of the package ran. " + f.Message
+			f.Warning = false
+			f.patience = shortestWatch // a prerequisite or the smoke workload may yet wake it
+		}
 		j.add(f)
 	}
 }
+
+// nothingRuns reports whether the package has workloads besides its hooks, and none of them has run or asks for a pod that could.
+func (j *judgement) nothingRuns() bool {
+	own := slices.DeleteFunc(slices.Clone(j.Workloads), func(w evidence.Workload) bool { return j.isHook(w.Ref) })
+	mayRun := slices.ContainsFunc(own, func(w evidence.Workload) bool { return !w.Idle && !w.Windows })
+	ran := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return p.Role == evidence.RoleAddon && p.Ran && !j.isHook(p.Owner) })
+	return j.Can(evidence.RunsPods) && !j.Addon.NotUnderTest && !j.Latest().Running() && len(own) > 0 && !mayRun && !ran
+}
+
+func (j *judgement) isHook(ref evidence.Ref) bool { return len(j.document(ref).Hooks) > 0 }

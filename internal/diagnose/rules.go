@@ -54,6 +54,7 @@ var rules = []rule{
 		gives: refusalsAnd(cause.NotReady, cause.Unschedulable),
 	},
 	{name: "liveness", run: liveness, checks: []spec.Check{spec.CheckStable}, gives: []string{cause.Crashloop, cause.NotReady}},
+	{name: "test-made", run: testMade, checks: []spec.Check{spec.CheckReady, spec.CheckStable}, gives: []string{cause.Crashloop}},
 	{
 		name: "exits", run: exits, needs: evidence.Capabilities{evidence.RunsPods},
 		gives: []string{cause.Crashloop, cause.Restarted, cause.OutOfMemory},

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -14,20 +13,73 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// services finds Services that can never have an endpoint. One without a selector has its endpoints set by a program.
+// services finds Services that have no endpoint, and will get none. The rule "ports" connects to those that there are.
 func services(j *judgement) {
 	for _, s := range j.Services {
-		if len(s.Selector) == 0 || s.Foreign {
-			continue
-		}
-		f := Finding{Cause: cause.DanglingService, Object: s.Ref, about: []evidence.Ref{s.Ref}, patience: 30 * time.Second}.in(j.document(s.Ref))
+		f := Finding{Cause: cause.DanglingService, Object: s.Ref, about: []evidence.Ref{s.Ref}, patience: quietSpell}.in(j.document(s.Ref))
 		// A program may label the pod that is to serve, as for a leader.
-		labelled := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return p.Live() && s.Selects(p.Namespace, p.Labels) })
-		if behind := j.Behind(s.Ref); len(behind) > 0 {
+		labelled := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool {
+			return p.Live() && p.Phase != "Succeeded" && !p.Failed && s.Selects(p.Namespace, p.Labels)
+		})
+		switch behind := j.Behind(s.Ref); {
+		case slices.Contains(j.Check.Unbacked, s.Ref):
+			j.unbacked(f, s)
+		case len(s.Selector) == 0 || s.Foreign:
+		case len(behind) > 0:
 			j.unknownPorts(f, s, behind)
-		} else if !labelled {
+			if !labelled && j.Can(evidence.RunsPods) {
+				j.unserving(f, s, behind)
+			}
+		case !labelled && !j.lacksWorkload(s.Namespace):
 			j.selectsNothing(f, s)
 		}
+	}
+}
+
+// lacksWorkload reports whether a failed operation has left out a workload, whose pods a Service may be meant for.
+func (j *judgement) lacksWorkload(namespace string) bool {
+	return j.Latest().Failed() && slices.ContainsFunc(j.Latest().Documents, func(d evidence.Document) bool {
+		made := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == d.Ref })
+		return d.Namespace == namespace && len(d.Images) > 0 && len(d.Hooks) == 0 && !made
+	})
+}
+
+// unbacked judges a Service with no selector and no endpoint. It may be for users to fill in, unless a pod beside it has its port.
+func (j *judgement) unbacked(f Finding, s evidence.Service) {
+	for _, p := range j.addonPods() {
+		serves := slices.ContainsFunc(s.TCP, func(port int32) bool {
+			target := s.TargetPort(port, p)
+			return p.Listens(target) || declares(p, target)
+		})
+		if serves && p.Namespace == s.Namespace && !j.selected(p) {
+			f.Message = fmt.Sprintf("It has no selector, and nothing has given it an endpoint. %s has its port, and no Service.", p.Owner)
+			f.Hint = "give it a selector that matches those pods"
+			f.Evidence = []Line{{"labels", fmt.Sprintf("%s: %s", p.Owner, labels.Set(p.Labels))}}
+			f.undecided = !j.idle() && !j.expired()
+			j.add(f)
+			return
+		}
+	}
+	j.skip(fmt.Sprintf("the endpoints of %s: it has no selector, and nothing has given it any", s.Ref))
+}
+
+// selected reports whether a Service with an address of its own leads to a pod.
+func (j *judgement) selected(p evidence.Pod) bool {
+	return slices.ContainsFunc(j.Services, func(s evidence.Service) bool { return !s.Headless && s.Selects(p.Namespace, p.Labels) })
+}
+
+// unserving judges a Service whose workloads have no pod at this moment.
+func (j *judgement) unserving(f Finding, s evidence.Service, behind []evidence.Workload) {
+	switch {
+	case slices.ContainsFunc(behind, func(w evidence.Workload) bool { return !w.Ready }):
+		// That is the workload's finding.
+	case s.Headless || slices.ContainsFunc(behind, func(w evidence.Workload) bool { return w.Idle || w.Windows || w.Kind == "CronJob" }):
+		j.skip(fmt.Sprintf("the endpoints of %s: %s has no pod here", s.Ref, behind[0].Ref))
+	case !slices.ContainsFunc(behind, func(w evidence.Workload) bool { return w.Serves() }):
+		f.Message = fmt.Sprintf("It selects only the pods of %s, which have ended, so it has no endpoints.", behind[0].Ref)
+		f.Hint = "give it the labels of the pods that keep running"
+		f.Evidence = []Line{{"selector", labels.Set(s.Selector).String()}}
+		j.add(f)
 	}
 }
 

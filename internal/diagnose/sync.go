@@ -59,6 +59,12 @@ func outOfSync(o evidence.OutOfSync) Finding {
 		f.Evidence = []Line{{"missing", "the render has it, and the cluster does not"}}
 		f.Details = []string{"missing"}
 		f.Hint = "make an object that is meant to go, such as a Job with ttlSecondsAfterFinished, a hook"
+	case o.Expires != "":
+		f.Message = fmt.Sprintf("It is deleted %s after it has ended, so Argo CD shows it as missing and runs it again and again.", o.Expires)
+		f.Evidence = []Line{{"field", "spec.ttlSecondsAfterFinished"}}
+		f.Details = []string{"missing"}
+		f.Hint = "make the Job a hook, or leave out ttlSecondsAfterFinished"
+		f.patience = 0
 	case o.Extraneous:
 		f.Message = "It is no longer rendered and has the option Prune=false, so Argo CD shows it as out of sync for ever."
 		f.Evidence = []Line{{"extraneous", "the cluster has it, and the render does not"}}

@@ -25,6 +25,7 @@ func TestNeverInSync(t *testing.T) {
 		"in sync":     {changes: with(checking(spec.CheckSynced))},
 		"rewritten":   {changes: with(scaled), want: "never-in-sync", says: "spec.replicas: the render has 1, and the cluster has 3"},
 		"deleted":     {changes: with(differing(evidence.OutOfSync{Object: server, Missing: true})), want: "never-in-sync", says: "missing"},
+		"it expires":  {changes: with(differing(evidence.OutOfSync{Object: server, Expires: "5m0s"})), want: "never-in-sync", says: "5m0s"},
 		"not pruned":  {changes: with(differing(evidence.OutOfSync{Object: guard, Extraneous: true})), want: "never-in-sync", says: "Prune=false"},
 		"changes too": {changes: with(scaled, unstable), want: "~render-unstable"},
 	})

@@ -7,6 +7,8 @@ type OutOfSync struct {
 	Missing    bool       `json:"missing,omitempty"`
 	Extraneous bool       `json:"extraneous,omitempty"`
 	Fields     []Mismatch `json:"fields,omitempty"`
+	// Expires is how long after its end a Job will be missing.
+	Expires string `json:"expires,omitempty"`
 }
 
 // A Mismatch is a field that a sync would change.

@@ -43,11 +43,15 @@ type Check struct {
 }
 
 func newCheck(p *Prober, step spec.Expect, e *evidence.Evidence) *Check {
-	return &Check{
+	c := &Check{
 		prober: p, trial: p.trial, step: step, name: fmt.Sprintf("%s-%d", evidence.ProbePrefix, p.steps),
 		facts: evidence.Check{Names: slices.Clone(step.Checks), Start: e.Now, Deadline: e.Now.Add(cmp.Or(step.Within, p.trial.Target.Timeout))},
 		round: e.Now, tried: map[string]time.Time{}, requests: map[string]evidence.Request{},
 	}
+	if !e.Addon.NotUnderTest {
+		c.facts.Watch = p.trial.Cell.Watch
+	}
+	return c
 }
 
 // holdFor sets the time throughout which the step's checks must hold. The deadline counts from its end.

@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"context"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -59,10 +60,13 @@ func (p *Prober) outOfSync(ctx context.Context, e *evidence.Evidence) (found []e
 		if live != nil {
 			result.Fields, err = gitops.Compare(d, live, installed.Package.Release.ServerSide)
 		}
+		if ttl, expires := timeToLive(live); expires {
+			result.Expires = ttl.String()
+		}
 		switch {
 		case err != nil:
 			omissions = append(omissions, evidence.Omission{What: "the comparison of " + ref.String(), Why: err.Error()})
-		case result.Missing:
+		case result.Missing, result.Expires != "" && len(result.Fields) == 0:
 			found = append(found, result)
 		case len(result.Fields) > 0:
 			t.Redactor.LearnObject(live.Object)
@@ -123,4 +127,13 @@ func (r liveReader) read(ctx context.Context, d install.Document) (evidence.Ref,
 		}
 	}
 	return ref, r.listed[all][d.Name], nil
+}
+
+// timeToLive is how long a Job stays once it has ended.
+func timeToLive(live *unstructured.Unstructured) (ttl time.Duration, expires bool) {
+	if live == nil || live.GroupVersionKind().GroupKind().String() != "Job.batch" {
+		return 0, false
+	}
+	seconds, expires, _ := unstructured.NestedInt64(live.Object, "spec", "ttlSecondsAfterFinished")
+	return time.Duration(seconds) * time.Second, expires
 }

@@ -1,10 +1,12 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 )
 
@@ -27,5 +29,22 @@ func TestManyObjectsAreComparedFromOneList(t *testing.T) {
 	found, omissions := c.prober.outOfSync(t.Context(), e)
 	if len(found) != 1 || !found[0].Missing || found[0].Object.Name != fmt.Sprint("s", mostGets+2) || len(omissions) > 0 {
 		t.Errorf("out of sync: %+v; not compared: %+v", found, omissions)
+	}
+}
+
+func TestAJobThatWillExpireIsOutOfSyncAlready(t *testing.T) {
+	for spec, want := range map[string]string{`{"ttlSecondsAfterFinished": 300}`: "5m0s", `{}`: ""} {
+		text := `{"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "j", "namespace": "own"}, "spec": ` + spec + `}`
+		c, e := checkOn(t, &fakeAPI{objects: map[string]string{"/apis/batch/v1/namespaces/own/jobs/j": text}}, "synced")
+		e.Served = append(e.Served, evidence.Resource{APIVersion: "batch/v1", Kind: "Job", Name: "jobs", Namespaced: true})
+		c.trial.Installed.Render.Documents = install.Parse(install.File{Text: text})
+		got := ""
+		found, omissions := c.prober.outOfSync(t.Context(), e)
+		for _, each := range found {
+			got += cmp.Or(each.Expires, "some other difference")
+		}
+		if got != want || len(omissions) > 0 {
+			t.Errorf("%s: out of sync: %+v; not compared: %+v", spec, found, omissions)
+		}
 	}
 }

@@ -41,6 +41,8 @@ type Cell struct {
 	Intercepts []string
 	// Allow and Known hold only the entries that apply to this version and scenario.
 	Allow, Known []Exception
+	// Watch is how long each container has to stay up, where that is longer than usual.
+	Watch time.Duration
 	// Claimed lists the minors that the add-on claims, such as "1.23". Empty means all.
 	Claimed []string
 
@@ -100,3 +102,7 @@ type Release struct {
 
 // DefaultTimeout is how long an add-on has to come up when it names no timeout.
 const DefaultTimeout = 3 * time.Minute
+
+// releaseWatch is the Watch of the install cell in the release profile. It outlasts the two minutes for which a manager
+// of controller-runtime waits for its caches before it exits.
+const releaseWatch = 150 * time.Second

@@ -3,6 +3,7 @@ package spec
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -50,5 +51,14 @@ func TestInjects(t *testing.T) {
 	for name, want := range map[string]bool{"install": false, "upgrade": false, "uninstall": false, "admission-down": true, "restart": true, "missing-prerequisite": true} {
 		i := slices.IndexFunc(Builtin(), func(s *Scenario) bool { return s.Name == name })
 		equal(t, name, Builtin()[i].Injects(), want)
+	}
+}
+
+func TestOnlyTheInstallCellOfAReleaseWatchesForLong(t *testing.T) {
+	project(t, nil)
+	for args, want := range map[string]time.Duration{
+		"--profile release --scenario install": 150 * time.Second, "--profile release --scenario restart": 0, "--scenario install": 0,
+	} {
+		equal(t, args, mustPlan(t, parseArgs(t, list("./chart --k8s 1.34 "+args)))[0].Watch, want)
 	}
 }

@@ -109,6 +109,9 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 	for _, scenario := range r.scenarios {
 		c := common
 		c.Scenario = scenario
+		if l.everyClaim && scenario.Name == "install" {
+			c.Watch = releaseWatch
+		}
 		c.Shape = l.matrix.Clusters[name(r.current.Cluster.text)].with(scenario.Cluster)
 		current, hasValues := l.releaseIn(&r.current, scenario.Name)
 		chain, brokenChain := l.chainOf(r, scenario)
