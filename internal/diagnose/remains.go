@@ -33,7 +33,12 @@ func remains(j *judgement) {
 		case !j.answersFor(r):
 		case !r.Deleted.IsZero():
 			j.add(j.terminating(r))
-		case j.keptByConvention(r) || goesWithAnother(r):
+		case goesWithAnother(r):
+		case !orphaned(r) && j.keptByDesign(r) != "":
+			j.Kept = append(j.Kept, r.String()+": "+j.keptByDesign(r))
+		case j.keptByConvention(r):
+		case r.Claim.Name != "" && j.document(r.Ref).Kind == "":
+			// A volume goes with its claim, in the provisioner's own time.
 		case orphaned(r):
 			// The garbage collector learns of new kinds only every 30 s.
 			f := j.leftover(r)
@@ -92,6 +97,26 @@ func creator(r evidence.Remain) string {
 	return cmp.Or(r.Manager, "an unknown client")
 }
 
+// keptByDesign says why an object stays that no maintainer would remove, or returns "".
+func (j *judgement) keptByDesign(r evidence.Remain) string {
+	claim := slices.IndexFunc(j.Check.Remains, func(other evidence.Remain) bool { return other.Ref == r.Claim && other.Deleted.IsZero() })
+	switch {
+	case r.StatefulSet.Name != "":
+		return "a claim of " + r.StatefulSet.String()
+	case claim >= 0 && j.keptByDesign(j.Check.Remains[claim]) != "":
+		return "the volume of " + r.Claim.String()
+	case isLock(r) && r.ByAddon:
+		return "the lock of a leader election"
+	case r.Issued:
+		return "a certificate, which its issuer leaves"
+	case r.Expires:
+		return "a Job that will expire"
+	case r.Keep && r.Kind != "CustomResourceDefinition":
+		return "it is marked helm.sh/resource-policy: keep"
+	}
+	return ""
+}
+
 // keptByConvention reports whether users expect an object to outlive an uninstall.
 func (j *judgement) keptByConvention(r evidence.Remain) bool {
 	switch r.Kind {
@@ -134,8 +159,7 @@ func (j *judgement) leftover(r evidence.Remain) Finding {
 	running := r.Kind == "Pod" && !slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return p.Ref == r.Ref && p.Phase == "Succeeded" })
 	atHome := r.Namespace == j.Addon.Namespace || j.runsIn(r.Namespace)
 	idle := atHome && slices.Contains(inert, r.Kind) && !running
-	// A claim that is left keeps its volume, as a StatefulSet's does by design.
-	if idle || isLock(r) || r.Kind == "PersistentVolume" {
+	if idle || r.Kind == "PersistentVolume" {
 		f.Warning, f.patience = true, 0
 	}
 	return f

@@ -35,7 +35,7 @@ func TestWhoseALeftoverIs(t *testing.T) {
 		"where its pods ran":          {changes: leaving("Role", "own"), want: "~leftover"},
 		"in another namespace":        {changes: leaving("Role", "other"), want: "leftover"},
 		"a pod that runs on":          {changes: leaving("Pod", "own"), want: "leftover"},
-		"its lock":                    {changes: leaving("ConfigMap", "other", leader, byAddon), want: "~leftover"},
+		"its lock":                    {changes: leaving("ConfigMap", "other", leader, byAddon)},
 		"somebody's Lease":            {changes: leaving("Lease", "own")},
 		"a Service's Endpoints":       {changes: leaving("Endpoints", "own")},
 		"with an owner that is left":  {changes: leaving("Pod", "own", owned(evidence.Owner{Kind: "Job", Present: true}))},
@@ -78,5 +78,28 @@ func TestWhatAnUpgradeLost(t *testing.T) {
 		"the object": {changes: found(evidence.Survivor{Gone: true}), want: lost, says: "deleted it"},
 		"a field":    {changes: found(evidence.Survivor{Missing: []string{"spec.size"}}), want: lost, says: "has lost spec.size"},
 		"access":     {changes: found(evidence.Survivor{Error: "conversion failed"}), want: lost, says: "conversion failed"},
+	})
+}
+
+func TestWhatStaysByDesignIsListedAsKept(t *testing.T) {
+	claim := evidence.Ref{Kind: "PersistentVolumeClaim", Namespace: "home", Name: "data-web-0"}
+	left := func(remains ...evidence.Remain) []fact {
+		return facts(then(evidence.Uninstall), func(e *evidence.Evidence) {
+			for _, r := range remains {
+				r.Role = evidence.RoleAddon
+				e.Check.Remains = append(e.Check.Remains, r)
+			}
+		})
+	}
+	in := func(kind string) evidence.Ref { return evidence.Ref{Kind: kind, Namespace: "home", Name: "left"} }
+	volume := evidence.Remain{Ref: evidence.Ref{Kind: "PersistentVolume", Name: "pvc-1"}, Claim: claim}
+	try(t, map[string]trial{
+		"a StatefulSet's claim":  {left(evidence.Remain{Ref: claim, StatefulSet: web}, volume), "", "pvc-1: the volume of"},
+		"any other claim":        {left(evidence.Remain{Ref: claim}, volume), "~leftover", ""},
+		"a volume on its way":    {left(volume), "", ""},
+		"a leader's Lease":       {left(evidence.Remain{Ref: in("Lease"), ByAddon: true}), "", "leader election"},
+		"an issued certificate":  {left(evidence.Remain{Ref: in("Secret"), Issued: true}), "", "its issuer"},
+		"any other Secret":       {left(evidence.Remain{Ref: in("Secret")}), "~leftover", ""},
+		"a Job that will expire": {left(evidence.Remain{Ref: in("Job"), Expires: true}), "", "will expire"},
 	})
 }

@@ -78,6 +78,10 @@ func (c *Check) remain(item cluster.Item, now cluster.Inventory) evidence.Remain
 	r.NamePrefix = evidence.NamePrefix(&item.ObjectMeta)
 	r.Keep = item.Annotations["helm.sh/resource-policy"] == "keep"
 	_, r.Leader = item.Annotations["control-plane.alpha.kubernetes.io/leader"]
+	for key := range item.Annotations {
+		r.Issued = r.Issued || r.Kind == "Secret" && strings.HasSuffix(key, "/certificate-name")
+	}
+	c.trial.Recorder.Describe(&r)
 	if item.DeletionTimestamp != nil {
 		r.Deleted = item.DeletionTimestamp.Time
 	}

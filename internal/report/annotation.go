@@ -57,7 +57,7 @@ func defectAnnotations(r Report) []annotation {
 		if !c.Verdict.judged() {
 			continue
 		}
-		for _, f := range c.Findings {
+		for _, f := range c.unallowed() {
 			d := g.add(c.Key(), i, f)
 			isNew := r.Baseline == nil || r.Release || news[subject{c.Key(), f.Cause, f.Object}]
 			if f.Severity == SeverityError && failing(c) && isNew {

@@ -26,7 +26,7 @@ type defectKey struct {
 func defects(r Report) []*defect {
 	var g grouping
 	for i, c := range r.Cells {
-		for _, f := range c.Findings {
+		for _, f := range c.unallowed() {
 			g.add(c.Key(), i, f)
 		}
 	}

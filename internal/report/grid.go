@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -102,8 +103,12 @@ func (s slot) Notes() []string {
 	if s.Flaky {
 		notes = append(notes, "flaky")
 	}
-	if (s.Verdict == Pass || s.Verdict == Partial) && len(s.Findings) > 0 {
-		notes = append(notes, plural(len(s.Findings), "warning"))
+	warnings := len(s.unallowed())
+	if (s.Verdict == Pass || s.Verdict == Partial) && warnings > 0 {
+		notes = append(notes, plural(warnings, "warning"))
+	}
+	if allowed := len(s.Findings) - warnings; allowed > 0 {
+		notes = append(notes, fmt.Sprint(allowed, " allowed"))
 	}
 	return notes
 }

@@ -99,6 +99,10 @@ type Cell struct {
 	// Explored is set in the cell that sums up an exploration.
 	Explored *Exploration `json:"explored,omitempty"`
 
+	// WatchedSeconds is how long all the add-on's containers were seen to stay up. A crash after that would have been missed.
+	WatchedSeconds float64 `json:"watchedSeconds,omitempty"`
+	// Kept lists what an uninstall has left by design, and why.
+	Kept []string `json:"kept,omitempty"`
 	// NotExercised lists what the cell could not try.
 	NotExercised []string `json:"notExercised,omitempty"`
 	// TestsNotRun lists the chart's own tests that could not be run.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -46,7 +47,7 @@ func (p Printed) Text(c Cell) string {
 	if c.Flaky {
 		writeRow(&b, "  ", labelWidth, row{"flaky", c.runs()})
 	}
-	for _, f := range c.Findings {
+	for _, f := range c.unallowed() {
 		key := printedFinding{c.Addon, fmt.Sprint(f.Cause, f.Object, f.Identity.Details), f.Message, f.Severity}
 		if first, shown := p[key]; shown && first != c.Name() {
 			f = Finding{Cause: f.Cause, Severity: f.Severity, Object: f.Object + ", as in " + first}
@@ -64,6 +65,9 @@ func (p Printed) Text(c Cell) string {
 	if before := c.Before(); before != "" {
 		writeRow(&b, "  ", labelWidth, row{"after", before})
 	}
+	for _, r := range c.outcomeRows() {
+		writeRow(&b, "  ", labelWidth, r)
+	}
 	for _, what := range c.NotExercised {
 		writeRow(&b, "  ", labelWidth, row{"not exercised", what})
 	}
@@ -77,6 +81,25 @@ func (p Printed) Text(c Cell) string {
 		writeRow(&b, "  ", labelWidth, row{"again", c.Again})
 	}
 	return b.String()
+}
+
+// unallowed lists the findings that no entry of allow covers. The others are only counted.
+func (c Cell) unallowed() []Finding {
+	return slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool { return f.Allowed != "" })
+}
+
+// outcomeRows say what a cell has seen that asks for no change.
+func (c Cell) outcomeRows() (rows []row) {
+	if c.WatchedSeconds > 0 && c.Verdict != Fail {
+		rows = append(rows, row{"watched", "its containers stayed up for " + duration(c.WatchedSeconds)})
+	}
+	if allowed := len(c.Findings) - len(c.unallowed()); allowed > 0 {
+		rows = append(rows, row{"allowed", plural(allowed, "finding")})
+	}
+	for _, what := range c.Kept {
+		rows = append(rows, row{"kept", what})
+	}
+	return rows
 }
 
 // Summary is the text that closes a run: the cells that need attention, a line each, and the totals.

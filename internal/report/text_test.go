@@ -23,6 +23,11 @@ FAIL volcano · v1.23.6 · install                                              
 		"a pass": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: Pass, Seconds: 61, Again: "seatrial run"}, `
 PASS a · v1.34.0 · b                                                                1m1s
 `},
+		"what a pass has seen": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: Pass, WatchedSeconds: 21, Kept: []string{"Lease l: a lock"}}, `
+PASS a · v1.34.0 · b                                                                  0s
+  watched  its containers stayed up for 21s
+  kept   Lease l: a lock
+`},
 		"not applicable": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: NotApplicable, Reason: "no webhook"}, `
 N/A  a · v1.34.0 · b                                                                  0s
   no webhook
@@ -46,8 +51,7 @@ FAIL a · v1.34.0 · b                                                          
              No label: here
     ↳ expectation-unmet  Queue q
       It is absent.
-  warning: leftover  Secret s
-    allowed  the CA
+  allowed  1 finding
   not exercised  webhook w
   unmatched  allow restarted
   kept   KUBECONFIG=/k

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
@@ -39,6 +40,8 @@ func (r *cellRun) conclude() {
 	result := &r.result
 	result.Again = r.again()
 	result.Unfinished = r.outcome.Unfinished
+	result.WatchedSeconds = r.outcome.Watched.Truncate(time.Second).Seconds()
+	result.Kept = slices.Compact(slices.Sorted(slices.Values(r.outcome.Kept)))
 	result.Values, result.ValuesDigest = r.values()
 	for _, what := range scenario.NotExercised(r.outcome.Omissions) {
 		result.NotExercised = append(result.NotExercised, r.redactor.Text(what))
