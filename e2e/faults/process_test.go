@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package faults breaks the lab under a real Seatrial, and runs the providers other than kind. `make faults` runs it.
+// Package faults breaks the infrastructure under a real Seatrial, and runs the providers other than kind. `make faults` runs it.
 package faults
 
 import (

@@ -9,7 +9,7 @@ import (
 	"github.com/seatrial/seatrial/internal/report"
 )
 
-func cleanCommand(l lab) *cobra.Command {
+func cleanCommand(work backend) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "clean",
 		Short:             "Remove the clusters that Seatrial kept or left behind",
@@ -17,7 +17,7 @@ func cleanCommand(l lab) *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			removed, err := l.clean(cmd.Context())
+			removed, err := work.clean(cmd.Context())
 			var b strings.Builder
 			for _, name := range removed {
 				b.WriteString("Removed " + report.Plain(name) + "\n")
@@ -25,7 +25,7 @@ func cleanCommand(l lab) *cobra.Command {
 			if len(removed) == 0 && err == nil {
 				b.WriteString("Nothing to remove.\n")
 			}
-			return labError(errors.Join(err, show(cmd, b.String())))
+			return infrastructureError(errors.Join(err, show(cmd, b.String())))
 		},
 	}
 	new(request).addFlags(cmd)

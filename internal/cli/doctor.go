@@ -44,7 +44,7 @@ The exit status is 3 if no cluster can run. Warnings leave it at 0.`,
 			if err := show(cmd, text); err != nil || ready {
 				return err
 			}
-			return exit{status: exitLab}
+			return exit{status: exitInfrastructure}
 		},
 	}
 	cmd.Flags().StringVar(&trial, "trial", "", "also boot a cluster of each of these `VERSIONS`")

@@ -62,7 +62,7 @@ func TestExamplesLoad(t *testing.T) {
 			}
 		}
 	}
-	for _, cmd := range newRoot(lab{}).Commands() {
+	for _, cmd := range newRoot(backend{}).Commands() {
 		checkCommands(t, cmd.Example)
 	}
 	checkWorkflow(t, read(t, ".github/workflows/nightly.yaml"))
@@ -73,7 +73,7 @@ func TestExamplesLoad(t *testing.T) {
 func checkCommands(t *testing.T, text string) {
 	t.Helper()
 	for _, line := range regexp.MustCompile(`(?m)^ *seatrial (.*)`).FindAllStringSubmatch(text, -1) {
-		cmd, args, err := newRoot(lab{}).Find(strings.Fields(line[1]))
+		cmd, args, err := newRoot(backend{}).Find(strings.Fields(line[1]))
 		if err = cmp.Or(err, cmd.ParseFlags(args)); err != nil {
 			t.Errorf("%s: %v", line[0], err)
 		}

@@ -12,9 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
-	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/scaffold"
-	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -54,11 +52,7 @@ With --ci it also writes the workflows for pull requests, the night and a releas
 
 // initialise writes the files, and returns what to tell of those that it has written.
 func (r *request) initialise(cmd *cobra.Command, args []string, system string) (string, error) {
-	cache, err := run.CacheDir()
-	if err != nil {
-		return "", err
-	}
-	fetcher, err := source.Open(source.Options{Mirror: r.Mirror, CacheDir: cache, Offline: r.Offline})
+	fetcher, err := r.OpenSources()
 	if err != nil {
 		return "", err
 	}

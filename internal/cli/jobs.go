@@ -51,7 +51,7 @@ func planGitHub(w, warnings io.Writer, cells []spec.Cell, pace spec.Pace, target
 	case count > mostJobs:
 		warn(warnings, fmt.Sprintf("GitHub allows %d jobs, so each takes about %s", mostJobs, about(longest)))
 	}
-	return labError(json.NewEncoder(w).Encode(map[string][]job{"include": jobs}))
+	return infrastructureError(json.NewEncoder(w).Encode(map[string][]job{"include": jobs}))
 }
 
 // about writes a time no more exactly than an estimate deserves: 40s, 8m, 2h30m.

@@ -22,16 +22,16 @@ import (
 )
 
 const (
-	exitFailed = 1
-	exitUsage  = 2
-	exitLab    = 3
+	exitFailed         = 1
+	exitUsage          = 2
+	exitInfrastructure = 3
 )
 
 // runsCells is the annotation of a command that runs cells and writes their report to --out.
 const runsCells = "runs-cells"
 
-// A lab does the work that needs a container engine.
-type lab struct {
+// A backend does the work that needs a container engine.
+type backend struct {
 	cells   func(context.Context, []spec.Cell, run.Options) (report.Report, error)
 	prepare func(context.Context, []spec.Cell, run.Options) (missing []string, err error)
 	clean   func(context.Context) ([]string, error)
@@ -53,25 +53,25 @@ func (e exit) Error() string {
 
 func (e exit) Unwrap() error { return e.err }
 
-// labError gives err the exit status 3, unless it is nil or a mistake in usage.
-func labError(err error) error {
+// infrastructureError gives err the exit status 3, unless it is nil or a mistake in usage.
+func infrastructureError(err error) error {
 	if err == nil || errors.Is(err, run.ErrUsage) {
 		return err
 	}
-	return exit{exitLab, err}
+	return exit{exitInfrastructure, err}
 }
 
 // Main runs the command in os.Args and returns its exit status.
 func Main() int {
 	LimitMemory()
 	defer install.MuteHelm()()
-	return execute(lab{run.Cells, run.Prepare, providers.Clean})
+	return execute(backend{run.Cells, run.Prepare, providers.Clean})
 }
 
-func execute(l lab) int {
+func execute(work backend) int {
 	ctx, stop := UntilHangup(untilInterrupted())
 	defer stop()
-	cmd, err := newRoot(l).ExecuteContextC(ctx)
+	cmd, err := newRoot(work).ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
@@ -79,7 +79,7 @@ func execute(l lab) int {
 	if e, ok := errors.AsType[exit](err); ok {
 		status = e.status
 	} else if errors.Is(err, history.ErrFetch) {
-		status = exitLab
+		status = exitInfrastructure
 	}
 	// A mistake in the flags ends a run before its own code has withdrawn the earlier report.
 	if status == exitUsage && cmd.Annotations[runsCells] != "" {
@@ -95,7 +95,7 @@ func execute(l lab) int {
 	return status
 }
 
-func newRoot(l lab) *cobra.Command {
+func newRoot(work backend) *cobra.Command {
 	root := &cobra.Command{
 		Use: "seatrial",
 		Long: `Seatrial checks that a Kubernetes add-on installs, survives and leaves cleanly on every
@@ -116,8 +116,8 @@ Kubernetes version that it claims. Where it does not, Seatrial names the cause.`
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		initCommand(), doctorCommand(), runCommand(l), exploreCommand(), planCommand(), prepareCommand(l),
-		reportCommand(), explainCommand(), cleanCommand(l), versionCommand(),
+		initCommand(), doctorCommand(), runCommand(work), exploreCommand(), planCommand(), prepareCommand(work),
+		reportCommand(), explainCommand(), cleanCommand(work), versionCommand(),
 	)
 	addCompletion(root)
 	return root
@@ -135,5 +135,5 @@ func begin(cmd *cobra.Command, _ []string) error {
 // show writes a command's result.
 func show(cmd *cobra.Command, text string) error {
 	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
-	return labError(err)
+	return infrastructureError(err)
 }

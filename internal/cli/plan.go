@@ -46,7 +46,7 @@ func planCommand() *cobra.Command {
 			if format == "github" {
 				return planGitHub(cmd.OutOrStdout(), cmd.ErrOrStderr(), cells, r.Pace(), jobTime)
 			}
-			return labError(write(cmd.OutOrStdout(), cells, r.Pace()))
+			return infrastructureError(write(cmd.OutOrStdout(), cells, r.Pace()))
 		},
 	}
 	r.addFlags(cmd)

@@ -10,7 +10,7 @@ import (
 	"github.com/seatrial/seatrial/internal/report"
 )
 
-func prepareCommand(l lab) *cobra.Command {
+func prepareCommand(work backend) *cobra.Command {
 	var r request
 	cmd := &cobra.Command{
 		Use:   "prepare [SOURCE...]",
@@ -24,9 +24,9 @@ func prepareCommand(l lab) *cobra.Command {
 			}
 			printer := progress.New(progress.Options{Steps: cmd.ErrOrStderr(), Results: cmd.OutOrStdout(), Total: len(cells), Plain: r.Verbose})
 			r.Observer = printer
-			missing, err := l.prepare(cmd.Context(), cells, r.Options)
+			missing, err := work.prepare(cmd.Context(), cells, r.Options)
 			if err := errors.Join(err, printer.Close()); err != nil {
-				return labError(err)
+				return infrastructureError(err)
 			}
 			if len(missing) == 0 {
 				return show(cmd, "Ready to run with --offline.\n")

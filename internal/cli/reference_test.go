@@ -61,7 +61,7 @@ func TestGeneratedReference(t *testing.T) {
 func writeCommands(t *testing.T, page *strings.Builder) {
 	t.Helper()
 	page.WriteString("\n## Commands\n\n| command | does |\n| --- | --- |\n")
-	for _, cmd := range newRoot(lab{}).Commands() {
+	for _, cmd := range newRoot(backend{}).Commands() {
 		fmt.Fprintf(page, "| `%s` | %s |\n", cmd.Use, cmd.Short)
 		if !strings.Contains(cmd.Example, "seatrial "+cmd.Name()) {
 			t.Errorf("%s --help has no example", cmd.Name())
@@ -72,7 +72,7 @@ func writeCommands(t *testing.T, page *strings.Builder) {
 func writeFlags(page *strings.Builder) {
 	var flags []*pflag.Flag
 	commands := map[string][]string{}
-	all := newRoot(lab{}).Commands()
+	all := newRoot(backend{}).Commands()
 	first := slices.IndexFunc(all, func(cmd *cobra.Command) bool { return cmd.Name() == "run" })
 	for _, cmd := range slices.Concat(all[first:], all[:first]) {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {

@@ -46,7 +46,7 @@ The exit status is that of a run with the same cells. With --baseline, only a ne
 				return sameFolder(to, input) || sameFolder(to, filepath.Dir(input)) && isFile(input)
 			}
 			if len(dirs) > 0 && !slices.ContainsFunc(append([]string{baseline}, dirs...), isInput) {
-				err = labError(report.Withdraw(to))
+				err = infrastructureError(report.Withdraw(to))
 			}
 			if err := cmp.Or(err, report.CheckFolder(to)); err != nil {
 				return err

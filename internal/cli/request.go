@@ -24,7 +24,7 @@ func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error
 	r.UseHistory(cmd.Context())
 	cells, err := plan(&r.Options, cmd.Name(), cmd.Flags().Changed, cmd.ErrOrStderr())
 	if errors.Is(err, run.ErrUnreachable) {
-		return nil, labError(err)
+		return nil, infrastructureError(err)
 	}
 	return cells, err
 }

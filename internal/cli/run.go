@@ -14,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func runCommand(l lab) *cobra.Command {
+func runCommand(work backend) *cobra.Command {
 	var r request
 	cmd := &cobra.Command{
 		Use:   "run [SOURCE...]",
@@ -38,7 +38,7 @@ cell could not be judged, nothing was tested, or a release does not qualify.`,
 				if spec.Applicable(cells) > 0 {
 					cmd.PrintErrln("To run: " + size(cells, r.Pace()) + ".")
 				}
-				return l.cells(cmd.Context(), cells, r.Options)
+				return work.cells(cmd.Context(), cells, r.Options)
 			})
 		},
 	}
@@ -78,14 +78,14 @@ func conclude(cmd *cobra.Command, result report.Report, out string, err error) e
 		err = errors.Join(err, unlessClosedPipe(Announce(result, cmd.OutOrStdout())), unlessClosedPipe(show(cmd, summary)))
 	}
 	switch status := result.ExitCode(); {
-	case status == exitFailed: // It wins over any trouble in the lab.
+	case status == exitFailed: // It wins over any trouble in the infrastructure.
 		return exit{exitFailed, err}
 	case cmd.Context().Err() != nil:
-		return exit{exitLab, err}
+		return exit{exitInfrastructure, err}
 	case err == nil && status != 0:
 		return exit{status: status}
 	}
-	return labError(err)
+	return infrastructureError(err)
 }
 
 // surviveClosedPipe makes output to a closed pipe an error instead of the end of the process.

@@ -19,7 +19,7 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"seatrial": func() { os.Exit(Main()) },
-		"scripted": func() { os.Exit(execute(lab{scriptedCells, scriptedPrepare, scriptedClean})) },
+		"scripted": func() { os.Exit(execute(backend{scriptedCells, scriptedPrepare, scriptedClean})) },
 	})
 }
 

@@ -26,7 +26,7 @@ func untilInterrupted() context.Context {
 			<-signals
 		}
 		fmt.Fprintln(os.Stderr, "\nseatrial: left at once. 'seatrial clean' removes what remains.")
-		os.Exit(exitLab)
+		os.Exit(exitInfrastructure)
 	}()
 	return ctx
 }

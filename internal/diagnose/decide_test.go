@@ -40,7 +40,7 @@ func TestDecide(t *testing.T) {
 		"known for its second object only":   {policy: Policy{Known: second}, findings: crds, verdict: Fail},
 		"nothing to act on":                  {outcome: Outcome{NotApplicable: "no webhook"}, verdict: NotApplicable, reason: "no webhook"},
 		"nothing to act on hides no failure": {findings: []Finding{crash}, outcome: Outcome{NotApplicable: "no webhook"}, verdict: Fail},
-		"the lab failed":                     {policy: Policy{Known: entry("", "crashloop")}, findings: []Finding{crash}, outcome: Outcome{Err: errors.New("node died")}, verdict: Error, reason: "node died"},
+		"the infrastructure failed":          {policy: Policy{Known: entry("", "crashloop")}, findings: []Finding{crash}, outcome: Outcome{Err: errors.New("node died")}, verdict: Error, reason: "node died"},
 		"only a part was checked":            {policy: Policy{Partial: true, Narrow: true, Known: entry("", "crashloop"), Allow: entry("", "leftover")}, verdict: Partial},
 		"the host cannot":                    {outcome: Outcome{Skipped: "cgroup"}, verdict: Skipped, reason: "cgroup"},
 	} {

@@ -49,7 +49,7 @@ type Evidence struct {
 
 	// Progress is when one of the add-on's pods last did something for the first time, or an image was last on its way.
 	Progress time.Time `json:"progress,omitzero"`
-	// Troubles are failures of the lab: of a node, of the mirror or of the audit log.
+	// Troubles are failures of the infrastructure: of a node, of the mirror or of the audit log.
 	Troubles []string `json:"troubles,omitempty"`
 	// Stalls are the probes of the cluster's own pods that have timed out.
 	Stalls []Event `json:"stalls,omitempty"`

@@ -42,7 +42,7 @@ func notApplicable(format string, args ...any) error {
 	return &NotApplicableError{Why: fmt.Sprintf(format, args...)}
 }
 
-// A healer ends a fault. refusal is the cluster's answer where the add-on stands in the way, and err a failure of the lab.
+// A healer ends a fault. refusal is the cluster's answer where the add-on stands in the way, and err a failure of the infrastructure.
 type healer func(context.Context) (refusal string, err error)
 
 // An Injector injects faults into one trial, and remembers how to heal them.
@@ -77,7 +77,7 @@ func (i *Injector) Inject(ctx context.Context, kind spec.Fault) error {
 		return err
 	}
 	err := methods[kind].inject(ctx, in)
-	if kind.Traits().Spoils {
+	if kind.Traits().DirtiesCluster {
 		i.trial.Cluster.MarkDirty()
 	}
 	if in.heal != nil {

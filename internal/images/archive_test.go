@@ -201,7 +201,7 @@ func TestBadArchivesAreNamed(t *testing.T) {
 	wantError(t, err, "absent")
 }
 
-func TestCorruptLayerIsTheLabsTrouble(t *testing.T) {
+func TestCorruptLayerIsAnInfrastructureError(t *testing.T) {
 	img := newImage()
 	body := dockerSave(t, tagged{img, []string{"app:1"}})
 	layer := must(io.ReadAll(must(must(img.Layers())[0].Uncompressed())))
@@ -216,7 +216,7 @@ func TestCorruptLayerIsTheLabsTrouble(t *testing.T) {
 	}
 }
 
-func TestIncompleteLayoutIsTheLabsError(t *testing.T) {
+func TestIncompleteLayoutIsAnInfrastructureError(t *testing.T) {
 	dir, img := t.TempDir(), newImage()
 	p := must(layout.Write(dir, empty.Index))
 	check(t, p.AppendImage(img, annotated("io.containerd.image.name", "app:1")))

@@ -88,7 +88,7 @@ func TestOverrideChoosesAmongSeveralImagesByName(t *testing.T) {
 	wantError(t, n.resolveError("three:1"), "several images")
 }
 
-func TestBadOverridesAreTheLabs(t *testing.T) {
+func TestBadOverridesAreInfrastructureErrors(t *testing.T) {
 	dir := t.TempDir()
 	good := writeFile(t, dir, "good.tar", dockerSave(t, tagged{image: newImage()}))
 	for problem, tc := range map[string]struct{ target, ref, want string }{

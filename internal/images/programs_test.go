@@ -134,7 +134,7 @@ func TestProgramsFollowATagAndTrustADigest(t *testing.T) {
 	_, err := s.Programs(t.Context(), ref)
 	wantError(t, err, "holds no etcd")
 	if _, err := s.Programs(t.Context(), o.host+"/node:2"); err == nil || errors.Is(err, ErrMissing) {
-		t.Errorf("got %v, want the lab's error", err)
+		t.Errorf("got %v, want the infrastructure's error", err)
 	}
 }
 

@@ -216,7 +216,7 @@ func TestMissingIsToldFromTrouble(t *testing.T) {
 	}
 }
 
-func TestUnreachableAndSilentRegistriesAreTheLabs(t *testing.T) {
+func TestUnreachableAndSilentRegistriesAreInfrastructureErrors(t *testing.T) {
 	closed, silent := newOrigin(t), newOrigin(t)
 	closed.server.Close()
 	silent.fault("/", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
@@ -229,7 +229,7 @@ func TestUnreachableAndSilentRegistriesAreTheLabs(t *testing.T) {
 	}
 }
 
-func TestHungCredentialHelperIsTheLabs(t *testing.T) {
+func TestHungCredentialHelperIsAnInfrastructureError(t *testing.T) {
 	o, dir := newOrigin(t), t.TempDir()
 	ref := o.push("app:1", newImage())
 	writeFile(t, dir, "config.json", []byte(`{"credsStore": "locked"}`))

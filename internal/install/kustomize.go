@@ -21,6 +21,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/redact"
+	"github.com/seatrial/seatrial/internal/rescue"
 )
 
 // notFetched matches kustomize's errors for a remote resource that did not come, which is not the add-on's defect.
@@ -29,7 +30,7 @@ var notFetched = regexp.MustCompile(`Get "https?://|timeout running '|no 'git' p
 
 // build returns when kustomize does or ctx ends. Kustomize takes no context, and minutes for thousands of objects.
 func (p *Package) build(ctx context.Context) error {
-	p.Batches, p.broken = interruptible(ctx, func() ([][]File, error) { return kustomize(p.Sources[0].Path, p.Offline) })
+	p.Batches, p.broken = rescue.Interruptible(ctx, func() ([][]File, error) { return kustomize(p.Sources[0].Path, p.Offline) })
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

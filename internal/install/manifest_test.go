@@ -35,7 +35,7 @@ func TestAFolderWithoutManifests(t *testing.T) {
 	}
 }
 
-func TestARemoteResourceThatDoesNotComeIsTheLabsError(t *testing.T) {
+func TestARemoteResourceThatDoesNotComeIsAnInfrastructureError(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/cut") {
 			panic(http.ErrAbortHandler)
@@ -48,7 +48,7 @@ func TestARemoteResourceThatDoesNotComeIsTheLabsError(t *testing.T) {
 	} {
 		p, err := openOnline(t, spec.Release{Kustomize: &spec.Source{Path: tree(t, map[string]string{"kustomization.yaml": "resources: ['" + resource + "']"})}})
 		if (err != nil) != labs || err == nil && p.broken == nil {
-			t.Errorf("%s: the lab's error is %v, and the package %+v", resource, err, p)
+			t.Errorf("%s: the infrastructure's error is %v, and the package %+v", resource, err, p)
 		}
 	}
 }

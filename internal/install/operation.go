@@ -80,7 +80,7 @@ func operate(ctx context.Context, t Target, tool func(*Session) error) Outcome {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := newSession(ctx, t)
-	_, err := interruptible(ctx, func() (struct{}, error) { return struct{}{}, tool(s) })
+	_, err := rescue.Interruptible(ctx, func() (struct{}, error) { return struct{}{}, tool(s) })
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,23 +99,4 @@ func operate(ctx context.Context, t Target, tool func(*Session) error) Outcome {
 	})
 	outcome.TimedOut = !serverFailed && slices.ContainsFunc(outcome.Errors, timedOut.MatchString)
 	return outcome
-}
-
-// interruptible returns when work does or ctx ends. It is for libraries that take no context, and it rescues their panics.
-func interruptible[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	var result, none T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = rescue.Value(work)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		if ctx.Err() == nil {
-			return result, err
-		}
-	case <-ctx.Done():
-	}
-	return none, context.Cause(ctx)
 }

@@ -31,7 +31,7 @@ type Package struct {
 	dependencies []dependency
 	// defaults has the values.yaml of the chart and of its dependencies.
 	defaults []map[string]any
-	// broken says why no tool can read the package. That is the add-on's defect, and not the lab's.
+	// broken says why no tool can read the package. That is the add-on's defect, and not the infrastructure's.
 	broken error
 	// chartName and kubeVersion are from Chart.yaml.
 	chartName, kubeVersion string

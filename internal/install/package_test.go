@@ -72,7 +72,7 @@ func TestKustomization(t *testing.T) {
 	}
 }
 
-func TestUnreadableChartIsNotTheLabsError(t *testing.T) {
+func TestUnreadableChartIsNotAnInfrastructureError(t *testing.T) {
 	p := open(t, spec.Release{Chart: &spec.Source{Path: tree(t, map[string]string{"Chart.yaml": "name: ["})}})
 	if _, err := p.Documents(t.Context(), "v1.34.3"); err == nil || !strings.Contains(err.Error(), "Chart.yaml") {
 		t.Errorf("the error is %v", err)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -105,7 +106,7 @@ func renderInTime(ctx context.Context, timeout time.Duration, inputs string, wor
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, tooLong)
 	defer cancel()
 	finished := make(chan struct{})
-	render, err := interruptible(ctx, func() (Render, error) {
+	render, err := rescue.Interruptible(ctx, func() (Render, error) {
 		defer close(finished)
 		return work(ctx), nil
 	})

@@ -1,6 +1,10 @@
 package install
 
-import "context"
+import (
+	"context"
+
+	"github.com/seatrial/seatrial/internal/rescue"
+)
 
 // A Tester is an Installer whose packages can hold tests.
 type Tester interface {
@@ -14,7 +18,7 @@ type Tester interface {
 func Tests(ctx context.Context, t Target, with Tester) ([]Document, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return interruptible(ctx, func() ([]Document, error) { return with.Tests(newSession(ctx, t)) })
+	return rescue.Interruptible(ctx, func() ([]Document, error) { return with.Tests(newSession(ctx, t)) })
 }
 
 // Test runs the tests of the release that is installed at the target. The target's timeout holds for each.

@@ -45,7 +45,7 @@ func (c *Check) runSmoke(ctx context.Context, e *evidence.Evidence) error {
 		stuck, reason := c.trial.ClearSmoke(ctx, e, func(p evidence.Pod) bool { return p.Controlled })
 		if reason != nil {
 			c.facts.Lookups = append(c.facts.Lookups, evidence.Lookup{Object: stuck, Smoke: true, Stale: true, Found: true, State: reason.Error()})
-			return nil //nolint:nilerr // it is evidence, and no failure of the lab
+			return nil //nolint:nilerr // it is evidence, and no failure of the infrastructure
 		}
 		c.smoke.since = time.Now()
 	}

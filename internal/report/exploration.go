@@ -17,7 +17,7 @@ type Exploration struct {
 	Declined int `json:"declined"`
 	NoEffect int `json:"noEffect"`
 	Alike    int `json:"alike"`
-	// Cells counts those that were run with settings, and Unjudged those of them that met trouble in the lab.
+	// Cells counts those that were run with settings, and Unjudged those of them that met trouble in the infrastructure.
 	Cells      int         `json:"cells"`
 	Unjudged   int         `json:"unjudged"`
 	NotReached []Unreached `json:"notReached,omitempty"`

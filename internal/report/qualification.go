@@ -29,10 +29,10 @@ func (r Report) qualification() *qualification {
 	}
 	q := &qualification{Obstacles: slices.Clone(r.Differences), Unpublished: r.unpublished()}
 	if r.untested() && !r.isPart() {
-		q.object("no cell was judged")
+		q.addObstacle("no cell was judged")
 	}
 	if r.Required.Unknown != "" {
-		q.object("the whole release profile is not known: %s", r.Required.Unknown)
+		q.addObstacle("the whole release profile is not known: %s", r.Required.Unknown)
 	}
 	for _, v := range coverages(r) {
 		q.addVerdicts(v)
@@ -46,18 +46,19 @@ func (r Report) qualification() *qualification {
 	q.refused = len(q.Obstacles) > 0
 	switch missing := r.missing(); {
 	case r.Plan.sharded():
-		q.object("this is only shard %d of %d, a part of the release profile: merge them all with seatrial report", r.Plan.Shard, r.Plan.Shards)
+		q.addObstacle("this is only shard %d of %d, a part of the release profile: merge them all with seatrial report",
+			r.Plan.Shard, r.Plan.Shards)
 	case r.Part:
-		q.object("this is only a part of the release profile, without %s: merge all the parts with seatrial report", some(missing))
+		q.addObstacle("this is only a part of the release profile, without %s: merge all the parts with seatrial report", some(missing))
 	case len(missing) > 0:
-		q.object("this report lacks %d of the release profile's %s: %s", len(missing), plural(len(r.Required.Cells), "cell"), some(missing))
+		q.addObstacle("this report lacks %d of the release profile's %s: %s", len(missing), plural(len(r.Required.Cells), "cell"), some(missing))
 		q.refused = true
 	}
 	q.Qualified = len(q.Obstacles) == 0
 	return q
 }
 
-func (q *qualification) object(format string, args ...any) {
+func (q *qualification) addObstacle(format string, args ...any) {
 	q.Obstacles = append(q.Obstacles, fmt.Sprintf(format, args...))
 }
 
@@ -99,7 +100,7 @@ func (q *qualification) addVerdicts(v coverage) {
 			if verdict == Known {
 				q.Known = append(q.Known, fmt.Sprintf("%s on %s in %s", v.addon, group.Label, group.Text))
 			} else {
-				q.object("%s has the verdict %s on %s in %s", v.addon, verdict, group.Label, group.Text)
+				q.addObstacle("%s has the verdict %s on %s in %s", v.addon, verdict, group.Label, group.Text)
 			}
 		}
 	}
@@ -108,7 +109,7 @@ func (q *qualification) addVerdicts(v coverage) {
 // addCells makes an obstacle of the cells that describe names. The format takes the add-on, the versions and those names.
 func (q *qualification) addCells(v coverage, format string, describe func(*Cell) string) {
 	for _, group := range v.where(describe) {
-		q.object(format, v.addon, group.Label, group.Text)
+		q.addObstacle(format, v.addon, group.Label, group.Text)
 	}
 }
 
@@ -148,7 +149,7 @@ func (q *qualification) addGaps(v coverage) {
 	if v.claimsAll {
 		claim = "claims every version"
 	}
-	q.object("%s %s, but no cell was judged on %s", v.addon, claim, versionRange(gaps, nil))
+	q.addObstacle("%s %s, but no cell was judged on %s", v.addon, claim, versionRange(gaps, nil))
 }
 
 // missing names the cells of the release profile that flags or filters have left out.

@@ -48,7 +48,7 @@ func (v Verdict) judged() bool {
 	return v == Pass || v == Fail || v == Known || v == Partial
 }
 
-// undecided reports whether the host or the lab kept the cell from being judged.
+// undecided reports whether the infrastructure kept the cell from being judged.
 func (v Verdict) undecided() bool { return v != Fail && !v.OK() }
 
 // untested reports whether no cell was judged.

@@ -2,6 +2,7 @@
 package rescue
 
 import (
+	"context"
 	"fmt"
 	"runtime/debug"
 )
@@ -23,4 +24,23 @@ func Value[T any](work func() (T, error)) (result T, err error) {
 		return err
 	})
 	return result, err
+}
+
+// Interruptible returns when work does or ctx ends. It is for libraries that take no context, and it rescues their panics.
+func Interruptible[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = Value(work)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return result, err
+		}
+	case <-ctx.Done():
+	}
+	return none, context.Cause(ctx)
 }

@@ -13,11 +13,14 @@ func (o *Options) UseHistory(ctx context.Context) {
 	if o.Selection.History != nil {
 		return
 	}
-	o.Selection.History = history.New(ctx, o.Offline, func() (*source.Fetcher, error) {
-		cache, err := CacheDir()
-		if err != nil {
-			return nil, err
-		}
-		return source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline})
-	})
+	o.Selection.History = history.New(ctx, o.Offline, o.OpenSources)
+}
+
+// OpenSources returns the fetcher of charts and manifests that the options describe.
+func (o Options) OpenSources() (*source.Fetcher, error) {
+	cache, err := CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	return source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline, Out: o.Out})
 }

@@ -51,7 +51,7 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	l := &lab{options: o, openPackage: installers.Open}
-	if l.sources, err = source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline, Out: o.Out}); err != nil {
+	if l.sources, err = o.OpenSources(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	clusterOptions := o.clusterOptions()

@@ -30,7 +30,7 @@ func (j *job) clusterKind() string { return j.cell.Kubernetes.String() + " " + j
 // turn puts the leads first, and last the jobs that cost their cluster, when no other needs it.
 func (j *job) turn() int {
 	switch {
-	case j.spoils():
+	case j.dirtiesCluster():
 		return 2
 	case j.family != nil && j != j.family.lead:
 		return 1

@@ -75,7 +75,7 @@ func (j *job) fitToLead() int {
 	switch {
 	case len(rest) == 0:
 		return 0
-	case j.spoils():
+	case j.dirtiesCluster():
 		return 1
 	case rest[0].Inject != "":
 		return 2
@@ -83,9 +83,9 @@ func (j *job) fitToLead() int {
 	return 2 + len(rest)
 }
 
-// spoils reports whether the job's cluster will have to be deleted after it.
-func (j *job) spoils() bool {
-	return slices.ContainsFunc(j.program.Ops, func(op scenario.Op) bool { return op.Inject.Traits().Spoils })
+// dirtiesCluster reports whether the job's cluster will have to be deleted after it.
+func (j *job) dirtiesCluster() bool {
+	return slices.ContainsFunc(j.program.Ops, func(op scenario.Op) bool { return op.Inject.Traits().DirtiesCluster })
 }
 
 // A follower is a cell that another's opening has settled.

@@ -16,8 +16,8 @@ var (
 		`)\d*([-_.]|$)`)
 	// testOutput matches a file that a test compares its render with.
 	testOutput = regexp.MustCompile(`(?i)\.(snap|snapshot|golden|expected)\.`)
-	// chartShelves names the folders in which a chart is shipped, whatever it is called.
-	chartShelves = []string{"charts", "chart", "helm", "helm-charts", "deploy", "stable"}
+	// chartFolders names the folders in which a chart is shipped, whatever it is called.
+	chartFolders = []string{"charts", "chart", "helm", "helm-charts", "deploy", "stable"}
 	// codeFolders hold a program's source. A package among it is one that the program embeds or tests with.
 	codeFolders = []string{"pkg", "internal", "cmd", "controllers"}
 	// installName matches the files and folders that users are told to apply.
@@ -32,7 +32,7 @@ func (s *search) isAside(dir string) bool {
 	}
 	// A product can be called load-test-operator, but hardly just test.
 	namedAsProduct := fixtureFolder.FindString(name) != name && !strings.Contains(name, "testdata")
-	if holds(dir, "Chart.yaml") && namedAsProduct && (parent == s.root || slices.Contains(chartShelves, filepath.Base(parent))) {
+	if holds(dir, "Chart.yaml") && namedAsProduct && (parent == s.root || slices.Contains(chartFolders, filepath.Base(parent))) {
 		return false
 	}
 	return slices.Contains(aside, name) || fixtureFolder.MatchString(name)

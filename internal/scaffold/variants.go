@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,11 +43,7 @@ func (s *search) requireForVariants(a *addon, others []*addon) {
 		// A variant's requires replace the add-on's.
 		v.Requires = slices.Clone(a.Requires)
 		needs := v.foreign()
-		for group := range needs {
-			if own[group] != "" || a.provides(group) {
-				delete(needs, group)
-			}
-		}
+		maps.DeleteFunc(needs, func(group, _ string) bool { return own[group] != "" || a.provides(group) })
 		s.requireGroups(v, needs, others)
 		if len(v.Requires) == len(a.Requires) {
 			v.Requires = nil

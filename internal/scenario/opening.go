@@ -31,7 +31,7 @@ type Opened struct {
 	omissions []evidence.Omission
 }
 
-// Open takes the operations of the opening, so that Run goes on from there. It reports false after a failure of the lab.
+// Open takes the operations of the opening, so that Run goes on from there. It reports false after a failure of the infrastructure.
 func (x *Execution) Open(ctx context.Context) (Opened, bool) {
 	x.Err = rescue.Do(func() error { return x.runUntil(ctx, len(x.Program.Opening())) })
 	return Opened{state: x.state, omissions: x.Source.Omissions(ctx)}, x.Err == nil

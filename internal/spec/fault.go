@@ -31,8 +31,8 @@ type FaultTraits struct {
 	StopsAPI bool
 	// Removes is set where the fault takes the add-on away, so that what stays of it is stale.
 	Removes bool
-	// Spoils is set where no other cell can use the cluster afterwards.
-	Spoils bool
+	// DirtiesCluster is set where no other cell can use the cluster afterwards.
+	DirtiesCluster bool
 }
 
 // faults has a row for each fault. Its file in package fault injects it.
@@ -40,12 +40,12 @@ var faults = map[Fault]FaultTraits{
 	AdmissionDown:        {Lasts: true},
 	AdmissionUnreachable: {Needs: Capabilities{RunsPods, NodeAccess}, Lasts: true},
 	PodsKilled:           {Needs: Capabilities{RunsPods}},
-	APIServerRestarted:   {Needs: Capabilities{RunsPods, NodeAccess}, StopsAPI: true, Spoils: true},
+	APIServerRestarted:   {Needs: Capabilities{RunsPods, NodeAccess}, StopsAPI: true, DirtiesCluster: true},
 	NamespaceEmptied:     {Needs: Capabilities{RunsPods}, Removes: true},
-	NodeDrained:          {Needs: Capabilities{RunsPods}, Lasts: true, Spoils: true},
+	NodeDrained:          {Needs: Capabilities{RunsPods}, Lasts: true, DirtiesCluster: true},
 	NamespaceDeleted:     {Needs: Capabilities{RunsPods}, Removes: true},
-	NodeRebooted:         {Needs: Capabilities{RunsPods, NodeAccess}, StopsAPI: true, Spoils: true},
-	ClusterUpgraded:      {StopsAPI: true, Spoils: true},
+	NodeRebooted:         {Needs: Capabilities{RunsPods, NodeAccess}, StopsAPI: true, DirtiesCluster: true},
+	ClusterUpgraded:      {StopsAPI: true, DirtiesCluster: true},
 }
 
 // Faults lists what a step can inject.

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 
 	"github.com/google/go-containerregistry/pkg/authn"
+
+	"github.com/seatrial/seatrial/internal/rescue"
 )
 
 const (
@@ -47,19 +49,11 @@ func (k *keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
 
 // ResolveContext heeds the context that the default keychain ignores. A helper hangs while a key ring is locked.
 func (k *keychain) ResolveContext(ctx context.Context, target authn.Resource) (authn.Authenticator, error) {
-	var auth authn.Authenticator
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		auth, err = k.Resolve(target)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return auth, err
-	case <-ctx.Done():
-		return nil, fmt.Errorf("waiting for Docker's credential helper: %w", context.Cause(ctx))
+	auth, err := rescue.Interruptible(ctx, func() (authn.Authenticator, error) { return k.Resolve(target) })
+	if err != nil && ctx.Err() != nil {
+		return nil, fmt.Errorf("waiting for Docker's credential helper: %w", err)
 	}
+	return auth, err
 }
 
 // withoutSecrets takes a request's credentials out of a refusal, whose body becomes the text of an error.
