@@ -18,6 +18,7 @@ const (
 	persistentCount = 3
 	persistentSpan  = 10 * time.Second
 	// longestRetry is about the longest that client-go waits between the attempts up to that span.
+	// See https://github.com/kubernetes/client-go/blob/v0.37.2/tools/cache/reflector.go
 	longestRetry = 15 * time.Second
 )
 

@@ -11,6 +11,7 @@ import (
 )
 
 // crdsFolder matches the files that Helm installs once and never upgrades.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/action/install.go
 var crdsFolder = regexp.MustCompile(`^(?:charts/[^/]+/)*crds/`)
 
 // staleCRDs finds CRDs that an upgrade did not create, or left at an older schema.

@@ -46,6 +46,7 @@ func (j *judgement) failedDownload() string {
 	}
 	for _, message := range j.Latest().Errors {
 		// Helm itself fetches what a values.schema.json refers to.
+		// See https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/jsonschema.go
 		if strings.Contains(message, "HTTP request failed for") {
 			return message
 		}

@@ -29,6 +29,7 @@ type Engine struct {
 }
 
 // Find returns the first engine that answers. KIND_EXPERIMENTAL_PROVIDER picks one, as it does for kind.
+// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/internal/runtime/runtime.go
 func Find(ctx context.Context) (Engine, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()

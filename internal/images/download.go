@@ -13,6 +13,7 @@ import (
 
 // A download is a blob on its way into the cache. Nodes read it from the disk as it grows,
 // because containerd gives up on a response that stays silent for as long as a large layer takes.
+// See https://github.com/containerd/containerd/blob/v2.0.0/internal/cri/server/images/image_pull.go
 type download struct {
 	path string // in the cache
 	size int64

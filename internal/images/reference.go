@@ -13,6 +13,7 @@ import (
 // and leaves out a tag that comes with a digest, as a node does.
 func parse(ref string) (name.Reference, error) {
 	// This is the kubelet's check. Package name is laxer: it takes "app:" and "a//b".
+	// See https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/util/parsers/parsers.go
 	if _, err := reference.ParseNormalizedNamed(ref); err != nil {
 		return nil, fmt.Errorf("%q is not a valid image reference: %w", ref, err)
 	}

@@ -14,6 +14,7 @@ var zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
 
 // A savedImage is an entry in manifest.json, the table of contents that docker save writes.
 // Package tarball reads these too, but it compresses every layer to learn its digest.
+// See https://github.com/google/go-containerregistry/blob/v0.22.1/pkg/v1/partial/uncompressed.go
 type savedImage struct {
 	Config   string
 	RepoTags []string

@@ -19,6 +19,7 @@ var route = regexp.MustCompile(`^/v2/(.+)/(manifests|blobs)/([^/]+)$`)
 
 // ServeHTTP answers the pull requests of the OCI distribution API, for paths from /v2/ on.
 // The real registry is in the query parameter ns, as containerd sends it to a mirror.
+// See https://github.com/containerd/containerd/blob/v2.0.0/core/remotes/docker/resolver.go
 func (m *Mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Docker-Distribution-API-Version", "registry/2.0")
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {

@@ -71,6 +71,7 @@ func (p *Package) buildDependencies(ctx context.Context, fetcher *source.Fetcher
 }
 
 // checkArchived is for a chart whose dependencies nobody builds. Helm then goes by their names alone.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/action/install.go
 func checkArchived(c *chart.Chart) error {
 	for _, d := range c.Metadata.Dependencies {
 		if !slices.ContainsFunc(c.Dependencies(), fits(&chart.Dependency{Name: d.Name})) {

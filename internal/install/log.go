@@ -16,6 +16,7 @@ var muted struct {
 
 // MuteHelm keeps Helm's warnings out of the standard logger until restore is called. They quote values, at times before
 // a redactor could know them, and the SDK has no other way to turn them off.
+// See https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/coalesce.go
 func MuteHelm() (restore func()) {
 	muted.Lock()
 	defer muted.Unlock()

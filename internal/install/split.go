@@ -23,6 +23,7 @@ func ParseTemplate(f File, split func(string) map[string]string) []Document {
 		before, after, _ := strings.Cut(rest, texts[key])
 		line += strings.Count(before, "\n")
 		// Helm puts a comment before each document, after which a BOM is no longer one, and a line break after it.
+		// See https://github.com/helm/helm/blob/v4.3.3/pkg/action/action.go
 		text := "# Source\n" + texts[key] + "\n"
 		for _, read := range (manifest.Piece{File: File{Name: f.Name, Text: text}, Line: line - 1}).Decode() {
 			if hooks, known := hooksOf(read.Enclosing); known {
@@ -42,6 +43,7 @@ var hookEvents = []release.HookEvent{
 }
 
 // hooksOf lists a document's events. Helm drops a document that has one which it does not know, such as Helm 2's crd-install.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/release/v1/util/manifest_sorter.go
 func hooksOf(content any) (events []string, known bool) {
 	fields, _ := content.(map[string]any)
 	metadata, _ := fields["metadata"].(map[string]any)

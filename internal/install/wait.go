@@ -25,6 +25,7 @@ func (s *Session) Await(w Wait, objects []*resource.Info, timeout time.Duration)
 	var awaited []*resource.Info
 	for _, object := range objects {
 		// Helm waits for the CRDs of crds/ in the same way, and they need no pod.
+		// See https://github.com/helm/helm/blob/v3.22.1/pkg/action/install.go
 		if !s.NoPods || object.Mapping.GroupVersionKind.Kind == "CustomResourceDefinition" {
 			awaited = append(awaited, object)
 		} else if slices.Contains([]string{"Pod", "Job", "Deployment", "StatefulSet", "DaemonSet"}, object.Mapping.GroupVersionKind.Kind) {

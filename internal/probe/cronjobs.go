@@ -22,6 +22,7 @@ func hasNoCronJob(e *evidence.Evidence) bool {
 
 // startCronJobs starts each CronJob of the release under test once, as `kubectl create job --from` does.
 // One that is suspended is left alone, since its owner has turned it off.
+// See https://github.com/kubernetes/kubectl/blob/v0.37.2/pkg/cmd/create/create_job.go
 func (c *Check) startCronJobs(ctx context.Context, e *evidence.Evidence) error {
 	for _, w := range e.Workloads {
 		started := c.prober.cronRuns[w.Ref] == len(e.Operations)

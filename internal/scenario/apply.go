@@ -44,6 +44,7 @@ func (l *Live) apply(ctx context.Context, step Op) error {
 }
 
 // activateQuota stands in for the quota controller. The API server ignores a quota until its status has been filled in.
+// See https://github.com/kubernetes/apiserver/blob/v0.37.2/pkg/admission/plugin/resourcequota/controller.go
 func (l *Live) activateQuota(ctx context.Context, o trial.Object) error {
 	quota, err := l.Trial.Cluster.Client.CoreV1().ResourceQuotas(o.GetNamespace()).Get(ctx, o.GetName(), metav1.GetOptions{})
 	if err != nil {

@@ -17,6 +17,7 @@ const maxTreeEntries = 200_000
 
 // digestOf hashes a file, or the names and contents of the files in a folder. Like Helm it follows
 // links, so a link and a copy of its target give the same digest. If root is set, no link may leave it.
+// See https://github.com/helm/helm/blob/v3.22.1/pkg/chart/loader/directory.go
 func digestOf(ctx context.Context, path, root string) (string, error) {
 	return new(tree).digest(ctx, path, root)
 }

@@ -22,6 +22,7 @@ import (
 )
 
 // maxChecked bounds the work of checking an archive. Helm has a far lower limit on a chart, and reports that itself.
+// See https://github.com/helm/helm/blob/v3.22.1/pkg/chart/loader/archive.go
 const maxChecked = 1 << 30
 
 var (

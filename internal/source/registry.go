@@ -55,6 +55,7 @@ func (f *Fetcher) fromRegistry(ctx context.Context, s spec.Source) (Local, error
 }
 
 // findVersion lists the tags only if it must. A tag cannot hold "+", so Helm writes "_" for it.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/registry/client.go
 func findVersion(ctx context.Context, client *pull.Client, repo name.Repository, want string) ([]byte, string, error) {
 	get := func(version string) ([]byte, error) {
 		return client.Manifest(ctx, repo.Tag(strings.ReplaceAll(version, "+", "_")))

@@ -24,6 +24,7 @@ type indexEntry struct {
 
 // readReleases returns the releases of chart from an index of at most limit bytes. Helm's repo.LoadIndexFile
 // decodes all of an index, which for the tens of megabytes of a large repository would break the bound on memory.
+// See https://github.com/helm/helm/blob/v3.22.1/pkg/repo/index.go
 func readReleases(r io.Reader, chart string, limit int64) ([]indexEntry, error) {
 	limited := &io.LimitedReader{R: r, N: limit + 1}
 	head, err := io.ReadAll(io.LimitReader(limited, maxDecoded))

@@ -68,6 +68,7 @@ func (f *Fetcher) fetchRelease(ctx context.Context, index *url.URL, chart string
 		return Local{}, fmt.Errorf("the repository lists an invalid URL for version %s", r.Version)
 	}
 	// As in Helm, the repository's credentials go to its own host only.
+	// See https://github.com/helm/helm/blob/v4.3.3/pkg/getter/httpgetter.go
 	if address.Scheme == index.Scheme && address.Host == index.Host {
 		if address.User == nil {
 			address.User = index.User

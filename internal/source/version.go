@@ -24,6 +24,7 @@ func isRelease(version string) bool {
 
 // pickVersion returns the index of the version that Helm would take: the one that is spelled
 // like want, or else the newest that meets want as a constraint. No constraint skips pre-releases.
+// See https://github.com/helm/helm/blob/v3.22.1/pkg/repo/index.go
 func pickVersion(versions []string, want string) (int, error) {
 	if i := slices.Index(versions, want); i >= 0 {
 		return i, nil

@@ -153,6 +153,7 @@ func (s *smoke) check(at position) error {
 }
 
 // checkNames holds a release name to Helm's rule, and a namespace to that of Kubernetes.
+// See https://github.com/helm/helm/blob/v3.22.1/pkg/chartutil/validate_name.go
 func checkNames(at position, releaseName, namespace string) error {
 	const longestRelease = 53
 	var errs problems

@@ -10,6 +10,7 @@ import (
 
 // MergeValues lays over on base as Helm does with values files: mappings merge, and all else is
 // replaced. A null stays, so that it removes the chart's default. The result shares nothing with its inputs.
+// See https://github.com/helm/helm/blob/v3.22.1/pkg/cli/values/options.go
 func MergeValues(base, over map[string]any) map[string]any {
 	merged := make(map[string]any, len(base)+len(over))
 	for key, value := range base {
@@ -106,6 +107,7 @@ func readValues(path word) (map[string]any, error) {
 		return nil, f.syntaxError(err)
 	}
 	// Helm 3 passes over the rest without a word, and Helm 4 merges it.
+	// See https://github.com/helm/helm/blob/v4.3.3/pkg/chart/v2/loader/load.go
 	if values != nil && len(documents) > 0 {
 		documents = documents[1:]
 	}

@@ -19,6 +19,7 @@ import (
 
 // A controlPlane is an API server and its etcd. It does without envtest's Environment, which USE_EXISTING_CLUSTER would
 // steer to a cluster of the user's.
+// See https://github.com/kubernetes-sigs/controller-runtime/blob/v0.25.3/pkg/envtest/server.go
 type controlPlane struct {
 	envtest.ControlPlane
 	etcd, server *process

@@ -17,6 +17,7 @@ import (
 )
 
 // This file picks the ports and starts etcd. envtest would keep a lock file open for each port until the process ends.
+// See https://github.com/kubernetes-sigs/controller-runtime/blob/v0.25.3/pkg/internal/flock/flock_unix.go
 
 const loopback = "127.0.0.1"
 

@@ -108,6 +108,7 @@ func (w write) dryRun() bool {
 }
 
 // onlyEnsuresNamespace reports whether a write is Helm 4's --create-namespace, which applies a namespace with one label.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/action/install.go
 func (w write) onlyEnsuresNamespace() bool {
 	var sent corev1.Namespace
 	if w.Verb != "patch" || w.Resource != "namespaces" || yaml.Unmarshal(w.body, &sent) != nil {

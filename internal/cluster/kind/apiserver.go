@@ -38,6 +38,7 @@ func (i *instance) followAudit(ctx context.Context) error {
 var failingOpen = regexp.MustCompile(`Failed calling webhook, failing open (\S+): (.*)`)
 
 // FailedOpen reads the API server's log, since nothing else tells.
+// See https://github.com/kubernetes/apiserver/blob/v0.37.2/pkg/admission/plugin/webhook/validating/dispatcher.go
 func (i *instance) FailedOpen(ctx context.Context, since time.Time) (map[string]string, error) {
 	options := &corev1.PodLogOptions{SinceTime: &metav1.Time{Time: since}}
 	log, err := i.cluster.Client.CoreV1().Pods(metav1.NamespaceSystem).GetLogs("kube-apiserver-"+i.nodes[0].name, options).Stream(ctx)

@@ -59,6 +59,7 @@ cpuCFSQuota: false
 `
 
 	// kind lifts the control plane's taint only where it is the only node.
+	// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/create/actions/kubeadminit/init.go
 	untaintPatch = `kind: InitConfiguration
 nodeRegistration: {taints: []}
 `
@@ -98,6 +99,7 @@ func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, mirro
 	}
 	if shape.IPFamily == "ipv6" {
 		// kind would publish the API server on ::1, which many engines cannot do.
+		// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/internal/apis/config/default.go
 		config.Networking.APIServerAddress = "127.0.0.1"
 	}
 	if release.KubeadmPatch != "" {

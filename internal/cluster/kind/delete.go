@@ -15,6 +15,7 @@ import (
 )
 
 // clusterLabel is how kind marks the containers of a cluster.
+// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/providers/docker/constants.go
 const clusterLabel = "io.x-k8s.kind.cluster"
 
 // containers names those of a cluster, running or not. Sorting puts "control-plane" before "worker".
@@ -48,6 +49,7 @@ func (d driver) deleteNodes(cluster string) error {
 		return err
 	}
 	// On podman, kind gives each node's /var a named volume, with the node's name as its label.
+	// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/providers/podman/util.go
 	for _, node := range nodes {
 		volumes, err := d.engine.Output(ctx, "volume", "ls", "--filter", "label="+node, "--quiet")
 		if err == nil && volumes != "" {

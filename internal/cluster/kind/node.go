@@ -13,12 +13,14 @@ import (
 )
 
 // A node runs commands in one container. kind's own node API would keep all their output in memory.
+// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/exec/local.go
 type node struct {
 	engine engine.Engine
 	name   string
 }
 
 // exec runs a command with all capabilities, as kind does. stdin and stdout may be nil.
+// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/providers/docker/node.go
 func (n node) exec(ctx context.Context, stdin io.Reader, stdout io.Writer, command ...string) error {
 	args := []string{"exec", "--privileged"}
 	if stdin != nil {

@@ -36,6 +36,7 @@ const (
 )
 
 // fromHelm translates the events and policies of Helm that Argo CD knows. Tests and rollbacks are not among them.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/sync/hook/helm/type.go
 var fromHelm = map[string]string{
 	"pre-install": preSync, "pre-upgrade": preSync, "post-install": postSync, "post-upgrade": postSync,
 	"pre-delete": preDelete, "post-delete": postDelete,
@@ -62,6 +63,7 @@ func among(list []string, known ...string) []string {
 
 // phasesOf lists the phases in which a hook runs. One that runs in none is ignored.
 // Helm's events count for a sync only where Argo CD's own annotation says nothing about it.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/sync/hook/hook.go
 func phasesOf(d install.Document) (phases []string, ignored bool) {
 	own, helms := listed(d, hookAnnotation), translated(d, helmHookAnnotation)
 	if phases = among(own, syncPhases...); len(phases) == 0 && !slices.Contains(own, skip) {
@@ -76,6 +78,7 @@ func phasesOf(d install.Document) (phases []string, ignored bool) {
 }
 
 // deletedOn reports whether a document is a hook with that policy. The policies of Argo CD and of Helm add up.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/sync/hook/delete_policy.go
 func deletedOn(d install.Document, policy string) bool {
 	written := slices.Concat(listed(d, "argocd.argoproj.io/hook-delete-policy"), translated(d, "helm.sh/hook-delete-policy"))
 	policies := among(written, beforeHookCreation, hookSucceeded, hookFailed)
@@ -84,6 +87,7 @@ func deletedOn(d install.Document, policy string) bool {
 }
 
 // waveOf returns a document's sync wave, for which Helm's hook weight stands in.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/sync/syncwaves/waves.go
 func waveOf(d install.Document) int {
 	for _, annotation := range []string{"argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"} {
 		if wave, err := strconv.Atoi(d.Object.GetAnnotations()[annotation]); err == nil {

@@ -12,6 +12,7 @@ import (
 
 // capabilities returns what Argo CD tells `helm template` about a cluster:
 // its version without a vendor's suffix, and the kinds that can be watched.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/controller/state.go
 func capabilities(s *install.Session) (kubernetes *version.Info, apis []string, err error) {
 	server, err := s.ServerVersion()
 	if err != nil {

@@ -123,6 +123,7 @@ func (c cluster) write(documents []install.Document, how method) error {
 }
 
 // reconcileBinding deletes a binding whose role has changed, which no update can do. Argo CD has `kubectl auth reconcile` do that.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/utils/kube/resource_ops.go
 func (c cluster) reconcileBinding(d install.Document) error {
 	role, isBinding := d.Object.Object["roleRef"].(object)
 	if d.APIVersion != "rbac.authorization.k8s.io/v1" || !isBinding {

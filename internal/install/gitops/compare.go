@@ -20,6 +20,7 @@ import (
 
 // Compare lists the fields in which Argo CD would show a live object as out of sync with its document.
 // Those are the fields that one more apply would change. serverSideByDefault is the Application's option.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/diff/diff.go
 func Compare(d install.Document, live *unstructured.Unstructured, serverSideByDefault bool) ([]evidence.Mismatch, error) {
 	wanted, actual, own := normalize(canonical(d.Object)), normalize(canonical(live)), ownershipOf(live)
 	var predicted any

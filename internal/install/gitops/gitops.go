@@ -21,6 +21,7 @@ import (
 )
 
 // fieldManager is the name under which Argo CD writes.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/common/common.go
 const fieldManager = "argocd-controller"
 
 // Installer syncs a chart.
@@ -104,6 +105,7 @@ func Resources(documents []install.Document) []install.Document {
 }
 
 // excluded has the built-in kinds that Argo CD neither applies nor watches, unless it is told to.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/manifests/base/config/argocd-cm.yaml
 var excluded = []schema.GroupKind{
 	{Kind: "Endpoints"}, {Kind: "Event"}, {Group: "events.k8s.io", Kind: "Event"},
 	{Group: "discovery.k8s.io", Kind: "EndpointSlice"}, {Group: "coordination.k8s.io", Kind: "Lease"},
@@ -137,6 +139,7 @@ func targets(rendered []install.Document, namespace string) (documents []install
 }
 
 // named gives a hook with a generateName a name for each of its phases, which is as long as the one that Argo CD gives it.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/sync/sync_context.go
 func named(hook install.Document) (copies []install.Document) {
 	const revisionLength = 7
 	for _, phase := range hook.Hooks {

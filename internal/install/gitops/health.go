@@ -10,6 +10,7 @@ import (
 
 // healthChecks has the kinds that a wave waits for. Argo CD also waits for Ingresses, load balancers, claims and autoscalers,
 // but whether those become healthy depends on what else the cluster has.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/health/health.go
 var healthChecks = map[schema.GroupKind]check{
 	{Group: "apps", Kind: "Deployment"}:                   deploymentHealth,
 	{Group: "apps", Kind: "StatefulSet"}:                  statefulSetHealth,

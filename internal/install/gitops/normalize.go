@@ -70,6 +70,7 @@ func valueWithin(outline, value any) any {
 }
 
 // normalize changes an object as Argo CD does before it compares, and returns it.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/diff/diff.go
 func normalize(o object) object {
 	delete(o, "status")
 	metadata, _ := o["metadata"].(object)

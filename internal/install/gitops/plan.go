@@ -27,6 +27,7 @@ type wave struct {
 }
 
 // kindOrder is the order of kinds within a wave. All other kinds come after these.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/sync/sync_tasks.go
 var kindOrder = []string{
 	"Namespace", "NetworkPolicy", "ResourceQuota", "LimitRange", "PodSecurityPolicy", "PodDisruptionBudget", "ServiceAccount",
 	"Secret", "ConfigMap", "StorageClass", "PersistentVolume", "PersistentVolumeClaim", "CustomResourceDefinition",
@@ -67,6 +68,7 @@ func slotsOf(d install.Document) []slot {
 }
 
 // aheadOfUsers moves a Namespace or a CRD up to the first wave that needs it.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/gitops-engine/pkg/sync/sync_tasks.go
 func aheadOfUsers(d install.Document, at slot, all []install.Document, namespace string) slot {
 	if !isNamespace(d) && !isCRD(d) {
 		return at
@@ -105,6 +107,7 @@ func waveNumbers(documents []install.Document) (numbers []int) {
 }
 
 // extraneous lists the objects of the sync before that the render no longer has. Argo CD does not track CRDs.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/reposerver/repository/repository.go
 func extraneous(render install.Render, namespace string) []install.Document {
 	rendered := placesOf(render.Documents, namespace)
 	return lists.Filter(Resources(render.Replaces), func(d install.Document) bool {

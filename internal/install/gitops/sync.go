@@ -12,6 +12,7 @@ import (
 )
 
 // waveDelay is the least time that Argo CD leaves controllers between two waves.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/controller/sync.go
 const waveDelay = 2 * time.Second
 
 // sync is one sync operation. Like a manual one, it is not tried again.

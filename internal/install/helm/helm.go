@@ -14,6 +14,7 @@ const (
 	// MaxHistory is the default of --history-max.
 	MaxHistory = 10
 	// FieldManager is the name under which the Helm program writes. The SDK would take that of the running program.
+	// See https://github.com/helm/helm/blob/v4.3.3/pkg/kube/client.go
 	FieldManager = "helm"
 )
 
@@ -30,6 +31,7 @@ type SDK interface {
 	// Install is `helm install --create-namespace`. With replace, it reuses the name of a release that was uninstalled.
 	Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error
 	// Upgrade is `helm upgrade --reset-values`. Without that flag, a release that is given no values keeps those from before.
+	// See https://github.com/helm/helm/blob/v4.3.3/pkg/action/upgrade.go
 	Upgrade(s *install.Session, p *install.Package, values map[string]any) error
 	// TryUpgrade is `helm upgrade --reuse-values --dry-run=server`.
 	TryUpgrade(s *install.Session, p *install.Package, values map[string]any) error

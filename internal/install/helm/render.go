@@ -146,6 +146,7 @@ func checkKubeVersion(constraint, kubernetes string) (narrow string, err error) 
 }
 
 // stopped is how both versions of Helm word a call of `required` or `fail`.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/engine/engine.go
 var stopped = regexp.MustCompile(`(?s)^execution error at \([^)]*\): (.*)`)
 
 func templateFailure(err error) error {

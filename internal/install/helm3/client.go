@@ -60,6 +60,7 @@ func (c client) WatchUntilReady(resources kube.ResourceList, timeout time.Durati
 }
 
 // unready repeats Helm's check for one object, because its error names none. The check gives its reason only to the log.
+// See https://github.com/helm/helm/blob/v3.22.1/pkg/kube/ready.go
 func (c client) unready(object *resource.Info, _ error) (state string, unready bool) {
 	clients, err := c.Factory.KubernetesClientSet()
 	if err != nil {

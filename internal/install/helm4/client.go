@@ -16,6 +16,7 @@ import (
 )
 
 // statusWorkers is how many statuses the Helm program computes at once.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/cmd/flags.go
 const statusWorkers = 8
 
 // A client leaves Helm's waits to the session, and rescues the calls that Helm makes from goroutines of its own.
@@ -76,6 +77,7 @@ func (w waiter) await(wait func(kube.ResourceList, time.Duration) error, resourc
 }
 
 // namedIn finds an object's line in the error of a wait.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/kube/statuswait.go
 func namedIn(object *resource.Info, err error) (state string, named bool) {
 	start := fmt.Sprintf("resource %s/%s/%s not ready. ", object.Mapping.GroupVersionKind.Kind, object.Namespace, object.Name)
 	_, rest, named := strings.Cut(err.Error(), start)

@@ -74,6 +74,7 @@ func (sdk) Install(s *install.Session, p *install.Package, values map[string]any
 }
 
 // Upgrade keeps the way of applying that the release has, so one that Helm 3 installed stays client-side.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/action/upgrade.go
 func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any) error {
 	chart, err := load(p)
 	if err != nil {
