@@ -17,7 +17,7 @@ func (o *Options) UseHistory(ctx context.Context) {
 }
 
 // OpenSources returns the fetcher of charts and manifests that the options describe.
-func (o Options) OpenSources() (*source.Fetcher, error) {
+func (o *Options) OpenSources() (*source.Fetcher, error) {
 	cache, err := CacheDir()
 	if err != nil {
 		return nil, err
