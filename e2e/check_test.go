@@ -17,7 +17,7 @@ import (
 
 func runCheck(t *testing.T, check func(context.Context, gomega.Gomega, Cell, *envconf.Config)) error {
 	t.Helper()
-	cell := spec.Cell{Addon: "mine", Kubernetes: versions.Release{Minor: 34}, Scenario: &spec.Scenario{Name: "install"}}
+	cell := spec.Cell{Addon: "mine", Kubernetes: versions.Kubernetes{Minor: 34}, Scenario: &spec.Scenario{Name: "install"}}
 	access := run.Access{Config: &rest.Config{Host: "http://127.0.0.1:1"}, Kubeconfig: "/kubeconfig", Namespace: "ns"}
 	return Options{Check: check}.check(t.Context(), cell, access)
 }

@@ -60,7 +60,7 @@ func addonNames(cmd *cobra.Command) (names []string) {
 }
 
 func versionNames(*cobra.Command) (names []string) {
-	names = lists.Map(versions.All(), versions.Release.String)
+	names = lists.Map(versions.All(), versions.Kubernetes.String)
 	return append(names, "latest")
 }
 

@@ -62,7 +62,7 @@ func (c *Cluster) ReadVersion() error {
 }
 
 // Discover waits for the API server, checks that it runs the release, and sets Served.
-func (c *Cluster) Discover(ctx context.Context, release versions.Release) error {
+func (c *Cluster) Discover(ctx context.Context, release versions.Kubernetes) error {
 	return retry.Until(ctx, func(context.Context) error {
 		if err := c.ReadVersion(); err != nil {
 			return err

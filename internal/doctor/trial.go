@@ -16,7 +16,7 @@ import (
 )
 
 // trial boots one cluster and deletes it. The boot's proof of health pulls an image through the mirror.
-func trial(ctx context.Context, e engine.Engine, o Options, release versions.Release) check {
+func trial(ctx context.Context, e engine.Engine, o Options, release versions.Kubernetes) check {
 	began := time.Now()
 	if err := boot(ctx, e, o, release); err != nil {
 		return check{problem, "trial", fmt.Sprintf("%s: %v", release, err), "fix that, and any problem above, and try again"}
@@ -25,7 +25,7 @@ func trial(ctx context.Context, e engine.Engine, o Options, release versions.Rel
 	return check{status: fine, topic: "trial", found: found}
 }
 
-func boot(ctx context.Context, e engine.Engine, o Options, release versions.Release) error {
+func boot(ctx context.Context, e engine.Engine, o Options, release versions.Kubernetes) error {
 	store, err := images.Open(images.Options{CacheDir: o.CacheDir, Offline: o.Offline, Arch: e.Arch})
 	if err != nil {
 		return err

@@ -110,6 +110,6 @@ func checkOn(t *testing.T, api *fakeAPI, name spec.Check, resources ...string) (
 			Rule:       admissionv1.Rule{APIGroups: []string{"*"}, APIVersions: []string{"*"}, Resources: resources},
 		}}}},
 	}
-	prober := NewProber(&trial.Trial{Cluster: c, Objects: trial.NewClient(c, nil), Installed: trial.Release{Package: new(install.Package)}})
+	prober := NewProber(&trial.Trial{Cluster: c, Objects: trial.NewClient(c, nil), Installed: trial.Installation{Package: new(install.Package)}})
 	return newCheck(prober, spec.Expect{Checks: []spec.Check{name}}, e), e
 }

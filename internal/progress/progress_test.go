@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	cell   = spec.Cell{Addon: "a", Kubernetes: versions.Release{Minor: 34, Version: "v1.34.0"}, Scenario: &spec.Scenario{Name: "b"}}
+	cell   = spec.Cell{Addon: "a", Kubernetes: versions.Kubernetes{Minor: 34, Version: "v1.34.0"}, Scenario: &spec.Scenario{Name: "b"}}
 	failed = report.Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: report.Fail, Reason: "why"}
 )
 

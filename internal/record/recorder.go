@@ -78,7 +78,7 @@ func (r *Recorder) ForgetExits() {
 }
 
 // Rediscover reads what the API server serves now that it runs another release, and watches anew.
-func (r *Recorder) Rediscover(ctx context.Context, release versions.Release) error {
+func (r *Recorder) Rediscover(ctx context.Context, release versions.Kubernetes) error {
 	r.mu.Lock() // Fill reads what Discover writes
 	err := r.cluster.Discover(ctx, release)
 	// Discovery lists the add-on's kinds too by now, and those come and go.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )

@@ -100,7 +100,7 @@ func (l *lab) needsCluster(cell spec.Cell) bool {
 }
 
 // pullAhead fetches the node images one after another while cells run. A cell whose image fails tries again, and says why.
-func (l *lab) pullAhead(ctx context.Context, order []versions.Release) {
+func (l *lab) pullAhead(ctx context.Context, order []versions.Kubernetes) {
 	for _, release := range order {
 		if l.options.Offline || ctx.Err() != nil {
 			return

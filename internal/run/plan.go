@@ -55,7 +55,7 @@ func (o *Options) Plan() ([]spec.Cell, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("--context %s: %w: %w", o.Context, ErrUnreachable, err)
 	}
-	own := versions.Release{Minor: minor}.String()
+	own := versions.Kubernetes{Minor: minor}.String()
 	asked := o.Selection.Kubernetes
 	o.Selection.Kubernetes = cmp.Or(asked, own)
 	cells, err := spec.Plan(o.Selection)

@@ -57,8 +57,8 @@ func newQueue(jobs []*job, seed uint64) *queue {
 }
 
 // releases lists the versions that cells wait for, each once.
-func (q *queue) releases() []versions.Release {
-	return lists.Unique(lists.Map(q.waiting, func(j *job) versions.Release { return j.cell.Kubernetes }))
+func (q *queue) releases() []versions.Kubernetes {
+	return lists.Unique(lists.Map(q.waiting, func(j *job) versions.Kubernetes { return j.cell.Kubernetes }))
 }
 
 // next picks a job for a worker that has finished last, which is nil at first. It returns nil when none is left.

@@ -11,7 +11,7 @@ import (
 // jobsOn makes a job for each minor version.
 func jobsOn(minors ...int) (jobs []*job) {
 	for i, minor := range minors {
-		jobs = append(jobs, &job{index: i, cell: spec.Cell{Kubernetes: versions.Release{Minor: minor}}})
+		jobs = append(jobs, &job{index: i, cell: spec.Cell{Kubernetes: versions.Kubernetes{Minor: minor}}})
 	}
 	return jobs
 }

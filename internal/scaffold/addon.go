@@ -47,7 +47,7 @@ type addon struct {
 	// set holds the values that the matrix gives a chart, as for --set.
 	set []string
 	// documentsOn renders the package, until the search is interrupted.
-	documentsOn func(versions.Release) ([]install.Document, error)
+	documentsOn func(versions.Kubernetes) ([]install.Document, error)
 	// documents are the objects on the newest version that it claims, and err is why there are none.
 	documents []install.Document
 	err       error
@@ -74,14 +74,14 @@ func (s *search) open(ctx context.Context, key string, releases versions.Set, pa
 	pkg, err := installers.Open(ctx, s.fetcher, release)
 	if a.err = err; err == nil {
 		a.pkg = pkg
-		a.documentsOn = func(r versions.Release) ([]install.Document, error) { return a.pkg.Documents(ctx, r.Version) }
+		a.documentsOn = func(r versions.Kubernetes) ([]install.Document, error) { return a.pkg.Documents(ctx, r.Version) }
 		a.documents, a.err = a.render(releases[len(releases)-1])
 	}
 	return a
 }
 
 // render returns the objects that an install would create.
-func (a *addon) render(r versions.Release) ([]install.Document, error) {
+func (a *addon) render(r versions.Kubernetes) ([]install.Document, error) {
 	if a.Key != "chart" && a.documents != nil {
 		return a.documents, nil
 	}

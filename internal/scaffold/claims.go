@@ -71,18 +71,18 @@ func (a *addon) claim() {
 	}
 	if ceiling != "" && claimed[0].Minor < oldestCurrent() {
 		a.Warning = ceiling + ", so it cannot be installed on any current Kubernetes. The cells of those versions will fail."
-		a.Claim = slices.DeleteFunc(a.Claim, func(r versions.Release) bool { return r.Minor < claimed[len(claimed)-1].Minor })
+		a.Claim = slices.DeleteFunc(a.Claim, func(r versions.Kubernetes) bool { return r.Minor < claimed[len(claimed)-1].Minor })
 		a.Why = joined(a.Why, floor)
 		return
 	}
-	a.Claim = slices.DeleteFunc(a.Claim, func(r versions.Release) bool { return !claimed.Has(r) })
+	a.Claim = slices.DeleteFunc(a.Claim, func(r versions.Kubernetes) bool { return !claimed.Has(r) })
 	a.Why = joined(a.Why, floor, ceiling)
 }
 
 // oldestCurrent is the oldest of the three minors that Kubernetes maintains.
 func oldestCurrent() int { return versions.Latest().Minor - 2 }
 
-func (l lifetime) has(r versions.Release) bool { return l.from <= r.Minor && r.Minor < l.removed }
+func (l lifetime) has(r versions.Kubernetes) bool { return l.from <= r.Minor && r.Minor < l.removed }
 
 var capabilityCheck = regexp.MustCompile(`APIVersions\.Has\s+"([^/"]+)/`)
 

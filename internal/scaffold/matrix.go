@@ -39,7 +39,7 @@ func (s *search) matrix(found []*addon) (string, error) {
 		claimed = claimed.Union(a.Claim)
 		s.others = slices.DeleteFunc(s.others, func(path string) bool { return path == a.home })
 	}
-	bootable := slices.DeleteFunc(slices.Clone(claimed), func(r versions.Release) bool { return r.NeedsCgroupV1 })
+	bootable := slices.DeleteFunc(slices.Clone(claimed), func(r versions.Kubernetes) bool { return r.NeedsCgroupV1 })
 	hasVariants := slices.ContainsFunc(listed, func(a *addon) bool { return a.HasCIValues })
 	t, err := template.New("matrix").Funcs(template.FuncMap{
 		"relative": s.relative, "scalar": scalar, "plain": report.Plain, "versions": openEnded, "ciValues": s.ciPattern,

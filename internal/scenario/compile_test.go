@@ -138,7 +138,7 @@ func TestWhichOperationsHelmTestFollows(t *testing.T) {
 	type scene struct {
 		trial trial.Trial
 		op    evidence.Operation
-		next  trial.Release
+		next  trial.Installation
 	}
 	for name, c := range map[string]struct {
 		change func(*scene)
@@ -157,7 +157,7 @@ func TestWhichOperationsHelmTestFollows(t *testing.T) {
 		s := &scene{op: evidence.Operation{Action: evidence.Install}}
 		s.trial.Current = &install.Package{Release: spec.Release{Chart: &spec.Source{}}}
 		test := install.Document{Document: evidence.Document{Hooks: []string{"test"}}}
-		s.next = trial.Release{Package: s.trial.Current, Render: install.Render{Installer: helm3.New(), Documents: []install.Document{test}}}
+		s.next = trial.Installation{Package: s.trial.Current, Render: install.Render{Installer: helm3.New(), Documents: []install.Document{test}}}
 		c.change(s)
 		if got := (&Live{Trial: &s.trial}).helmTestFollows(s.op, s.next); got != c.want {
 			t.Errorf("%s: got %t", name, got)

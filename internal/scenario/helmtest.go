@@ -21,7 +21,7 @@ const helmTest = "helm test"
 func init() { register("test", (*Live).helmTest) }
 
 // helmTestFollows reports whether the chart's tests are to run after an operation.
-func (l *Live) helmTestFollows(op evidence.Operation, next trial.Release) bool {
+func (l *Live) helmTestFollows(op evidence.Operation, next trial.Installation) bool {
 	_, isHelm := next.Render.Installer.(install.Tester)
 	putsIn := op.Action == evidence.Install && op.Withheld == "" || op.Action == evidence.Upgrade && !op.Again
 	hasTests := slices.ContainsFunc(next.Render.Documents, func(d install.Document) bool { return d.IsHook("test", "test-success") })

@@ -32,9 +32,9 @@ func (l *Live) install(ctx context.Context, s Op) (err error) {
 	t.Target.Release, t.Target.Namespace = cmp.Or(step.ReleaseName, usual.Release), cmp.Or(step.Namespace, usual.Namespace)
 	t.Target.Via, t.Target.Values = nil, nil
 	if step.Via != "" {
-		t.Target.Via = installers.Pick(step.Via, pkg.Release)
+		t.Target.Via = installers.Pick(string(step.Via), pkg.Release)
 	}
-	next := trial.Release{Package: pkg, Render: pkg.Render(ctx, t.Target)}
+	next := trial.Installation{Package: pkg, Render: pkg.Render(ctx, t.Target)}
 	if err := t.CheckVacant(ctx, l.place(ctx, next.Render)); err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (l *Live) install(ctx context.Context, s Op) (err error) {
 }
 
 // breakOff makes an install fail part-way. One that fails by itself before that is judged as any other.
-func (l *Live) breakOff(ctx context.Context, op evidence.Operation, next trial.Release, target install.Target) error {
+func (l *Live) breakOff(ctx context.Context, op evidence.Operation, next trial.Installation, target install.Target) error {
 	target.BreakOff = install.NewBreakOff(next.Render)
 	whole := false
 	err := l.operate(ctx, op, next, func() install.Outcome {

@@ -21,7 +21,7 @@ type Live struct {
 	faults *fault.Injector
 	prober *probe.Prober
 	// earlier is the release before the last upgrade.
-	earlier       trial.Release
+	earlier       trial.Installation
 	prerequisites prerequisites
 	goCheck       func(ctx context.Context, namespace string) error
 	// renders has what each operation put in.

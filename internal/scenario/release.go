@@ -11,7 +11,7 @@ import (
 )
 
 // operate records one run of the installer, which puts next into the cluster or takes it out.
-func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Release, installer func() install.Outcome) error {
+func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Installation, installer func() install.Outcome) error {
 	t := l.Trial
 	op.Documents, op.NarrowConstraint = l.place(ctx, next.Render), next.Render.NarrowConstraint
 	tool := cmp.Or(next.Render.Installer, next.Package.Installer)

@@ -27,7 +27,7 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 		l.prober.KeepNothing()
 		return nil
 	}
-	next := trial.Release{Package: pkg, Render: pkg.Render(ctx, t.Target)}
+	next := trial.Installation{Package: pkg, Render: pkg.Render(ctx, t.Target)}
 	if err := errors.Join(t.CheckVacant(ctx, l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 }
 
 // compare notes what can be told of an upgrade beforehand, from the release that is there and the next.
-func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.Release) {
+func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.Installation) {
 	t := l.Trial
 	differences := install.Differences(t.Installed.Render.Documents, next.Render.Documents)
 	sameInputs := next.Package == t.Installed.Package && len(t.Target.Values) == 0

@@ -12,7 +12,7 @@ func claimOf(claimed versions.Set) []string {
 	if len(claimed) == len(versions.All()) {
 		return nil
 	}
-	return lists.Map(claimed, versions.Release.String)
+	return lists.Map(claimed, versions.Kubernetes.String)
 }
 
 // outsideClaims says who does not claim the cell's version, if anyone.

@@ -14,7 +14,7 @@ import (
 type Cell struct {
 	// Addon is the name in the matrix, such as "mine" or "mine/variant".
 	Addon      string
-	Kubernetes versions.Release
+	Kubernetes versions.Kubernetes
 	Scenario   *Scenario
 	// Shape is the add-on's cluster with the scenario's laid over it.
 	Shape Shape

@@ -63,7 +63,7 @@ func (r Release) TakenBy(name string) bool {
 }
 
 // InstallerOn returns the release's installer if that can install it, and otherwise the default on a version of Kubernetes.
-func (r Release) InstallerOn(kubernetes versions.Release) string {
+func (r Release) InstallerOn(kubernetes versions.Kubernetes) string {
 	if r.TakenBy(r.Installer) {
 		return r.Installer
 	}
@@ -81,10 +81,10 @@ func (c Cell) Installer() string {
 	for _, step := range c.Scenario.Steps {
 		switch {
 		case step.Install == nil:
-		case !c.Current().TakenBy(step.Install.Via):
+		case !c.Current().TakenBy(string(step.Install.Via)):
 			return c.Current().Installer
 		default:
-			name = step.Install.Via
+			name = string(step.Install.Via)
 		}
 	}
 	return name
@@ -123,6 +123,13 @@ type installer string
 var allInstallers = installersWith[installer](installerRow.isListed)
 
 func (i installer) check(at position) error { return oneOf(at, "installer", i, allInstallers) }
+
+// Via names an installer that a step puts in the place of the release's own.
+type Via string
+
+var allVias = installersWith[Via](func(row installerRow) bool { return row.via })
+
+func (v Via) check(at position) error { return oneOf(at, "via", v, allVias) }
 
 // checkInstallers refuses "installers: []", which would select no cell.
 func checkInstallers(at position, list []installer) error {

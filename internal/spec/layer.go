@@ -19,7 +19,7 @@ type layer struct {
 type layers []layer
 
 // version returns the add-on's version on a cluster. If wanted is set, it replaces what the layers say.
-func (ls layers) version(kubernetes versions.Release, wanted string) string {
+func (ls layers) version(kubernetes versions.Kubernetes, wanted string) string {
 	var said, commits []string
 	for _, l := range ls {
 		said = append(said, l.stated())
@@ -57,7 +57,7 @@ func (c content) stated() string {
 }
 
 // at returns the layers with the overrides that hold, each as a layer of its own.
-func (ls layers) at(kubernetes versions.Release, version string) (active layers) {
+func (ls layers) at(kubernetes versions.Kubernetes, version string) (active layers) {
 	for _, l := range ls {
 		active = append(active, l)
 		for _, o := range l.Overrides {
@@ -70,7 +70,7 @@ func (ls layers) at(kubernetes versions.Release, version string) (active layers)
 }
 
 // claims reports whether the add-on claims a version of Kubernetes.
-func (ls layers) claims(kubernetes versions.Release) bool {
+func (ls layers) claims(kubernetes versions.Kubernetes) bool {
 	claim := ls.at(kubernetes, ls.version(kubernetes, "")).merge().Kubernetes
 	return claim == nil || claim.Has(kubernetes)
 }

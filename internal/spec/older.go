@@ -117,7 +117,7 @@ func startsOf(entries []*upgradeFrom, flag *upgradeFrom) (starts []start) {
 
 // resolveOlder works out an upgradeFrom release, which takes the definition's overrides for its own version.
 // It returns nil where "previous" finds that nothing has been released yet.
-func (l *library) resolveOlder(u *upgradeFrom, current resolved, ls layers, kubernetes versions.Release) (*resolved, Previous, error) {
+func (l *library) resolveOlder(u *upgradeFrom, current resolved, ls layers, kubernetes versions.Kubernetes) (*resolved, Previous, error) {
 	var last Previous
 	own, err := u.longForm(current.sources)
 	if err != nil {

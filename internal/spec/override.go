@@ -46,7 +46,7 @@ func (o *override) check(at position) error {
 	return o.settings.check(at)
 }
 
-func (w when) holds(kubernetes versions.Release, version string) bool {
+func (w when) holds(kubernetes versions.Kubernetes, version string) bool {
 	met := slices.ContainsFunc(w.Version, func(c constraint) bool { return c.allows(version) })
 	return (met || len(w.Version) == 0) && (w.Kubernetes == nil || w.Kubernetes.Has(kubernetes))
 }

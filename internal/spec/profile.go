@@ -19,7 +19,7 @@ const (
 // A pick is a cell that is selected but not yet resolved.
 type pick struct {
 	target
-	kubernetes versions.Release
+	kubernetes versions.Kubernetes
 	scenario   *Scenario
 }
 

@@ -21,7 +21,7 @@ type resolved struct {
 }
 
 // resolve works out the current release of an add-on.
-func (l *library) resolve(addon string, ls layers, kubernetes versions.Release) (resolved, error) {
+func (l *library) resolve(addon string, ls layers, kubernetes versions.Kubernetes) (resolved, error) {
 	version := ls.version(kubernetes, "")
 	return l.build(addon, ls.at(kubernetes, version), version)
 }

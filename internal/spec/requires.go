@@ -18,7 +18,7 @@ type prerequisites struct {
 }
 
 // require adds the prerequisites, each after its own. Path holds the names of the add-ons that led to them.
-func (l *library) require(p *prerequisites, requires []requirement, kubernetes versions.Release, path []string) error {
+func (l *library) require(p *prerequisites, requires []requirement, kubernetes versions.Kubernetes, path []string) error {
 	for i := range requires {
 		r := &requires[i]
 		addon, ls, err := l.prerequisite(r)

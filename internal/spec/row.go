@@ -12,7 +12,7 @@ import (
 // A row is the scenarios of one target on one version.
 type row struct {
 	target
-	kubernetes versions.Release
+	kubernetes versions.Kubernetes
 	scenarios  []*Scenario
 
 	// The rest is filled in by resolveRow.

@@ -60,7 +60,7 @@ type Install struct {
 	// Any other text names an entry of upgradeFrom, by its version or its path.
 	Release string `yaml:"release,omitempty"`
 	// Via "gitops" renders without a cluster and applies the result.
-	Via string `yaml:"via,omitempty" jsonschema:"enum=gitops"`
+	Via Via `yaml:"via,omitempty"`
 	// ReleaseName and Namespace replace the add-on's own from this step on.
 	ReleaseName string `yaml:"releaseName,omitempty"`
 	Namespace   string `yaml:"namespace,omitempty"`

@@ -82,6 +82,7 @@ func leafSchema(t reflect.Type) *schema {
 		reflect.TypeFor[versions.Set]():   {AnyOf: oneOrMore(anyOf("string", "number"))},
 		reflect.TypeFor[map[string]any](): anyOf("object", "null"),
 		reflect.TypeFor[Object]():         {Type: "object", Required: []string{"apiVersion", "kind"}},
+		reflect.TypeFor[Via]():            enum(allVias),
 		reflect.TypeFor[installer]():      enum(allInstallers),
 		reflect.TypeFor[installerName]():  enum(allInstallerNames),
 		reflect.TypeFor[commandLine]():    {AnyOf: []*schema{{Type: "string"}, wordsSchema}},

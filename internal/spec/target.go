@@ -74,5 +74,5 @@ func (l *library) selector(t target) string {
 
 // claimed returns the versions of Kubernetes that the add-on claims.
 func (ls layers) claimed() versions.Set {
-	return slices.DeleteFunc(versions.All(), func(r versions.Release) bool { return !ls.claims(r) })
+	return slices.DeleteFunc(versions.All(), func(r versions.Kubernetes) bool { return !ls.claims(r) })
 }

@@ -126,7 +126,7 @@ func (t *Trial) Images() []evidence.Image {
 }
 
 // ServeImages sets the mirror's overrides for the release that is about to go in. They replace only the images under test.
-func (t *Trial) ServeImages(next Release) {
+func (t *Trial) ServeImages(next Installation) {
 	overrides := map[string]string{}
 	maps.Copy(overrides, t.Cell.PrerequisiteImages)
 	var except []string

@@ -31,8 +31,8 @@ type Subject struct {
 	Public func(ctx context.Context, ref string) (digest string, err error)
 }
 
-// A Release is a package together with the render of it that went into the cluster.
-type Release struct {
+// An Installation is a package together with the render of it that went into the cluster.
+type Installation struct {
 	Package *install.Package
 	Render  install.Render
 }
@@ -48,7 +48,7 @@ type Trial struct {
 
 	// Target says where the add-on goes, and Installed what went there last.
 	Target    install.Target
-	Installed Release
+	Installed Installation
 	// Before lists the cluster's objects before the first install.
 	Before cluster.Inventory
 	// Smoke lists the smoke workload's objects that are in the cluster.
@@ -67,7 +67,7 @@ type Trial struct {
 func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *redact.Redactor) (*Trial, error) {
 	t := &Trial{
 		Subject: subject, Cluster: c, Redactor: redactor, Objects: NewClient(c, redactor),
-		Target: subject.Current.Target(c.Config), Installed: Release{Package: subject.Current},
+		Target: subject.Current.Target(c.Config), Installed: Installation{Package: subject.Current},
 	}
 	t.Target.NoPods = !c.Can(evidence.RunsPods)
 	t.Target.Downloading = c.Mirror.Busy

@@ -25,7 +25,7 @@ func ParseClaim(text string) (Set, error) { return parser{newest: Latest(), open
 
 type parser struct {
 	// newest is the last release that can be named.
-	newest Release
+	newest Kubernetes
 	open   bool
 }
 

@@ -49,12 +49,12 @@ func TestParseRefuses(t *testing.T) {
 
 func TestRandomRanges(t *testing.T) {
 	random, all := rand.New(rand.NewPCG(1, 2)), All()
-	spell := func(r Release) string {
+	spell := func(r Kubernetes) string {
 		return fmt.Sprintf([]string{"%s", "v%s", "%s.x", "v%s.3"}[random.IntN(4)], r)
 	}
 	for range 500 {
 		var items []string
-		wanted := map[Release]bool{}
+		wanted := map[Kubernetes]bool{}
 		for range 1 + random.IntN(4) {
 			from := random.IntN(len(all))
 			to := min(from+random.IntN(5), len(all)-1)
@@ -63,7 +63,7 @@ func TestRandomRanges(t *testing.T) {
 				wanted[r] = true
 			}
 		}
-		want := Set(slices.DeleteFunc(All(), func(r Release) bool { return !wanted[r] }))
+		want := Set(slices.DeleteFunc(All(), func(r Kubernetes) bool { return !wanted[r] }))
 		for _, text := range []string{strings.Join(items, ","), want.String()} {
 			if got, err := Parse(text); err != nil || !slices.Equal(got, want) {
 				t.Fatalf("Parse(%q) = %s, %v; want %s", text, got, err, want)
@@ -92,7 +92,7 @@ func FuzzParse(f *testing.F) {
 
 func TestCandidate(t *testing.T) {
 	latest, next := Latest(), Candidate()
-	want := Release{Minor: latest.Minor + 1, Version: fmt.Sprintf("v1.%d.0", latest.Minor+1), KubeletPatch: latest.KubeletPatch, KubeadmPatch: latest.KubeadmPatch}
+	want := Kubernetes{Minor: latest.Minor + 1, Version: fmt.Sprintf("v1.%d.0", latest.Minor+1), KubeletPatch: latest.KubeletPatch, KubeadmPatch: latest.KubeadmPatch}
 	if next != want {
 		t.Errorf("the candidate is %#v", next)
 	}

@@ -19,22 +19,22 @@ var (
 )
 
 // All returns every release, oldest first.
-func All() []Release { return slices.Clone(table) }
+func All() []Kubernetes { return slices.Clone(table) }
 
 // Latest returns the newest release.
-func Latest() Release { return table[len(table)-1] }
+func Latest() Kubernetes { return table[len(table)-1] }
 
 // Candidate returns the minor after the newest, with the newest's settings and no image.
-func Candidate() Release {
+func Candidate() Kubernetes {
 	r := Latest()
 	r.Minor++
 	r.Version, r.Image = "v"+r.String()+".0", ""
 	return r
 }
 
-func withCandidate() []Release { return append(All(), Candidate()) }
+func withCandidate() []Kubernetes { return append(All(), Candidate()) }
 
-func mustReadTable() []Release {
+func mustReadTable() []Kubernetes {
 	releases, err := readTable(tableText)
 	if err != nil {
 		panic("releases.tsv: " + err.Error())
@@ -42,14 +42,14 @@ func mustReadTable() []Release {
 	return releases
 }
 
-func readTable(text string) ([]Release, error) {
+func readTable(text string) ([]Kubernetes, error) {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma, reader.Comment, reader.FieldsPerRecord = '\t', '#', 5
 	rows, err := reader.ReadAll()
 	if err != nil {
 		return nil, err
 	}
-	var releases []Release
+	var releases []Kubernetes
 	for i, row := range rows {
 		release, err := readRow(row[0], row[1], row[2], row[3], row[4])
 		if err != nil {
@@ -63,18 +63,18 @@ func readTable(text string) ([]Release, error) {
 	return releases, nil
 }
 
-func readRow(image, mirror, cgroup, kubelet, kubeadm string) (Release, error) {
+func readRow(image, mirror, cgroup, kubelet, kubeadm string) (Kubernetes, error) {
 	match := imagePattern.FindStringSubmatch(image)
 	switch {
 	case match == nil:
-		return Release{}, fmt.Errorf("%s is not NAME:VERSION@DIGEST", image)
+		return Kubernetes{}, fmt.Errorf("%s is not NAME:VERSION@DIGEST", image)
 	case mirror != "legacy" && mirror != "hosts":
-		return Release{}, fmt.Errorf("mirror is legacy or hosts, not %s", mirror)
+		return Kubernetes{}, fmt.Errorf("mirror is legacy or hosts, not %s", mirror)
 	case cgroup != "v1" && cgroup != "root" && cgroup != "any":
-		return Release{}, fmt.Errorf("cgroup is v1, root or any, not %s", cgroup)
+		return Kubernetes{}, fmt.Errorf("cgroup is v1, root or any, not %s", cgroup)
 	}
 	minor, err := strconv.Atoi(match[2])
-	return Release{
+	return Kubernetes{
 		Minor: minor, Version: match[1], Image: image,
 		LegacyMirror: mirror == "legacy", NeedsCgroupV1: cgroup == "v1", NeedsRoot: cgroup != "any",
 		KubeletPatch: strings.TrimPrefix(kubelet, "-"), KubeadmPatch: strings.TrimPrefix(kubeadm, "-"),

@@ -42,7 +42,7 @@ type driver struct {
 const memoryPerCell = 1 << 30
 
 // Capacity is about one cell for each core, because such a cell hardly waits.
-func (driver) Capacity(ctx context.Context, _ versions.Release) (cells, boots int) {
+func (driver) Capacity(ctx context.Context, _ versions.Kubernetes) (cells, boots int) {
 	n := min(runtime.NumCPU()+1, 8)
 	out, _ := exec.CommandContext(ctx, "sh", "-c", cluster.MemoryLimitScript).Output() // no number, no limit
 	if limit, err := strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64); err == nil {
@@ -51,15 +51,15 @@ func (driver) Capacity(ctx context.Context, _ versions.Release) (cells, boots in
 	return n, n
 }
 
-func (driver) Supports(versions.Release) error { return nil }
+func (driver) Supports(versions.Kubernetes) error { return nil }
 
-func (d driver) Pull(ctx context.Context, release versions.Release) error {
+func (d driver) Pull(ctx context.Context, release versions.Kubernetes) error {
 	_, err := d.programs(ctx, release)
 	return err
 }
 
 // programs finds the folder that holds kube-apiserver and etcd.
-func (d driver) programs(ctx context.Context, release versions.Release) (string, error) {
+func (d driver) programs(ctx context.Context, release versions.Kubernetes) (string, error) {
 	if d.APIBinaries == "" {
 		ctx, cancel := context.WithTimeout(ctx, retry.PullTimeout)
 		defer cancel()
@@ -139,7 +139,7 @@ func (i *instance) CallWebhooks(ctx context.Context, on bool) error {
 }
 
 // Upgrade restarts the API server as that of another release. etcd stays.
-func (i *instance) Upgrade(ctx context.Context, release versions.Release) error {
+func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) error {
 	programs, err := i.programs(ctx, release)
 	if err != nil {
 		return err

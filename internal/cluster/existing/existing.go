@@ -72,9 +72,9 @@ func minor(o cluster.Options) (int, error) {
 	return c.Minor, err
 }
 
-func (driver) Capacity(context.Context, versions.Release) (cells, boots int) { return 1, 1 }
-func (driver) Supports(versions.Release) error                               { return nil }
-func (driver) Pull(context.Context, versions.Release) error                  { return nil }
+func (driver) Capacity(context.Context, versions.Kubernetes) (cells, boots int) { return 1, 1 }
+func (driver) Supports(versions.Kubernetes) error                               { return nil }
+func (driver) Pull(context.Context, versions.Kubernetes) error                  { return nil }
 
 func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Request) error {
 	f, err := folder.New(ctx)

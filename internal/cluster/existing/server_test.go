@@ -63,7 +63,7 @@ func borrow(t *testing.T, before ...string) *server {
 	s.must(err)
 	s.instance = newInstance(&cluster.Cluster{Capabilities: evidence.Capabilities{evidence.RunsPods}}, f)
 	s.must(s.connect(&rest.Config{Host: api.URL + prefix}))
-	s.must(s.cluster.Discover(t.Context(), versions.Release{Minor: 34}))
+	s.must(s.cluster.Discover(t.Context(), versions.Kubernetes{Minor: 34}))
 	s.must(s.survey(t.Context()))
 	s.must(s.cluster.CreateNamespaces(t.Context()))
 	return s

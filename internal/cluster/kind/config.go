@@ -81,7 +81,7 @@ apiServer: {extraArgs: {admission-control-config-file: ` + admissionPath + `}}
 )
 
 // kindConfig describes a cluster that pulls through mirrorURL.
-func kindConfig(release versions.Release, shape spec.Shape, cgroupV2 bool, mirrorURL string) *v1alpha4.Cluster {
+func kindConfig(release versions.Kubernetes, shape spec.Shape, cgroupV2 bool, mirrorURL string) *v1alpha4.Cluster {
 	domain := domainOf(shape)
 	config := &v1alpha4.Cluster{
 		Networking:    v1alpha4.Networking{APIServerPort: -1, IPFamily: v1alpha4.ClusterIPFamily(shape.IPFamily)},

@@ -18,12 +18,12 @@ const (
 )
 
 // kubeletFor returns the release whose kubelet runs a release's nodes.
-func (d driver) kubeletFor(release versions.Release) versions.Release {
+func (d driver) kubeletFor(release versions.Kubernetes) versions.Kubernetes {
 	if !d.NewerKubelet || !release.NeedsCgroupV1 {
 		return release
 	}
 	all := versions.All()
-	return all[slices.IndexFunc(all, func(r versions.Release) bool { return r.Minor == donorMinor })]
+	return all[slices.IndexFunc(all, func(r versions.Kubernetes) bool { return r.Minor == donorMinor })]
 }
 
 // replaceKubelets gives each node the kubelet of the donor image. kubeadm has yet to start it.

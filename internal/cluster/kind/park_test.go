@@ -30,7 +30,7 @@ func withStoppedNodes(t *testing.T) driver {
 }
 
 func requestFor(shape spec.Shape) cluster.Request {
-	return cluster.Request{Release: versions.Release{Minor: 34, Image: "node"}, Shape: shape, Started: func() {}}
+	return cluster.Request{Release: versions.Kubernetes{Minor: 34, Image: "node"}, Shape: shape, Started: func() {}}
 }
 
 func park(t *testing.T, d driver, idle time.Duration) folder.Folder {

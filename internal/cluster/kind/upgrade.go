@@ -42,7 +42,7 @@ const rewriteStaticPods = `systemctl stop kubelet
 
 // Upgrade runs the control plane's programs from the node image of release. The kubelets and kube-proxy stay a minor behind,
 // as they do between the two halves of an upgrade.
-func (i *instance) Upgrade(ctx context.Context, release versions.Release) error {
+func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) error {
 	i.cluster.MarkDirty()
 	id, err := i.pull(ctx, release)
 	if err != nil {

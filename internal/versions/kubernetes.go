@@ -3,8 +3,8 @@ package versions
 
 import "strconv"
 
-// A Release is one row of the table.
-type Release struct {
+// Kubernetes is a minor version of Kubernetes, as one row of the table describes it.
+type Kubernetes struct {
 	// Minor is 34 for Kubernetes 1.34.
 	Minor int
 	// Version is the release in the official image, such as "v1.34.11".
@@ -22,4 +22,7 @@ type Release struct {
 }
 
 // String gives the minor, such as "1.34".
-func (r Release) String() string { return "1." + strconv.Itoa(r.Minor) }
+func (r Kubernetes) String() string { return "1." + strconv.Itoa(r.Minor) }
+
+// Release is the former name of Kubernetes.
+type Release = Kubernetes
