@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/cluster"
@@ -24,10 +25,12 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 	if !c.due("remains") {
 		return nil
 	}
-	now, err := c.trial.Cluster.Inventory(ctx)
+	census, err := c.trial.Cluster.Census(ctx, metav1.NamespaceAll)
 	if err != nil {
 		return err
 	}
+	c.omitUnlisted(census)
+	now := census.Objects
 	newCRDs := c.newCRDs(now)
 	c.facts.Remains, c.facts.SmokeKept = nil, len(c.trial.Smoke) > 0
 	for uid, item := range now {
@@ -50,6 +53,16 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 	}
 	slices.SortFunc(c.facts.Remains, func(a, b evidence.Remain) int { return strings.Compare(a.String(), b.String()) })
 	return nil
+}
+
+// omitUnlisted names the kinds that a user's cluster hides. In Seatrial's own, the add-on hides them, and a finding says how.
+func (c *Check) omitUnlisted(census cluster.Census) {
+	if c.trial.Cluster.Can(evidence.Disposable) {
+		return
+	}
+	for _, unlisted := range census.Unlisted {
+		c.trial.Omit(evidence.Omission{What: "leftovers in " + cluster.UnlistedName(unlisted), Why: "it cannot be listed"})
+	}
 }
 
 // newCRDs has the names of the CRDs that were not there before the install.

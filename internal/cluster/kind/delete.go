@@ -79,7 +79,7 @@ func clean(ctx context.Context) ([]string, error) {
 	// A restart of the host may have taken a cluster's folder, and left its containers.
 	names, err := kind.NewProvider(d.kindOption()).List()
 	for _, name := range names {
-		if !folder.Lost(name) || !d.hasAuditPolicy(ctx, name) {
+		if !folder.Lost(name) || !d.hasAuditPolicy(ctx, name) || d.isFollowed(ctx, name) {
 			continue
 		}
 		if err := d.deleteNodes(name); err != nil {
@@ -88,6 +88,13 @@ func clean(ctx context.Context) ([]string, error) {
 		removed = append(removed, name)
 	}
 	return removed, withOutput(err)
+}
+
+// isFollowed reports whether a command runs in a cluster, as the one that follows its audit log does for as long as its run lasts.
+// A job in another container can share the engine, and neither its folder nor its process is seen here.
+func (d driver) isFollowed(ctx context.Context, cluster string) bool {
+	count, err := d.engine.Output(ctx, "inspect", "--format", "{{len .ExecIDs}}", cluster+"-control-plane")
+	return err == nil && count != "" && count != "0"
 }
 
 // hasAuditPolicy tells a cluster of Seatrial's from another with such a name.
