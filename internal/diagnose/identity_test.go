@@ -64,3 +64,15 @@ func TestOnlyTheClusterSaysThatANameIsGenerated(t *testing.T) {
 		}
 	}
 }
+
+func TestRefusedFieldsMayComeInAnyOrder(t *testing.T) {
+	of := func(objections string) evidence.Identity {
+		j := &judgement{Evidence: healthy()}
+		f, _ := j.refused(evidence.Ref{Kind: "Widget", Name: "w"}, "failed to create typed patch object: errors:\n"+objections)
+		return identityOf(f)
+	}
+	const a, b = "  .spec.a: expected boolean, got string\n", "  .spec.b: field not declared in schema\n"
+	if !reflect.DeepEqual(of(a+b), of(b+a)) || of(a+b).Within(of(a)) {
+		t.Errorf("got %q and %q", of(a+b), of(b+a))
+	}
+}

@@ -164,8 +164,12 @@ func fieldIn(r evidence.Response) string {
 	return ""
 }
 
-// refusedFieldsOf lists each field that a Status objects to, with the sort of objection.
+// refusedFieldsOf lists each field that a refusal objects to, with the sort of objection.
 func refusedFieldsOf(r evidence.Response) (fields []string) {
+	// Server-side apply and strict decoding list their objections in the message alone, and in no fixed order.
+	if len(r.Causes) == 0 && !strings.Contains(r.Message, "is invalid") {
+		return refusedField.FindAllString(r.Message, -1)
+	}
 	for _, c := range r.Causes {
 		if !fieldPath.MatchString(strings.TrimPrefix(c.Field, ".")) {
 			return nil // Only the message tells such causes apart.

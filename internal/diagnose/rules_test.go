@@ -52,7 +52,7 @@ func TestTheRulesAreValid(t *testing.T) {
 		}
 	}
 	for _, id := range cause.IDs() {
-		if !given[id] && id != cause.ValueIgnored { // which JudgeValues gives
+		if !given[id] && id != cause.ValueIgnored { // which JudgeChart gives
 			t.Errorf("no rule gives %s", id)
 		}
 	}

@@ -23,7 +23,7 @@ func (silent) Done(int, report.Cell)       {}
 func exploreOnAPIServer(t testing.TB, out, chart, shard string, set ...string) report.Report {
 	t.Helper()
 	o := run.Options{
-		Selection: spec.Selection{Sources: []string{chart}, Kubernetes: "1.34", Scenarios: []string{"install"}, Set: set},
+		Selection: spec.Selection{Sources: strings.Fields(chart), Kubernetes: "1.34", Scenarios: []string{"install"}, Set: set},
 		Provider:  "api", APIBinaries: os.Getenv("SEATRIAL_API_BINARIES"), Offline: true, Out: out, Observer: silent{},
 	}
 	cells, err := o.Plan()
@@ -81,6 +81,51 @@ func TestTheHealthyTwinPasses(t *testing.T) {
 	}
 	if folders, _ := filepath.Glob(filepath.Join(out, "cells", "*")); len(folders) != 1 {
 		t.Errorf("want the evidence of the defaults alone, and got %q", folders)
+	}
+}
+
+func TestWhatOnlyTheAPIServerCanRefuse(t *testing.T) {
+	const crd = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: watches.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Watch, plural: watches}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, properties: {seconds: {type: integer}, note: {type: string}}}}
+`
+	chart := writeChart(t, "watch: {enabled: false, note: ''}\nbudget: {enabled: false, owner: ''}", `
+{apiVersion: v1, kind: Service, metadata: {name: {{ .Release.Name }}-admission-endpoint }, spec: {ports: [{port: 1}]}}
+{{- if .Values.watch.enabled }}
+---
+{apiVersion: example.com/v1, kind: Watch, metadata: {name: a}, seconds: often, note: {{ quote .Values.watch.note }} }
+{{- end }}{{ if .Values.budget.enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: a, labels: {owner: {{ required "give it" .Values.budget.owner }} }}
+spec: {unhealthyPodEvictionPolicy: Sometimes}
+{{- end }}`)
+	t.Chdir(filepath.Dir(chart))
+	for name, text := range map[string]string{"crd.yaml": crd, "matrix.yaml": "addons: {buoy: {chart: ./buoy, requires: [./crd.yaml], known: [{cause: field-rejected, setting: 'watch.*', why: x}]}}"} {
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r := exploreOnAPIServer(t, t.TempDir(), "", "")
+	want := []string{"error field-rejected budget.enabled", "error field-rejected watch.enabled", "warning field-rejected "}
+	if got := findingsOf(r); !slices.Equal(got, want) || !strings.Contains(r.Cells[0].Text(), "44 characters") {
+		t.Errorf("got %q in\n%s", got, r.Cells[0].Text())
+	}
+	for _, c := range r.Cells {
+		if (c.Verdict == report.Known) != (c.Setting == "watch.enabled=true") {
+			t.Errorf("%s is %s", c.Name(), c.Verdict)
+		}
 	}
 }
 

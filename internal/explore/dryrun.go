@@ -12,6 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/explore/search"
+	"github.com/seatrial/seatrial/internal/explore/setting"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/trial"
 )
@@ -24,6 +25,8 @@ var (
 	// rulesOut matches the refusals of a field that another one excludes. Who changes the one has to clear the other.
 	rulesOut = regexp.MustCompile(`may not be (set to 'None'|\w+ (when|if))|may only be (used|set) when|cannot be both set|` +
 		"mutually exclusive|only allowed for|must match `?(containerPort|hostPort)")
+	// nameTooLong matches the refusals of a name or a label's value for its length.
+	nameTooLong = regexp.MustCompile(`no more than \d+ (characters|bytes)`)
 	// notHere matches the refusals that a cluster with another network or other feature gates would not make.
 	notHere = regexp.MustCompile(`not configured (on this cluster|for dual-stack)|not in the valid range|(?i:feature.?gate)`)
 )
@@ -74,6 +77,7 @@ func objections(d install.Document, status metav1.Status) (symptoms []search.Sym
 		symptoms = append(symptoms, search.Symptom{
 			File: d.File, Text: text, Incomplete: wantsMore.MatchString(cause.Message), Excluded: rulesOut.MatchString(cause.Message),
 			Local: notHere.MatchString(cause.Message), Unsupported: cause.Type == metav1.CauseTypeFieldValueNotSupported,
+			Invalid: !strings.Contains(cause.Message, setting.Filler), AboutName: nameTooLong.MatchString(cause.Message),
 		})
 	}
 	return symptoms

@@ -19,6 +19,7 @@ func TestWhoseFaultARefusalIs(t *testing.T) {
 	} {
 		status := metav1.Status{Details: &metav1.StatusDetails{Causes: []metav1.StatusCause{{Message: message}}}}
 		got := objections(install.Document{}, status)[0]
+		want.Invalid = true
 		if got.Text = ""; got != want {
 			t.Errorf("%s: got %+v", message, got)
 		}

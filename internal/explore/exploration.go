@@ -39,7 +39,6 @@ type exploration struct {
 
 	*inspector
 	search  search.Search
-	ignored []evidence.IgnoredValue
 	results []report.Cell
 	// tried has the cells of the current scenario that have findings, by their values.
 	tried map[string]run.Result
@@ -87,7 +86,7 @@ func (e *exploration) explore(ctx context.Context) []report.Cell {
 
 func (e *exploration) summarize(cell spec.Cell, outcome diagnose.Outcome) report.Cell {
 	tally := e.search.Tally
-	outcome.Findings = diagnose.JudgeValues(e.ignored, cell.Allow).Findings
+	outcome.Findings = diagnose.JudgeChart(e.search.Facts, cell.WithOwnExceptions().Allow).Findings
 	for _, what := range slices.Concat(tally.Gaps(), e.search.Omitted) {
 		outcome.Omissions = append(outcome.Omissions, evidence.Omission{What: what})
 	}
@@ -120,10 +119,16 @@ func (e *exploration) within(ctx context.Context, fraction float64) (context.Con
 // stages goes from cheap to dear. Its error is the lab's: the end of the budget is none.
 func (e *exploration) stages(ctx context.Context) (err error) {
 	e.progress("read the chart")
-	if e.pkg, err = e.session.Package(ctx, e.cells[0]); err != nil {
+	if e.pkg, err = e.session.Package(ctx, e.cells[0].Current()); err != nil {
 		return err
 	}
 	e.kubernetes = e.cells[0].Kubernetes.Version
+	for _, release := range e.cells[0].Requires {
+		// If it cannot be had, the cell of the defaults says why.
+		if pkg, err := e.session.Package(ctx, release); err == nil {
+			e.require(ctx, pkg)
+		}
+	}
 	e.search = search.Search{Harness: e, Pods: e.session.Can(evidence.RunsPods), Progress: e.progress}
 	ctx, cancel := e.within(ctx, 1)
 	defer cancel()
@@ -136,7 +141,7 @@ func (e *exploration) stages(ctx context.Context) (err error) {
 		e.connect(c)
 		defer e.disconnect()
 		screened = true
-		if err := e.search.Screen(ctx, settings); ctx.Err() == nil {
+		if err := e.screen(ctx, settings); ctx.Err() == nil {
 			return err
 		}
 		return nil
@@ -156,6 +161,15 @@ func (e *exploration) stages(ctx context.Context) (err error) {
 	return nil
 }
 
+func (e *exploration) screen(ctx context.Context, settings []setting.Setting) error {
+	e.search.AbsentAPIs = e.absent(e.search.Chart.Uses.APIs)
+	err := e.search.Screen(ctx, settings)
+	if err != nil || e.session.Report.Plan.Shard > 1 || e.pkg.Release.ReleaseName != "" {
+		return err
+	}
+	return e.search.TryLongRelease(ctx, e.pkg.Target(nil).Release)
+}
+
 // read finds the ignored values, and returns this shard's settings.
 func (e *exploration) read(ctx context.Context) (settings []setting.Setting) {
 	chart, file, err := readChart(e.pkg)
@@ -167,8 +181,8 @@ func (e *exploration) read(ctx context.Context) (settings []setting.Setting) {
 	settings, e.search.Others = setting.Shard(all, plan.Shard, plan.Shards)
 	e.search.Chart, e.search.Tally.Settings = chart, len(settings)
 	if plan.Shard == 1 {
-		if e.ignored, err = e.search.Ignored(ctx, file, all); err != nil {
-			e.search.Omitted = append(e.search.Omitted, "the search for values that are read from another key, which was not reached")
+		if err = e.search.Ignored(ctx, file, all); err != nil {
+			e.search.Omitted = append(e.search.Omitted, "the search for values that do not do what they offer, which was not reached")
 		}
 	}
 	return settings

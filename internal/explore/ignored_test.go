@@ -55,11 +55,10 @@ func searchIn(t *testing.T, dir string, set ...string) (*search.Search, search.V
 func ignoredIn(t *testing.T, dir string, set ...string) (findings []string) {
 	t.Helper()
 	s, file := searchIn(t, dir, set...)
-	ignored, err := s.Ignored(t.Context(), file, s.Chart.Candidates())
-	if err != nil {
+	if err := s.Ignored(t.Context(), file, s.Chart.Candidates()); err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range diagnose.JudgeValues(ignored, nil).Findings {
+	for _, f := range diagnose.JudgeChart(s.Facts, nil).Findings {
 		severity := map[bool]string{true: "warning: "}[f.Warning]
 		findings = append(findings, fmt.Sprintf("%s%s:%d: %s", severity, f.Object.Name, f.Line, f.Message))
 	}
@@ -89,6 +88,13 @@ func TestValuesThatNoTemplateReads(t *testing.T) {
 		{"a whole mapping, as saved on Windows", "\ufeffa: 1\r\nb:\r\n  c: 1\r\n  d: 2\r\n", `{{ .Values.a }}`, "b:2" + dead},
 		{"misspelt", "podLabels: {}", `{{ .Values.podlabels }}`, "podLabels:1" + dead + " One reads podlabels, which values.yaml does not have."},
 		{"perhaps for tpl", "a: x\nb: y", `{{ tpl .Values.a . }}`, "warning: b:2" + dead},
+		{"a field's name is not for tpl", "a: x\nhostNetwork: false", `{{ tpl .Values.a . }}`, "hostNetwork:2" + dead},
+		{"tpl with a constant", "a: x\nb: {c: y}", `{{ tpl "{{ .Values.a }}" . }}`, "b.c:2" + dead},
+		{"another section's key", "r: {in: {a: 1, tries: 3}, out: {a: 1}}", `{{ .Values.r.in.a }}{{ .Values.r.out.a }}{{ .Values.r.out.tries }}`, "r.in.tries:1" + dead},
+		{"false", "a: true", `{{ .Values.a | default true }}`, "a:1: Setting it to false changes nothing, because `default` takes false for no value."},
+		{"0", "replicas: 1", `{{ default 1 .Values.replicas }}`, "replicas:1: Setting it to 0 changes nothing, because `default` takes 0 for no value."},
+		{"0, read in another way too", "replicas: 1", `{{ if .Values.replicas }}{{ default 1 .Values.replicas }}{{ end }}`, ""},
+		{"a port of 0", "port: 80", `{{ default 80 .Values.port }}`, ""},
 		{"read by a default through tpl", "a: '{{ .Values.b }}'\nb: z", `{{ tpl .Values.a . }}`, ""},
 		{"waiting for a switch", "a: false\nb: 1", `{{ if .Values.a }}{{ .Values.b }}{{ end }}`, ""},
 		{
@@ -106,6 +112,30 @@ func TestValuesThatNoTemplateReads(t *testing.T) {
 	} {
 		template := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: '" + test.data + "'\n"
 		if got := strings.Join(ignoredIn(t, writeChart(t, test.values, template)), "; "); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}
+
+func TestValuesThatDoHalfTheirWork(t *testing.T) {
+	pod := func(name, fields, container string) string {
+		return fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {name: %s}, spec: {%s containers: [{name: a, image: a, %s}]}}\n", name, fields, container)
+	}
+	secrets := func(key string) string { return "imagePullSecrets: {{ toJson .Values." + key + " }}," }
+	const listen = `args: ["--listen=:{{ .Values.port }}"], `
+	for _, test := range []struct{ name, values, template, want string }{
+		{"a pod without the secrets", "imagePullSecrets: []", pod("a", secrets("imagePullSecrets"), "") + pod("b", "", ""), "not those of Pod b"},
+		{"each pod with its own", "imagePullSecrets: []\nb: {pullSecrets: []}", pod("a", secrets("imagePullSecrets"), "") + pod("b", secrets("b.pullSecrets"), ""), ""},
+		{"secrets for one part", "a: {pullSecrets: []}", pod("a", secrets("a.pullSecrets"), "") + pod("b", "", ""), ""},
+		{"a mapping for a list", "tolerations: {}", pod("a", "tolerations: {{ toJson .Values.tolerations }},", ""), "another type than the field tolerations"},
+		{"a list for a list", "tolerations: []", pod("a", "tolerations: {{ toJson .Values.tolerations }},", ""), ""},
+		{"a list of the chart's own", "labels: []", pod("a", "", "args: {{ toJson .Values.labels }}"), ""},
+		{"a port that stays", "port: 8080", pod("a", "", listen+"ports: [{containerPort: 8080}]"), "its containerPort stays 8080"},
+		{"a port that moves", "port: 8080", pod("a", "", listen+"ports: [{containerPort: {{ .Values.port }} }]"), ""},
+		{"another host's port", "port: 8080", pod("a", "", `args: ["--db=db:{{ .Values.port }}"], ports: [{containerPort: 8080}]`), ""},
+	} {
+		got := strings.Join(ignoredIn(t, writeChart(t, test.values, test.template)), "; ")
+		if !strings.Contains(got, test.want) || test.want == "" && got != "" {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -29,6 +30,8 @@ type inspector struct {
 	served evidence.Served
 	apis   []string
 	client dynamic.Interface
+	// required are the kinds that the prerequisites bring.
+	required evidence.Served
 	// answers has the API server's objections to each object that it has seen, so that only changed ones are sent.
 	answers map[[sha256.Size]byte][]search.Symptom
 	// memo lets a render share the objects of the one before, and digests has what was worked out about those.
@@ -45,27 +48,51 @@ type digest struct {
 func (i *inspector) connect(c *cluster.Cluster) {
 	i.kubernetes, i.served, i.client = c.Version, c.Served, c.Dynamic
 	i.answers = map[[sha256.Size]byte][]search.Symptom{}
-	for _, r := range c.Served {
+	i.addAPIs(c.Served)
+}
+
+func (i *inspector) addAPIs(resources evidence.Served) {
+	for _, r := range resources {
 		i.apis = append(i.apis, r.APIVersion, r.APIVersion+"/"+r.Kind)
 	}
+}
+
+// require notes the kinds that a prerequisite defines.
+func (i *inspector) require(ctx context.Context, prerequisite *install.Package) {
+	documents, _ := prerequisite.Documents(ctx, i.kubernetes) // One that does not render makes the cell of the defaults an error.
+	for _, d := range documents {
+		i.required = append(i.required, d.Defines...)
+		i.addAPIs(d.Defines)
+	}
+}
+
+// absent returns those of the APIs that belong to a project which is not installed.
+func (i *inspector) absent(apis []string) []string {
+	return slices.DeleteFunc(slices.Clone(apis), func(api string) bool {
+		group, _, _ := strings.Cut(api, "/")
+		installed := slices.ContainsFunc(i.apis, func(served string) bool { return strings.HasPrefix(served, group+"/") })
+		return installed || !strings.Contains(group, ".")
+	})
 }
 
 func (i *inspector) disconnect() { i.client = nil }
 
 // Inspect implements search.Harness.
-func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.Render, error) {
+func (i *inspector) Inspect(ctx context.Context, values setting.Values, assumed search.Assumption) (search.Render, error) {
 	if err := ctx.Err(); err != nil {
 		return search.Render{}, err
 	}
 	pkg := *i.pkg
 	pkg.Release, pkg.Memo = with(pkg.Release, values), &i.memo
-	documents, err := pkg.Documents(ctx, i.kubernetes, i.apis...)
+	pkg.Release.ReleaseName = cmp.Or(assumed.Release, pkg.Release.ReleaseName)
+	documents, err := pkg.Documents(ctx, i.kubernetes, slices.Concat(i.apis, assumed.APIs)...)
 	if err != nil {
 		return failedRender(err), ctx.Err()
 	}
 	render := search.Render{Objects: setting.Objects{}}
 	i.digest(documents)
-	var defined evidence.Served
+	defined := slices.Clone(i.required)
+	render.Symptoms = duplicates(documents)
 	for _, d := range documents {
 		defined = append(defined, d.Defines...)
 	}
@@ -79,6 +106,13 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values) (search.
 			name += "'"
 		}
 		render.Objects[name], render.Images = i.digests[d.Object].fields, append(render.Images, d.Images...)
+		if strings.HasPrefix(d.File, "charts/") {
+			render.OfSubcharts = append(render.OfSubcharts, name)
+		}
+		// A chart may offer that for `helm template`, or for tools that do not create the namespace.
+		if d.Kind == "Namespace" && d.Name == pkg.Target(nil).Namespace {
+			render.Lacks = append(render.Lacks, "an installer that leaves the release's namespace to the chart")
+		}
 		if _, own := defined.Kind(d.APIVersion, d.Kind); own {
 			render.Custom = append(render.Custom, name)
 		} else if i.served != nil {
@@ -119,18 +153,33 @@ func failedRender(err error) search.Render {
 	if !typed || slices.Contains(onPurpose, failure.Kind) {
 		return search.Render{Refused: true}
 	}
-	symptom := search.Symptom{File: failure.File, Text: failure.Message, WrongType: wrongShape.MatchString(failure.Message)}
+	symptom := search.Symptom{File: failure.File, Text: failure.Message, Unreadable: true, WrongType: wrongShape.MatchString(failure.Message)}
 	return search.Render{Symptoms: []search.Symptom{symptom}}
 }
 
 // wrongShape matches the errors of a template that takes a value for another type. Helm's own fields begin with a capital.
 var wrongShape = regexp.MustCompile(`range can't iterate over|wrong type for value|can't evaluate field [a-z]`)
 
+// duplicates finds the objects that are defined twice. A hook may have the name of another object.
+func duplicates(documents []install.Document) (symptoms []search.Symptom) {
+	seen := map[evidence.Ref]bool{}
+	for _, d := range documents {
+		if d.Name == "" || len(d.Hooks) > 0 {
+			continue
+		}
+		if seen[d.Ref] {
+			symptoms = append(symptoms, search.Symptom{File: d.File, Text: "two of its " + d.Kind + "s have one name", AboutName: true})
+		}
+		seen[d.Ref] = true
+	}
+	return symptoms
+}
+
 // flaws lists what is wrong with a document's text.
 func flaws(d install.Document) []search.Symptom {
 	switch {
 	case d.Problem != "":
-		return []search.Symptom{{File: d.File, Text: d.Problem}}
+		return []search.Symptom{{File: d.File, Text: d.Problem, Unreadable: true}}
 	case d.MissingSeparator > 0:
 		return []search.Symptom{{File: d.File, Text: "a separator is missing"}}
 	case d.DuplicateKey != "":

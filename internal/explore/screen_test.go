@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"errors"
 	"strings"
 	"testing"
 )
@@ -30,6 +31,20 @@ func TestWhichFailedRendersAreSuspect(t *testing.T) {
 			omitted:  "budget.enabled=true, which needs further values",
 		},
 		{
+			name: "two switches", values: "a: false\nb: false",
+			template: "{{ if and .Values.a .Values.b }}  a: b\n  []{{ end }}", suspect: "b=true, a=true",
+		},
+		{
+			name: "an entry that opens its parent", values: "service: {}",
+			template: "{{ if .Values.service }}  a: {{ toJson .Values.service.labels | quote }}\n  {{ .Values.service.key | default \"[\" }}: b{{ end }}",
+			omitted:  "service.labels.",
+		},
+		{
+			name: "the release's namespace", values: "print: false",
+			template: "{{ if .Values.print }}---\n{apiVersion: v1, kind: Namespace, metadata: {name: {{ .Release.Namespace }} }}{{ end }}",
+			omitted:  "print=true, which needs an installer",
+		},
+		{
 			name: "a switch that breaks by itself", values: "budget: {enabled: false}",
 			template: "{{ if .Values.budget.enabled }}  a: b\n  []{{ end }}", suspect: "budget.enabled=true",
 		},
@@ -50,5 +65,25 @@ func TestWhichFailedRendersAreSuspect(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestATemplateBehindCapabilitiesIsRendered(t *testing.T) {
+	for text, want := range map[string]int{"  a: b": 0, "  a: b\n  []": 1} {
+		guarded := `{{ if and .Values.shown (.Capabilities.APIVersions.Has "example.com/v1") }}` + text + "{{ end }}"
+		s, _ := searchIn(t, writeChart(t, "shown: false", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n"+guarded))
+		s.AbsentAPIs = s.Chart.Uses.APIs
+		if err := s.Screen(t.Context(), s.Chart.Candidates()); err != nil || len(s.Facts.Unrenderable) != want || s.Tally.NoEffect > 0 {
+			t.Errorf("%q: %v, %+v, %+v", text, err, s.Facts, s.Tally)
+		}
+	}
+}
+
+func TestALongReleaseNameThatMakesTwoNamesOne(t *testing.T) {
+	const object = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ printf \"%s-KEY\" .Release.Name | trunc 40 }} }}\n"
+	s, _ := searchIn(t, writeChart(t, "{}", strings.Replace(object, "KEY", "a", 1)+strings.Replace(object, "KEY", "b", 1)))
+	err := errors.Join(s.Screen(t.Context(), nil), s.TryLongRelease(t.Context(), "buoy"))
+	if limit := s.Facts.NameLimit; err != nil || limit == nil || limit.Longest != 38 {
+		t.Errorf("got %+v: %v", limit, err)
 	}
 }

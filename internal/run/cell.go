@@ -40,6 +40,7 @@ type cellRun struct {
 type openedFunc func(*cellRun, *scenario.Live, scenario.Opened)
 
 func (l *lab) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
+	cell = cell.WithOwnExceptions()
 	r := &cellRun{lab: l, cell: cell, redactor: new(redact.Redactor), start: time.Now(), result: l.options.newResult(cell)}
 	podless := !l.options.provider().Can(evidence.RunsPods)
 	r.policy = diagnose.Policy{Allow: cell.Allow, Known: cell.Known, Partial: podless, Narrow: podless}

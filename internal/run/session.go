@@ -40,9 +40,9 @@ func (s *Session) Close() error {
 	return errors.Join(report.Write(s.lab.options.Out, s.Report), s.lab.close())
 }
 
-// Package fetches a cell's release under test.
-func (s *Session) Package(ctx context.Context, cell spec.Cell) (*install.Package, error) {
-	return installers.Open(ctx, s.lab.sources, cell.Current())
+// Package fetches a release.
+func (s *Session) Package(ctx context.Context, release spec.Release) (*install.Package, error) {
+	return installers.Open(ctx, s.lab.sources, release)
 }
 
 // Cell takes a cell to its verdict. Its cluster is kept only if the options ask for that, and mayKeep is set.

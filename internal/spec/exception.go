@@ -16,20 +16,30 @@ type Exception struct {
 	Causes []string `yaml:"causes,omitempty"`
 	// Object is a pattern such as "Secret */mine-ca", where * stands for any text.
 	Object string `yaml:"object,omitempty"`
+	// Setting limits the entry to the cells of explore whose setting fits a pattern, such as "service.port=*".
+	Setting string `yaml:"setting,omitempty"`
 	// Why is the reason, which the report repeats.
 	Why string `yaml:"why" jsonschema:"required"`
 }
 
 // Matches reports whether a finding with this cause and object is meant.
 func (e Exception) Matches(cause, object string) bool {
-	if !slices.Contains(e.causes(), cause) {
-		return false
-	}
-	if e.Object == "" {
-		return true
-	}
-	matched, err := regexp.MatchString("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(e.Object), `\*`, ".*")+"$", object)
+	return slices.Contains(e.causes(), cause) && (e.Object == "" || fitsPattern(e.Object, object))
+}
+
+func fitsPattern(pattern, text string) bool {
+	matched, err := regexp.MatchString("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")+"$", text)
 	return matched && err == nil
+}
+
+// WithOwnExceptions returns the cell without the entries of allow and known that are for other settings than its own.
+func (c Cell) WithOwnExceptions() Cell {
+	foreign := func(e Exception) bool {
+		return e.Setting != "" && (c.Setting == "" || !fitsPattern(e.Setting, c.Setting))
+	}
+	c.Allow = slices.DeleteFunc(slices.Clone(c.Allow), foreign)
+	c.Known = slices.DeleteFunc(slices.Clone(c.Known), foreign)
+	return c
 }
 
 // String names what the exception matches, such as "leftover on Secret */mine-ca".

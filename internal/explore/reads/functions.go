@@ -23,19 +23,31 @@ func (f frame) call(name string, args []value, command *parse.CommandNode) value
 }
 
 // logic follows the functions that test their arguments, or choose among them.
-func (f frame) logic(name string, args []value, _ *parse.CommandNode) (value, bool) {
+func (f frame) logic(name string, args []value, command *parse.CommandNode) (value, bool) {
 	last := args[len(args)-1].tested()
 	switch name {
 	case "not", "empty":
 		return value{opaque: true, when: last.unless, unless: last.when}, true
-	case "and", "or":
-		return junction(name == "and", args), true
+	case "and":
+		// Each argument matters only where the others hold.
+		for i, arg := range args {
+			others := junction(true, slices.Delete(slices.Clone(args), i, i+1))
+			f.block(others.when).note(arg, Use{})
+		}
+		return junction(true, args), true
+	case "or":
+		return junction(false, args), true
 	case "eq":
 		return f.compare(args), true
 	case "ne":
 		equal := f.compare(args)
 		return value{opaque: true, unless: equal.when}, true
-	case "default", "coalesce":
+	case "default":
+		if _, one := last.only(); one && len(args) == 2 {
+			f.note(last, Use{Fallback: truthy(command.Args[1])})
+		}
+		return union(args...), true
+	case "coalesce":
 		return union(args...), true
 	case "required":
 		return last, true
@@ -47,6 +59,21 @@ func (f frame) logic(name string, args []value, _ *parse.CommandNode) (value, bo
 		return computed, true
 	}
 	return value{}, false
+}
+
+// truthy returns the value of a constant that is true or a positive whole number, and otherwise nil.
+func truthy(node parse.Node) any {
+	switch node := node.(type) {
+	case *parse.BoolNode:
+		if node.True {
+			return true
+		}
+	case *parse.NumberNode:
+		if node.IsInt && node.Int64 > 0 {
+			return int(node.Int64)
+		}
+	}
+	return nil
 }
 
 // junction is `and` or `or`. Where one argument is enough to decide it, the first stands for them all.
@@ -187,7 +214,8 @@ func (f frame) run(name string, args []value, _ *parse.CommandNode) (value, bool
 	names, constant := args[0].constants()
 	switch {
 	case name == "tpl":
-		f.tpl, names = true, f.texts
+		f.tpl = f.tpl || !constant
+		names = f.texts
 	case !constant:
 		names = slices.Sorted(maps.Keys(f.trees))
 	}

@@ -68,6 +68,8 @@ type Use struct {
 	Guards [][]Condition
 	// Words are the constants that the value is compared with.
 	Words []string
+	// Fallback is the true or the number that `default` puts in its place, if there is one.
+	Fallback any
 }
 
 // Exact reports whether every key of the path is known.
@@ -77,8 +79,12 @@ func (u Use) Exact() bool { return !slices.Contains(u.Path, anyKey) }
 type Uses struct {
 	// All is in the order of the paths.
 	All []Use
-	// Tpl is set where the chart runs strings as templates, so that a user's own strings could read any value.
+	// Tpl is set where the chart runs other strings than its own constants as templates, so that a user's own strings could read any value.
 	Tpl bool
+	// Untraced is set where some text may read values in a way that cannot be followed, so that all count as read.
+	Untraced bool
+	// APIs are those that the templates look for in .Capabilities.
+	APIs []string
 }
 
 // CanRead reports whether a template may read the value or something below it.
@@ -141,7 +147,8 @@ func Analyse(templates map[string]string, texts []string) (Uses, error) {
 	if a.lost {
 		top.consume(root)
 	}
-	uses := Uses{Tpl: a.tpl}
+	slices.Sort(a.apis)
+	uses := Uses{Tpl: a.tpl, Untraced: a.lost, APIs: slices.Compact(a.apis)}
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		uses.All = append(uses.All, *all[key])
 	}

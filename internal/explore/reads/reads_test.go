@@ -47,6 +47,8 @@ func TestWhatTemplatesCanRead(t *testing.T) {
 		`{{ toJson . }}`:                                                           all,
 		`{{ tpl (printf "{{ .Values.%s }}" "b") . }}`:                              all,
 		`{{ define "h" }}{{ .v.y }}{{ end }}{{ template "h" dict "v" .Values.a }}`: "a.y",
+		`{{ tpl "{{ .Values.b }}" . }}`:                                            "b",
+		`{{ tpl (printf "{{ index .Values \"%s\" }}" "b") . }}`:                    all,
 		`{{ define "unused" }}{{ .Values.b }}{{ end }}`:                            "",
 
 		`{{ define "h" }}{{ (index (first .).Values (last .)).x }}{{ end }}{{ include "h" (list . "a") }}`: "a.x",

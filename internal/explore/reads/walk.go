@@ -23,6 +23,8 @@ type analysis struct {
 	// texts names the trees that tpl may run.
 	texts     []string
 	summaries map[string]summary
+	// apis are the constants that .Capabilities.APIVersions.Has is given.
+	apis []string
 	// active counts the calls of each template that are under way.
 	active map[string]int
 	// lost is set where some text may read values in a way that cannot be followed.
@@ -41,18 +43,23 @@ func (a *analysis) parse(name, text string) error {
 	return nil
 }
 
-// addText notes a string that tpl may run. Those that do not speak of Helm's context are another program's templates.
-func (a *analysis) addText(text string) {
+// addText notes a string that tpl may run, and gives it a name.
+// Those that do not speak of Helm's context are another program's templates.
+func (a *analysis) addText(text string) (name string, added bool) {
 	readsValues := strings.Contains(text, "Values")
 	if !strings.Contains(text, "{{") || !readsValues && !strings.Contains(text, "include") && !strings.Contains(text, "template") {
-		return
+		return "", false
 	}
-	name := fmt.Sprint("text ", len(a.texts))
-	if a.parse(name, text) == nil {
-		a.texts = append(a.texts, name)
-	} else if readsValues {
-		a.lost = true
+	name = "text " + text
+	if slices.Contains(a.texts, name) {
+		return name, true
 	}
+	if a.parse(name, text) != nil {
+		a.lost = a.lost || readsValues
+		return "", false
+	}
+	a.texts = append(a.texts, name)
+	return name, true
 }
 
 // A summary has the uses of one call of a template, by their paths.
@@ -65,6 +72,9 @@ func (s summary) add(use Use, guard []Condition) {
 	}
 	known := s[key]
 	known.Whole = known.Whole || use.Whole
+	if use.Fallback != nil {
+		known.Fallback = use.Fallback
+	}
 	if len(use.Words) > 0 {
 		known.Words = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Words, use.Words))))
 	}
@@ -242,6 +252,9 @@ func (f frame) commands(pipe *parse.PipeNode) (result value) {
 		if function, ok := command.Args[0].(*parse.IdentifierNode); ok {
 			result = f.call(function.Ident, args, command)
 		} else if result = f.operand(command.Args[0]); len(args) > 0 { // a method
+			if strings.HasSuffix(command.Args[0].String(), ".APIVersions.Has") {
+				f.apis = append(f.apis, args[0].words...)
+			}
 			result = f.consume(args...)
 		}
 	}
@@ -263,8 +276,11 @@ func (f frame) operand(node parse.Node) value {
 	case *parse.PipeNode:
 		return f.pipe(node)
 	case *parse.StringNode:
-		// It may be a piece of a template that is put together for tpl.
-		f.lost = f.lost || strings.Contains(node.Text, "{{") && strings.Contains(node.Text, "Values")
+		// It may be a template for tpl, or a piece of one.
+		if name, added := f.addText(node.Text); added {
+			f.include(name, root)
+			f.lost = f.lost || strings.Contains(node.Text, "%") && strings.Contains(node.Text, "Values")
+		}
 		return value{words: []string{node.Text}}
 	}
 	return computed

@@ -1,8 +1,12 @@
 package search
 
 import (
+	"context"
 	"regexp"
 	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/diagnose"
@@ -68,19 +72,25 @@ func (s suspect) doubt() string {
 }
 
 // doubt says why a finding of a trial may not be the chart's fault. It is empty if there is no such reason.
-func (r round) doubt(t setting.Trial, f diagnose.Finding) string {
+func (r round) doubt(ctx context.Context, t setting.Trial, f diagnose.Finding) string {
 	choices := t.Values.Choices()
-	filled, collections := r.Chart.Blanks(choices)
+	switches := r.Chart.Switches(t.Values)
+	filled, collections := r.Chart.Blanks(switches)
 	switch {
 	case slices.ContainsFunc(choices, func(v setting.Value) bool { return v.To == false }):
 		return "who turns this off may have to provide something in its place"
 	case slices.Contains(referenceCauses, f.Cause):
+	case f.Cause == cause.FieldRejected && !(collections && lacksField(f)) && (len(filled) == 0 || r.shows(ctx, t.Values.With(filled...), f)):
 	case t.Kind == setting.Replicas:
 		return "the program may not be meant to run more than once"
-	case len(choices) > 0 && (len(filled) > 0 || collections || t.NewImage):
+	case len(switches) > 0 && (len(filled) > 0 || collections || t.NewImage):
 		return "this choice may need further values, or a service outside the cluster"
 	}
 	return doubtOfChoices(t.Values)
+}
+
+func lacksField(f diagnose.Finding) bool {
+	return slices.ContainsFunc(f.Details, func(detail string) bool { return strings.HasSuffix(detail, string(metav1.CauseTypeFieldValueRequired)) })
 }
 
 // report keeps the findings that are a setting's own, if there are any.

@@ -55,7 +55,7 @@ func hasAnchor(node *yaml.Node) bool {
 	return node.Anchor != "" || slices.ContainsFunc(node.Content, hasAnchor)
 }
 
-// dead finds the values that no template can read. A mapping of which nothing is read counts once.
+// dead finds the values that no template can read. A mapping of which nothing is read counts once, or as its only key.
 func (s *Search) dead(file ValuesFile) (dead []evidence.IgnoredValue) {
 	file.offered(func(p reads.Path, key, value *yaml.Node) bool {
 		// A comment may show how to use it in a string for tpl.
@@ -72,11 +72,19 @@ func (s *Search) dead(file ValuesFile) (dead []evidence.IgnoredValue) {
 		if hasAnchor(value) {
 			return false
 		}
+		if oneKey := value.Kind == yaml.MappingNode && len(value.Content) == 2; oneKey && !setting.Customary(p) && len(s.undeclaredLike(p)) == 0 {
+			return true
+		}
 		ignored := evidence.IgnoredValue{Path: p.String(), Line: key.Line}
-		if near := s.undeclaredLike(p); len(near) > 0 {
+		// A key in another of the chart's sections is that section's own.
+		near := slices.DeleteFunc(s.undeclaredLike(p), func(other reads.Path) bool {
+			_, declared := setting.At(s.Chart.Defaults, other.Parent())
+			return declared && !other.Parent().Overlaps(p.Parent())
+		})
+		if len(near) > 0 {
 			ignored.Instead = near[0].String()
 		}
-		if s.Chart.Uses.Tpl && !setting.Customary(p) && ignored.Instead == "" {
+		if s.Chart.Uses.Tpl && !setting.Customary(p) && !setting.NamesAField(p) && ignored.Instead == "" {
 			ignored.Doubt = "the chart calls tpl, so the value may be there for the user's own strings to read"
 		}
 		dead = append(dead, ignored)

@@ -13,33 +13,51 @@ import (
 	"github.com/seatrial/seatrial/internal/explore/setting"
 )
 
-// Ignored finds the values that no template can read, and those in whose place another key is read. It needs no cluster.
-// After an error it still returns the former.
-func (s *Search) Ignored(ctx context.Context, file ValuesFile, settings []setting.Setting) ([]evidence.IgnoredValue, error) {
-	ignored := s.dead(file)
-	if err := s.begin(ctx); err != nil {
-		return ignored, err
+// Ignored adds to the facts the values that do not do what they offer. It needs no cluster.
+// After an error, the facts still have those that no template can read.
+func (s *Search) Ignored(ctx context.Context, file ValuesFile, settings []setting.Setting) error {
+	s.Facts.Ignored = s.dead(file)
+	if s.Chart.Uses.Untraced {
+		s.Omitted = append(s.Omitted, "the search for values that no template reads, because the chart puts a template together for tpl")
 	}
+	err := s.begin(ctx)
 	lines := map[string]int{}
 	file.offered(func(p reads.Path, key, _ *yaml.Node) bool {
 		lines[p.String()] = key.Line
 		return true
 	})
-	for _, each := range settings {
+	look := func(each setting.Setting, find func(context.Context, setting.Setting) (evidence.IgnoredValue, error)) {
 		line := lines[each.Path.String()]
-		if line == 0 || each.Kind >= setting.On {
-			continue
+		if err != nil || line == 0 && each.Path[0] != "global" {
+			return
 		}
-		found, err := s.displaced(ctx, each)
-		if err != nil {
-			return ignored, err
-		}
-		if found.Instead != "" {
-			found.Path, found.Line = each.Path.String(), line
-			ignored = append(ignored, found)
+		var found evidence.IgnoredValue
+		if found, err = find(ctx, each); found.Instead+found.Swallowed+found.OldPort+found.Field != "" || len(found.Skips) > 0 {
+			found.Path = each.Path.String()
+			found.Line = line
+			s.Facts.Ignored = append(s.Facts.Ignored, found)
 		}
 	}
-	return ignored, nil
+	for _, each := range settings {
+		if each.Kind < setting.On && each.Path[0] != "global" {
+			look(each, s.displaced)
+		}
+		if each.Kind == setting.Port {
+			look(each, s.halfMoved)
+		}
+		if each.PodField != "" && each.Global() {
+			look(each, func(ctx context.Context, each setting.Setting) (evidence.IgnoredValue, error) {
+				return s.skippedPods(ctx, each, settings)
+			})
+		}
+	}
+	for _, each := range s.Chart.Zeroes() {
+		look(each, s.swallowed)
+	}
+	for _, each := range s.Chart.Mistyped() {
+		look(each, s.mistyped)
+	}
+	return err
 }
 
 var (
@@ -135,6 +153,6 @@ func (s *Search) reach(ctx context.Context, choices, values setting.Values) ([]s
 	if err != nil {
 		return nil, err
 	}
-	after, err := s.Harness.Inspect(ctx, choices.With(values...))
+	after, err := s.inspect(ctx, choices.With(values...))
 	return s.effect(before, after).Places(), err
 }

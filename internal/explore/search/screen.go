@@ -36,6 +36,9 @@ func (s *Search) Screen(ctx context.Context, settings []setting.Setting) error {
 		}
 		s.Tally.Rendered++
 	}
+	if err == nil {
+		err = s.screenWithAPIs(ctx)
+	}
 	s.unlocked = nil
 	return err
 }
@@ -49,7 +52,7 @@ func (s *Search) Skip(settings []setting.Setting) {
 
 // screen looks for the first choices under which a setting has an effect, beginning with none.
 func (s *Search) screen(ctx context.Context, each setting.Setting) error {
-	for _, choices := range slices.Concat([]setting.Values{nil}, each.Unlocks) {
+	for _, choices := range each.Attempts() {
 		before, err := s.under(ctx, choices)
 		if err != nil {
 			return err
@@ -63,8 +66,7 @@ func (s *Search) screen(ctx context.Context, each setting.Setting) error {
 		case err != nil:
 			return err
 		case after.Refused:
-			s.Tally.Declined++
-			return nil
+			return s.fillIn(ctx, each, values, before)
 		case len(symptoms) > 0 && each.Kind == setting.Entry && (each.LacksKeys || symptoms[0].WrongType):
 			s.Omitted = append(s.Omitted, fmt.Sprintf("%s, whose entries have a form of the chart's own", each.Path))
 			return nil
@@ -76,7 +78,40 @@ func (s *Search) screen(ctx context.Context, each setting.Setting) error {
 		}
 	}
 	s.Tally.NoEffect++
+	s.ineffective = append(s.ineffective, each)
 	return nil
+}
+
+// fillIn screens a choice that the chart refuses, with made-up words for the empty values that it requires.
+func (s *Search) fillIn(ctx context.Context, each setting.Setting, values setting.Values, before Render) (err error) {
+	var filled setting.Values
+	if each.Kind == setting.On {
+		filled, _ = s.Chart.Blanks(values.Choices())
+	}
+	var accepted Render
+	accepts := func(filled setting.Values) bool {
+		var render Render
+		if err == nil {
+			render, err = s.inspect(ctx, values.With(filled...))
+		}
+		if len(render.Objects) > 0 {
+			accepted = render
+		}
+		return len(render.Objects) > 0
+	}
+	if len(filled) > 0 && accepts(filled) {
+		filled = filled.Shrink(accepts)
+	}
+	symptoms := beyond(accepted.Symptoms, slices.Concat(before.Symptoms, s.defaults.Symptoms))
+	symptoms = slices.DeleteFunc(symptoms, func(each Symptom) bool { return !each.Invalid || each.Incomplete })
+	if err == nil && len(symptoms) > 0 {
+		return s.suspect(ctx, values.With(filled...), symptoms)
+	}
+	s.Tally.Declined++
+	if each.Kind == setting.On {
+		s.Omitted = append(s.Omitted, fmt.Sprintf("%s, which the chart refuses without further values", values))
+	}
+	return err
 }
 
 // spell renders a setting in the first spelling that the chart takes. If it takes none, the likeliest stands.
@@ -84,7 +119,7 @@ func (s *Search) spell(
 	ctx context.Context, each setting.Setting, choices setting.Values, before Render,
 ) (values setting.Values, render Render, err error) {
 	for i, spelling := range each.Spellings {
-		next, err := s.Harness.Inspect(ctx, choices.With(spelling...))
+		next, err := s.inspect(ctx, choices.With(spelling...))
 		if err != nil {
 			return nil, next, err
 		}
@@ -110,7 +145,9 @@ func (s *Search) keep(each setting.Setting, values setting.Values, render Render
 		// The dry run has seen all else that an API server alone can show.
 		worthACell = effect.Rewires() || effect.Touches(render.Custom...)
 	}
+	namesOwn := slices.ContainsFunc(effect.Added, func(name string) bool { return strings.HasPrefix(name, "ServiceAccount ") })
 	switch {
+	case each.MayBeExternal && !namesOwn:
 	case s.effects[digest]:
 		s.Tally.Alike++
 	case len(lacks) > 0:
@@ -134,15 +171,17 @@ func (s *Search) suspect(ctx context.Context, values setting.Values, symptoms []
 	shows := func(values setting.Values) bool {
 		var render Render
 		if err == nil {
-			render, err = s.Harness.Inspect(ctx, values)
+			render, err = s.inspect(ctx, values)
 		}
 		return slices.Contains(render.Symptoms, symptom)
 	}
 	values = values.Shrink(shows)
-	filled, collections := s.Chart.Blanks(values.Choices())
-	chosen := len(values.Choices()) > 0
+	switches := s.Chart.Switches(values)
+	filled, collections := s.Chart.Blanks(switches)
+	chosen := len(switches) > 0
 	mendedByFilling := chosen && len(filled) > 0 && !shows(values.With(filled...))
-	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections || s.Chart.NeedsSiblings(values.Choices())
+	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections ||
+		s.Chart.NeedsSiblings(values.Choices())
 	switch {
 	case err != nil:
 	case symptom.Local:

@@ -1,6 +1,7 @@
 // Package search looks for the settings that break a chart, from the cheap checks to the dear ones.
 //
-// A render and a dry run only raise suspicion. Every finding about a setting comes from an ordinary cell.
+// A render and a dry run only raise suspicion. A finding about a setting comes from an ordinary cell,
+// unless no cell could show it.
 package search
 
 import (
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/explore/setting"
 	"github.com/seatrial/seatrial/internal/report"
 )
@@ -17,7 +19,7 @@ import (
 type Harness interface {
 	// Inspect renders the chart and, while it has an API server, sends the objects as a strict dry run.
 	// An error is the lab's, or the end of ctx.
-	Inspect(ctx context.Context, values setting.Values) (Render, error)
+	Inspect(ctx context.Context, values setting.Values, assumed Assumption) (Render, error)
 	// Run runs the cell of a scenario, with the values added.
 	Run(ctx context.Context, scenario string, values setting.Values) Result
 }
@@ -37,9 +39,11 @@ type Render struct {
 	Refused bool
 	// Lacks lists the kinds that are another project's, or that this version of Kubernetes has no form of.
 	Lacks []string
-	// Custom lists the objects that got no dry run, because their kinds come with the chart.
-	Custom   []string
-	Symptoms []Symptom
+	// Custom lists the objects that got no dry run, because their kinds come with the chart or a prerequisite.
+	Custom []string
+	// OfSubcharts lists the objects that come from a dependency.
+	OfSubcharts []string
+	Symptoms    []Symptom
 }
 
 // A Symptom is something wrong with a render. It is equal for one defect under different values.
@@ -57,6 +61,12 @@ type Symptom struct {
 	Unsupported bool
 	// WrongType is set where a template takes a value for another type than it has.
 	WrongType bool
+	// Unreadable is set where a template fails, or gives no YAML.
+	Unreadable bool
+	// Invalid is set where the API server objects to a field, and not because of a word that Seatrial has made up.
+	Invalid bool
+	// AboutName is set where a name or a label is refused, or two objects have one name.
+	AboutName bool
 }
 
 // A Search explores one chart. Call Screen, then Try for each scenario.
@@ -65,6 +75,8 @@ type Search struct {
 	Harness Harness
 	// Pods is set where cells run pods.
 	Pods bool
+	// AbsentAPIs are those of other projects that the templates look for, and the cluster does not serve.
+	AbsentAPIs []string
 	// Others are the settings of the other shards.
 	Others   []setting.Setting
 	Progress func(string)
@@ -73,16 +85,20 @@ type Search struct {
 	Tally report.Exploration
 	// Found has each setting that has a finding of its own.
 	Found []Found
+	// Facts is what the templates and the renders show by themselves.
+	Facts evidence.Chart
 	// Omitted says what could not be judged for another reason than time.
 	Omitted []string
 
+	assumed  Assumption
 	defaults Render
 	// noise is what differs between two renders of the defaults.
-	noise    setting.Effect
-	unlocked map[string]Render
-	effects  map[[sha256.Size]byte]bool
-	suspects []suspect
-	trials   []setting.Trial
+	noise       setting.Effect
+	unlocked    map[string]Render
+	effects     map[[sha256.Size]byte]bool
+	ineffective []setting.Setting
+	suspects    []suspect
+	trials      []setting.Trial
 }
 
 // Found is the fewest values that cause a finding.
@@ -92,13 +108,17 @@ type Found struct {
 	Findings []diagnose.Finding
 }
 
+func (s *Search) inspect(ctx context.Context, values setting.Values) (Render, error) {
+	return s.Harness.Inspect(ctx, values, s.assumed)
+}
+
 // begin renders the defaults.
 func (s *Search) begin(ctx context.Context) error {
-	first, err := s.Harness.Inspect(ctx, nil)
+	first, err := s.inspect(ctx, nil)
 	if err != nil {
 		return err
 	}
-	if s.defaults, err = s.Harness.Inspect(ctx, nil); err != nil {
+	if s.defaults, err = s.inspect(ctx, nil); err != nil {
 		return err
 	}
 	s.noise = setting.Compare(first.Objects, s.defaults.Objects, setting.Effect{})
@@ -112,7 +132,7 @@ func (s *Search) under(ctx context.Context, choices setting.Values) (Render, err
 	if known {
 		return render, nil
 	}
-	render, err := s.Harness.Inspect(ctx, choices)
+	render, err := s.inspect(ctx, choices)
 	if err == nil {
 		s.unlocked[choices.String()] = render
 	}

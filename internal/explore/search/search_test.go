@@ -24,7 +24,7 @@ type fake struct {
 	after   func()
 }
 
-func (f *fake) Inspect(_ context.Context, values setting.Values) (Render, error) {
+func (f *fake) Inspect(_ context.Context, values setting.Values, _ Assumption) (Render, error) {
 	fields := setting.Flatten(map[string]any{"kind": "Deployment", "spec": values.Tree()})
 	return Render{Objects: setting.Objects{"Deployment a": fields}, Custom: f.custom}, nil
 }

@@ -126,19 +126,22 @@ func (r round) open(t setting.Trial) bool {
 }
 
 func (r round) rendersWell(ctx context.Context, values setting.Values) bool {
-	render, err := r.Harness.Inspect(ctx, values)
+	render, err := r.inspect(ctx, values)
 	return err == nil && render.sound(r.defaults) && !r.effect(r.defaults, render).None()
+}
+
+// shows reports whether the cell of some values has a finding.
+func (r round) shows(ctx context.Context, values setting.Values, finding diagnose.Finding) bool {
+	if ctx.Err() != nil || !r.rendersWell(ctx, values) {
+		return false
+	}
+	cell, done := r.run(ctx, values)
+	return done && slices.ContainsFunc(cell.Findings, func(f diagnose.Finding) bool { return same(f, finding) })
 }
 
 // blame shrinks a group to the values that cause a finding, reports them, and drops the trials that have them.
 func (r round) blame(ctx context.Context, group setting.Group, finding diagnose.Finding) {
-	values := group.Values().Shrink(func(values setting.Values) bool {
-		if ctx.Err() != nil || !r.rendersWell(ctx, values) {
-			return false
-		}
-		cell, done := r.run(ctx, values)
-		return done && slices.ContainsFunc(cell.Findings, func(f diagnose.Finding) bool { return same(f, finding) })
-	})
+	values := group.Values().Shrink(func(values setting.Values) bool { return r.shows(ctx, values, finding) })
 	blamed := func(t setting.Trial) bool { return t.Values.Has(values...) }
 	culprit, doubt := setting.Trial{Values: values}, "these settings fail only together, and may not be meant to go together"
 	if i := slices.IndexFunc(group, blamed); i >= 0 {
@@ -155,17 +158,17 @@ func (r round) blame(ctx context.Context, group setting.Group, finding diagnose.
 		}
 	}
 	r.trials = slices.DeleteFunc(r.trials, blamed)
-	if r.isOthers(values) {
+	cell := r.cells[values.String()]
+	if r.isOthers(values) || len(r.newFindings(cell)) == 0 { // an entry of allow may name this setting alone
 		return
 	}
-	cell := r.cells[values.String()]
 	own := slices.DeleteFunc(r.newFindings(cell), func(f diagnose.Finding) bool { return excused(f, values) })
 	if len(own) == 0 {
 		r.Omitted = append(r.Omitted, fmt.Sprintf("%s, which needs more than this cluster has (%s)", values, finding.Cause))
 		return
 	}
 	if doubt == "" {
-		doubt = r.doubt(culprit, own[0])
+		doubt = r.doubt(ctx, culprit, own[0])
 	}
 	r.report(values, own, doubt)
 }

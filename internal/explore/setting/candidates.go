@@ -35,6 +35,34 @@ type Setting struct {
 	Runs bool
 	// LacksKeys is set for a list whose items the templates ask for keys that the made-up ones lack.
 	LacksKeys bool
+	// PodField is the field of a pod that it stands for, if it is one that all pods of a chart need alike.
+	PodField string
+	// MayBeExternal is set for the name of an object that the chart does not say it creates.
+	MayBeExternal bool
+}
+
+// Attempts lists the sets of choices to try a setting under, beginning with none.
+func (s Setting) Attempts() []Values { return slices.Concat([]Values{nil}, s.Unlocks) }
+
+// Global reports whether its key is one for the whole chart.
+func (s Setting) Global() bool { return len(s.Path) == 1 || s.Path[0] == "global" }
+
+// Zeroes lists the switches and replica counts that go through `default`. Each is spelt as false or 0, and as the fallback.
+func (c Chart) Zeroes() (all []Setting) {
+	for _, use := range c.Uses.All {
+		if use.Fallback == nil || !c.free(use.Path) {
+			continue
+		}
+		var zero any = false
+		if use.Fallback != true {
+			zero = 0
+		}
+		if _, isSwitch := c.current(use.Path).(bool); zero == false && isSwitch || zero == 0 && replicasKey.MatchString(use.Path.Key()) {
+			spellings := []Values{{{Path: use.Path, To: zero}}, {{Path: use.Path, To: use.Fallback}}}
+			all = append(all, Setting{Path: use.Path, Spellings: spellings, Unlocks: c.unlocks(use.Path, use.Guards)})
+		}
+	}
+	return all
 }
 
 // Candidates lists the settings to try, the most promising first. The order depends on nothing but the chart.
@@ -62,6 +90,7 @@ var (
 	otherPort   = named(`(\w*node|target|host)Port`)
 	replicasKey = named(`replicas|replicaCount`)
 	nameKey     = named(`(full)?nameOverride`)
+	registryKey = named(`(global\.)?imageRegistry|global\.(image\.)?registry`)
 	// remote matches the keys of something that the add-on connects to, and does not bring along.
 	remote = regexp.MustCompile(`(?i)external|remote|proxy|upstream|existing`)
 )
@@ -81,14 +110,15 @@ func (c Chart) settings(p reads.Path, use reads.Use, schema schema) []Setting {
 		fields := c.Uses.Fields(p)
 		if spellings := e.fitting(p, current, fields); spellings != nil {
 			lacksKeys := lacksAny(spellings[0][0].To, fields)
-			return []Setting{{Kind: Entry, Runs: e.runs && !lacksKeys, LacksKeys: lacksKeys, Spellings: spellings}}
+			return []Setting{{Kind: Entry, Runs: e.runs && !lacksKeys, LacksKeys: lacksKeys, PodField: e.podField(), Spellings: spellings}}
 		}
 	case isNumber && number > 0 && isPort(p):
 		return one(Port, otherPortThan(int(number)), c.listensOn(p))
 	case isNumber && replicasKey.MatchString(p.Key()):
 		return one(Replicas, int(number)+1, true)
-	case c.takesName(p):
-		return one(Name, otherName(p), true)
+	}
+	if name, isName := c.name(p); isName {
+		return []Setting{name}
 	}
 	var settings []Setting
 	for _, word := range otherWords(p, current, use, schema) {
@@ -121,10 +151,28 @@ func (c Chart) listensOn(p reads.Path) bool {
 	return !remote.MatchString(text) && !strings.Contains(text, "probe") && !strings.Contains(text, "container")
 }
 
-func (c Chart) takesName(p reads.Path) bool {
-	ofAccount := p.Key() == "name" && len(p) > 1 && p.Parent().Key() == "serviceAccount"
-	isBlank := c.current(p) == nil || c.current(p) == ""
-	return isBlank && (nameKey.MatchString(p.Key()) || ofAccount && c.current(p.Parent().Child("create")) == true)
+// name returns the setting of a value that names an object, a namespace or a registry.
+func (c Chart) name(p reads.Path) (Setting, bool) {
+	current, isText := c.current(p).(string)
+	create := c.current(p.Parent().Child("create"))
+	s := Setting{Kind: Name, Runs: true}
+	to := otherName(p)
+	switch {
+	case !isText && c.current(p) != nil:
+		return s, false
+	case nameKey.MatchString(p.Key()):
+	case p.Key() == "name" && len(p) > 1 && p.Parent().Key() == "serviceAccount" && (create == true || create == nil && current != ""):
+		s.MayBeExternal = create == nil
+	case p.String() == "namespaceOverride":
+		to = "default" // which exists
+	case registryKey.MatchString(p.String()):
+		to = "registry.example"
+		s = Setting{Kind: Entry, PodField: ".image"}
+	default:
+		return s, false
+	}
+	s.Spellings = []Values{{{Path: p, To: to}}}
+	return s, true
 }
 
 // otherName differs from key to key below the top, so that those names can share a cell.

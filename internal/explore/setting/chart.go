@@ -145,6 +145,20 @@ func (c Chart) Blanks(choices Values) (filled Values, collections bool) {
 	return filled, collections
 }
 
+// Switches returns the choices among the values, and those that are the first key in an empty mapping, which `if` then takes for true.
+func (c Chart) Switches(values Values) Values {
+	switches := values.Choices()
+	for _, v := range values {
+		for i := 1; i < len(v.Path); i++ {
+			if keys, _ := c.current(v.Path[:i]).(map[string]any); len(keys) == 0 && !Customary(v.Path[:i]) {
+				switches = switches.With(Value{Path: v.Path[:i+1]})
+				break
+			}
+		}
+	}
+	return switches
+}
+
 // NeedsSiblings reports whether one of the choices is all that its mapping holds, although the templates pass on the whole of it.
 // The user is then meant to add the rest.
 func (c Chart) NeedsSiblings(choices Values) bool {
@@ -164,6 +178,9 @@ func unlocks(choices Values, use reads.Use) bool {
 	return beside || !slices.ContainsFunc(use.Guards, func(guard []reads.Condition) bool { return !slices.ContainsFunc(guard, chosen) })
 }
 
+// Filler is the word with which Blanks fills a string.
+const Filler = "trial"
+
 func filler(p reads.Path) any {
 	switch key := strings.ToLower(p.Key()); {
 	case strings.HasSuffix(key, "size"):
@@ -173,5 +190,5 @@ func filler(p reads.Path) any {
 	case strings.HasSuffix(key, "replicas"), strings.HasSuffix(key, "available"):
 		return 1
 	}
-	return "trial"
+	return Filler
 }

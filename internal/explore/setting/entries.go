@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/internal/explore/reads"
 )
 
@@ -62,6 +65,25 @@ func entryFor(p reads.Path) *entry {
 	return &entries[i]
 }
 
+// podField names the entry's field, if a pod that lacks it may not be able to run where the others do.
+func (e entry) podField() string {
+	for _, field := range []string{"tolerations", "imagePullSecrets"} {
+		if e.key.MatchString(field) {
+			return "." + field
+		}
+	}
+	return ""
+}
+
+// NamesAField reports whether a key is a word of Kubernetes' own, such as hostNetwork, which no chart uses for something else.
+func NamesAField(p reads.Path) bool {
+	fields := []map[string]string{
+		corev1.PodSpec{}.SwaggerDoc(), corev1.Container{}.SwaggerDoc(), corev1.ServiceSpec{}.SwaggerDoc(), appsv1.DeploymentSpec{}.SwaggerDoc(),
+	}
+	compound := p.Key() != strings.ToLower(p.Key())
+	return compound && slices.ContainsFunc(fields, func(docs map[string]string) bool { return docs[p.Key()] != "" })
+}
+
 // Customary reports whether a key has a name by which users know what it is to do.
 func Customary(p reads.Path) bool { return entryFor(p) != nil }
 
@@ -95,6 +117,20 @@ func (e entry) fitting(p reads.Path, current any, fields []string) (spellings []
 		return nil
 	}
 	return spellings
+}
+
+// Mistyped lists the entries whose default is an empty list where Kubernetes has a mapping, or the reverse.
+func (c Chart) Mistyped() (all []Setting) {
+	Walk(c.Defaults, func(p reads.Path, value any) {
+		e := entryFor(p)
+		use, named := c.Uses.Named(p)
+		_, isText := value.(string)
+		if e == nil || !named || isText || !c.free(p) || !takesEntry(p, value) || len(c.Uses.Fields(p)) > 0 || e.fitting(p, value, nil) != nil {
+			return
+		}
+		all = append(all, Setting{Path: p, Spellings: e.fitting(p, nil, nil), Unlocks: c.unlocks(p, use.Guards)})
+	})
+	return all
 }
 
 // lacksAny reports whether a value is a list of mappings without one of these keys. An env needs no valueFrom beside its value.

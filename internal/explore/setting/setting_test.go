@@ -45,6 +45,18 @@ func TestCandidatesInOrder(t *testing.T) {
 	}
 }
 
+func TestNamesThatHaveDefaultsAreVaried(t *testing.T) {
+	c := chartOf(t, `{"namespaceOverride": "", "serviceAccount": {"name": "a"}, "b": {"serviceAccount": {"create": false, "name": "b"}}}`,
+		`{{ .Values.namespaceOverride }}{{ .Values.serviceAccount.name }}{{ .Values.b.serviceAccount.name }}`)
+	var got []string
+	for _, s := range c.Candidates() {
+		got = append(got, s.Path.String())
+	}
+	if !slices.Equal(got, []string{"namespaceOverride", "serviceAccount.name"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestEveryEntryFitsAValueWithNoDefault(t *testing.T) {
 	for _, e := range entries {
 		if got := e.fitting(reads.Path{"a"}, nil, nil); len(got) != len(e.spellings) {
