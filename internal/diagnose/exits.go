@@ -19,12 +19,10 @@ const (
 
 // exits finds containers that are killed for their memory, that keep exiting, or that exited and then settled.
 func exits(j *judgement) {
-	watching := j.Check.Has(spec.CheckStable)
-	if !watching && !j.judgesWorkloads() {
+	if !j.Check.Has(spec.CheckStable) && !j.judgesWorkloads() {
 		return
 	}
-	// The release that an upgrade starts from only has to serve.
-	watching = watching && (!j.Addon.NotUnderTest || j.Latest().Action == evidence.Rollback)
+	watching := j.watching()
 	var uptimes []time.Duration
 	for _, p := range j.addonPods() {
 		for _, c := range p.Containers {
@@ -34,7 +32,11 @@ func exits(j *judgement) {
 				continue
 			}
 			// A program may start one short-lived pod after the other.
-			j.watch(p, c, watching && (!p.RunsOnce || p.Created.Before(j.Check.Deadline)))
+			watch := j.watch(p, c)
+			if watching && watch > 0 && (!p.RunsOnce || p.Created.Before(j.Check.Deadline)) {
+				j.wait(fmt.Sprintf("%s has to stay up for %s", p.Owner, watch))
+				j.WatchLeft = max(j.WatchLeft, c.Running.Add(watch).Sub(j.Now))
+			}
 			if !c.Init && !c.Running.IsZero() {
 				uptimes = append(uptimes, j.Now.Sub(c.Running))
 			}
@@ -43,6 +45,11 @@ func exits(j *judgement) {
 	if watching && len(uptimes) > 0 {
 		j.Watched = slices.Min(uptimes)
 	}
+}
+
+// watching reports whether containers have to stay up in this step. The release that an upgrade starts from only has to serve.
+func (j *judgement) watching() bool {
+	return j.Check.Has(spec.CheckStable) && (!j.Addon.NotUnderTest || j.Latest().Action == evidence.Rollback)
 }
 
 func (j *judgement) outOfMemory(p evidence.Pod, c evidence.Container) {
@@ -67,10 +74,10 @@ func (j *judgement) excusedAt(t time.Time) bool {
 
 func (j *judgement) excused(exit evidence.Exit) bool { return j.excusedAt(exit.Finished) }
 
-// timeToSettle is how long a container has to stay up. Only a sign of trouble makes that longer than the cell asks for:
+// timeToSettle is how long a container has to stay up. Only a sign of trouble makes that longer:
 // an exit, or a liveness probe that is not known to pass.
 func (j *judgement) timeToSettle(p evidence.Pod, c evidence.Container, ended []evidence.Exit) time.Duration {
-	watch := max(shortestWatch, j.Check.Watch)
+	watch := shortestWatch
 	if !j.provedAlive(p, c) {
 		watch = max(watch, c.TimeToKill)
 	}
@@ -80,8 +87,8 @@ func (j *judgement) timeToSettle(p evidence.Pod, c evidence.Container, ended []e
 	return watch
 }
 
-// watch judges one container.
-func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
+// watch judges one container. It returns the time for which that has to stay up, or zero if no more watching would tell anything.
+func (j *judgement) watch(p evidence.Pod, c evidence.Container) time.Duration {
 	// An init container that has done its work does it again after a reboot.
 	rerun := func(exit evidence.Exit) bool { return c.Init && exit.Code == 0 }
 	ended := slices.DeleteFunc(slices.DeleteFunc(slices.Clone(c.Exits), j.excused), rerun)
@@ -111,12 +118,14 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container, watching bool) {
 		f.Hint = "fix what its log shows; a program that waits for something should retry and not exit"
 		f.undecided = !j.hopeless(p, ended, running)
 		j.add(f)
-	case j.Check.LivenessOf(p, c).Result.Failure():
-		// The rule "liveness" keeps the step open.
-	case watching && (running || j.restarting(c)):
-		j.wait(fmt.Sprintf("%s has to stay up for %s", p.Owner, watch))
-		j.WatchLeft = max(j.WatchLeft, c.Running.Add(watch).Sub(j.Now))
+	case j.keepsFailingLiveness(p, c):
+	case running || j.restarting(c):
+		return max(watch, j.Check.Watch)
 	}
+	if settled && running && j.Now.Sub(c.Running) < j.Check.Watch {
+		return j.Check.Watch
+	}
+	return 0
 }
 
 // restarting reports whether a container has exited within the last minute, and so is about to be started again.
@@ -126,10 +135,13 @@ func (j *judgement) restarting(c evidence.Container) bool {
 
 // beingKilled reports whether the kubelet has begun to stop a container for a failed probe, which may take its whole grace period.
 func (j *judgement) beingKilled(p evidence.Pod, c evidence.Container) bool {
+	return j.killedSince(p, c, c.Running.Add(2*time.Second))
+}
+
+func (j *judgement) killedSince(p evidence.Pod, c evidence.Container, since time.Time) bool {
 	return slices.ContainsFunc(j.Events, func(e evidence.Event) bool {
 		failedProbe := e.Reason == "Killing" && strings.HasPrefix(e.Message, "Container "+c.Name+" failed")
-		thisRun := e.Last.After(c.Running.Add(2 * time.Second))
-		return e.Object == p.Ref && failedProbe && thisRun
+		return e.Object == p.Ref && failedProbe && e.Last.After(since)
 	})
 }
 

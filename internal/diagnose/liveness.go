@@ -18,7 +18,7 @@ const (
 
 // liveness finds liveness probes that keep failing on a Ready pod, before the kubelet has acted on them, and those that cannot be made.
 func liveness(j *judgement) {
-	if j.excusedAt(j.Now) {
+	if !j.watching() || j.excusedAt(j.Now) {
 		return
 	}
 	for _, p := range j.addonPods() {
@@ -33,21 +33,35 @@ func liveness(j *judgement) {
 				f.Message = fmt.Sprintf("The liveness probe of its container %s cannot be made, so the kubelet would never restart it.", c.Name)
 				f.Hint = "let the probe name a program or a port that the container has"
 				j.add(f)
-			case asked.Result.Failure():
-				j.add(j.failingLiveness(f, p, c, asked))
+			case j.keepsFailingLiveness(p, c):
+				j.add(j.failingLiveness(f, p, c))
+			case asked.Result.Failure() && p.Ready && !c.Running.IsZero():
+				j.wait(fmt.Sprintf("the liveness probe of %s has to pass", p.Owner))
 			}
 		}
 	}
 }
 
-func (j *judgement) failingLiveness(f Finding, p evidence.Pod, c evidence.Container, asked evidence.Liveness) Finding {
+func (j *judgement) failingLiveness(f Finding, p evidence.Pod, c evidence.Container) Finding {
 	f.Cause = cause.Crashloop
 	f.about = []evidence.Ref{p.Owner}
 	f.needs = j.neededBy(p.Owner)
 	f.Message = fmt.Sprintf("The liveness probe of its container %s keeps failing, so the kubelet restarts it again and again.", c.Name)
 	f.Hint = "point the probe at what the program serves; if the program only needs longer, give it a startup probe"
 	f.Evidence = slices.Concat(f.Evidence, listening(p), lastRun(c), j.events(p.Owner))
+	// The probe may depend on another part, which has only just come up.
+	failedSince := j.Check.LivenessOf(p, c).At.Sub(j.lastChangeBut(p.Owner)) >= shortestFailing
+	f.undecided = !j.expired() && (!failedSince || !j.hadItsTime(p) || !j.idleBut(p.Owner))
+	return f
+}
 
+// keepsFailingLiveness reports whether a container's liveness probe has failed for longer than a start explains.
+// Where the container exits by itself, that is the defect.
+func (j *judgement) keepsFailingLiveness(p evidence.Pod, c evidence.Container) bool {
+	asked := j.Check.LivenessOf(p, c)
+	if !asked.Result.Failure() || len(c.Exits) > 0 && !j.killedSince(p, c, time.Time{}) {
+		return false
+	}
 	// A program that has not shown that it is up gets all the time that its probe allows.
 	up := c.TimeToReady > 0 || asked.Result == evidence.ProbeNotFound ||
 		asked.Result == evidence.ProbeRefused && c.Activity != nil && !c.Silent()
@@ -58,10 +72,7 @@ func (j *judgement) failingLiveness(f Finding, p evidence.Pod, c evidence.Contai
 	case up:
 		allowed = c.Grace
 	}
-	overdue := asked.At.Sub(firstStart(c)) >= allowed && asked.At.Sub(asked.FailingSince) >= shortestFailing
-	decided := overdue && j.hadItsTime(p) && j.idleBut(p.Owner)
-	f.undecided = !decided && (!j.expired() || p.Ready && !overdue)
-	return f
+	return asked.At.Sub(firstStart(c)) >= allowed && asked.At.Sub(asked.FailingSince) >= shortestFailing
 }
 
 // provedAlive reports whether a container's liveness probe is known to leave this run of it alone.

@@ -113,10 +113,13 @@ func (j *judgement) misprobed(p evidence.Pod, c evidence.Container) string {
 }
 
 // lastChange is when the add-on last got any further.
-func (j *judgement) lastChange() time.Time {
+func (j *judgement) lastChange() time.Time { return j.lastChangeBut(evidence.Ref{}) }
+
+// lastChangeBut leaves out that one workload has become Ready again.
+func (j *judgement) lastChangeBut(workload evidence.Ref) time.Time {
 	changes := []time.Time{j.Progress, j.Latest().Start}
 	for _, p := range j.addonPods() {
-		if p.Ready && !p.RunsOnce {
+		if p.Ready && !p.RunsOnce && p.Owner != workload {
 			changes = append(changes, p.ReadySince)
 		}
 		for _, c := range p.Containers {

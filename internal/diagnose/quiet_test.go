@@ -170,22 +170,27 @@ func TestTheLivenessProbeIsAskedAndNotWaitedFor(t *testing.T) {
 	}
 	gated := container(func(c *evidence.Container) { c.TimeToReady = seconds(41) })
 	failedForKubelet := func(age int) fact { return event("Unhealthy", "Liveness probe failed: timeout", age) }
+	killed := event("Killing", "Container main failed liveness probe, will be restarted", 41)
 	passed, refused := asked(evidence.ProbePassed), asked(evidence.ProbeRefused)
 	try(t, map[string]trial{
-		"it has passed":                 {facts(aged(20), passed), "", ""},
-		"but the pod is younger":        {facts(aged(19), passed), "waits", "20s"},
-		"it could not be asked":         {facts(aged(20), asked(evidence.ProbeUnknown)), "waits", "1m41s"},
-		"the kubelet's first try":       {facts(aged(20), passed, failedForKubelet(19)), "", ""},
-		"the kubelet gets other things": {facts(aged(20), passed, failedForKubelet(2)), "waits", "1m41s"},
-		"it keeps failing":              {facts(aged(31), refused, gated), "crashloop", "what it said"},
-		"but has just begun to":         {facts(aged(20), refused, gated), "crashloop?", ""},
-		"within its initial delay":      {facts(aged(31), refused, gated, grace(60)), "crashloop?", ""},
-		"on a path that there is not":   {facts(aged(31), asked(evidence.ProbeNotFound), gated, grace(60)), "crashloop", ""},
-		"on the wrong port":             {facts(aged(31), refused, listensOn("[::]:8080")), "crashloop", "port 8080"},
-		"in a slow starter":             {facts(refused, listensOn()), "crashloop?", ""},
-		"that has used up its time":     {facts(aged(102), refused, listensOn()), "crashloop", ""},
-		"that is computing":             {facts(refused, listensOn("[::]:9090"), computing), "crashloop?", ""},
-		"it cannot be made":             {facts(aged(20), asked(evidence.ProbeBroken)), "~not-ready", "never restart"},
+		"it has passed":                     {facts(aged(20), passed), "", ""},
+		"but the pod is younger":            {facts(aged(19), passed), "waits", "20s"},
+		"it could not be asked":             {facts(aged(20), asked(evidence.ProbeUnknown)), "waits", "1m41s"},
+		"the kubelet's first try":           {facts(aged(20), passed, failedForKubelet(19)), "", ""},
+		"the kubelet gets other things":     {facts(aged(20), passed, failedForKubelet(2)), "waits", "1m41s"},
+		"it keeps failing":                  {facts(aged(31), refused, gated), "crashloop", "what it said"},
+		"but has just begun to":             {facts(aged(20), refused, gated), "crashloop?", ""},
+		"within its initial delay":          {facts(aged(31), refused, gated, grace(60)), "waits", ""},
+		"on a path that there is not":       {facts(aged(31), asked(evidence.ProbeNotFound), gated, grace(60)), "crashloop", ""},
+		"on the wrong port":                 {facts(aged(31), refused, listensOn("[::]:8080")), "crashloop", "port 8080"},
+		"in a slow starter":                 {facts(refused, listensOn()), "waits", ""},
+		"that has used up its time":         {facts(aged(102), refused, listensOn()), "crashloop", ""},
+		"that is computing":                 {facts(refused, listensOn("[::]:9090"), computing), "crashloop?", ""},
+		"as another part comes up":          {facts(refused, gated, neighbour(func(p *evidence.Pod) { p.ReadySince = ago(2) })), "crashloop?", ""},
+		"in the release before":             {facts(refused, gated, func(e *evidence.Evidence) { e.Addon.NotUnderTest = true }), "", ""},
+		"after the first kill":              {facts(refused, notReady, exited(40), killed), "crashloop", "liveness probe"},
+		"in a program that exits by itself": {facts(refused, notReady, exited(59, 58, 45)), "crashloop", "has exited 3 times"},
+		"it cannot be made":                 {facts(aged(20), asked(evidence.ProbeBroken)), "~not-ready", "never restart"},
 	})
 }
 
@@ -195,6 +200,7 @@ func TestHowLongAContainerIsWatched(t *testing.T) {
 	rolledBack := func(e *evidence.Evidence) { e.Operations[0].Action = evidence.Rollback }
 	try(t, map[string]trial{
 		"for a release":        {facts(aged(149), forRelease), "waits", "2m30s"},
+		"one that has settled": {facts(forRelease, history(seconds(30), 0, 0)), "waits ~restarted", "2m30s"},
 		"and no longer":        {facts(aged(150), forRelease), "", ""},
 		"the release before":   {facts(aged(1), older), "", ""},
 		"and after a rollback": {facts(aged(1), older, rolledBack), "waits", ""},
