@@ -54,7 +54,7 @@ func costsOf(cells []Cell) []time.Duration {
 				ofSteps[c.Scenario] += step.cost()
 			}
 		}
-		costs[i] = clusterTime + ofSteps[c.Scenario]
+		costs[i] = clusterTime + ofSteps[c.Scenario] + max(0, c.Watch-watchTime)
 		costs[i] += nodeTime*time.Duration(max(c.Shape.Nodes, 1)-1) + (installTime+watchTime)*time.Duration(len(c.Requires))
 		if c.Scenario.ForEach != "" {
 			costs[i] *= time.Duration(max(len(c.Requires), 1))
