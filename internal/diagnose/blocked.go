@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -161,11 +162,9 @@ func victims(all []blockage) []string {
 		if b.Object.Namespace != "" {
 			name += " in " + b.Object.Namespace
 		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = append(names, name)
 	}
-	return names
+	return lists.Unique(names)
 }
 
 // matchingWebhooks describes the webhooks in the way. The API server names only the first, so the others are found by their rules.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // nothingInstalled finds an install command that succeeded and put nothing into the cluster.
@@ -41,10 +42,6 @@ func isContent(r evidence.Ref) bool {
 
 // commandNotRun says why the user's command could not do its work, which is no fault of the add-on.
 func (j *judgement) commandNotRun() string {
-	for _, failure := range j.Latest().Failures {
-		if failure.Kind == evidence.NotRun {
-			return failure.Message
-		}
-	}
-	return ""
+	failure, _ := lists.Find(j.Latest().Failures, func(f evidence.Failure) bool { return f.Kind == evidence.NotRun })
+	return failure.Message
 }

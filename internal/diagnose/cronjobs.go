@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // longestCronRun is how long a step waits for a run of a CronJob.
@@ -22,10 +23,7 @@ func cronRuns(j *judgement) {
 }
 
 func (j *judgement) judgeCronRun(run evidence.CronRun, cronJob evidence.Workload) {
-	var job evidence.Workload
-	if i := slices.IndexFunc(cronJob.Runs, func(w evidence.Workload) bool { return w.Ref == run.Job }); i >= 0 {
-		job = cronJob.Runs[i]
-	}
+	job, _ := lists.Find(cronJob.Runs, func(w evidence.Workload) bool { return w.Ref == run.Job })
 	pods := slices.DeleteFunc(slices.Clone(j.Pods), func(p evidence.Pod) bool { return p.Owner != run.CronJob })
 	refusal, refused := j.podsRefused(run.CronJob, cronJob.Refusal)
 	overdue := j.Now.Sub(run.Since) > longestCronRun

@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -197,8 +198,7 @@ func absent(entry spec.Exception, findings []Finding) []string {
 func seenOf(entries []spec.Exception, findings []Finding) []spec.Exception {
 	var seen []spec.Exception
 	for _, entry := range entries {
-		unseen := absent(entry, findings)
-		entry.Causes = slices.DeleteFunc(slices.Clone(entry.Causes), func(id string) bool { return slices.Contains(unseen, id) })
+		entry.Causes = lists.Without(entry.Causes, absent(entry, findings))
 		if len(entry.Causes) > 0 {
 			seen = append(seen, entry)
 		}

@@ -86,12 +86,10 @@ func (j *judgement) release() evidence.Ref {
 
 // document finds the document that an object comes from.
 func (j *judgement) document(ref evidence.Ref) evidence.Document {
-	for _, d := range j.Latest().Documents {
-		if d.Kind == ref.Kind && d.Name == ref.Name && (d.Namespace == ref.Namespace || ref.Namespace == "") {
-			return d
-		}
-	}
-	return evidence.Document{}
+	found, _ := lists.Find(j.Latest().Documents, func(d evidence.Document) bool {
+		return d.Kind == ref.Kind && d.Name == ref.Name && (d.Namespace == ref.Namespace || ref.Namespace == "")
+	})
+	return found
 }
 
 func (j *judgement) kubernetes() string { return fmt.Sprintf("Kubernetes 1.%d", j.Minor) }

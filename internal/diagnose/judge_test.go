@@ -136,7 +136,7 @@ func stalled(message string, ago time.Duration) func(*evidence.Evidence) {
 	}
 }
 
-func TestTheLabIsNotBlamedOnTheAddon(t *testing.T) {
+func TestTheInfrastructureIsNotBlamedOnTheAddon(t *testing.T) {
 	sickNode := func(e *evidence.Evidence) { e.Troubles = []string{"disk pressure"} }
 	lastExit := func(reason, message string) change {
 		return func(e *evidence.Evidence) {

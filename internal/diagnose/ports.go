@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -65,12 +66,9 @@ func (j *judgement) refusedPorts(s evidence.Service, refused []evidence.Dial, an
 	}.in(j.document(s.Ref))
 	for _, dial := range refused {
 		f.Details = append(f.Details, fmt.Sprint(dial.Port))
-		for _, line := range refusedLines(j.pod(dial.Pod), dial) {
-			if !slices.Contains(f.Evidence, line) {
-				f.Evidence = append(f.Evidence, line)
-			}
-		}
+		f.Evidence = append(f.Evidence, refusedLines(j.pod(dial.Pod), dial)...)
 	}
+	f.Evidence = lists.Unique(f.Evidence)
 	which := some(slices.Compact(slices.Sorted(slices.Values(f.Details))))
 	partly := s.Foreign || slices.ContainsFunc(answering, func(e evidence.Endpoint) bool { return e.Service == s.Ref })
 	wrong := slices.IndexFunc(refused, func(dial evidence.Dial) bool { return j.misdialled(s, dial, partly, answering) })
@@ -153,12 +151,8 @@ func declares(p evidence.Pod, port int32) bool {
 
 // pod finds the pod that has a name now.
 func (j *judgement) pod(ref evidence.Ref) evidence.Pod {
-	for _, p := range j.Pods {
-		if p.Ref == ref && p.Live() {
-			return p
-		}
-	}
-	return evidence.Pod{}
+	pod, _ := lists.Find(j.Pods, func(p evidence.Pod) bool { return p.Ref == ref && p.Live() })
+	return pod
 }
 
 func refusedLines(p evidence.Pod, dial evidence.Dial) []Line {
@@ -182,12 +176,10 @@ func socketsText(sockets []netip.AddrPort) string {
 		if s.Addr().IsUnspecified() {
 			name = fmt.Sprint("port ", s.Port())
 		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = append(names, name)
 	}
 	if len(names) == 0 {
 		return "nothing"
 	}
-	return some(names)
+	return some(lists.Unique(names))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 var (
@@ -23,11 +24,7 @@ func (j *judgement) webhookIn(message string) (evidence.Webhook, bool) {
 
 func (j *judgement) named(wording *regexp.Regexp, message string) (evidence.Webhook, bool) {
 	match := wording.FindStringSubmatch(message)
-	i := slices.IndexFunc(j.Webhooks, func(w evidence.Webhook) bool { return match != nil && w.Name == match[1] })
-	if i < 0 {
-		return evidence.Webhook{}, false
-	}
-	return j.Webhooks[i], true
+	return lists.Find(j.Webhooks, func(w evidence.Webhook) bool { return match != nil && w.Name == match[1] })
 }
 
 // refused explains why one of the add-on's own objects was not let in, where only the message is known.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // renamed finds references that kept a name which the release no longer has. One that breaks nothing is a warning.
@@ -17,12 +18,7 @@ func renamed(j *judgement) {
 		return
 	}
 	explained := slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return f.Cause != cause.HardcodedName })
-	broken := j.failures(cause.FollowsRename)
-	for _, f := range explained {
-		if j.fails(f) {
-			broken = append(broken, f)
-		}
-	}
+	broken := append(j.failures(cause.FollowsRename), lists.Filter(explained, j.fails)...)
 	stale := j.staleFields(broken)
 	if len(stale) == 0 && len(explained) == 0 {
 		stale = j.staleInProgram(broken)

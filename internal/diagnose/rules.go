@@ -39,7 +39,7 @@ var rules = []rule{
 	{name: "documents", run: documents, gives: []string{cause.InvalidDocument}},
 	{name: "nothing-installed", run: nothingInstalled, gives: []string{cause.InvalidDocument}},
 	{name: "unserved-kinds", run: unservedKinds, gives: []string{cause.ManifestAPIUnserved, cause.MissingPrerequisite}},
-	{name: "stranded", run: stranded, follows: []string{"unserved-kinds"}, gives: []string{cause.ManifestAPIUnserved}},
+	{name: "stranded", run: storedWithRemovedAPI, follows: []string{"unserved-kinds"}, gives: []string{cause.ManifestAPIUnserved}},
 	{
 		name: "operation", run: operation, follows: []string{"documents", "unserved-kinds", "stranded"},
 		gives: refusalsAnd(cause.InstallFailed, cause.UninstallStuck),

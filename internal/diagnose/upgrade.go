@@ -68,9 +68,9 @@ func oldValues(j *judgement) {
 	}
 }
 
-// stranded finds a release that Helm can no longer read, because it was stored with an API that the cluster has since lost.
+// storedWithRemovedAPI finds a release that Helm can no longer read, because it was stored with an API that the cluster has since lost.
 // See https://github.com/helm/helm/blob/v4.3.3/pkg/action/upgrade.go
-func stranded(j *judgement) {
+func storedWithRemovedAPI(j *judgement) {
 	op := j.Latest()
 	if !op.Failed() || len(j.Operations) < 2 {
 		return

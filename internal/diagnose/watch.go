@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -67,9 +68,6 @@ func SetupError(e *evidence.Evidence, failed Result) error {
 	if e.Addon.Prerequisite {
 		what = "it"
 	}
-	var lines []string
-	for _, line := range f.Evidence[:min(2, len(f.Evidence))] {
-		lines = append(lines, line.String())
-	}
+	lines := lists.Map(f.Evidence[:min(2, len(f.Evidence))], Line.String)
 	return fmt.Errorf("%s does not come up: %s: %s: %s %s", what, f.Cause, f.Object, f.Message, strings.Join(lines, "; "))
 }

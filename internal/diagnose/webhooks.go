@@ -15,6 +15,7 @@ import (
 
 const (
 	// The kubelet takes up to 90 s to bring a changed Secret into a pod.
+	// See https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/kubelet/pod_workers.go
 	certificatePatience = 100 * time.Second
 	certificateHint     = "issue the certificate for the Service's name from the CA in caBundle, " +
 		"keep that CA across upgrades, and reload it when it changes"

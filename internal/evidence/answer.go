@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // An Answer is the last attempt to reach a webhook or an APIService.
@@ -53,8 +55,5 @@ func (a Answer) OK() bool { return a.Failure() == "" && a.Certificate == "" }
 
 // Answer finds the last attempt to reach a webhook or an APIService.
 func (c Check) Answer(key string) (Answer, bool) {
-	if i := slices.IndexFunc(c.Answers, func(a Answer) bool { return a.Key == key }); i >= 0 {
-		return c.Answers[i], true
-	}
-	return Answer{}, false
+	return lists.Find(c.Answers, func(a Answer) bool { return a.Key == key })
 }

@@ -7,6 +7,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A Service is one of the add-on's Services.
@@ -30,24 +32,13 @@ func (s Service) Selects(namespace string, set map[string]string) bool {
 
 // Service finds one of the add-on's Services.
 func (e *Evidence) Service(ref Ref) (Service, bool) {
-	for _, s := range e.Services {
-		if s.Ref == ref {
-			return s, true
-		}
-	}
-	return Service{}, false
+	return lists.Find(e.Services, func(s Service) bool { return s.Ref == ref })
 }
 
 // Behind lists the workloads whose pods a Service selects.
 func (e *Evidence) Behind(ref Ref) []Workload {
-	var found []Workload
 	service, _ := e.Service(ref)
-	for _, w := range e.Workloads {
-		if service.Selects(w.Namespace, w.Labels) || service.selectsReplicaOf(w) {
-			found = append(found, w)
-		}
-	}
-	return found
+	return lists.Filter(e.Workloads, func(w Workload) bool { return service.Selects(w.Namespace, w.Labels) || service.selectsReplicaOf(w) })
 }
 
 // selectsReplicaOf reports whether the Service selects one pod of a StatefulSet, by the labels that its controller adds.
@@ -120,8 +111,5 @@ func (d Dial) Refused() bool { return d.Error != "" && !d.Hung }
 
 // Dial finds the step's last attempt at an endpoint.
 func (c Check) Dial(endpoint Endpoint) (Dial, bool) {
-	if i := slices.IndexFunc(c.Dials, func(d Dial) bool { return d.Endpoint == endpoint }); i >= 0 {
-		return c.Dials[i], true
-	}
-	return Dial{}, false
+	return lists.Find(c.Dials, func(d Dial) bool { return d.Endpoint == endpoint })
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A Role says whose an object is.
@@ -172,13 +174,7 @@ type Exit struct {
 
 // PodsOf lists a workload's pods that are not gone.
 func (e *Evidence) PodsOf(owner Ref) []Pod {
-	var found []Pod
-	for _, p := range e.Pods {
-		if p.Owner == owner && !p.Gone {
-			found = append(found, p)
-		}
-	}
-	return found
+	return lists.Filter(e.Pods, func(p Pod) bool { return p.Owner == owner && !p.Gone })
 }
 
 // An Event is a Kubernetes event, with Owner set to the workload that its object belongs to.

@@ -65,7 +65,7 @@ func (c *Check) holdFor(step spec.Expect, e *evidence.Evidence) {
 	}
 }
 
-// Probe runs one round. serving says that the judge has found the add-on fit to be given work. An error is the lab's.
+// Probe runs one round. serving says that the judge has found the add-on fit to be given work. An error is the infrastructure's.
 func (c *Check) Probe(ctx context.Context, serving bool) error {
 	e := c.trial.Evidence(ctx)
 	if c.trial.Cluster.Mirror.Busy() {

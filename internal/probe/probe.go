@@ -25,7 +25,7 @@ type probe struct {
 	optional bool
 	// whenServing holds it back until the judge has found the add-on fit to be given work.
 	whenServing bool
-	// run makes one round of it. It is nil where watching the cluster is enough. Its error is the lab's.
+	// run makes one round of it. It is nil where watching the cluster is enough. Its error is the infrastructure's.
 	run func(*Check, context.Context, *evidence.Evidence) error
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const (
@@ -75,10 +76,7 @@ func (r *Recorder) Inspect(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, staleActivity)
 	defer cancel()
 	for node, targets := range r.dueTargets() {
-		var ids []string
-		for _, t := range targets {
-			ids = append(ids, t.id)
-		}
+		ids := lists.Map(targets, func(t target) string { return t.id })
 		found, _ := r.cluster.Inspect(ctx, node, ids)
 		r.mu.Lock()
 		for _, t := range targets {

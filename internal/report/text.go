@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const (
@@ -145,14 +147,8 @@ func (c Cell) trouble() string {
 
 // why explains the verdict in one line: the causes of its errors, or else its reason.
 func (c Cell) why() string {
-	var causes []string
-	seen := map[string]bool{}
-	for _, f := range c.Findings {
-		if f.Severity == SeverityError && !seen[f.Cause] {
-			seen[f.Cause] = true
-			causes = append(causes, f.Cause)
-		}
-	}
+	failures := lists.Filter(c.Findings, func(f Finding) bool { return f.Severity == SeverityError })
+	causes := lists.Unique(lists.Map(failures, func(f Finding) string { return f.Cause }))
 	if len(causes) == 0 || !c.Verdict.judged() {
 		return plainLines(c.Reason)[0]
 	}

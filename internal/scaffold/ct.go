@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -105,9 +106,7 @@ func (c *ctConfig) parseHelmArgs() error {
 
 // charts returns the folders of the charts that chart-testing would look at, excluded ones too.
 func (c *ctConfig) charts() (paths []string) {
-	for _, chart := range c.Charts {
-		paths = append(paths, filepath.Join(c.project, chart))
-	}
+	paths = lists.Map(c.Charts, func(chart string) string { return filepath.Join(c.project, chart) })
 	dirs := c.ChartDirs
 	if dirs == nil {
 		dirs = []string{"charts"}

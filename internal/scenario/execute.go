@@ -18,7 +18,7 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// A Source carries out operations and supplies the evidence. Its errors are the lab's: what the add-on does wrong is evidence.
+// A Source carries out operations and supplies the evidence. Its errors are the infrastructure's: what the add-on does wrong is evidence.
 type Source interface {
 	// Require installs the prerequisite that an operation names, unless it is in already.
 	Require(context.Context, Op) error

@@ -106,12 +106,8 @@ func withinSize(ctx context.Context, dir string, limit int64, work func(context.
 }
 
 // diskUsage is an estimate: it passes over the files that git removes while they are counted.
-func diskUsage(dir string) int64 {
-	var total int64
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return 0
-	}
+func diskUsage(dir string) (total int64) {
+	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
 		if e.Type() == fs.ModeDir {
 			total += diskUsage(filepath.Join(dir, e.Name()))
