@@ -42,7 +42,8 @@ func (t Trial) compatible(other Trial) bool {
 		}
 	}
 	hides := func(a, b Trial) bool {
-		return b.Effect.Touches(a.Effect.Removed...) && !slices.Equal(a.Effect.Removed, b.Effect.Removed)
+		onlyRenames := a.Podless && a.Kind == Name
+		return !onlyRenames && b.Effect.Touches(a.Effect.Removed...) && !slices.Equal(a.Effect.Removed, b.Effect.Removed)
 	}
 	return t.priority() == other.priority() && !hides(t, other) && !hides(other, t)
 }

@@ -116,6 +116,14 @@ func TestGroupsKeepApartWhatCouldHideAnother(t *testing.T) {
 	}
 }
 
+func TestWithoutPodsANewNameSharesItsCell(t *testing.T) {
+	renames := Trial{Kind: Name, Podless: true, Values: Values{value("nameOverride", "a")}, Effect: Effect{Removed: []string{"Pod a"}}}
+	changes := Trial{Kind: On, Podless: true, Values: Values{value("tls", true)}, Effect: Effect{Changed: map[Place]string{{"Pod a", ".spec"}: "1"}}}
+	if got := Groups([]Trial{renames, changes}); len(got) != 1 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestCompareLeavesOutNoise(t *testing.T) {
 	render := func(password string, replicas int) Objects {
 		return Objects{"Secret a": Flatten(map[string]any{"password": password, "replicas": replicas})}
