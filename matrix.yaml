@@ -10,7 +10,7 @@ addons:
     # So that the profiles run both Helms without twice the cells.
     overrides: [{when: {kubernetes: "1.23"}, installers: [helm3]}]
 
-  # Variants of the sample with one defect each, and healthy ones that resemble them: see docs/fixtures.md.
+  # Variants of the sample with one defect each, and healthy ones that resemble them: see docs/contributing.md.
   package: {use: ./fixtures/defects/package.yaml}
   running: {use: ./fixtures/defects/running.yaml}
   extension: {use: ./fixtures/defects/extension.yaml}
@@ -134,7 +134,7 @@ profiles:
       # A removed API, an undeclared prerequisite and an image that was never published.
       - {addons: [hugegraph-computer/1c60eee, hugegraph-computer/a6b2fb2, sample]}
 
-  # Real releases in every scenario, as docs/findings.md lists them. Needs the same.
+  # Real releases in every scenario, with the failures in docs/findings.md. Needs the same.
   real:
     scenarios: all
     include:

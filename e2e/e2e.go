@@ -39,7 +39,10 @@ type Cell struct {
 // container. Its result is there to allow `var _ =`.
 //
 // A spec is labelled like "addon:mine", "variant:default", "k8s:1.34" and "scenario:install". Only
-// the cells whose specs pass Ginkgo's filters are run.
+// the cells whose specs pass Ginkgo's filters are run. Ginkgo's JSON report has each cell's result as
+// the report entry "seatrial". --flake-attempts does not run a cell again.
+//
+// Give each call in a package its own Options.Out.
 func Describe(text string, o Options) bool {
 	return describe(text, o, run.Cells)
 }
@@ -52,6 +55,9 @@ func Describe(text string, o Options) bool {
 // If checks is not nil, it is called for each cell whose scenario has passed. The features that it
 // returns are tested against that cell's cluster, and one that fails also fails the cell, with the
 // cause check-failed. The checks of different cells run concurrently.
+//
+// The environment's hooks and filters apply to each cell's feature, and not to those of checks. The hooks get the
+// environment's configuration, not that of the cell's cluster. With --dry-run the matrix is loaded, and no cluster starts.
 func Test(t *testing.T, environment env.Environment, o Options, checks func(Cell) []features.Feature) {
 	t.Helper()
 	test(t, environment, o, checks, run.Cells)

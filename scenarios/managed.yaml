@@ -3,6 +3,10 @@ does: Installs on a cluster that, like GKE, admits critical pods only where a qu
 catches: A system priority class outside kube-system with no quota for it, and a version check that refuses a suffix.
 passes: The same checks as in install hold.
 kubernetes: 1.17+
+# The quota rule is the API server's limitedResources: https://kubernetes.io/docs/concepts/policy/resource-quotas/
+# GKE has it on: https://github.com/fluxcd/flux2/pull/3879
+# The suffix, -gke.1000, is only in the version that the installer reads. Pods and a command see the plain one.
+# https://cloud.google.com/kubernetes-engine/versioning
 cluster: {managed: true}
 steps:
   - expect:

@@ -6,13 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // example finds a block of code, with its language and the file's name in its first line.
@@ -40,23 +37,24 @@ type action struct {
 }
 
 func TestManualHasTheActionsInputs(t *testing.T) {
+	_, table, _ := strings.Cut(read(t, "docs/guide.md"), "| input | default |")
+	table, _, _ = strings.Cut(table, "\n\n")
 	documented := map[string]struct{ Default string }{}
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| ([^|]*)\\|").FindAllStringSubmatch(read(t, "docs/ci.md"), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| ([^|]*)\\|").FindAllStringSubmatch(table, -1) {
 		documented[row[1]] = struct{ Default string }{strings.Trim(row[2], "` ")}
 	}
 	if actual := load[action](t, read(t, "action.yml")).Inputs; !maps.Equal(actual, documented) {
-		t.Errorf("action.yml has %v, and docs/ci.md %v", actual, documented)
+		t.Errorf("action.yml has %v, and docs/guide.md %v", actual, documented)
 	}
 }
 
 func TestExamplesLoad(t *testing.T) {
-	for _, page := range []string{"getting-started.md", "ci.md", "go.md", "commands.md"} {
+	for _, page := range []string{"guide.md", "findings.md"} {
 		for _, block := range example.FindAllStringSubmatch(read(t, "docs/"+page), -1) {
 			switch language, file, text := block[1], block[2], block[3]; {
 			case language == "sh":
 				checkCommands(t, text)
-			case file == "matrix.yaml":
-				checkMatrix(t, text)
+			case language == "yaml": // Packages spec and source load these.
 			case file == "" || !strings.Contains(read(t, file), text):
 				t.Errorf("%s: this example is not part of the file %q:\n%s", page, file, text)
 			}
@@ -76,20 +74,6 @@ func checkCommands(t *testing.T, text string) {
 		cmd, args, err := newRoot(backend{}).Find(strings.Fields(line[1]))
 		if err = cmp.Or(err, cmd.ParseFlags(args)); err != nil {
 			t.Errorf("%s: %v", line[0], err)
-		}
-	}
-}
-
-func checkMatrix(t *testing.T, text string) {
-	t.Helper()
-	file := filepath.Join(t.TempDir(), "matrix.yaml")
-	chart := filepath.Join(filepath.Dir(file), "charts/mine")
-	if err := cmp.Or(os.CopyFS(chart, os.DirFS("../../examples/chart")), os.WriteFile(file, []byte(text), 0o644)); err != nil {
-		t.Fatal(err)
-	}
-	for _, profile := range slices.AppendSeq([]string{""}, maps.Keys(load[outline](t, text).Profiles)) {
-		if cells, err := spec.Plan(spec.Selection{File: file, Profile: profile, History: unasked{}}); len(cells) == 0 {
-			t.Errorf("the profile %q has no cells: %v\n%s", profile, err, text)
 		}
 	}
 }

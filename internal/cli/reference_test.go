@@ -81,7 +81,7 @@ func writeFlags(page *strings.Builder) {
 			}
 		})
 	}
-	page.WriteString("\n## Flags\n\n\"All\" is `run`, `explore`, `plan` and `prepare`. The last column is the field of [`e2e.Options`](go.md).\n" +
+	page.WriteString("\n## Flags\n\n\"All\" is `run`, `explore`, `plan` and `prepare`. The last column is the field of [`e2e.Options`](guide.md#in-a-go-suite).\n" +
 		"\n| flag | commands | meaning | in Go |\n| --- | --- | --- | --- |\n")
 	for _, f := range flags {
 		placeholder, usage := pflag.UnquoteUsage(f)

@@ -92,7 +92,7 @@ func TestNoToolGetsAnOversizedDocument(t *testing.T) {
 }
 
 func TestThePageHasTheLimits(t *testing.T) {
-	page, err := os.ReadFile("../../docs/files.md")
+	page, err := os.ReadFile("../../docs/limits.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +104,7 @@ func TestThePageHasTheLimits(t *testing.T) {
 			loader.MaxDecompressedChartSize>>20, archive4.MaxDecompressedChartSize>>20),
 	} {
 		if !bytes.Contains(page, []byte(row)) {
-			t.Errorf("files.md lacks %s", row)
+			t.Errorf("limits.md lacks %s", row)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func TestProjects(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
-			page, err := os.ReadFile("../../docs/getting-started.md")
+			page, err := os.ReadFile("../../docs/guide.md")
 			_, example, _ := strings.Cut(string(page), "# matrix.yaml\n")
 			example, _, _ = strings.Cut(example, "```")
 			return errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, "manual.txt"), []byte(example), 0o644))

@@ -19,7 +19,8 @@ type addon struct {
 	variant `yaml:",inline"`
 	// Variants are other ways to install the add-on. Each is laid over it.
 	Variants map[name]*variant `yaml:"variants"`
-	// VariantsFrom lists patterns of values files, such as ci/*-values.yaml. Each file that matches is a variant.
+	// VariantsFrom lists patterns of values files, such as ci/*-values.yaml. Each file that matches is a variant,
+	// named after the file without -values.yaml.
 	VariantsFrom []word `yaml:"variantsFrom"`
 	// VariantsOnly leaves out the add-on itself, for a chart that cannot be installed with its default values.
 	VariantsOnly bool `yaml:"variantsOnly"`

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -35,59 +36,58 @@ func TestNothingReleasedYet(t *testing.T) {
 	equal(t, "stale-upgrade", cells[1].NotApplicable, "there is no older release: it is new")
 }
 
-// TestExamplesLoad plans each matrix of a page, beside the page's other files.
-func TestExamplesLoad(t *testing.T) {
-	for _, page := range list("matrix.md addons.md chart-testing.md ../README.md") {
-		t.Run(page, func(t *testing.T) {
-			beside := files{"charts/mine/Chart.yaml": "name: mine", "smoke-job.yaml": podYAML, "deploy/mine.yaml": podYAML, "failover.yaml": scenarioYAML}
-			beside["charts/mine/ci/tls-values.yaml"] = "tls: true"
-			var matrices []string
-			for _, example := range examplePattern.FindAllStringSubmatch(readPage(t, page), -1) {
-				switch path, text := example[1], example[2]; {
-				case path == "matrix.yaml":
-					matrices = append(matrices, text)
-				case path == "" || strings.Count(readPage(t, page), path) < 2:
-					t.Errorf("no matrix uses this example:\n%s", text)
-				default:
-					beside[path] = text
-				}
+func TestTheGuidesMatricesLoad(t *testing.T) {
+	matrices := 0
+	for _, example := range examplePattern.FindAllStringSubmatch(readPage(t, "guide.md"), -1) {
+		if example[1] == "index.yaml" {
+			continue // Package source loads it.
+		}
+		matrices++
+		project(t, files{"charts/mine/Chart.yaml": "name: mine", "smoke-job.yaml": podYAML, "matrix.yaml": example[2]})
+		m, err := Selection{}.matrix()
+		if err != nil {
+			t.Fatal(err)
+		}
+		mustPlan(t, Selection{Addons: namesOf(m.Addons), Kubernetes: "1.15-latest", Scenarios: list("all"), History: unreleased{}})
+		for _, profile := range append(namesOf(m.Profiles), "") {
+			if len(mustPlan(t, Selection{Profile: profile, History: unreleased{}})) == 0 {
+				t.Errorf("the profile %q has no cells:\n%s", profile, example[2])
 			}
-			if len(matrices) == 0 {
-				t.Fatal("the page has no matrix")
-			}
-			for _, text := range matrices {
-				project(t, overlay(beside, files{"matrix.yaml": text}))
-				m, err := Selection{}.matrix()
-				if err != nil {
-					t.Fatal(err)
-				}
-				mustPlan(t, Selection{Addons: namesOf(m.Addons), Kubernetes: "1.15-latest", Scenarios: list("all"), History: unreleased{}})
-				for _, profile := range namesOf(m.Profiles) {
-					mustPlan(t, Selection{Profile: profile})
-				}
-			}
-		})
+		}
+	}
+	if matrices == 0 {
+		t.Error("the guide has no matrix")
 	}
 }
 
-func TestThePageNamesEveryBuiltinAddon(t *testing.T) {
+func TestTheGuideNamesEveryBuiltinAddon(t *testing.T) {
 	for addon, definition := range builtinAddons() {
 		for _, name := range append(namesOf(definition.Variants), string(addon)) {
-			if !strings.Contains(readPage(t, "addons.md"), "`"+name+"`") {
-				t.Errorf("addons.md does not name %s", name)
+			if !strings.Contains(readPage(t, "guide.md"), "`"+name+"`") {
+				t.Errorf("guide.md does not name %s", name)
 			}
 		}
 	}
 }
 
-func TestScenarioPages(t *testing.T) {
-	overview, language := readPage(t, "scenarios.md"), readPage(t, "writing-scenarios.md")
+func TestScenarioPage(t *testing.T) {
+	page := readPage(t, "scenarios.md")
+	var rows []string
 	for _, s := range Builtin() {
-		if want := "### " + s.Name + "\n\n- **Does:** " + s.Does + "\n- **Catches:** " + s.Catches + "\n- **Passes:** " + s.Passes + "\n"; !strings.Contains(overview, want) {
-			t.Errorf("scenarios.md lacks:\n%s", want)
+		rows = append(rows, fmt.Sprintf("| [`%s`](../scenarios/%[1]s.yaml) | %s |", s.Name, s.Does))
+	}
+	for _, fault := range Faults() {
+		rows = append(rows, fmt.Sprintf("| `%s` | ", fault))
+	}
+	for _, check := range Checks() {
+		rows = append(rows, fmt.Sprintf("| `%s` | ", check))
+	}
+	for _, row := range rows {
+		if !strings.Contains(page, "\n"+row) {
+			t.Errorf("scenarios.md lacks:\n%s", row)
 		}
 	}
-	example := examplePattern.FindStringSubmatch(language)
+	example := examplePattern.FindStringSubmatch(page)
 	project(t, files{"chart/Chart.yaml": "name: mine", example[1]: example[2]})
 	if cells := mustPlan(t, Selection{Sources: list("./chart"), Scenarios: list("./" + example[1])}); len(cells[0].Scenario.Steps) != 8 {
 		t.Errorf("the example has %d steps", len(cells[0].Scenario.Steps))

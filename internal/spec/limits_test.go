@@ -78,7 +78,7 @@ func TestConditionsBeyondTheLimit(t *testing.T) {
 }
 
 func TestThePageHasTheLimits(t *testing.T) {
-	page := strings.ReplaceAll(readPage(t, "files.md"), ",", "")
+	page := strings.ReplaceAll(readPage(t, "limits.md"), ",", "")
 	for _, row := range []string{
 		fmt.Sprintf("| a matrix add-on scenario or values file | %d MiB |", maxFileSize>>20),
 		fmt.Sprintf("| such a file with its aliases written out | %d values or %d MiB |", maxExpandedNodes, maxExpandedBytes>>20),
@@ -88,7 +88,7 @@ func TestThePageHasTheLimits(t *testing.T) {
 		fmt.Sprintf("| nodes in a cluster | %d |", maxNodes),
 	} {
 		if !strings.Contains(page, row) {
-			t.Errorf("files.md, without its commas, lacks %s", row)
+			t.Errorf("limits.md, without its commas, lacks %s", row)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func TestSchemasAgreeWithTheDecoder(t *testing.T) {
 		"addon":    {"apply: sever", "timeout: 90", "allow: [{cause: leftover}]", "known: {cause: crashlop, why: a}"},
 		"scenario": {"steps: [instal]", "steps: [{inject: fire}]", "steps: [{expect: redy}]"},
 	}
-	for _, example := range examplePattern.FindAllStringSubmatch(readPage(t, "matrix.md")+readPage(t, "addons.md"), -1) {
+	for _, example := range examplePattern.FindAllStringSubmatch(readPage(t, "guide.md"), -1) {
 		if example[1] == "matrix.yaml" {
 			good["matrix"] = append(good["matrix"], example[2])
 		}

@@ -12,12 +12,12 @@ type Source struct {
 	Repo string `yaml:"repo,omitempty"`
 	// Chart is the chart's name in Repo.
 	Chart string `yaml:"chart,omitempty"`
-	// Version is the chart's version or a constraint. The default is the newest.
+	// Version is the chart's version or a constraint. The default is the add-on's version, or else the newest.
 	Version string `yaml:"version,omitempty"`
 
 	// Git is the address of a git repository.
 	Git string `yaml:"git,omitempty"`
-	// Ref is a tag, branch or commit of Git.
+	// Ref is a tag, branch or commit of Git. The default is the add-on's version.
 	Ref string `yaml:"ref,omitempty"`
 	// Dir is a folder or file in Git.
 	Dir string `yaml:"dir,omitempty"`

@@ -15,7 +15,7 @@ import (
 )
 
 func TestEachRowIsCompleteAndDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/providers.md")
+	page, err := os.ReadFile("../../../docs/limits.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +25,7 @@ func TestEachRowIsCompleteAndDocumented(t *testing.T) {
 			t.Errorf("this row is incomplete, or its name is taken: %+v", p)
 		}
 		if !strings.Contains(string(page), "\n| `"+p.Name+"`") {
-			t.Errorf("docs/providers.md has no row for %s", p.Name)
+			t.Errorf("docs/limits.md has no row for %s", p.Name)
 		}
 		seen[p.Name] = true
 	}
