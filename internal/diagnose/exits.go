@@ -14,6 +14,7 @@ import (
 const (
 	shortestWatch = 20 * time.Second
 	// By its fifth exit, the kubelet's back-off has given a container over a minute to settle.
+	// See https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/kubelet/kubelet.go
 	hopelessExits = 5
 )
 
@@ -116,7 +117,7 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container) time.Duration {
 			f.Message += " Its pod reads Ready all the same."
 		}
 		f.Hint = "fix what its log shows; a program that waits for something should retry and not exit"
-		f.undecided = !j.hopeless(p, ended, running)
+		f.undecided = !j.cannotRecover(p, ended, running)
 		j.add(f)
 	case j.keepsFailingLiveness(p, c):
 	case running || j.restarting(c):
@@ -145,8 +146,8 @@ func (j *judgement) killedSince(p evidence.Pod, c evidence.Container, since time
 	})
 }
 
-// hopeless reports whether a container that has exited twice or more has had its last chance to settle.
-func (j *judgement) hopeless(p evidence.Pod, ended []evidence.Exit, running bool) bool {
+// cannotRecover reports whether a container that has exited twice or more has had its last chance to settle.
+func (j *judgement) cannotRecover(p evidence.Pod, ended []evidence.Exit, running bool) bool {
 	holdOver := !j.Check.Hold.IsZero() && j.Now.After(j.Check.Hold)
 	if len(ended) >= hopelessExits && !j.othersInGrace(p) || holdOver && len(ended) >= vainAttempts {
 		return true

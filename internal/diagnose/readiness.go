@@ -74,23 +74,23 @@ func (j *judgement) notReady(w evidence.Workload) Finding {
 
 // stuck says what holds a pod back, where that is plain, and gives it up once nothing is left that could mend it.
 func (j *judgement) stuck(f Finding, p evidence.Pod) Finding {
-	hopeless := j.jobFailsInVain(p)
+	cannotRecover := j.jobFailsInVain(p)
 	for _, c := range p.Containers {
 		if obstacle := j.obstacle(p, c); obstacle != "" && c.Running.IsZero() && !c.Done {
 			f.Message = fmt.Sprintf("Its container %s cannot be started: %s.", c.Name, obstacle)
 			f.Hint = "mend what the message names; an object that users have to supply goes under `requires`"
 			// The kubelet doubles its pause between two attempts to mount a volume.
-			hopeless = j.Now.Sub(j.lastChange()) > j.lastChange().Sub(p.Created)
+			cannotRecover = j.Now.Sub(j.lastChange()) > j.lastChange().Sub(p.Created)
 			break
 		}
 		if why := j.misprobed(p, c); why != "" {
 			f.Message = fmt.Sprintf("Its container %s does not become ready: %s.", c.Name, why)
 			f.Hint = "point the readiness probe at what the program serves, on the pod's address"
-			hopeless = true
+			cannotRecover = true
 			break
 		}
 	}
-	if hopeless && j.abandoned(p) {
+	if cannotRecover && j.abandoned(p) {
 		f.patience = 0
 	}
 	return f

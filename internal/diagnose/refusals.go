@@ -3,13 +3,13 @@ package diagnose
 import (
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A refusalKind is one reason for which the API server refuses an object.
@@ -121,6 +121,7 @@ func tooLarge(r evidence.Response) bool {
 }
 
 // isReleaseRecord reports whether an object is the Secret in which Helm keeps a release.
+// See https://github.com/helm/helm/blob/v4.3.3/pkg/storage/storage.go
 func isReleaseRecord(object evidence.Ref) bool {
 	return strings.HasPrefix(object.Name, "sh.helm.release.")
 }
@@ -180,9 +181,5 @@ func refusedFieldsOf(r evidence.Response) (fields []string) {
 }
 
 func kindOfRefusal(r evidence.Response) (refusalKind, bool) {
-	i := slices.IndexFunc(refusalKinds, func(k refusalKind) bool { return k.matches(r) })
-	if i < 0 {
-		return refusalKind{}, false
-	}
-	return refusalKinds[i], true
+	return lists.Find(refusalKinds, func(k refusalKind) bool { return k.matches(r) })
 }

@@ -116,7 +116,7 @@ func (e *exploration) within(ctx context.Context, fraction float64) (context.Con
 	return context.WithTimeout(ctx, time.Duration(fraction*float64(time.Until(e.deadline))))
 }
 
-// stages goes from cheap to dear. Its error is the lab's: the end of the budget is none.
+// stages goes from cheap to dear. Its error is the infrastructure's: the end of the budget is none.
 func (e *exploration) stages(ctx context.Context) (err error) {
 	e.progress("read the chart")
 	if e.pkg, err = e.session.Package(ctx, e.cells[0].Current()); err != nil {

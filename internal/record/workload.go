@@ -49,6 +49,7 @@ func readWorkload(o *object, u *unstructured.Unstructured) (string, error) {
 	w.Ready, w.Status = result.Status == status.CurrentStatus || result.Status == status.TerminatingStatus, result.Message
 	if o.ref.Kind == "Job" && u.GetDeletionTimestamp() == nil {
 		// kstatus calls a Job that is still running current.
+		// See https://github.com/fluxcd/cli-utils/blob/v1.2.2/pkg/kstatus/status/core.go
 		complete, _ := condition(u, "Complete")
 		failed, why := condition(u, "Failed")
 		w.Ready, w.Failed = complete || w.Idle, failed

@@ -64,7 +64,7 @@ func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progre
 	return Result{r.end(ctx), r}
 }
 
-// fail adds a failure of the lab to the outcome, if there is one.
+// fail adds a failure of the infrastructure to the outcome, if there is one.
 func (r *cellRun) fail(err error) {
 	if errors.Is(err, cluster.ErrUnsupported) {
 		r.outcome.Skipped = err.Error()

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A Path leads to a value, key by key.
@@ -22,10 +24,7 @@ var escape = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "["
 
 // String spells the path as --set takes it.
 func (p Path) String() string {
-	keys := make([]string, len(p))
-	for i, key := range p {
-		keys[i] = escape.Replace(key)
-	}
+	keys := lists.Map(p, escape.Replace)
 	return strings.Join(keys, ".")
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const (
@@ -242,10 +244,7 @@ func (f frame) pipe(pipe *parse.PipeNode) value {
 
 func (f frame) commands(pipe *parse.PipeNode) (result value) {
 	for i, command := range pipe.Cmds {
-		var args []value
-		for _, arg := range command.Args[1:] {
-			args = append(args, f.operand(arg))
-		}
+		args := lists.Map(command.Args[1:], f.operand)
 		if i > 0 {
 			args = append(args, result)
 		}

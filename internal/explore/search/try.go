@@ -83,7 +83,7 @@ func (r round) confirm(ctx context.Context, tolerated bool) {
 	})
 }
 
-// unjudged notes a cell that met trouble in the lab.
+// unjudged notes a cell that met trouble in the infrastructure.
 func (r round) unjudged(values setting.Values, cell Result) bool {
 	troubled := cell.Verdict == report.Error || cell.Verdict == report.Skipped
 	if troubled {

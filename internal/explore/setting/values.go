@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/explore/reads"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A Value gives one of a chart's keys a JSON value.
@@ -36,11 +37,7 @@ type Values []Value
 
 // Strings spells each value.
 func (vs Values) Strings() []string {
-	texts := make([]string, len(vs))
-	for i, v := range vs {
-		texts[i] = v.String()
-	}
-	return texts
+	return lists.Map(vs, Value.String)
 }
 
 func (vs Values) String() string { return strings.Join(vs.Strings(), ", ") }
@@ -57,8 +54,7 @@ func (vs Values) Name() string {
 
 // Has reports whether all of others are among the values.
 func (vs Values) Has(others ...Value) bool {
-	texts := vs.Strings()
-	return !slices.ContainsFunc(others, func(v Value) bool { return !slices.Contains(texts, v.String()) })
+	return len(lists.Without(Values(others).Strings(), vs.Strings())) == 0
 }
 
 // With adds those of others that are not among the values yet.
