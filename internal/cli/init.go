@@ -101,7 +101,7 @@ const unknownRevision = "COMMIT"
 func (r *request) planProfiles(cmd *cobra.Command, out *strings.Builder) map[string][]spec.Cell {
 	planned := map[string][]spec.Cell{}
 	for _, profile := range scaffold.Profiles {
-		cells, err := spec.Plan(spec.Selection{File: r.Selection.File, Profile: profile, History: unasked{}})
+		cells, err := spec.Plan(spec.Selection{File: r.Selection.File, Profile: profile, History: noHistory{}})
 		if err != nil {
 			warn(cmd.ErrOrStderr(), redact.URLs(err.Error()))
 			continue
@@ -112,13 +112,13 @@ func (r *request) planProfiles(cmd *cobra.Command, out *strings.Builder) map[str
 	return planned
 }
 
-// unasked stands in for the history, which a new project or a shallow clone lacks.
-type unasked struct{ spec.History }
+// noHistory stands in for the history, which a new project or a shallow clone lacks.
+type noHistory struct{ spec.History }
 
-func (unasked) LastRelease(_, _ []string) (spec.Previous, error) {
+func (noHistory) LastRelease(_, _ []string) (spec.Previous, error) {
 	return spec.Previous{None: "init does not look for it"}, nil
 }
 
-func (u unasked) LastPublished(spec.Source, string, string) (spec.Previous, error) {
+func (u noHistory) LastPublished(spec.Source, string, string) (spec.Previous, error) {
 	return u.LastRelease(nil, nil)
 }

@@ -42,18 +42,18 @@ func notApplicable(format string, args ...any) error {
 	return &NotApplicableError{Why: fmt.Sprintf(format, args...)}
 }
 
-// A healer ends a fault. refusal is the cluster's answer where the add-on stands in the way, and err a failure of the infrastructure.
-type healer func(context.Context) (refusal string, err error)
+// A healFunc ends a fault. refusal is the cluster's answer where the add-on stands in the way, and err a failure of the infrastructure.
+type healFunc func(context.Context) (refusal string, err error)
 
 // An Injector injects faults into one trial, and remembers how to heal them.
 type Injector struct {
 	trial   *trial.Trial
-	healers map[spec.Fault]healer
+	healers map[spec.Fault]healFunc
 }
 
 // NewInjector returns an injector with no fault in force.
 func NewInjector(t *trial.Trial) *Injector {
-	return &Injector{trial: t, healers: map[spec.Fault]healer{}}
+	return &Injector{trial: t, healers: map[spec.Fault]healFunc{}}
 }
 
 // An injection is one fault on its way in.
@@ -63,7 +63,7 @@ type injection struct {
 	// before is the evidence from just before the fault.
 	before *evidence.Evidence
 	// heal is set by a fault that lasts, as soon as there is something to undo.
-	heal healer
+	heal healFunc
 }
 
 // Inject injects a fault into a cluster that has the capabilities of its row.

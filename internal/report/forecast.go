@@ -2,8 +2,8 @@ package report
 
 import "github.com/seatrial/seatrial/internal/spec"
 
-// A Prospect is a planned cell, with what is known of it before it runs.
-type Prospect struct {
+// A PlannedCell is a cell, with what is known of it before it runs.
+type PlannedCell struct {
 	spec.Cell
 	Provider string
 	// Runs is set where the provider can run the cell on this host.
@@ -12,9 +12,9 @@ type Prospect struct {
 
 // Forecast completes the report of a release run that is about to start. It says what will keep the release from
 // qualifying even if no cell has a finding.
-func (r *Report) Forecast(prospects []Prospect) []string {
+func (r *Report) Forecast(planned []PlannedCell) []string {
 	best := *r
-	for _, p := range prospects {
+	for _, p := range planned {
 		c := NewCell(p.Cell)
 		c.Provider = p.Provider
 		switch {

@@ -206,16 +206,16 @@ type Image struct {
 	From   string `json:"from,omitempty"`
 	Digest string `json:"digest,omitempty"`
 	// Public is "published" or "not yet published". Only a release run asks.
-	Public Publicity `json:"public,omitempty"`
+	Public Visibility `json:"public,omitempty"`
 }
 
-// A Publicity says whether anybody can pull an image.
-type Publicity string
+// A Visibility says whether anybody can pull an image.
+type Visibility string
 
 // The publicities. An image that is neither is the finding image-missing.
 const (
-	Published       Publicity = "published"
-	NotYetPublished Publicity = "not yet published"
+	Published       Visibility = "published"
+	NotYetPublished Visibility = "not yet published"
 )
 
 // A Span is one entry of a cell's timeline.

@@ -57,7 +57,7 @@ func everywhere(text string) Report {
 		Findings: []Finding{f}, NotExercised: []string{text}, Unmatched: []string{text, "known: " + text},
 		Again: text, Evidence: text, Kubeconfig: text, NodeImage: text, NodeImageID: text, Claimed: []string{text},
 		Sources: []Source{{text, text, text, text, text}}, Timeline: []Span{{Kind: text, Name: text}},
-		Images:    []Image{{text, text, text, text, NotYetPublished}, {Public: Publicity(text)}},
+		Images:    []Image{{text, text, text, text, NotYetPublished}, {Public: Visibility(text)}},
 		Installer: text, InstallerVersion: text, FromInstaller: text, From: text,
 		Values: values, Runs: []Verdict{Verdict(text), Pass}, Flaky: true,
 	}

@@ -13,11 +13,11 @@ func (l *lab) forecast(r *report.Report, cells []spec.Cell) {
 		return
 	}
 	provider := l.options.provider()
-	prospects := make([]report.Prospect, len(cells))
+	planned := make([]report.PlannedCell, len(cells))
 	for i, cell := range cells {
-		prospects[i] = report.Prospect{Cell: cell, Provider: provider.Name, Runs: l.needsCluster(cell)}
+		planned[i] = report.PlannedCell{Cell: cell, Provider: provider.Name, Runs: l.needsCluster(cell)}
 	}
-	obstacles := r.Forecast(prospects)
+	obstacles := r.Forecast(planned)
 	if l.options.Warn == nil {
 		return
 	}

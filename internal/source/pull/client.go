@@ -30,7 +30,7 @@ type Client struct {
 func NewClient(backoff transport.Backoff, engineInfo func() []byte) (*Client, error) {
 	c := &Client{hosts: newHosts(engineInfo), logins: new(keychain), down: new(sync.Map)}
 	options := []remote.Option{
-		remote.WithTransport(withOfficeNetwork(withoutSecrets{WithRetryAfter(c.hosts)})),
+		remote.WithTransport(withPrivateNetwork(withoutSecrets{WithRetryAfter(c.hosts)})),
 		remote.WithUserAgent("seatrial"),
 		remote.WithRetryBackoff(backoff),
 		remote.WithJobs(256), // nodes limit themselves, and a download queued here would look stalled
