@@ -28,7 +28,7 @@ import (
 )
 
 // A kubeletProbe makes a container's liveness probe as the kubelet does:
-// https://github.com/kubernetes/kubernetes/blob/master/pkg/kubelet/prober/prober.go
+// https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/kubelet/prober/prober.go
 type kubeletProbe struct {
 	cluster   *cluster.Cluster
 	pod       *corev1.Pod
@@ -88,7 +88,7 @@ func unconnected(err error) evidence.ProbeResult {
 	return evidence.ProbeUnknown
 }
 
-// get follows https://github.com/kubernetes/kubernetes/blob/master/pkg/probe/http/http.go and request.go beside it.
+// get follows https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/probe/http/http.go and request.go beside it.
 func (k kubeletProbe) get(ctx context.Context, port int32, action *corev1.HTTPGetAction) (evidence.ProbeResult, string) {
 	protocol := strings.ToLower(string(cmp.Or(action.Scheme, corev1.URISchemeHTTP)))
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, k.url(protocol, port, action.Path), nil)

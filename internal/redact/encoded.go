@@ -13,7 +13,7 @@ const (
 )
 
 // findEncoded returns the runs of base64 that hold a secret. A compressed one always counts: Helm keeps a release so,
-// with its values and Secrets. See encodeRelease in https://github.com/helm/helm/blob/main/pkg/storage/driver/util.go.
+// with its values and Secrets. See encodeRelease in https://github.com/helm/helm/blob/v4.3.3/pkg/storage/driver/util.go.
 func (r *Redactor) findEncoded(text string, depth int) (spans []span) {
 	const shortest = shortestSecret * 8 / 6
 	for at := 0; at < len(text) && depth < deepestEncoding; at++ {

@@ -13,7 +13,7 @@ import (
 )
 
 // podmanLogins reads what podman login has stored. The default keychain does so only where Docker has no config.json:
-// see https://github.com/google/go-containerregistry/blob/main/pkg/authn/keychain.go.
+// see https://github.com/google/go-containerregistry/blob/v0.22.1/pkg/authn/keychain.go.
 type podmanLogins struct{}
 
 func (podmanLogins) Resolve(target authn.Resource) (authn.Authenticator, error) {
