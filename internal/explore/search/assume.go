@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // An Assumption is what a render takes for granted beside the values. No cell can repeat it, so the render is the evidence.
@@ -27,7 +28,7 @@ func (s *Search) screenWithAPIs(ctx context.Context) error {
 	if err := richer.begin(ctx); err != nil || richer.defaults.Refused {
 		return err
 	}
-	for _, symptom := range beyond(richer.defaults.Symptoms, s.defaults.Symptoms) {
+	for _, symptom := range lists.Without(richer.defaults.Symptoms, s.defaults.Symptoms) {
 		richer.suspects = append(richer.suspects, suspect{symptom: symptom})
 	}
 	for _, each := range s.ineffective {
@@ -61,7 +62,7 @@ func (s *Search) TryLongRelease(ctx context.Context, usual string) (err error) {
 		if err == nil {
 			render, err = s.Harness.Inspect(ctx, setting.Values{}, Assumption{Release: strings.Repeat("r", length)})
 		}
-		for _, symptom := range beyond(render.Symptoms, s.defaults.Symptoms) {
+		for _, symptom := range lists.Without(render.Symptoms, s.defaults.Symptoms) {
 			if symptom.AboutName {
 				last = symptom
 				return true

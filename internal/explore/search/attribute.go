@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 var (
@@ -36,7 +37,7 @@ func same(a, b diagnose.Finding) bool {
 	unindexed := func(detail string) string { return listIndex.ReplaceAllString(detail, "") }
 	ours, theirs := a.Identity(unindexed).Details, b.Identity(unindexed).Details
 	oneOfMany := a.Cause == cause.InvalidDocument || a.Cause == cause.FieldRejected
-	return !oneOfMany || len(beyond(ours, theirs)) < max(1, len(ours))
+	return !oneOfMany || len(lists.Without(ours, theirs)) < max(1, len(ours))
 }
 
 // newFindings returns the findings of a cell that the defaults do not have.

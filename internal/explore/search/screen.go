@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A suspect is the fewest values that have a symptom.
@@ -62,7 +63,7 @@ func (s *Search) screen(ctx context.Context, each setting.Setting) error {
 			continue
 		}
 		values, after, err := s.spell(ctx, each, choices, before)
-		switch symptoms := beyond(after.Symptoms, slices.Concat(before.Symptoms, s.defaults.Symptoms)); {
+		switch symptoms := lists.Without(after.Symptoms, slices.Concat(before.Symptoms, s.defaults.Symptoms)); {
 		case err != nil:
 			return err
 		case after.Refused:
@@ -102,7 +103,7 @@ func (s *Search) fillIn(ctx context.Context, each setting.Setting, values settin
 	if len(filled) > 0 && accepts(filled) {
 		filled = filled.Shrink(accepts)
 	}
-	symptoms := beyond(accepted.Symptoms, slices.Concat(before.Symptoms, s.defaults.Symptoms))
+	symptoms := lists.Without(accepted.Symptoms, slices.Concat(before.Symptoms, s.defaults.Symptoms))
 	symptoms = slices.DeleteFunc(symptoms, func(each Symptom) bool { return !each.Invalid || each.Incomplete })
 	if err == nil && len(symptoms) > 0 {
 		return s.suspect(ctx, values.With(filled...), symptoms)
@@ -137,7 +138,7 @@ func (s *Search) spell(
 // keep makes a trial of a setting that has an effect and no symptom, if a cell could show more.
 func (s *Search) keep(each setting.Setting, values setting.Values, render Render) {
 	effect := s.effect(s.defaults, render)
-	lacks, digest := beyond(render.Lacks, s.defaults.Lacks), effect.Digest()
+	lacks, digest := lists.Without(render.Lacks, s.defaults.Lacks), effect.Digest()
 	// Who turns off a part of the add-on has something else in its place.
 	onlyRemoves := len(effect.Removed) > 0 && len(effect.Added) == 0
 	worthACell := each.Runs && effect.ChangesWhatRuns()
@@ -155,7 +156,7 @@ func (s *Search) keep(each setting.Setting, values setting.Values, render Render
 			s.Omitted = append(s.Omitted, fmt.Sprintf("%s, which needs %s", values, strings.Join(lacks, ", ")))
 		}
 	case render.sound(s.defaults) && worthACell && !onlyRemoves:
-		newImage := s.Pods && len(beyond(render.Images, s.defaults.Images)) > 0
+		newImage := s.Pods && len(lists.Without(render.Images, s.defaults.Images)) > 0
 		s.trials = append(s.trials, setting.Trial{Kind: each.Kind, Values: values, Effect: effect, NewImage: newImage, Podless: !s.Pods})
 	}
 	s.effects[digest] = true

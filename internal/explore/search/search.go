@@ -7,18 +7,18 @@ package search
 import (
 	"context"
 	"crypto/sha256"
-	"slices"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/report"
 )
 
 // A Harness is one chart on one version of Kubernetes.
 type Harness interface {
 	// Inspect renders the chart and, while it has an API server, sends the objects as a strict dry run.
-	// An error is the lab's, or the end of ctx.
+	// An error is the infrastructure's, or the end of ctx.
 	Inspect(ctx context.Context, values setting.Values, assumed Assumption) (Render, error)
 	// Run runs the cell of a scenario, with the values added.
 	Run(ctx context.Context, scenario string, values setting.Values) Result
@@ -143,14 +143,9 @@ func (s *Search) effect(from, to Render) setting.Effect {
 	return setting.Compare(from.Objects, to.Objects, s.noise)
 }
 
-// beyond returns the items that others does not have.
-func beyond[T comparable](items, others []T) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(others, item) })
-}
-
 // sound reports whether a render has nothing against it that another has not.
 func (r Render) sound(other Render) bool {
-	return !r.Refused && len(beyond(r.Symptoms, other.Symptoms)) == 0 && len(beyond(r.Lacks, other.Lacks)) == 0
+	return !r.Refused && len(lists.Without(r.Symptoms, other.Symptoms)) == 0 && len(lists.Without(r.Lacks, other.Lacks)) == 0
 }
 
 // unreached lists settings that were not taken as far as a stage.

@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/explore/reads"
 	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/report"
 )
 
@@ -33,7 +34,7 @@ func (f *fake) Run(_ context.Context, _ string, values setting.Values) Result {
 	f.runs++
 	cell := Result{Verdict: report.Pass}
 	for trigger, id := range f.causes {
-		if len(beyond(strings.Fields(trigger), values.Strings())) == 0 {
+		if len(lists.Without(strings.Fields(trigger), values.Strings())) == 0 {
 			finding := diagnose.Finding{Cause: id, Warning: f.warns}
 			cell.Verdict, cell.Findings = report.Fail, append(cell.Findings, finding)
 		}
