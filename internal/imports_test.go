@@ -16,7 +16,8 @@ const own = "github.com/seatrial/seatrial/internal/"
 
 // layers has the packages in the order of the data's flow. Each may import only those before it.
 var layers = []string{
-	"lists", "rescue", "versions", "cause", "manifest", "spec", "evidence", "redact", "diagnose", "report", "debuglog",
+	"lists", "rescue", "versions", "cause", "manifest", "spec", "evidence", "reference",
+	"redact", "diagnose", "report", "debuglog",
 	"cache", "engine", "source", "history", "images", "process", "install", "cluster", "record",
 	"trial", "fault", "probe", "scenario", "run", "explore", "progress", "scaffold", "doctor", "cli",
 }

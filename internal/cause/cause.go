@@ -13,6 +13,7 @@ const (
 	RenderUnstable      = "render-unstable"
 	NeverInSync         = "never-in-sync"
 	HardcodedName       = "hardcoded-name"
+	DanglingReference   = "dangling-reference"
 	ValueIgnored        = "value-ignored"
 	InstallFailed       = "install-failed"
 )
@@ -49,6 +50,7 @@ const (
 // The add-on's life cycle is at fault.
 const (
 	StaleConfig     = "stale-config"
+	StateDiffers    = "state-differs"
 	Leftover        = "leftover"
 	UninstallStuck  = "uninstall-stuck"
 	UpgradeRejected = "upgrade-rejected"

@@ -42,6 +42,7 @@ var table = []row{
 	{RenderUnstable, 110, 0},
 	{NeverInSync, 285, HarmlessInPrerequisite},
 	{HardcodedName, 40, 0},
+	{DanglingReference, 45, FollowsRename | HarmlessInPrerequisite},
 	{ValueIgnored, 345, 0},
 	{InstallFailed, 300, Symptom | FollowsRename | FollowsRender},
 
@@ -69,6 +70,7 @@ var table = []row{
 
 	{ServiceUnreachable, 275, Symptom | FollowsRename | FollowsRender | HarmlessInPrerequisite},
 	{StaleConfig, 140, 0},
+	{StateDiffers, 145, 0},
 	{Leftover, 280, 0},
 	{UninstallStuck, 200, Symptom | FollowsRename | FollowsRender},
 	{UpgradeRejected, 80, FollowsRender},

@@ -143,6 +143,10 @@ func (j *judgement) deniedCalls(workload evidence.Ref, denied []evidence.Call) F
 	}
 	f.Message = fmt.Sprintf("Its %s has no right to %s.", denied[0].Account, some(f.Details))
 	f.Hint = "grant that in the role that is bound to the service account, or stop making the call"
+	if slices.ContainsFunc(denied, func(call evidence.Call) bool { return call.OverOwner }) {
+		f.Message += " This cluster also checks the rights that an object's ownerReferences ask for."
+		f.Hint = "grant update on the owner's finalizers subresource, and delete on an object whose owners it changes"
+	}
 	return f
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // documents finds what is no Kubernetes object. What the tool accepted all the same is only a warning.
@@ -35,8 +36,11 @@ func documents(j *judgement) {
 				Hint:     fmt.Sprintf("put a line with --- before line %d of %s", d.MissingSeparator, d.File),
 			})
 		case d.DuplicateKey != "":
+			refused := op.Installer == spec.Flux && slices.ContainsFunc(op.Failures, func(f evidence.Failure) bool {
+				return f.Kind == evidence.Malformed
+			})
 			j.add(Finding{
-				Cause: cause.InvalidDocument, Warning: true, Object: d.Ref,
+				Cause: cause.InvalidDocument, Warning: !refused, Object: d.Ref, blocks: refused,
 				Message: fmt.Sprintf("It sets the key %s twice. Helm and kubectl take the last value, but Flux and kustomize refuse the document.",
 					d.DuplicateKey),
 				Evidence: []Line{location(d)},

@@ -68,6 +68,8 @@ func (j *judgement) installerFailure(failure evidence.Failure) Finding {
 	switch {
 	case failure.Kind == evidence.Unfinished:
 		return j.waitedInVain(f, failure)
+	case failure.Kind == evidence.AlreadyOwned && j.Latest().Beside:
+		kind = sharedName(f.Object)
 	case !known:
 		return j.unexplained(f)
 	case failure.Kind == evidence.KubeVersion && vendorsBuild.MatchString(failure.Message):
@@ -114,4 +116,17 @@ func (j *judgement) objectOf(failure evidence.Failure) evidence.Ref {
 		return j.release()
 	}
 	return candidates[0].Ref
+}
+
+// sharedName words the collision of two releases on an object.
+func sharedName(object evidence.Ref) refusalKind {
+	kind := refusalKind{
+		cause:   cause.HardcodedName,
+		message: "A second release, with another name and namespace, gives it the same name as the first does.",
+		hint:    "put the release's name and namespace into its name",
+	}
+	if object.Kind == "CustomResourceDefinition" || object.Kind == "APIService" {
+		kind.hint = "a cluster has only one of it, so move it to crds/ or to a chart of its own, or leave it out where lookup finds it"
+	}
+	return kind
 }

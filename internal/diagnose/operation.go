@@ -62,6 +62,9 @@ func (j *judgement) refusedOperation(r evidence.Response) Finding {
 	if !known {
 		return j.unexplained(f)
 	}
+	if left, ok := j.leftHook(j.Latest()); ok && left.Ref == f.Object && len(j.Operations) > 1 {
+		f.Hint = replaceTheHook
+	}
 	return f
 }
 
@@ -104,7 +107,12 @@ func (j *judgement) failedUninstall(op evidence.Operation) {
 		j.add(j.blockedBy(w, said, f))
 		return
 	}
-	if hook, ok := j.failedDeleteHook(op); ok {
+	if left, ok := j.leftHook(op); ok {
+		f.Object = left.Ref
+		f.Message = "This hook is left from an uninstall that did not finish, and so each further uninstall fails."
+		f.Hint = replaceTheHook
+		f = f.in(left)
+	} else if hook, ok := j.failedDeleteHook(op); ok {
 		f.Details = hook.Hooks
 		f.Object, f.about = hook.Ref, []evidence.Ref{hook.Ref}
 		f.Message = fmt.Sprintf("This %s hook does not succeed, so the uninstall cannot finish.", strings.Join(hook.Hooks, ","))
@@ -121,6 +129,18 @@ func (j *judgement) failedDeleteHook(op evidence.Operation) (evidence.Document, 
 		unready := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == d.Ref && !w.Ready })
 		awaited := slices.ContainsFunc(op.Failures, func(f evidence.Failure) bool { return f.Object == d.Ref })
 		if onDelete && (unready || awaited) {
+			return d, true
+		}
+	}
+	return evidence.Document{}, false
+}
+
+const replaceTheHook = "add before-hook-creation to its helm.sh/hook-delete-policy"
+
+// leftHook finds a hook that could not be created because it was there already.
+func (j *judgement) leftHook(op evidence.Operation) (evidence.Document, bool) {
+	for _, r := range op.Responses {
+		if d := j.document(r.Object); len(d.Hooks) > 0 && inTheWay.matches(r) && stopsOperation(r, op) {
 			return d, true
 		}
 	}

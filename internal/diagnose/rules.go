@@ -104,6 +104,12 @@ var rules = []rule{
 		follows: []string{"readiness", "exits"},
 	},
 	{name: "without-pods", run: withoutPods, gives: refusalCauses},
+	{
+		name: "references", run: references, follows: []string{"readiness", "webhooks", "apiservices", "without-pods"},
+		gives: []string{cause.DanglingReference},
+	},
+	{name: "lost-state", run: lostState, follows: []string{"readiness"}, gives: []string{cause.StateDiffers}},
+	{name: "churn", run: churn, gives: []string{cause.StateDiffers}},
 	{name: "never-in-sync", run: neverInSync, checks: []spec.Check{spec.CheckSynced}, gives: []string{cause.NeverInSync}},
 	{name: "unstable-render", run: unstableRender, explains: cause.FollowsRender, gives: []string{cause.RenderUnstable}},
 	{name: "renamed", run: renamed, explains: cause.FollowsRename, gives: []string{cause.HardcodedName}},

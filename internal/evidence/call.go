@@ -24,6 +24,8 @@ type Call struct {
 	Count     int       `json:"count"`
 	First     time.Time `json:"first"`
 	Last      time.Time `json:"last"`
+	// OverOwner is set where the right that is missing is one that the object's ownerReferences ask for.
+	OverOwner bool `json:"overOwner,omitempty"`
 	// Pauses has the first few times, in seconds, from one round of requests for a discovery document to the next.
 	Pauses []float64 `json:"pauses,omitempty"`
 	// Succeeded is set once the same call has gone through, at any version, after the last failure.

@@ -78,9 +78,6 @@ type Addon struct {
 // PrerequisiteWithheld is the fault of an install that goes without one of its prerequisites.
 const PrerequisiteWithheld spec.Fault = "prerequisite-withheld"
 
-// InstallBrokenOff is the fault of an install that was cut off from the cluster part-way.
-const InstallBrokenOff spec.Fault = "install-broken-off"
-
 // A Fault is one injected fault.
 type Fault struct {
 	Kind spec.Fault `json:"kind"`

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // An Action is what an operation does to the release.
@@ -21,6 +22,9 @@ const (
 	Rollback  Action = "rollback"
 	Uninstall Action = "uninstall"
 )
+
+// BrokenOff is the fault of an operation that was cut off from the cluster part-way.
+func BrokenOff(action Action) spec.Fault { return spec.Fault(action + "-broken-off") }
 
 // An Operation is one run of an installer.
 type Operation struct {
@@ -48,6 +52,15 @@ type Operation struct {
 	NarrowConstraint string `json:"narrowConstraint,omitempty"`
 	// Unstable lists what differs from the render before, for the same inputs.
 	Unstable []Difference `json:"unstable,omitempty"`
+	// Churn lists the Secrets and pod templates that differ between two renders against the same cluster.
+	Churn []Difference `json:"churn,omitempty"`
+	// Dangling and Lost are the references that lead nowhere in the render, and in the cluster once the tool has ended.
+	Dangling []Dangling `json:"dangling,omitempty"`
+	Lost     []Lost     `json:"lost,omitempty"`
+	// BreaksOff is set where Seatrial cuts the tool off part-way.
+	BreaksOff bool `json:"breaksOff,omitempty"`
+	// Beside is set for an install next to another release of the add-on.
+	Beside bool `json:"beside,omitempty"`
 	// Again is set for an upgrade that repeats the one before it.
 	Again bool `json:"again,omitempty"`
 	// WithOldValues is how a dry run of the same upgrade with --reuse-values has failed.

@@ -1,58 +1,112 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
-var errBrokenOff = errors.New("the install was broken off on purpose")
+var errBrokenOff = errors.New("the operation was broken off on purpose")
 
-// A BreakOff fails a tool's writes, from the first one that is about one of some objects.
-// The tool can still delete, and record that the release has failed.
+// A BreakOff fails a tool's writes from the moment at which it comes to a boundary. The tool can still record that the release
+// has failed.
 type BreakOff struct {
-	at      []evidence.Document
-	reached atomic.Pointer[evidence.Ref]
+	mu sync.Mutex
+	// ahead has the boundaries that no run has come to, in their order.
+	ahead   []boundary
+	reached evidence.Ref
 }
 
-// NewBreakOff picks where an install breaks off: at its first workload, webhook configuration or APIService, or else at its
-// last document. Helm has made the accounts and their rights by then, without which no delete hook could be expected to work.
-func NewBreakOff(render Render) *BreakOff {
-	var all, late []evidence.Document
-	for _, d := range render.Documents {
-		if len(d.Hooks) > 0 || d.Name == "" {
-			continue
-		}
-		all = append(all, d.Document)
-		if len(d.Images) > 0 || d.Kind == "APIService" || strings.HasSuffix(d.Kind, "WebhookConfiguration") {
-			late = append(late, d.Document)
-		}
+// A boundary is the first write to one of some objects, or the first deletion of one.
+type boundary struct {
+	objects  []Document
+	deletion bool
+}
+
+// NewBreakOff picks the boundaries of an operation.
+//
+// An install has one, so that what follows meets half a release. An uninstall has none in its post-delete hooks, because Helm
+// forgets the release even if they fail: https://github.com/helm/helm/blob/v4.3.3/pkg/action/uninstall.go
+func NewBreakOff(action evidence.Action, render Render) *BreakOff {
+	named := lists.Filter(render.Documents, func(d Document) bool { return d.Name != "" && d.Object != nil })
+	main := lists.Filter(named, func(d Document) bool { return len(d.Hooks) == 0 })
+	var all []boundary
+	switch action {
+	case evidence.Uninstall:
+		all = []boundary{lastHook(named, "pre-delete"), {objects: main, deletion: true}}
+	case evidence.Upgrade:
+		later := lists.Filter(named, func(d Document) bool { return !d.IsHook("pre-upgrade") })
+		all = []boundary{lastHook(named, "pre-upgrade"), firstProgram(main), lastHook(later, "post-upgrade")}
+	default:
+		all = []boundary{firstProgram(main)}
 	}
+	return &BreakOff{ahead: lists.Filter(all, func(b boundary) bool { return len(b.objects) > 0 })}
+}
+
+// firstProgram is at the first workload, webhook configuration or APIService, or else at the last object.
+// Helm has made the accounts and their rights by then, without which no delete hook could be expected to work.
+func firstProgram(objects []Document) boundary {
+	late := lists.Filter(objects, func(d Document) bool {
+		return len(d.Images) > 0 || d.Kind == "APIService" || strings.HasSuffix(d.Kind, "WebhookConfiguration")
+	})
 	if len(late) == 0 {
-		late = all[max(0, len(all)-1):]
+		late = objects[max(0, len(objects)-1):]
 	}
-	return &BreakOff{at: late}
+	return boundary{objects: late}
 }
 
-// Reached returns the object at which the tool was cut off, if it got that far.
-func (b *BreakOff) Reached() (evidence.Ref, bool) {
-	if object := b.reached.Load(); object != nil {
-		return *object, true
+// lastHook is at the last hook of an event, so that the others are left in the cluster.
+// Helm orders them by weight and name: https://github.com/helm/helm/blob/v4.3.3/pkg/action/hooks.go
+func lastHook(documents []Document, event string) boundary {
+	hooks := lists.Filter(documents, func(d Document) bool { return d.IsHook(event) })
+	weight := func(d Document) int {
+		number, _ := strconv.Atoi(d.Object.GetAnnotations()["helm.sh/hook-weight"]) // Helm too takes anything else for 0.
+		return number
 	}
-	return evidence.Ref{}, false
+	slices.SortStableFunc(hooks, func(a, b Document) int {
+		return cmp.Or(cmp.Compare(weight(a), weight(b)), cmp.Compare(a.Name, b.Name), cmp.Compare(len(a.Images), len(b.Images)))
+	})
+	return boundary{objects: hooks[max(0, len(hooks)-1):]}
+}
+
+// Reached returns the object at which the tool was cut off, if it came to a boundary.
+func (b *BreakOff) Reached() (evidence.Ref, bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.reached, b.reached.Name != ""
+}
+
+// Rearm lets the next run of the tool go on to a later boundary. It reports false if there is none.
+func (b *BreakOff) Rearm() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.reached = evidence.Ref{}
+	return len(b.ahead) > 0
 }
 
 func (b *BreakOff) stops(request *http.Request, objectOf func(*http.Request) evidence.Ref) bool {
-	if request.Method == http.MethodGet || request.Method == http.MethodDelete || request.URL.Query().Has("dryRun") {
+	if request.Method == http.MethodGet || request.URL.Query().Has("dryRun") {
 		return false
 	}
 	object := objectOf(request)
-	if slices.ContainsFunc(b.at, func(d evidence.Document) bool { return d.Kind == object.Kind && d.Name == object.Name }) {
-		b.reached.CompareAndSwap(nil, &object)
+	deletion := request.Method == http.MethodDelete
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	i := slices.IndexFunc(b.ahead, func(at boundary) bool {
+		return at.deletion == deletion && slices.ContainsFunc(at.objects, func(d Document) bool {
+			return d.Kind == object.Kind && d.Name == object.Name
+		})
+	})
+	if i >= 0 && b.reached.Name == "" {
+		b.reached = object
+		b.ahead = b.ahead[i+1:]
 	}
-	return b.reached.Load() != nil && !strings.HasPrefix(object.Name, "sh.helm.release.")
+	return b.reached.Name != "" && !strings.HasPrefix(object.Name, "sh.helm.release.")
 }

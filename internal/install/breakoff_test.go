@@ -12,7 +12,7 @@ import (
 )
 
 func TestAnInstallBreaksOffAtItsFirstWorkload(t *testing.T) {
-	b := NewBreakOff(Render{Documents: Parse(File{Name: "all.yaml", Text: `# YAML
+	b := NewBreakOff(evidence.Install, Render{Documents: Parse(File{Name: "all.yaml", Text: `# YAML
 {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{image: web}]}}
 ---
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}`})})
@@ -25,7 +25,7 @@ func TestAnInstallBreaksOffAtItsFirstWorkload(t *testing.T) {
 		{http.MethodPost, "Pod web", true},
 		{http.MethodPatch, "ConfigMap later", true},
 		{http.MethodPut, "Secret sh.helm.release.v1.web.v1", false},
-		{http.MethodDelete, "Job hook", false},
+		{http.MethodDelete, "Job hook", true},
 	} {
 		kind, name, _ := strings.Cut(step.object, " ")
 		objectOf := func(*http.Request) evidence.Ref { return evidence.Ref{Kind: kind, Name: name} }
@@ -35,6 +35,38 @@ func TestAnInstallBreaksOffAtItsFirstWorkload(t *testing.T) {
 	}
 	if object, _ := b.Reached(); object.Kind != "Pod" {
 		t.Errorf("it broke off at %s", object)
+	}
+}
+
+func TestEachTryGoesOnToTheNextBoundary(t *testing.T) {
+	hook := func(name, event, weight string) Document {
+		d := Parse(File{Text: "apiVersion: v1\nkind: Pod\nmetadata: {name: " + name + ", annotations: {helm.sh/hook-weight: '" + weight + "'}}"})[0]
+		d.Hooks = strings.Fields(event)
+		return d
+	}
+	render := Render{Documents: []Document{
+		hook("last", "pre-upgrade pre-delete post-upgrade", "10"), hook("rights", "pre-upgrade pre-delete", "9"),
+		hook("main", "", ""), hook("after", "post-upgrade post-delete", ""),
+	}}
+	for action, c := range map[evidence.Action]struct{ requests, want string }{
+		evidence.Upgrade:   {"DELETE last,POST rights,POST last,PATCH main,POST last,POST after", "last main after"},
+		evidence.Uninstall: {"POST rights,POST last,DELETE last,DELETE main,POST after", "last main"},
+	} {
+		b := NewBreakOff(action, render)
+		var stops []string
+		for b.Rearm() && len(stops) < 5 {
+			for request := range strings.SplitSeq(c.requests, ",") {
+				method, name, _ := strings.Cut(request, " ")
+				b.stops(httptest.NewRequestWithContext(t.Context(), method, "/", nil), func(*http.Request) evidence.Ref {
+					return evidence.Ref{Kind: "Pod", Name: name}
+				})
+			}
+			object, _ := b.Reached()
+			stops = append(stops, object.Name)
+		}
+		if got := strings.Join(stops, " "); got != c.want {
+			t.Errorf("the %s stopped at %q, want %q", action, got, c.want)
+		}
 	}
 }
 

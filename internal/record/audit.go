@@ -29,6 +29,8 @@ type audit struct {
 	lines    []byte
 	calls    map[callKey]*evidence.Call
 	creators map[creation]evidence.Ref
+	// writers has the account that last changed each ConfigMap and Secret.
+	writers map[evidence.Ref]evidence.Ref
 	// rounds has the API server's time of the last round of each call for a discovery document.
 	rounds map[*evidence.Call]time.Time
 }
@@ -108,6 +110,7 @@ func (r *Recorder) seeCall(e auditEvent, line []byte) {
 	if created && len(r.audit.creators) < maxCreators {
 		r.audit.creators[creation{target.APIGroup, target.Resource, target.Namespace, target.Name}] = e.account()
 	}
+	r.audit.noteWriter(e)
 	if r.cluster.HasAccount(e.account()) {
 		return
 	}
@@ -163,7 +166,9 @@ func (r *Recorder) seeResourceCall(e auditEvent) {
 	forbidden, unserved := r.forbidden(e), r.unserved(e, apiVersion)
 	// A get of an absent object shows which names a program looks for.
 	if forbidden || unserved || code == http.StatusNotFound && e.Verb == "get" {
-		r.count(key.failed(code), e, apiVersion).Forbidden = forbidden
+		call := r.count(key.failed(code), e, apiVersion)
+		call.Forbidden = forbidden
+		call.OverOwner = e.overOwner()
 	}
 	if forbidden || unserved {
 		return
@@ -188,7 +193,7 @@ func (r *Recorder) forbidden(e auditEvent) bool {
 	denied := e.Annotations["authorization.k8s.io/decision"] == "forbid"
 	escalates := strings.Contains(e.ResponseStatus.Message, "attempting to grant RBAC")
 	mayEscalate := r.terse() && e.ObjectRef.APIGroup == "rbac.authorization.k8s.io"
-	return e.ResponseStatus.Code == http.StatusForbidden && (denied || escalates || mayEscalate)
+	return e.ResponseStatus.Code == http.StatusForbidden && (denied || escalates || e.overOwner() || mayEscalate)
 }
 
 // unserved reports whether a call went to an API that is absent. A 404 that names its object comes from one that is served.

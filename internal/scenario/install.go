@@ -54,29 +54,14 @@ func (l *Live) install(ctx context.Context, s Op) (err error) {
 		defer t.Update(func(e *evidence.Evidence) { e.EndFault(evidence.PrerequisiteWithheld, "") })
 	}
 	op := evidence.Operation{Action: evidence.Install, Withheld: withheld}
-	if step.BreakOff {
-		return l.breakOff(ctx, op, next, target)
+	last := t.Evidence(ctx).Latest().Action
+	op.Beside = last != "" && last != evidence.Uninstall && (usual.Release != target.Release || usual.Namespace != target.Namespace)
+	run := func(target install.Target) install.Outcome { return pkg.Install(ctx, target, next.Render) }
+	if !step.BreakOff {
+		return l.operate(ctx, op, next, func() install.Outcome { return run(target) })
 	}
-	return l.operate(ctx, op, next, func() install.Outcome { return pkg.Install(ctx, target, next.Render) })
-}
-
-// breakOff makes an install fail part-way. One that fails by itself before that is judged as any other.
-func (l *Live) breakOff(ctx context.Context, op evidence.Operation, next trial.Installation, target install.Target) error {
-	target.BreakOff = install.NewBreakOff(next.Render)
-	whole := false
-	err := l.operate(ctx, op, next, func() install.Outcome {
-		outcome := next.Package.Install(ctx, target, next.Render)
-		object, reached := target.BreakOff.Reached()
-		if whole = !reached && len(outcome.Errors) == 0 && ctx.Err() == nil; !reached {
-			return outcome
-		}
-		l.Trial.Update(func(e *evidence.Evidence) {
-			e.BeginFault(evidence.InstallBrokenOff, "the install stopped before "+object.String())
-			e.EndFault(evidence.InstallBrokenOff, "")
-		})
-		return install.Outcome{} // its errors are Seatrial's doing
-	})
-	if err == nil && whole {
+	missed, err := l.breakOff(ctx, op, next, run)
+	if missed {
 		return errors.New("the fault did not take effect: the install came to its end")
 	}
 	return err

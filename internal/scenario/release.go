@@ -28,6 +28,7 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.In
 	}
 	t.ServeImages(next)
 	t.Installed = next
+	l.halfUpgraded = op.BreaksOff && op.Action == evidence.Upgrade
 	t.Recorder.ForgetCalls()
 
 	op.Start = time.Now()
@@ -47,8 +48,13 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.In
 	for _, omission := range outcome.Omissions {
 		t.Omit(omission)
 	}
+	if op.Action != evidence.Uninstall && !op.BreaksOff {
+		// The judge stops an installer that waits in vain, and these may tell why it did.
+		op.Dangling = l.dangling(context.WithoutCancel(ctx))
+		op.Lost = l.lost(context.WithoutCancel(ctx))
+	}
 	t.Update(func(e *evidence.Evidence) { e.Operations[len(e.Operations)-1] = op })
-	if err != nil || op.Failed() || op.Action == evidence.Install || op.Action == evidence.Uninstall {
+	if err != nil || op.Failed() || op.BreaksOff || op.Action == evidence.Install || op.Action == evidence.Uninstall {
 		return err
 	}
 	return l.replaceOutdatedPods(ctx)

@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/fault"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/gitops"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -19,6 +21,9 @@ func init() {
 
 func (l *Live) upgrade(ctx context.Context, step Op) error {
 	t, op := l.Trial, evidence.Operation{Action: evidence.Upgrade, Again: step.Upgrade.Again}
+	if l.halfUpgraded {
+		t.Installed = l.earlier
+	}
 	pkg := t.Installed.Package
 	switch {
 	case !op.Again:
@@ -28,18 +33,29 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 		return nil
 	}
 	next := trial.Installation{Package: pkg, Render: pkg.Render(ctx, t.Target)}
-	if err := errors.Join(t.CheckVacant(ctx, l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
-		return err
-	}
-	l.prober.NoteOutOfSync(ctx)
 	next.Render.Replaces = t.Installed.Render.Documents
-	if !op.Again {
-		l.compare(ctx, &op, next)
+	run := func(target install.Target) install.Outcome { return pkg.Upgrade(ctx, target, next.Render) }
+	// What should survive was noted before the first try.
+	if !l.halfUpgraded {
+		if err := errors.Join(t.CheckVacant(ctx, l.place(ctx, next.Render)), l.prober.Keep(ctx, next.Render)); err != nil {
+			return err
+		}
 	}
-	if err := l.prober.WatchUpgrade(ctx); err != nil {
+	switch {
+	case step.Upgrade.BreakOff:
+		missed, err := l.breakOff(ctx, op, next, run)
+		if missed {
+			return &fault.NotApplicableError{Why: "the upgrade has no hook and changes no workload; add an upgradeFrom that differs"}
+		}
 		return err
+	case !l.halfUpgraded:
+		l.prober.NoteOutOfSync(ctx)
+		l.compare(ctx, &op, next)
+		if err := l.prober.WatchUpgrade(ctx); err != nil {
+			return err
+		}
 	}
-	return l.operate(ctx, op, next, func() install.Outcome { return next.Package.Upgrade(ctx, t.Target, next.Render) })
+	return l.operate(ctx, op, next, func() install.Outcome { return run(t.Target) })
 }
 
 // compare notes what can be told of an upgrade beforehand, from the release that is there and the next.
@@ -49,10 +65,16 @@ func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.I
 	sameInputs := next.Package == t.Installed.Package && len(t.Target.Values) == 0
 	sameCount := len(t.Installed.Render.Documents) == len(next.Render.Documents)
 	sameRender := len(differences) == 0 && sameCount && next.Package.Release.Command == nil
+	if (sameInputs || op.Again) && t.Target.Via == nil && next.Package.IsChart() {
+		op.Churn = l.churn(ctx, next)
+	}
 	switch {
-	case sameInputs && t.Target.Via != nil:
+	case op.Again:
+		return
+	case sameInputs && next.Render.Installer.Name() == spec.GitOps:
 		op.Unstable = l.unstable(ctx, next.Render)
 	case t.Cell.Shape.Behind: // it is the cluster that has changed
+	case sameInputs && t.Target.Via != nil: // the scenario asks for no older release
 	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
 		why := cmp.Or(t.Cell.NoPrevious, "there is no upgradeFrom") + ", so the same release was applied again"
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: why})

@@ -154,7 +154,7 @@ func (c *catalog) expand(words []word) ([]*Scenario, error) {
 		case i >= 0 && (c.all()[i].Path != "" || !slices.Contains(c.groups(), w.text)): // A user's group wins too.
 			list = append(list, c.all()[i])
 		case slices.Contains(c.groups(), w.text):
-			outside := func(s *Scenario) bool { return w.text != groupAll && s.Group != w.text }
+			outside := func(s *Scenario) bool { return s.OnlyWhenNamed || w.text != groupAll && s.Group != w.text }
 			list = append(list, slices.DeleteFunc(slices.Clone(c.grouped), outside)...)
 		default:
 			errs.add(w.unknown("scenario", w.text, slices.Concat(c.names(), c.groups())))

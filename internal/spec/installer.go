@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ const (
 	Helm3            = "helm3"
 	Helm4            = "helm4"
 	GitOps           = "gitops"
+	Flux             = "flux"
 	Kubectl          = "kubectl"
 	CommandInstaller = "command"
 )
@@ -32,6 +34,7 @@ var installerTable = []installerRow{
 	// Helm 4 writes by server-side apply, which is stable from 1.22. Before, it is absent or refuses valid objects.
 	{name: Helm4, takes: Release.isChart, listed: true, defaultFrom: 22},
 	{name: GitOps, takes: Release.isChart, via: true},
+	{name: Flux, takes: Release.isChart, via: true},
 	{name: Kubectl, takes: Release.isManifests, defaultFrom: 1},
 	{name: CommandInstaller, takes: Release.isCommand, defaultFrom: 1},
 }
@@ -100,9 +103,9 @@ func (c Cell) installedBy(pair installerPair) Cell {
 		c.SameRelease = true
 	}
 	for i := range c.Releases {
-		c.Releases[i].Installer = pair.older
+		c.Releases[i].Installer = cmp.Or(pair.older, c.Scenario.Installer)
 	}
-	c.Releases[len(c.Releases)-1].Installer = pair.current
+	c.Releases[len(c.Releases)-1].Installer = cmp.Or(pair.current, c.Scenario.Installer)
 	for _, releases := range [][]Release{c.Releases, c.Requires} {
 		for i, release := range releases {
 			releases[i].Installer = release.InstallerOn(c.Shape.Boots(c.Kubernetes))

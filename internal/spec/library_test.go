@@ -14,7 +14,7 @@ func TestEveryDefinitionPlansEverywhere(t *testing.T) {
 		for _, variant := range namesOf(definition.Variants) {
 			s.Addons = append(s.Addons, string(addon)+"/"+variant)
 		}
-		equal(t, string(addon), len(mustPlan(t, s)), len(s.Addons)*len(versions.All())*len(Builtin()))
+		equal(t, string(addon), len(mustPlan(t, s)), len(s.Addons)*len(versions.All())*inAll())
 	}
 }
 

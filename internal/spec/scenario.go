@@ -18,6 +18,10 @@ type Scenario struct {
 	Passes  string `yaml:"passes,omitempty"`
 	// Group is "basic" for the built-in scenarios that run when none is named.
 	Group string `yaml:"group,omitempty"`
+	// OnlyWhenNamed keeps it out of "all" and of its group.
+	OnlyWhenNamed bool `yaml:"onlyWhenNamed,omitempty"`
+	// Installer installs a chart where neither installers nor --installer names one.
+	Installer string `yaml:"installer,omitempty" jsonschema:"enum=helm3,enum=helm4"`
 	// Needs lists what the add-on must have for the scenario to apply: chart, upgradeFrom, requires, smoke, or values under
 	// scenarioValues.
 	Needs []Need `yaml:"needs,omitempty"`
@@ -59,7 +63,7 @@ type Install struct {
 	// Release is "current", the default, or "previous": upgradeFrom, or the current release where there is none.
 	// Any other text names an entry of upgradeFrom, by its version or its path.
 	Release string `yaml:"release,omitempty"`
-	// Via "gitops" renders without a cluster and applies the result.
+	// Via "gitops" renders without a cluster and applies the result. "flux" installs as Flux's helm-controller does.
 	Via Via `yaml:"via,omitempty"`
 	// ReleaseName and Namespace replace the add-on's own from this step on.
 	ReleaseName string `yaml:"releaseName,omitempty"`
@@ -78,6 +82,9 @@ type Upgrade struct {
 	Release string `yaml:"release,omitempty"`
 	// Again repeats the upgrade before it. It does nothing where that one has already applied a release over itself.
 	Again bool `yaml:"again,omitempty"`
+	// BreakOff cuts the installer off at the last pre-upgrade hook, then in a second try at the first workload, and in a third at
+	// the last post-upgrade hook.
+	BreakOff bool `yaml:"breakOff,omitempty"`
 }
 
 // Rollback returns to the release before the upgrade, where Helm can.
@@ -87,6 +94,8 @@ type Rollback struct{}
 type Uninstall struct {
 	// InUse leaves the smoke workload in place. Otherwise it is deleted first.
 	InUse bool `yaml:"inUse,omitempty"`
+	// BreakOff cuts the installer off at the last pre-delete hook, and then in a second try at the first object that it deletes.
+	BreakOff bool `yaml:"breakOff,omitempty"`
 }
 
 // Delete deletes what a user would, once the add-on is gone. The check "deleted" waits for it to go.

@@ -131,7 +131,7 @@ func (q *sequence) take(step Step) {
 	switch step.Traits().Effect {
 	case Installs, BeginsInstall:
 		q.installed = true
-	case Upgrades:
+	case Upgrades, BeginsUpgrade:
 		q.upgraded = q.installed
 	case Uninstalls:
 		q.installed = false

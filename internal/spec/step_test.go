@@ -98,7 +98,8 @@ func TestGroupsTakeInTheMatrixsOwnScenarios(t *testing.T) {
 		"own.yaml": "group: slow\n" + scenarioYAML, "aside.yaml": scenarioYAML,
 		"matrix.yaml": "kubernetes: 1.30\nscenarios: own.yaml\naddons: {a: {chart: chart}}\nprofiles: {p: {scenarios: aside.yaml}}",
 	})
-	equal(t, "all", len(mustPlan(t, Selection{Scenarios: list("all install")})), len(Builtin())+1)
+	equal(t, "all", len(mustPlan(t, Selection{Scenarios: list("all install")})), inAll()+1)
+	equal(t, "by name", len(mustPlan(t, Selection{Scenarios: list("all openshift second-release")})), inAll()+3)
 	equal(t, "slow", listed(mustPlan(t, Selection{Scenarios: list("slow")})), "a 1.30 own")
 }
 
@@ -125,4 +126,15 @@ func TestOwnScenarioWinsOverABuiltin(t *testing.T) {
 		equal(t, named, manifest.ShortPath(mustPlan(t, Selection{Scenarios: list(named)})[0].Scenario.Path), want)
 	}
 	refused(t, Selection{Scenarios: list("twin.yaml")}, `is called "install", which is taken`)
+}
+
+// inAll counts the built-in scenarios that run without being named.
+func inAll() int {
+	return len(slices.DeleteFunc(Builtin(), func(s *Scenario) bool { return s.OnlyWhenNamed }))
+}
+
+func TestAScenariosInstallerYieldsToTheUsers(t *testing.T) {
+	project(t, files{"matrix.yaml": "kubernetes: 1.34\nscenarios: failed-uninstall\naddons: {a: {chart: chart}}"})
+	equal(t, "by default", mustPlan(t, Selection{})[0].Installer(), Helm3)
+	equal(t, "when named", mustPlan(t, Selection{Installers: list(Helm4)})[0].Installer(), Helm4)
 }

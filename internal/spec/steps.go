@@ -17,6 +17,8 @@ const (
 	// Upgrades moves to another release, and Reapplies puts the last one in again.
 	Upgrades
 	Reapplies
+	// BeginsUpgrade is an upgrade that is left half done.
+	BeginsUpgrade
 	RollsBack
 	Uninstalls
 )
@@ -68,7 +70,7 @@ var steps = map[string]func(Step) StepTraits{
 	"upgrade":   func(s Step) StepTraits { return s.Upgrade.traits() },
 	"expect":    func(s Step) StepTraits { return StepTraits{Name: s.Expect.name()} },
 	"rollback":  always(StepTraits{Name: "roll back", Effect: RollsBack, After: Upgrades}),
-	"uninstall": always(StepTraits{Name: "uninstall", Effect: Uninstalls, After: Installs, Needs: Capabilities{RunsPods}}),
+	"uninstall": func(s Step) StepTraits { return s.Uninstall.traits() },
 	"apply":     always(StepTraits{Name: "apply"}),
 	"delete":    always(StepTraits{Name: "delete", Needs: Capabilities{RunsPods}}),
 	"test":      always(StepTraits{Name: "helm test", After: Installs, Tests: true}),
@@ -97,8 +99,7 @@ func (i *Install) traits() StepTraits {
 		t.Injects = true
 	}
 	if i.BreakOff {
-		t.Name = "install, and break off"
-		t.NeedsPackage = "this scenario breaks off an installer part-way, and a command installs this add-on"
+		t = t.brokenOff(BeginsInstall)
 	}
 	if i.Via != "" {
 		t.NeedsPackage = "this scenario needs a package that can be rendered, and a command installs this one"
@@ -114,6 +115,25 @@ func (u *Upgrade) traits() StepTraits {
 	if t.Release != "" {
 		t.Name += " to " + t.Release
 	}
+	if u.BreakOff {
+		return t.brokenOff(BeginsUpgrade)
+	}
+	return t
+}
+
+func (u *Uninstall) traits() StepTraits {
+	t := StepTraits{Name: "uninstall", Effect: Uninstalls, After: Installs, Needs: Capabilities{RunsPods}}
+	if u.BreakOff {
+		return t.brokenOff(0)
+	}
+	return t
+}
+
+func (t StepTraits) brokenOff(effect Effect) StepTraits {
+	t.Name += ", and break off"
+	t.Effect = effect
+	t.Injects = true
+	t.NeedsPackage = "this scenario breaks off an installer part-way, and a command installs this add-on"
 	return t
 }
 

@@ -111,17 +111,20 @@ func (i Installer) upgradeOrInstall(s *install.Session, p *install.Package, rend
 	if !last.Live {
 		return i.SDK.Install(s, p, values, last.Number > 0)
 	}
-	if p.Release.ApplyCRDs && len(render.CRDs) > 0 {
-		if err := applyCRDs(s, render.CRDs); err != nil {
+	if p.Release.ApplyCRDs {
+		if err := ApplyCRDs(s, render.CRDs); err != nil {
 			return err
 		}
 	}
 	return i.SDK.Upgrade(s, p, values)
 }
 
-// applyCRDs runs the command that charts tell their users to run before an upgrade.
+// ApplyCRDs runs the command that charts tell their users to run before an upgrade.
 // It is server-side because many CRDs are too large for kubectl's annotation, and forced because Helm owns their fields.
-func applyCRDs(s *install.Session, crds []install.File) error {
+func ApplyCRDs(s *install.Session, crds []install.File) error {
+	if len(crds) == 0 {
+		return nil
+	}
 	if err := kubectl.Apply(s, crds, kubectl.Options{ServerSide: ServerSideApply(s), ForceConflicts: true}); err != nil {
 		return err
 	}

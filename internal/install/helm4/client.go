@@ -67,6 +67,10 @@ func (w waiter) Wait(resources kube.ResourceList, timeout time.Duration) error {
 	return w.await(w.Waiter.Wait, resources, timeout)
 }
 
+func (w waiter) WaitWithJobs(resources kube.ResourceList, timeout time.Duration) error {
+	return w.await(w.Waiter.WaitWithJobs, resources, timeout)
+}
+
 func (w waiter) WatchUntilReady(resources kube.ResourceList, timeout time.Duration) error {
 	return w.await(w.Waiter.WatchUntilReady, resources, timeout)
 }

@@ -22,9 +22,16 @@ func init() { kube.ManagedFieldsManager = helm.FieldManager }
 // New returns Helm 4.
 func New() helm.Installer { return helm.Installer{SDK: sdk{}} }
 
-type sdk struct{}
+// An sdk has the defaults of the Helm program, or those of Flux.
+type sdk struct{ flux bool }
 
-func (sdk) Name() string    { return spec.Helm4 }
+func (k sdk) Name() string {
+	if k.flux {
+		return spec.Flux
+	}
+	return spec.Helm4
+}
+
 func (sdk) Version() string { return install.ModuleVersion("helm.sh/helm/v4") }
 
 func configure(s *install.Session) *action.Configuration {
@@ -59,8 +66,8 @@ func (sdk) Last(s *install.Session) (helm.Revision, error) {
 	return helm.Revision{Number: last.Version(), Live: last.Status() != common.StatusUninstalled.String()}, nil
 }
 
-func (sdk) Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error {
-	chart, err := load(p)
+func (k sdk) Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error {
+	chart, err := k.load(p)
 	if err != nil {
 		return err
 	}
@@ -69,26 +76,35 @@ func (sdk) Install(s *install.Session, p *install.Package, values map[string]any
 	command.CreateNamespace, command.Replace = true, replace
 	command.WaitStrategy, command.Timeout = waitStrategy(p), s.Timeout
 	command.ServerSideApply = helm.ServerSideApply(s)
+	command.PostRenderer = k.postRenderer(s)
+	command.SkipCRDs = k.flux
+	command.WaitForJobs = k.flux
+	command.TakeOwnership = k.flux
+	command.ForceConflicts = k.flux && command.ServerSideApply
 	_, err = command.RunWithContext(s.Context(), chart, values)
 	return err
 }
 
 // Upgrade keeps the way of applying that the release has, so one that Helm 3 installed stays client-side.
 // See https://github.com/helm/helm/blob/v4.3.3/pkg/action/upgrade.go
-func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any) error {
-	chart, err := load(p)
+func (k sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any) error {
+	chart, err := k.load(p)
 	if err != nil {
 		return err
 	}
 	command := action.NewUpgrade(configure(s))
 	command.Namespace, command.MaxHistory, command.ResetValues = s.Namespace, helm.MaxHistory, true
 	command.WaitStrategy, command.Timeout, command.ServerSideApply = waitStrategy(p), s.Timeout, "auto"
+	command.PostRenderer = k.postRenderer(s)
+	command.WaitForJobs = k.flux
+	command.TakeOwnership = k.flux
+	command.ForceConflicts = k.flux && helm.ServerSideApply(s)
 	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
 	return err
 }
 
-func (sdk) TryUpgrade(s *install.Session, p *install.Package, values map[string]any) error {
-	chart, err := load(p)
+func (k sdk) TryUpgrade(s *install.Session, p *install.Package, values map[string]any) error {
+	chart, err := k.load(p)
 	if err != nil {
 		return err
 	}

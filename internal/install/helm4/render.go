@@ -27,11 +27,15 @@ func init() {
 	*version = cmp.Or(sdk{}.Version(), *version+".0") // a test program does not know its modules
 }
 
-func load(p *install.Package) (*chart.Chart, error) {
+func (k sdk) load(p *install.Package) (*chart.Chart, error) {
 	c, err := install.LoadChart(p, loadOne)
 	if err == nil {
 		// Helm would store the evidence of runs in the release, until that is too large.
 		c.Files = slices.DeleteFunc(c.Files, func(f *common.File) bool { return p.Sources[0].InReport(f.Name) })
+	}
+	// Only a chart from a Helm repository is known not to come from a registry.
+	if err == nil && k.flux && !strings.HasPrefix(p.Release.Chart.Repo, "http") {
+		c.Metadata.Version = withDigest(c.Metadata.Version)
 	}
 	return c, err
 }
@@ -47,8 +51,8 @@ func loadOne(path string) (*chart.Chart, error) {
 
 func (sdk) Split(text string) map[string]string { return releaseutil.SplitManifests(text) }
 
-func (sdk) Load(p *install.Package, values map[string]any) (helm.Chart, error) {
-	c, err := load(p)
+func (k sdk) Load(p *install.Package, values map[string]any) (helm.Chart, error) {
+	c, err := k.load(p)
 	if err != nil {
 		return helm.Chart{}, err
 	}

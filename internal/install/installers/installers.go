@@ -16,7 +16,9 @@ import (
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
-var all = []install.Installer{helm3.New(), helm4.New(), gitops.Installer{Helm: helm4.New()}, kubectl.Installer{}, command.Installer{}}
+var all = []install.Installer{
+	helm3.New(), helm4.New(), gitops.Installer{Helm: helm4.New()}, helm4.Flux(), kubectl.Installer{}, command.Installer{},
+}
 
 // Named returns the installer of that name, or nil.
 func Named(name string) install.Installer {

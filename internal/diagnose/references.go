@@ -1,0 +1,93 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
+)
+
+// references reports the references that miss the package's own objects. Where pods run, they have the last word.
+func references(j *judgement) {
+	if j.withheld() {
+		return
+	}
+	// The rules for webhooks, APIServices and renames have tried the reference itself.
+	explained := lists.Filter(j.Findings, func(f Finding) bool { return f.Cause == cause.HardcodedName || callsService(f.Object) })
+	for _, d := range j.Latest().Dangling {
+		if j.resolvedSince(d) || slices.ContainsFunc(explained, func(f Finding) bool { return f.Object == d.From }) {
+			continue
+		}
+		f := danglingFinding(d).in(j.document(d.From))
+		// A program may yet make a Secret or fill in a key, but hardly an account in the place of one that the package has.
+		f.Warning = !d.Vital || d.To.Kind != "ServiceAccount"
+		if !f.Warning {
+			f.patience = quietSpell
+		}
+		if d.Vital {
+			j.blame(&f, d.Reference)
+		}
+		j.add(f)
+	}
+}
+
+func callsService(object evidence.Ref) bool {
+	return slices.Contains([]string{"admissionregistration.k8s.io", "apiregistration.k8s.io", "apiextensions.k8s.io"}, object.Group)
+}
+
+// resolvedSince reports whether a program has supplied what a reference lacked.
+func (j *judgement) resolvedSince(d evidence.Dangling) bool {
+	_, made := j.Service(d.To)
+	started := slices.ContainsFunc(j.PodsOf(d.From), func(p evidence.Pod) bool {
+		return !p.Created.Before(j.Latest().Start.Truncate(time.Second)) && (p.Phase == "Running" || p.Phase == "Succeeded")
+	})
+	return made && len(d.Parts) == 0 || d.Vital && started
+}
+
+// blame makes a finding the root cause of the failure of the workload that has a reference. It reports false if there is none.
+func (j *judgement) blame(f *Finding, r evidence.Reference) bool {
+	i := slices.IndexFunc(j.Findings, func(victim Finding) bool {
+		return victim.Object == r.From && !victim.Warning && (victim.Cause == cause.NotReady || victim.Cause == cause.MissingPrerequisite)
+	})
+	if i < 0 {
+		return false
+	}
+	victim := &j.Findings[i]
+	victim.needs = append(slices.Clip(victim.needs), r.To)
+	f.about = []evidence.Ref{r.From, r.To}
+	f.Evidence = slices.Concat(f.Evidence, j.events(r.From))
+	f.Warning = false
+	f.patience = victim.patience
+	f.since = victim.since
+	return true
+}
+
+func danglingFinding(d evidence.Dangling) Finding {
+	f := Finding{Cause: cause.DanglingReference, Object: d.From, Evidence: []Line{{"field", d.Path}}}
+	part := "port"
+	if d.To.Kind == "Secret" || d.To.Kind == "ConfigMap" {
+		part = "key"
+	}
+	switch {
+	case len(d.Parts) > 0:
+		f.Message = fmt.Sprintf("It asks for the %s %s, which %s does not have.", part, some(d.Parts), d.Meant)
+		f.Hint = fmt.Sprintf("give the %s the same name in both places, under the same condition", part)
+		f.Details = d.Parts
+		if len(d.Has) > 0 {
+			f.Evidence = append(f.Evidence, Line{part + "s", some(d.Has)})
+		}
+	case d.Selector != "":
+		f.Message = fmt.Sprintf("It selects no %s of the package. The nearest is %s.", d.To.Kind, d.Meant)
+		f.Hint = "give it the labels and the namespace of what it is for, and render the two under the same condition"
+		f.Details = []string{"selector"}
+		f.Evidence = append(f.Evidence, Line{"selector", d.Selector})
+	default:
+		f.Message = fmt.Sprintf("It names %s, which nothing creates. The package has %s instead.", d.To, d.Meant)
+		f.Hint = "build the reference and the object's own name and namespace from the same template"
+		f.Details = []string{d.To.Kind + " " + d.To.Name}
+	}
+	return f
+}

@@ -1,0 +1,137 @@
+package reference
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
+)
+
+// A Graph is the objects of a render, and the references between them.
+type Graph struct {
+	objects []object
+	links   []link
+	// operands is set where a controller may make pods and Services, for a custom resource that the package has or defines.
+	operands bool
+}
+
+// NewGraph reads objects. Those that give no namespace go to namespace.
+func NewGraph(objects []*unstructured.Unstructured, namespace string) Graph {
+	var g Graph
+	for _, u := range objects {
+		g.objects = append(g.objects, objectsIn(u, namespace)...)
+	}
+	for _, o := range g.objects {
+		g.links = append(g.links, o.links()...)
+		custom := strings.Contains(o.Group, ".") && !strings.HasSuffix(o.Group, ".k8s.io")
+		known := slices.ContainsFunc(table, func(r row) bool { return r.from == o.Kind })
+		g.operands = g.operands || custom && !known || o.Kind == "CustomResourceDefinition"
+	}
+	return g
+}
+
+// Vital lists the references that lead to an object of the package, and that their objects cannot do without.
+func (g Graph) Vital() (found []evidence.Reference) {
+	for _, l := range g.links {
+		if l.Vital && !l.optional && len(g.targets(l)) > 0 {
+			found = append(found, l.Reference)
+		}
+	}
+	return found
+}
+
+// Dangling lists the references that miss an object of the package. One that leads out of the package is not among them:
+// the user, the cluster or a program supplies that. given has the strings in the user's values, which may name such objects.
+func (g Graph) Dangling(given []string) (found []evidence.Dangling) {
+	for _, l := range g.links {
+		d, dangles := g.follow(l, given)
+		if dangles && !l.optional {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+func (g Graph) follow(l link, given []string) (d evidence.Dangling, dangles bool) {
+	d.Reference = l.Reference
+	targets := g.targets(l)
+	if len(targets) == 0 {
+		meant, found := lists.Find(g.objects, func(o object) bool { return g.meant(l, o, given) })
+		d.Meant = meant.Ref
+		d.Parts = nil
+		return d, found
+	}
+	d.Meant = targets[0].Ref
+	for _, o := range targets {
+		d.Has = lists.Unique(slices.Concat(d.Has, o.parts))
+	}
+	d.Parts = lists.Without(l.Parts, d.Has)
+	toBeFilled := len(d.Has) == 0 && l.To.Kind != pods
+	enough := l.row.anyPart && len(d.Parts) < len(l.Parts)
+	return d, len(d.Parts) > 0 && !toBeFilled && !enough
+}
+
+func (g Graph) targets(l link) []object {
+	if l.To.Name == "" && l.selector == nil {
+		return []object{{Ref: l.From, parts: l.holder.texts("ports.name")}}
+	}
+	return lists.Filter(g.objects, l.leadsTo)
+}
+
+func (l link) reaches(o object) bool {
+	return o.as == l.To.Kind && (o.Namespace == l.To.Namespace || l.To.Namespace == metav1.NamespaceAll)
+}
+
+func (l link) leadsTo(o object) bool {
+	if l.selector != nil {
+		return l.reaches(o) && l.selector.Matches(o.labels)
+	}
+	return l.reaches(o) && o.Name == l.To.Name
+}
+
+// meant reports whether a reference that leads to nothing in the package is meant for o, to which no other of its sort leads.
+func (g Graph) meant(l link, o object, given []string) bool {
+	switch {
+	case o.as != l.To.Kind && o.as != mistakable[l.To.Kind], l.To.Kind == "ServiceAccount" && l.To.Name == "default", g.taken(l, o):
+		return false
+	case l.selector != nil:
+		return o.as == l.To.Kind && l.selector.Matches(o.labels) || l.reaches(o) && !g.operands && nearlyMatches(l.selector, o.labels)
+	case o.Name == l.To.Name:
+		return true
+	case !l.reaches(o):
+		return false
+	case l.row.spare && l.To.Kind != "ServiceAccount":
+		return !g.operands
+	case l.row.spare:
+		return l.Vital || o.Namespace != metav1.NamespaceSystem // where the cluster has accounts of its own
+	}
+	hasKeys := l.Vital && len(l.Parts) > 0 && len(lists.Without(l.Parts, o.parts)) == 0
+	return !slices.Contains(given, l.To.Name) && (hasKeys || sameEnding(o.Name, l.To.Name))
+}
+
+// taken reports whether a reference like l leads to o. That an account has rights does not mean that a pod uses it.
+func (g Graph) taken(l link, o object) bool {
+	return slices.ContainsFunc(g.links, func(other link) bool {
+		alike := other.row.from == l.row.from || !l.row.spare && l.selector == nil && other.selector == nil
+		return alike && other.leadsTo(o)
+	})
+}
+
+// nearlyMatches reports whether labels meet at least half of a selector.
+func nearlyMatches(selector labels.Selector, set labels.Set) bool {
+	all, _ := selector.Requirements()
+	met := lists.Filter(all, func(r labels.Requirement) bool { return r.Matches(set) })
+	return 2*len(met) >= len(all)
+}
+
+// sameEnding reports whether two names differ only in a prefix, such as the release's name.
+func sameEnding(a, b string) bool {
+	_, restOfA, _ := strings.Cut(a, "-")
+	_, restOfB, _ := strings.Cut(b, "-")
+	return restOfA != "" && strings.HasSuffix(b, "-"+restOfA) || restOfB != "" && strings.HasSuffix(a, "-"+restOfB)
+}
