@@ -50,6 +50,24 @@ func (c *Cluster) CameWith(uid types.UID) bool {
 	return known
 }
 
+// StopWorkloads deletes the pods that are not in the baseline, and what would replace them or keep them from going.
+// It calls unhooked once the webhooks are deleted, and returns when all are gone. The pods of ProvePod are left alone.
+func (c *Cluster) StopWorkloads(ctx context.Context, unhooked func()) error {
+	pick := func(now Inventory) []Item {
+		return slices.DeleteFunc(c.baseline.additions(now), func(item Item) bool {
+			return !item.registers() && !item.makesPods() && item.Kind != "Pod" || item.isHealthPod()
+		})
+	}
+	now, err := c.Inventory(ctx)
+	if err != nil {
+		return err
+	}
+	items := pick(now)
+	_ = c.deleteAll(ctx, slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !item.registers() })) // they are tried again
+	unhooked()
+	return c.deleteUntilGone(ctx, items, pick)
+}
+
 // RestoreBaseline deletes every object that is not in the baseline. It fails if one that is has changed or gone.
 func (c *Cluster) RestoreBaseline(ctx context.Context) error {
 	left, err := c.purge(ctx, c.baseline.additions)

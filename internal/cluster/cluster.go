@@ -63,11 +63,14 @@ type Cluster struct {
 	// Lifecycle is for the pool.
 	Lifecycle Lifecycle
 
-	key      string
-	baseline baseline
-	dirty    atomic.Bool
+	key       string
+	baseline  baseline
+	dirty     atomic.Bool
+	deletions namespaceDeletions
 	// stopLoadBalancers is nil where Seatrial gives out no addresses.
 	stopLoadBalancers func()
+	// endLoan gives up the room that the pool has admitted a cell to.
+	endLoan func()
 }
 
 // APIServer is what an API server tells outside its resources. Every cluster has it.
@@ -169,6 +172,7 @@ func (c *Cluster) Keep() error {
 		return errors.ErrUnsupported
 	}
 	c.stopControllers()
+	c.endLoan()
 	return keeper.Keep()
 }
 

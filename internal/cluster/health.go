@@ -37,13 +37,19 @@ func (c *Cluster) ProbePod() corev1.PodSpec {
 	}
 }
 
+const healthPodPrefix = evidence.ProbePrefix + "-health-"
+
+func (i Item) isHealthPod() bool {
+	return i.Namespace == UnrelatedNamespace && i.GenerateName == healthPodPrefix
+}
+
 // ProvePod shows that a pod becomes ready and that its log can be read. Each poll first calls prepare, unless that is nil.
 func (c *Cluster) ProvePod(ctx context.Context, spec corev1.PodSpec, prepare func(context.Context) error) error {
 	pods := c.Client.CoreV1().Pods(UnrelatedNamespace)
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: evidence.ProbePrefix + "-health-"}, Spec: spec}
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: healthPodPrefix}, Spec: spec}
 	var name string
 	// A pod is refused until the controllers have made the namespace's service account.
-	if err := retry.Until(ctx, func(ctx context.Context) error {
+	if err := retry.Every(ctx, 2*retry.Soon, func(ctx context.Context) error {
 		created, err := pods.Create(ctx, pod, metav1.CreateOptions{})
 		if err == nil {
 			name = created.Name
@@ -52,7 +58,7 @@ func (c *Cluster) ProvePod(ctx context.Context, spec corev1.PodSpec, prepare fun
 	}); err != nil {
 		return err
 	}
-	if err := retry.Until(ctx, func(ctx context.Context) error {
+	if err := retry.Every(ctx, 2*retry.Soon, func(ctx context.Context) error {
 		if prepare != nil {
 			if err := prepare(ctx); err != nil {
 				return err

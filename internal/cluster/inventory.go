@@ -46,7 +46,8 @@ func ItemOf(resource schema.GroupVersionResource, object *unstructured.Unstructu
 type Inventory map[types.UID]Item
 
 // RequestsAtOnce bounds the load of listing or deleting all that is in a cluster.
-const RequestsAtOnce = 8
+// A list can wait a tenth of a second for the API server's cache, at no cost.
+const RequestsAtOnce = 24
 
 // The cluster makes and removes these by itself, whatever is installed.
 var ephemeral = []string{"events", "certificatesigningrequests", "ipaddresses"}

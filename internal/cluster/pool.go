@@ -18,30 +18,23 @@ import (
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// A boot that has never worked is tried this many times in a run. The first failure may be that of a busy moment.
-const bootAttempts = 2
-
-// A Pool lends out healthy clusters. It never holds more of them than have been on loan at one time.
+// A Pool lends out healthy clusters. It never holds more of them than have been asked for at one time.
 type Pool struct {
-	provider Provider
-	driver   Driver
-	options  Options
-	// booting limits how many clusters start at once.
-	booting chan struct{}
+	provider  Provider
+	driver    Driver
+	options   Options
+	admission admission
+	// line is held by the first of those who wait for a turn to boot.
+	line chan struct{}
+	// givenUp are the boots that a used cluster has made needless.
+	givenUp sync.WaitGroup
 
 	mu     sync.Mutex
 	idle   []*Cluster
 	boots  map[string]bootRecord
-	spares map[string]chan *Cluster
+	spares map[string]spares
 	// errs are the failures to delete a cluster.
 	errs []error
-}
-
-// A bootRecord is how the boots of one release and shape have gone.
-type bootRecord struct {
-	worked   bool
-	failures int
-	last     error
 }
 
 // NewPool makes a pool of the provider's clusters. It first removes the files that killed runs have left.
@@ -53,16 +46,21 @@ func (p Provider) NewPool(ctx context.Context, o Options) (*Pool, error) {
 	}
 	return &Pool{
 		provider: p, driver: driver, options: o,
-		booting: make(chan struct{}, 1), boots: map[string]bootRecord{}, spares: map[string]chan *Cluster{},
+		admission: admission{mostBoots: 1}, line: make(chan struct{}, 1),
+		boots: map[string]bootRecord{}, spares: map[string]spares{},
 	}, nil
 }
 
-// Fit sizes the pool to the host before its first loan, and returns how many cells the host can take at once.
-// It may fetch the node image of release, to measure the host with.
-func (p *Pool) Fit(ctx context.Context, release versions.Release) int {
+// Fit sizes the pool to the host before its first loan, and returns how many cells may ask for a cluster at once.
+// Each gets one when the host has room. If asked is not 0, it is that number, and only boots wait for room.
+// Fit may fetch the node image of release, to measure the host with.
+func (p *Pool) Fit(ctx context.Context, release versions.Release, asked int) int {
 	cells, boots := p.driver.Capacity(ctx, release)
-	p.booting = make(chan struct{}, boots)
-	return cells
+	p.admission.gauge, _ = p.driver.(Gauge)
+	p.admission.mostBoots = boots
+	p.admission.least = cmp.Or(asked, leastCells)
+	p.admission.asked = asked > 0
+	return cmp.Or(asked, cells)
 }
 
 // Supports returns ErrUnsupported, with the reason, for a cluster that cannot be had. It starts nothing.
@@ -93,53 +91,77 @@ func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec
 	if used == nil {
 		used = p.adopt(ctx, request, progress)
 	}
+	c, err := p.obtain(ctx, request, used, progress)
+	if err == nil {
+		c.endLoan = sync.OnceFunc(p.admission.endCell)
+	}
+	return c, err
+}
+
+// obtain resets a used cluster, if there is one or one becomes spare, and else boots one. The result has been admitted.
+func (p *Pool) obtain(ctx context.Context, request Request, used *Cluster, progress func(string)) (_ *Cluster, err error) {
+	spare := p.sparesOf(key(request.Release, request.Shape))
 	for {
 		if used != nil {
 			progress("reset a used cluster")
-			err := reset(ctx, used)
+			// The reset comes first, since it takes the last add-on's load off the host.
+			if err = reset(ctx, used); err == nil {
+				err = p.admission.admitCell(ctx)
+			}
 			if err == nil {
 				return used, nil
 			}
 			p.reject(used, err, progress)
 		}
 		progress("create a cluster")
-		if err := cmp.Or(ctx.Err(), p.Pull(ctx, release)); err != nil {
+		if err := cmp.Or(ctx.Err(), p.Pull(ctx, request.Release)); err != nil {
 			return nil, err
 		}
-		debuglog.From(ctx).Debug("waiting for a turn to boot", "booting", len(p.booting))
-		select {
-		case p.booting <- struct{}{}:
-			endTurn := sync.OnceFunc(func() { <-p.booting })
-			defer endTurn()
-			request.Started = func() {
-				endTurn()
-				progress("prove the cluster healthy")
-			}
-			return p.boot(ctx, request)
-		case used = <-p.spare(key(release, shape)):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		debuglog.From(ctx).Debug("waiting for a turn to boot")
+		if used, err = p.awaitTurn(ctx, spare.waiting); err != nil {
+			return nil, err
+		} else if used != nil {
+			continue
 		}
+		debuglog.From(ctx).Debug("booting", "host", &p.admission)
+		c, isUsed, err := p.bootUnlessSpare(ctx, request, spare.booting, progress)
+		if err == nil && !isUsed {
+			return c, nil
+		}
+		p.admission.endCell()
+		if err != nil {
+			return nil, err
+		}
+		used = c
 	}
 }
 
-// spare leads from a borrower who has no more use for a cluster to one who waits for a turn to boot its like.
-func (p *Pool) spare(key string) chan *Cluster {
+// spares lead from a borrower who has no more use for a cluster to those who wait for its like.
+type spares struct {
+	// waiting leads to those who have no turn to boot yet.
+	waiting, booting chan *Cluster
+}
+
+func (p *Pool) sparesOf(key string) spares {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.spares[key] == nil {
-		p.spares[key] = make(chan *Cluster)
+	if _, made := p.spares[key]; !made {
+		p.spares[key] = spares{make(chan *Cluster), make(chan *Cluster)}
 	}
 	return p.spares[key]
 }
 
-// giveUp hands a cluster to a borrower who would have to boot one, or else to end.
+// giveUp hands a cluster to a borrower who would have to boot one, or else to one whose boot has begun, or else to end.
 func (p *Pool) giveUp(c *Cluster, end func(*Cluster)) {
-	select {
-	case p.spare(c.key) <- c:
-	default:
-		end(c)
+	to := p.sparesOf(c.key)
+	for _, borrower := range []chan *Cluster{to.waiting, to.booting} {
+		select {
+		case borrower <- c:
+			return
+		default:
+		}
 	}
+	end(c)
 }
 
 func (p *Pool) reject(c *Cluster, why error, progress func(string)) {
@@ -158,50 +180,6 @@ func (p *Pool) newCluster(request Request) *Cluster {
 	return &Cluster{Capabilities: p.provider.Capabilities, Mirror: p.options.Images.Mirror(), key: key(request.Release, request.Shape)}
 }
 
-func (p *Pool) boot(ctx context.Context, request Request) (*Cluster, error) {
-	c := p.newCluster(request)
-	if err := p.hopeless(c.key); err != nil {
-		return nil, err
-	}
-	limited, cancel := context.WithTimeout(ctx, retry.BootTimeout)
-	defer cancel()
-	err := rescue.Do(func() error { return p.driver.Boot(limited, c, request) })
-	if ctx.Err() == nil && c.Can(evidence.Disposable) {
-		p.recordBoot(c.key, err)
-	}
-	if err != nil {
-		return nil, errors.Join(err, c.delete())
-	}
-	if c.Can(evidence.Disposable) {
-		c.stopLoadBalancers = serveLoadBalancers(c.Client)
-	}
-	return c, nil
-}
-
-func (p *Pool) recordBoot(key string, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	record := p.boots[key]
-	if err == nil {
-		record.worked = true
-	} else {
-		record.failures, record.last = record.failures+1, err
-	}
-	p.boots[key] = record
-}
-
-// hopeless returns the last failure of a boot that is not worth another try.
-func (p *Pool) hopeless(key string) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	record := p.boots[key]
-	givenUp := record.failures >= bootAttempts || retry.IsPermanent(record.last)
-	if record.worked || !givenUp {
-		return nil
-	}
-	return fmt.Errorf("the same boot failed for an earlier cell: %w", record.last)
-}
-
 // take removes an idle cluster from the pool: one with that key if there is one, else any, to make room.
 func (p *Pool) take(key string) *Cluster {
 	p.mu.Lock()
@@ -217,6 +195,8 @@ func (p *Pool) take(key string) *Cluster {
 
 // Release takes a cluster back.
 func (p *Pool) Release(c *Cluster) {
+	endLoan := c.endLoan // the next borrower sets its own
+	defer endLoan()
 	if p.options.Fresh || !c.Can(evidence.Disposable) || c.Dirty() || c.AuditError() != nil {
 		p.discard(c)
 		return
@@ -247,8 +227,13 @@ func (p *Pool) Close() error {
 	for c := p.take(""); c != nil; c = p.take("") {
 		group.Go(func() { p.retire(c) })
 	}
+	var unclosed error
+	if p.admission.gauge != nil {
+		unclosed = p.admission.gauge.Close()
+	}
 	group.Wait()
-	if err := errors.Join(p.errs...); err != nil {
+	p.givenUp.Wait()
+	if err := errors.Join(append(p.errs, unclosed)...); err != nil {
 		return fmt.Errorf("clean up: %w", err)
 	}
 	return nil

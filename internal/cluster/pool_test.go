@@ -120,42 +120,6 @@ func TestOnlySeatrialsOwnClustersAreReusedAndGetLoadBalancers(t *testing.T) {
 	}
 }
 
-// A slowDriver's boots after the first last until its gate is closed.
-type slowDriver struct {
-	*fakeDriver
-	gate chan struct{}
-}
-
-func (d slowDriver) Boot(ctx context.Context, c *Cluster, request Request) error {
-	if d.boots > 0 {
-		<-d.gate
-	}
-	return d.fakeDriver.Boot(ctx, c, request)
-}
-
-func TestAClusterThatIsGivenUpGoesToWhoeverWaitsToBootOne(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		d := slowDriver{&fakeDriver{}, make(chan struct{})}
-		pool := poolOf(t, d.fakeDriver, evidence.Disposable)
-		pool.driver = d
-		first, _ := acquire(t, pool)
-		lent := make(chan *Cluster)
-		for range 2 { // One takes the turn to boot, and the other waits for it.
-			go func() { c, _ := acquire(t, pool); lent <- c }()
-		}
-		synctest.Wait()
-		pool.Release(first)
-		pool.Shrink()
-		second := <-lent
-		close(d.gate)
-		pool.Release(<-lent)
-		pool.Release(second)
-		if second != first || d.boots != 2 || d.resets != 1 {
-			t.Errorf("three loans took %d boots and %d resets", d.boots, d.resets)
-		}
-	})
-}
-
 // A parkingDriver has one parked cluster, whose reset ends with stale.
 type parkingDriver struct {
 	*fakeDriver

@@ -81,7 +81,7 @@ func (p Provider) Takes(flag string) bool { return slices.Contains(p.Flags, flag
 
 // A Driver makes one provider's clusters for a pool.
 type Driver interface {
-	// Capacity is how many cells, and how many boots, the host can take at once.
+	// Capacity is the most cells, and the most boots, that the host could take at once.
 	Capacity(context.Context, versions.Release) (cells, boots int)
 	// Supports returns ErrUnsupported, with the reason, for a release that cannot run. It starts nothing.
 	Supports(versions.Release) error

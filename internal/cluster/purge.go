@@ -9,20 +9,18 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/rescue"
 )
 
 // purge deletes from a cluster of Seatrial's own the objects that pick chooses, until a whole inventory shows none.
 // It returns that inventory.
 func (c *Cluster) purge(ctx context.Context, pick func(Inventory) []Item) (left Inventory, err error) {
-	err = retry.Until(ctx, func(ctx context.Context) (err error) {
+	err = retry.Every(ctx, retry.Soon, func(ctx context.Context) (err error) {
 		if left, err = c.Inventory(ctx); err != nil {
 			return err
 		}
@@ -38,12 +36,15 @@ func (c *Cluster) purge(ctx context.Context, pick func(Inventory) []Item) (left 
 
 // deleteUntilGone deletes items, and all others that pick chooses among their kinds. A whole inventory is too costly to poll.
 func (c *Cluster) deleteUntilGone(ctx context.Context, items []Item, pick func(Inventory) []Item) error {
-	return retry.Until(ctx, func(ctx context.Context) error {
+	return retry.Every(ctx, retry.Soon, func(ctx context.Context) error {
 		kinds := map[schema.GroupResource]listing{}
 		for _, item := range items {
 			kinds[item.Resource.GroupResource()] = listing{item.Kind, []string{item.Resource.Version}}
 		}
 		failures := c.deleteAll(ctx, items)
+		if retry.IsPermanent(failures) {
+			return failures
+		}
 		now, err := c.censusOf(ctx, metav1.NamespaceAll, kinds)
 		if err != nil {
 			return err
@@ -79,16 +80,25 @@ func (c *Cluster) deleteAll(ctx context.Context, items []Item) error {
 func deletionOrder(a, b Item) int {
 	rank := func(item Item) int {
 		switch {
-		case item.Resource.Group == "admissionregistration.k8s.io" || item.Kind == "APIService":
+		case item.registers():
 			return 0 // these could refuse the other deletions
 		case item.Kind == "Namespace":
 			return 1 // a namespace that is being deleted takes nothing new
-		case item.Resource.Group == "apps" || item.Resource.Group == "batch":
+		case item.makesPods():
 			return 2
 		}
 		return 3
 	}
 	return rank(a) - rank(b)
+}
+
+// registers reports whether the item has a say in other requests.
+func (i Item) registers() bool {
+	return i.Resource.Group == "admissionregistration.k8s.io" || slices.Contains([]string{"APIService", "ResourceQuota", "LimitRange"}, i.Kind)
+}
+
+func (i Item) makesPods() bool {
+	return i.Resource.Group == "apps" || i.Resource.Group == "batch" || i.Kind == "ReplicationController"
 }
 
 // stuck reports whether the item is being deleted, and waits for a finalizer.
@@ -134,14 +144,8 @@ func (c *Cluster) forceDelete(ctx context.Context, item Item, occupied map[strin
 		}
 		pods := c.Metadata.Resource(item.Resource).Namespace(item.Namespace)
 		return pods.Delete(ctx, item.Name, metav1.DeleteOptions{GracePeriodSeconds: &grace})
-	case item.Kind == "Namespace" && item.DeletionTimestamp != nil:
-		// Where there is a namespace controller, the last step is its own. It empties a namespace by name, so if
-		// it were overtaken it would go on in the next cell's namespace of that name.
-		if c.Can(evidence.RunsPods) || occupied[item.Name] {
-			return nil
-		}
-		_, err := c.Client.CoreV1().Namespaces().Finalize(ctx, &corev1.Namespace{ObjectMeta: item.ObjectMeta}, metav1.UpdateOptions{})
-		return err
+	case item.Kind == "Namespace":
+		return c.deleteNamespace(ctx, item, occupied[item.Name])
 	}
 	return c.Remove(ctx, item)
 }

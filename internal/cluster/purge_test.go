@@ -2,58 +2,59 @@ package cluster
 
 import (
 	"errors"
-	"io"
 	"net/http"
-	"net/http/httptest"
+	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-func TestANamespaceIsFinalizedOnlyWhereNoControllerWould(t *testing.T) {
-	namespace := Item{
-		Kind: "Namespace", Resource: corev1.SchemeGroupVersion.WithResource("namespaces"),
-		ObjectMeta: metav1.ObjectMeta{Name: "n", DeletionTimestamp: new(metav1.Now())},
-	}
-	with := func(can ...evidence.Capability) *Cluster { return &Cluster{Capabilities: can} }
+func TestANamespaceIsFinalizedOnlyBeforeItsControllerTurnsToIt(t *testing.T) {
+	kind := evidence.Capabilities{evidence.RunsPods, evidence.Disposable}
 	for name, test := range map[string]struct {
-		cluster        *Cluster
-		occupied, want bool
+		can evidence.Capabilities
+		// deleted is how long ago the purge has deleted each namespace of that name. The last is the present one.
+		deleted             []time.Duration
+		slow                time.Duration
+		occupied            bool
+		finalized, spoilsIt bool
 	}{
-		"kind":                     {cluster: with(evidence.RunsPods, evidence.Disposable)},
-		"only an API server":       {cluster: with(evidence.Disposable), want: true},
-		"with objects still in it": {cluster: with(evidence.Disposable), occupied: true},
+		"at once":                         {can: kind, deleted: []time.Duration{time.Second}, finalized: true},
+		"with objects still in it":        {can: kind, deleted: []time.Duration{time.Second}, occupied: true},
+		"too late":                        {can: kind, deleted: []time.Duration{4 * time.Second}},
+		"deleted by the cell":             {can: kind},
+		"soon after another of that name": {can: kind, deleted: []time.Duration{4 * time.Second, 0}},
+		"by a request that is overtaken":  {can: kind, deleted: []time.Duration{0}, slow: 3 * time.Second, finalized: true, spoilsIt: true},
+		"with no controller":              {can: evidence.Capabilities{evidence.Disposable}, finalized: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var finalized atomic.Bool
-			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if strings.HasSuffix(r.URL.Path, "/namespaces/n/finalize") {
-					finalized.Store(true)
+			synctest.Test(t, func(t *testing.T) {
+				var requests []string
+				c := &Cluster{Capabilities: test.can}
+				err := c.Connect(&rest.Config{Host: "http://cluster.test", Transport: answer(func(r *http.Request) {
+					requests = append(requests, path.Base(r.URL.Path))
+					time.Sleep(test.slow)
+				})})
+				namespace := Item{Kind: "Namespace", ObjectMeta: metav1.ObjectMeta{Name: "n", UID: "n", DeletionTimestamp: new(metav1.Now())}}
+				for _, ago := range test.deleted {
+					c.deletions.begin(namespace)
+					time.Sleep(ago)
 				}
-				w.Header().Set("Content-Type", "application/json")
-				_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "Namespace"}`)
-			}))
-			defer server.Close()
-			if err := test.cluster.Connect(&rest.Config{Host: server.URL}); err != nil {
-				t.Fatal(err)
-			}
-			items := []Item{namespace}
-			if test.occupied {
-				items = append(items, Item{Resource: corev1.SchemeGroupVersion.WithResource("secrets"), ObjectMeta: metav1.ObjectMeta{Namespace: "n", Name: "s"}})
-			}
-			err := test.cluster.deleteAll(t.Context(), items)
-			if err != nil || finalized.Load() != test.want {
-				t.Errorf("finalized is %t, want %t: %v", finalized.Load(), test.want, err)
-			}
+				err = errors.Join(err, c.deleteNamespace(t.Context(), namespace, test.occupied))
+				if slices.Equal(requests, []string{"events", "finalize"}) != test.finalized || retry.IsPermanent(err) != test.spoilsIt {
+					t.Errorf("the requests were %v: %v", requests, err)
+				}
+			})
 		})
 	}
 }

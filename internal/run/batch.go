@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -41,9 +40,10 @@ func (b *batch) run(ctx context.Context) {
 		b.progress(first)("measure the host")
 		// Fit also limits how many clusters boot at once, so it is needed even with Parallel set.
 		// If it panics, one cell runs at a time.
-		room := 1
-		_ = rescue.Do(func() error { room = b.pool.Fit(ctx, first.cell.Kubernetes); return nil })
-		workers = min(len(jobs), cmp.Or(b.options.Parallel, room))
+		_ = rescue.Do(func() error {
+			workers = min(len(jobs), b.pool.Fit(ctx, first.cell.Kubernetes, b.options.Parallel))
+			return nil
+		})
 	}
 	b.work(ctx, workers)
 }

@@ -1,11 +1,13 @@
 package kind
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
+	"io"
+	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
@@ -15,47 +17,82 @@ import (
 )
 
 const (
-	// A cell waits for half of its time. Its cluster uses CPU even then, so two cells for each core are slower than this.
-	cellsPerCore = 1.5
-	mostCells    = 12
+	// These only bound the cells that wait for room. The gauge says how many run.
+	cellsPerCore = 4
+	mostCells    = 16
+	mostBoots    = 6
+	// Where the kernel does not tell the pressure, the cores go by rule of thumb.
+	cellsPerUnmeasuredCore = 1.5
 	// A node takes some 40 inotify instances, and Linux's default limit is 128.
 	inotifyPerCell = 50
 	// These are in bytes.
-	memoryPerCell, memoryForHost = 2 << 30, 1 << 30
+	memoryPerCell, memoryForHost = 1 << 30, 1 << 30
 )
 
-// Capacity keeps boots few. Each keeps more than a core busy, and kind gives a node a fixed 30 s to start.
+// Capacity starts the gauge.
 func (d driver) Capacity(ctx context.Context, release versions.Release) (cells, boots int) {
 	fitInto := func(memory int64) int { return int(min((memory-memoryForHost)/memoryPerCell, mostCells)) }
-	runOn := func(cores float64) int { return int(math.Ceil(cores * cellsPerCore)) }
-	cells = min(runOn(float64(d.engine.CPUs)), fitInto(d.engine.Memory))
+	cells = min(d.engine.CPUs*cellsPerCore, fitInto(d.engine.Memory))
+	boots = min(d.engine.CPUs, mostBoots)
 	// If no container starts, the first boot will say why.
-	if got, err := d.measure(ctx, release); err == nil {
-		cells = min(cells, runOn(got.percent/100), got.inotify/inotifyPerCell, fitInto(got.memory))
+	got, err := d.startGauge(ctx, release)
+	if err == nil {
+		cells = min(cells, got.inotify/inotifyPerCell, fitInto(got.memory))
 	}
-	cells = max(cells, 1)
+	if !got.tellsPressure {
+		cells = min(cells, int(float64(d.engine.CPUs+1)*cellsPerUnmeasuredCore)-1)
+		boots = (cells + 1) / 3
+	}
 	if d.engine.Program == engine.Podman {
-		return cells, 1 // it does not survive two clusters creating kind's network at once
+		boots = 1 // it does not survive two clusters creating kind's network at once
 	}
-	return cells, max((cells+1)/3, 1)
+	return max(cells, 1), max(boots, 1)
 }
 
-// measureScript prints the limit of inotify instances. It then keeps $1 processes busy for a second,
-// and prints the CPU that they got, in percent of a core. Last comes the limit of memory.
-const measureScript = `cat /proc/sys/fs/inotify/max_user_instances
-TIMEFORMAT=%P; exec 2>&1; time { for _ in $(seq "$1"); do timeout 1 sh -c 'while :; do :; done' & done; wait; }
-` + cluster.MemoryLimitScript
+// gaugeScript prints the limits of memory and of inotify instances, and whether the kernel tells the pressure.
+// Until its input ends, it then prints twice a second the seconds since boot, the microseconds for which work has waited
+// for a core, and the free memory in KiB. Work that a CPU quota holds back counts as waiting.
+const gaugeScript = cluster.MemoryLimitScript + `
+cat /proc/sys/fs/inotify/max_user_instances
+grep -qs some /proc/pressure/cpu && echo true || echo false
+while :; do
+  read -r uptime _ </proc/uptime
+  { read -r _ _ _ _ waited </proc/pressure/cpu; } 2>/dev/null || waited=0
+  while read -r name free _ && [ "$name" != MemAvailable: ]; do :; done </proc/meminfo
+  echo "$uptime ${waited#total=} $free"
+  read -r -t 0.5 || (($? > 128)) || exit 0
+done`
 
-// A share is what a container gets of its host.
-type share struct {
-	inotify int
-	percent float64
-	memory  int64
+// limits are what a container may have of its host.
+type limits struct {
+	memory        int64
+	inotify       int
+	tellsPressure bool
 }
 
-// measure finds what a container gets. The engine counts all the machine's cores and memory, even in a CI job with limits,
-// and its kernel need not be Seatrial's.
-func (d driver) measure(ctx context.Context, release versions.Release) (got share, err error) {
+// A gauge is a container that reports on the engine's host, whose kernel need not be Seatrial's.
+type gauge struct {
+	latest atomic.Pointer[cluster.Load]
+	stop   func() error
+}
+
+// Load implements cluster.Gauge.
+func (g *gauge) Load() (cluster.Load, bool) {
+	if load := g.latest.Load(); load != nil {
+		return *load, true
+	}
+	return cluster.Load{}, false
+}
+
+// Close implements cluster.Gauge.
+func (g *gauge) Close() error {
+	if g.stop == nil {
+		return nil
+	}
+	return g.stop()
+}
+
+func (d driver) startGauge(ctx context.Context, release versions.Release) (got limits, err error) {
 	image, err := d.pull(ctx, release)
 	if err != nil {
 		return got, err
@@ -65,14 +102,62 @@ func (d driver) measure(ctx context.Context, release versions.Release) (got shar
 	if err != nil {
 		return got, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	out, err := d.engine.Output(ctx, "run", "--label", clusterLabel+"="+f.Name(), "--name", f.Name()+"-measure", "--network", "none",
-		"--cgroupns", "host", // or the limits of the cgroups above its own would be hidden
-		"--entrypoint", "bash", image, "-c", measureScript, "measure", strconv.Itoa(min(d.engine.CPUs, mostCells/cellsPerCore)))
-	if err := errors.Join(err, d.deleteCluster(f)); err != nil {
-		return got, err
+	stdin, holder, err := os.Pipe()
+	if err != nil {
+		return got, errors.Join(err, f.Remove())
 	}
-	_, err = fmt.Sscan(out, &got.inotify, &got.percent, &got.memory)
-	return got, err
+	output, stdout := io.Pipe()
+	lifetime, end := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		stdout.CloseWithError(d.engine.Run(lifetime, stdin, stdout,
+			"run", "--label", clusterLabel+"="+f.Name(), "--name", f.Name()+"-gauge", "--network", "none", "--interactive",
+			"--cgroupns", "host", // or the limits of the cgroups above its own would be hidden
+			"--log-driver", "none", "--entrypoint", "bash", image, "-c", gaugeScript))
+	}()
+	d.stop = func() error {
+		end()
+		err := errors.Join(output.Close(), holder.Close())
+		<-ended
+		return errors.Join(err, stdin.Close(), d.deleteCluster(f))
+	}
+	defer time.AfterFunc(time.Minute, end).Stop()
+	lines := bufio.NewReader(output)
+	if _, err := fmt.Fscan(lines, &got.memory, &got.inotify, &got.tellsPressure); err != nil {
+		return limits{}, err
+	}
+	go d.follow(lines, got.memory)
+	return got, nil
+}
+
+// A reading is one line of gaugeScript.
+type reading struct {
+	seconds, waited float64
+	freeKiB         int64
+}
+
+// pressureReadings is how many readings the pressure is taken over.
+const pressureReadings = 5
+
+// follow turns readings into loads until they end. What the host has lost since the first is counted against the limit of memory.
+func (g *gauge) follow(lines io.Reader, limit int64) {
+	defer g.latest.Store(nil)
+	var first reading
+	var recent []reading
+	for {
+		var r reading
+		if _, err := fmt.Fscan(lines, &r.seconds, &r.waited, &r.freeKiB); err != nil {
+			return
+		}
+		if recent = append(recent[max(0, len(recent)+1-pressureReadings):], r); len(recent) == 1 {
+			first = r
+			continue
+		}
+		taken := max(0, first.freeKiB-r.freeKiB) << 10
+		g.latest.Store(&cluster.Load{
+			Pressure:   (r.waited - recent[0].waited) / 1e6 / (r.seconds - recent[0].seconds),
+			FreeMemory: min(r.freeKiB<<10, limit-taken),
+		})
+	}
 }

@@ -89,6 +89,7 @@ func kindConfig(release versions.Kubernetes, shape spec.Shape, cgroupV2 bool, mi
 		RuntimeConfig: shape.RuntimeConfig,
 		KubeadmConfigPatches: []string{
 			fmt.Sprintf(controlPlanePatch, domain),
+			requestRatePatch,
 			fmt.Sprintf(kubeletPatch, domain, release.KubeletPatch),
 		},
 		ContainerdConfigPatches: []string{hostsFolderPatch},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -118,6 +119,9 @@ func (b beforeKubeadm) Infof(format string, args ...any) {
 
 const writeFile = `mkdir -p "${1%/*}"; printf %s "$2" >"$1"`
 
+// writeFiles takes pairs of a path and a text.
+const writeFiles = `while (($#)); do ` + writeFile + `; shift 2; done`
+
 // kind gives each node a private cgroup namespace. The entry points of old images then make no /kubelet cgroup,
 // or make it of bind mounts that an old kubelet takes for the root.
 const kubeletCgroup = `mkdir -p /etc/systemd/system/kubelet.service.d
@@ -140,14 +144,12 @@ func (i *instance) prepareNodes(ctx context.Context) error {
 	for _, name := range names {
 		i.nodes = append(i.nodes, node{i.engine, name})
 	}
-	if _, err := i.nodes[0].script(ctx, writeFile, auditPolicyPath, auditPolicy); err != nil {
-		return err
-	}
-	if err := i.nodes[0].writePodPatches(ctx); err != nil {
-		return err
-	}
-	if i.Shape.Managed {
-		if _, err := i.nodes[0].script(ctx, writeFile, admissionPath, cluster.ManagedAdmission); err != nil {
+	for at, n := range i.nodes {
+		files := []string{hostsPath, fmt.Sprintf(hostsFile, i.mirrorURL()), kubeletGOGCPath, kubeletGOGC}
+		if at == 0 {
+			files = slices.Concat(files, i.controlPlaneFiles())
+		}
+		if _, err := n.script(ctx, writeFiles, files...); err != nil {
 			return err
 		}
 	}
@@ -162,6 +164,15 @@ func (i *instance) prepareNodes(ctx context.Context) error {
 		return i.replaceKubelets(ctx)
 	}
 	return nil
+}
+
+// controlPlaneFiles returns pairs of a path and a text.
+func (i *instance) controlPlaneFiles() []string {
+	files := append(podPatches(i.Release, i.Shape), auditPolicyPath, auditPolicy)
+	if i.Shape.Managed {
+		files = append(files, admissionPath, cluster.ManagedAdmission)
+	}
+	return files
 }
 
 func (n node) addKubeletCgroup(ctx context.Context) error {

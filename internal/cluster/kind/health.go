@@ -21,9 +21,13 @@ import (
 func (i *instance) prove(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, retry.HealthTimeout)
 	defer cancel()
-	if err := retry.Until(ctx, i.cluster.Ping); err != nil {
+	if err := i.proveNodes(ctx); err != nil {
 		return err
 	}
+	return i.proveServices(ctx)
+}
+
+func (i *instance) proveNodes(ctx context.Context) error {
 	for _, n := range i.nodes {
 		pod := i.cluster.ProbePod()
 		pod.NodeSelector = map[string]string{corev1.LabelHostname: n.name}
@@ -33,7 +37,14 @@ func (i *instance) prove(ctx context.Context) error {
 			return fmt.Errorf("run a pod on %s: %w", n.name, err)
 		}
 	}
-	if err := retry.Until(ctx, i.podsReady); err != nil {
+	return nil
+}
+
+func (i *instance) proveServices(ctx context.Context) error {
+	if err := retry.Until(ctx, i.cluster.Ping); err != nil {
+		return err
+	}
+	if err := retry.Every(ctx, 2*retry.Soon, i.podsReady); err != nil {
 		return err
 	}
 	if err := retry.Until(ctx, i.resolve); err != nil {
@@ -111,6 +122,7 @@ func (i *instance) probeAgain(ctx context.Context, pod *corev1.Pod) error {
 	_, err := i.cluster.Client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	return err
 }
+
 func (i *instance) resolve(ctx context.Context) error {
 	dns, err := i.cluster.Client.CoreV1().Services(metav1.NamespaceSystem).Get(ctx, "kube-dns", metav1.GetOptions{})
 	if err != nil {

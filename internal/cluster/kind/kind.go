@@ -37,6 +37,13 @@ type driver struct {
 	engine engine.Engine
 	// deleteTimeout is how long the engine may take to delete a cluster.
 	deleteTimeout time.Duration
+	*gauge
+	// pulled has the ID of each node image that the engine is known to have.
+	pulled *sync.Map
+}
+
+func newDriver(o cluster.Options, e engine.Engine) driver {
+	return driver{Options: o, engine: e, deleteTimeout: retry.DeleteTimeout, gauge: new(gauge), pulled: new(sync.Map)}
 }
 
 func open(ctx context.Context, o cluster.Options) (cluster.Driver, error) {
@@ -44,7 +51,7 @@ func open(ctx context.Context, o cluster.Options) (cluster.Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := driver{o, e, retry.DeleteTimeout}
+	d := newDriver(o, e)
 	// The clusters of a killed run would take this one's room. Failures are for `seatrial clean` to report.
 	_, _ = folder.RemoveOrphans(folder.Filter{Containers: true}, d.deleteCluster)
 	return d, nil
@@ -86,7 +93,11 @@ func (d driver) pull(ctx context.Context, release versions.Release) (string, err
 	ctx, cancel := context.WithTimeout(ctx, retry.PullTimeout)
 	defer cancel()
 	image := engineName(d.engine, d.Image(release))
+	if id, known := d.pulled.Load(image); known {
+		return id.(string), nil
+	}
 	if id, err := d.engine.ImageID(ctx, image); err == nil {
+		d.pulled.Store(image, id)
 		return id, nil
 	}
 	if d.Offline {
@@ -182,15 +193,20 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 	if request.Shape.Managed {
 		stages.Add("admit the cluster's critical pods", c.AdmitCriticalPods)
 	}
-	stages.Add("read the cluster's version", func(ctx context.Context) error { return c.Discover(ctx, request.Release) })
-	stages.Add("connect the registry mirror", i.serveMirror)
-	stages.Add("follow the audit log", i.followAudit)
-	stages.Add("create the namespaces for the checks", c.CreateNamespaces)
+	var attach cluster.Stages
+	attach.Add("read the cluster's version", func(ctx context.Context) error { return c.Discover(ctx, request.Release) })
+	attach.Add("connect the registry mirror", i.serveMirror)
+	attach.Add("follow the audit log", i.followAudit)
+	attach.Add("create the namespaces for the checks", c.CreateNamespaces)
+	stages.Add("prepare it", attach.RunTogether)
 	stages.Add("prove the cluster healthy", func(ctx context.Context) error {
 		request.Started()
 		return i.prove(ctx)
 	})
-	stages.Add("record the empty cluster", func(ctx context.Context) error { return errors.Join(i.recordImages(ctx), c.RecordBaseline(ctx)) })
+	var record cluster.Stages
+	record.Add("its images", i.recordImages)
+	record.Add("its objects", c.RecordBaseline)
+	stages.Add("record the empty cluster", record.RunTogether)
 	if err = stages.Run(ctx); err == nil || errors.Is(ctx.Err(), context.Canceled) {
 		return err
 	}
@@ -198,16 +214,33 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 }
 
 // Reset deletes all that a cell added, and proves that the cluster is as it was and still healthy.
+// The proof's pods start while the cell's own stop.
 func (i *instance) Reset(ctx context.Context) error {
-	if err := i.cluster.RestoreBaseline(ctx); err != nil {
-		return err
-	}
-	if err := i.restoreImages(ctx); err != nil {
-		return err
-	}
 	i.cluster.Mirror.Override(nil, nil)
-	i.cluster.Mirror.Troubles()
-	return i.prove(ctx)
+	unhooked := make(chan struct{})
+	var pods cluster.Stages
+	pods.Add("stop the last cell's pods", func(ctx context.Context) error {
+		return i.cluster.StopWorkloads(ctx, func() { close(unhooked) })
+	})
+	pods.Add("prove the nodes healthy", func(ctx context.Context) error {
+		select {
+		case <-unhooked:
+			return i.proveNodes(ctx)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+	var rest cluster.Stages
+	rest.Add("delete the last cell's objects", i.cluster.RestoreBaseline)
+	rest.Add("remove its images", i.restoreImages)
+	defer i.cluster.Mirror.Troubles()
+	if err := pods.RunTogether(ctx); err != nil {
+		return err
+	}
+	if err := rest.RunTogether(ctx); err != nil {
+		return err
+	}
+	return i.proveServices(ctx)
 }
 
 func (i *instance) Keep() error {

@@ -2,7 +2,6 @@ package kind
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,7 +20,7 @@ import (
 func fakeDocker(t *testing.T, script string) driver {
 	t.Helper()
 	enginetest.Install(t, map[string]string{engine.Docker: script})
-	return driver{engine: engine.Engine{Program: engine.Docker}, deleteTimeout: time.Minute}
+	return newDriver(cluster.Options{}, engine.Engine{Program: engine.Docker})
 }
 
 // written returns a file that such a script has written to $TMPDIR.
@@ -96,53 +95,6 @@ func TestForgettingAnImageThatTheNodesCameWithEndsReuse(t *testing.T) {
 	want := "a a.test/pulled:1\nb a.test/pulled:1\na docker.io/library/own:latest\nb docker.io/library/own:latest\n"
 	if written("removed") != want {
 		t.Errorf("removed were:\n%s", written("removed"))
-	}
-}
-
-func TestCapacityFollowsWhatAContainerGets(t *testing.T) {
-	for name, c := range map[string]struct {
-		cpus, gib    int
-		run          string
-		cells, boots int
-	}{
-		"a job's share of a large machine": {64, 256, "echo 8192 88.10 9223372036854775807", 2, 1},
-		"two cores":                        {2, 16, "echo 8192 199.00 9223372036854775807", 3, 1},
-		"four cores":                       {4, 32, "echo 8192 399.00 9223372036854775807", 6, 2},
-		"a large machine":                  {64, 256, "echo 8192 800.00 9223372036854775807", 12, 4},
-		"few inotify instances":            {64, 256, "echo 128 600.00 9223372036854775807", 2, 1},
-		"a starved engine":                 {2, 16, "echo 8192 3.00 9223372036854775807", 1, 1},
-		"a reading above the engine's":     {1, 16, "echo 8192 101.20 9223372036854775807", 2, 1},
-		"little memory":                    {8, 4, "echo 8192 600.00 9223372036854775807", 1, 1},
-		"a job's limit of memory":          {64, 256, "echo 8192 600.00 7516192768", 3, 1},
-		"no container starts":              {1, 16, "exit 125", 2, 1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			d := fakeDocker(t, `case $1 in
-image) echo sha256:1 ;;
-run) echo "$3" >"$TMPDIR/label"; `+c.run+` ;;
-ps) read -r label <"$TMPDIR/label"; [ "$4" = "label=$label" ] && echo measurer ;;
-rm) echo "$4" >"$TMPDIR/removed" ;;
-esac`)
-			d.engine.CPUs, d.engine.Memory = c.cpus, int64(c.gib)<<30
-			if cells, boots := d.Capacity(t.Context(), versions.Release{Minor: 34}); cells != c.cells || boots != c.boots {
-				t.Errorf("there is room for %d cells and %d boots, want %d and %d", cells, boots, c.cells, c.boots)
-			}
-			if folders, _ := filepath.Glob(filepath.Join(os.TempDir(), "seatrial-*")); written("removed") != "measurer\n" || len(folders) > 0 {
-				t.Errorf("the containers removed are %q, and the folders left %q", written("removed"), folders)
-			}
-		})
-	}
-}
-
-func TestTheMeasuringScriptPrintsThreeNumbers(t *testing.T) {
-	needs(t, "timeout")
-	cmd := exec.CommandContext(t.Context(), "bash", "-c", measureScript, "measure", "1")
-	cmd.Env = append(os.Environ(), "LC_ALL=C")
-	out, err := cmd.Output()
-	var got share
-	_, bad := fmt.Sscan(string(out), &got.inotify, &got.percent, &got.memory)
-	if err != nil || bad != nil || got.inotify <= 0 || got.percent <= 0 || got.memory <= 0 {
-		t.Errorf("it printed %q: %v", out, err)
 	}
 }
 

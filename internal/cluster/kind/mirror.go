@@ -31,16 +31,15 @@ func (i *instance) mirrorURL() string { return "http://" + mirrorAddress + i.mir
 // containerd before 2.0 ignores a file that has no host. Setting server as well keeps it from going upstream after a miss.
 const hostsFile = "server = %[1]q\n[host.%[1]q]\n"
 
-// serveMirror serves the mirror in each node, and points containerd there.
+const hostsPath = "/etc/containerd/certs.d/_default/hosts.toml"
+
+// serveMirror serves the mirror in each node.
 func (i *instance) serveMirror(ctx context.Context) error {
 	i.cluster.Mirror.SetNode(images.Node{Image: i.cluster.ImageID, Exec: func(ctx context.Context, stdout io.Writer, argv ...string) error {
 		return i.nodes[0].exec(ctx, nil, stdout, argv...)
 	}})
 	for _, n := range i.nodes {
 		if err := n.serve(ctx, i.attached, mirrorAddress, http.StripPrefix(i.mirrorPath, i.cluster.Mirror)); err != nil {
-			return err
-		}
-		if _, err := n.script(ctx, writeFile, "/etc/containerd/certs.d/_default/hosts.toml", fmt.Sprintf(hostsFile, i.mirrorURL())); err != nil {
 			return err
 		}
 	}
@@ -50,7 +49,8 @@ func (i *instance) serveMirror(ctx context.Context) error {
 const (
 	// listenScript listens on $1 until its input ends, and runs the script $2 on each connection.
 	// The images have no socat or netcat, but they all have systemd.
-	listenScript = `systemd-socket-activate --accept --inetd --listen "$1" bash -ec "$2" 2>&1 & cat <&0 >/dev/null & wait -n || true
+	listenScript = `SYSTEMD_LOG_LEVEL=warning systemd-socket-activate --accept --inetd --listen "$1" bash -ec "$2" 2>&1 &
+cat <&0 >/dev/null & wait -n || true
 kill $(jobs -p) 2>/dev/null`
 	// acceptScript offers its connection as two named pipes, and announces their folder.
 	acceptScript = `pipes=$(mktemp -d); trap 'rm -r "$pipes"' EXIT
@@ -58,6 +58,11 @@ mkfifo "$pipes/request" "$pipes/response"
 echo "` + announcement + `$pipes" >&2
 exec 4>"$pipes/request" 3<"$pipes/response"` + relay
 	announcement = "seatrial accepted "
+	// askScript requests the URL $1, and gives its listener a second to come up.
+	askScript = `for _ in {1..20}; do
+  curl --silent --show-error --max-time 20 --noproxy '*' "$1" && exit || [ $? = 7 ] || break
+  sleep 0.05
+done; exit 1`
 	// attachScript takes up the pipes in the folder $1.
 	attachScript = `exec 3<"$1/request" 4>"$1/response"` + relay
 )
@@ -72,7 +77,7 @@ func (n node) serve(ctx, lifetime context.Context, address string, handler http.
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { fail(server.Serve(l)) }()
 	err := retry.For(ctx, time.Minute, func(ctx context.Context) error {
-		_, err := n.run(ctx, "curl", "--silent", "--show-error", "--max-time", "20", "--noproxy", "*", "http://"+address)
+		_, err := n.script(ctx, askScript, "http://"+address)
 		return err
 	})
 	if err != nil {
@@ -92,7 +97,7 @@ type nodeListener struct {
 func (l *nodeListener) Accept() (net.Conn, error) {
 	var said strings.Builder
 	for l.lines.Scan() {
-		if _, pipes, found := strings.Cut(l.lines.Text(), announcement); found {
+		if pipes, found := strings.CutPrefix(l.lines.Text(), announcement); found {
 			conn, _ := l.node.stream(l.lifetime, bash(attachScript, pipes)...) // if that fails, so does the first read
 			return conn, nil
 		}

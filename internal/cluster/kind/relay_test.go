@@ -23,7 +23,7 @@ import (
 func localNode(t *testing.T) node {
 	t.Helper()
 	needs(t, "timeout")
-	d := fakeDocker(t, `until [ "$1" = local ]; do shift; done; shift; exec "$@"`)
+	d := fakeDocker(t, `echo "$*" >>"$TMPDIR/calls"; until [ "$1" = local ]; do shift; done; shift; exec "$@"`)
 	return node{d.engine, "local"}
 }
 
@@ -46,6 +46,9 @@ func TestAServerIsReachedInTheNodeThroughExec(t *testing.T) {
 	})
 	if err := localNode(t).serve(t.Context(), t.Context(), address, handler); err != nil {
 		t.Fatal(err)
+	}
+	if attached := strings.Count(written("calls"), `exec 3<"$1/request"`); attached != 1 {
+		t.Errorf("one connection took %d execs", attached)
 	}
 	var requests sync.WaitGroup
 	for _, closeAfter := range []bool{false, true, false, true} {

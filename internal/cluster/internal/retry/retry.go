@@ -31,6 +31,14 @@ func IsPermanent(err error) bool { return errors.As(err, &permanent{}) }
 
 // Until calls try until it succeeds, fails permanently or ctx ends. Unlike client-go's polls, it keeps the last error.
 func Until(ctx context.Context, try func(context.Context) error) error {
+	return Every(ctx, 300*time.Millisecond, try)
+}
+
+// Soon is the pause for a cheap try that a cell waits for.
+const Soon = 100 * time.Millisecond
+
+// Every is Until with another pause between the tries.
+func Every(ctx context.Context, pause time.Duration, try func(context.Context) error) error {
 	var last error
 	for {
 		err := try(ctx)
@@ -46,7 +54,7 @@ func Until(ctx context.Context, try func(context.Context) error) error {
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("%w (%w)", last, ctx.Err())
-		case <-time.After(300 * time.Millisecond):
+		case <-time.After(pause):
 		}
 	}
 }
