@@ -40,6 +40,7 @@ func (c *Cluster) Connect(config *rest.Config) error {
 	c.Config, c.APIServer = config, apiServer{c}
 	c.Config.QPS, c.Config.WarningHandler = -1, rest.NoWarnings{}
 	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return withoutWatchList{next} })
+	c.Config.Wrap(boundWrites())
 	var errs [3]error
 	c.Client, errs[0] = kubernetes.NewForConfig(c.Config)
 	c.Dynamic, errs[1] = dynamic.NewForConfig(c.Config)
