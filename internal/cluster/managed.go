@@ -29,7 +29,9 @@ plugins:
       - {scopeName: PriorityClass, operator: In, values: [system-node-critical, system-cluster-critical]}
 `
 
-// AdmitCriticalPods gives kube-system the quota that ManagedAdmission asks for.
+// AdmitCriticalPods gives the quota that ManagedAdmission asks for to the cluster's own namespaces.
+// The official node image's provisioner makes each volume with a critical pod:
+// https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/build/nodeimage/const_storage.go
 func (c *Cluster) AdmitCriticalPods(ctx context.Context) error {
 	quota := &corev1.ResourceQuota{
 		ObjectMeta: metav1.ObjectMeta{Name: "gcp-critical-pods"},
@@ -41,11 +43,20 @@ func (c *Cluster) AdmitCriticalPods(ctx context.Context) error {
 			}}},
 		},
 	}
-	return retry.Until(ctx, func(ctx context.Context) error {
-		_, err := c.Client.CoreV1().ResourceQuotas(metav1.NamespaceSystem).Create(ctx, quota, metav1.CreateOptions{})
-		if apierrors.IsAlreadyExists(err) {
-			return nil
+	core := c.Client.CoreV1()
+	for _, name := range []string{metav1.NamespaceSystem, StorageNamespace} {
+		if err := retry.Until(ctx, func(ctx context.Context) error {
+			_, err := core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+			if err == nil || apierrors.IsAlreadyExists(err) {
+				_, err = core.ResourceQuotas(name).Create(ctx, quota, metav1.CreateOptions{})
+			}
+			if apierrors.IsAlreadyExists(err) {
+				return nil
+			}
+			return err
+		}); err != nil {
+			return err
 		}
-		return err
-	})
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cause"
@@ -33,4 +34,18 @@ func claims(j *judgement) {
 			}.in(j.document(claim.Ref)))
 		}
 	}
+}
+
+// unsharedVolume finds a claim for a volume that several nodes share, where the cluster's provisioner makes none.
+// That of the official node images says "NodePath only supports ReadWriteOnce".
+func (j *judgement) unsharedVolume() string {
+	for _, claim := range j.Claims {
+		for _, e := range j.Events {
+			if !claim.Bound && e.Object == claim.Ref && e.Reason == "ProvisioningFailed" && strings.Contains(e.Message, "ReadWriteOnce") {
+				return fmt.Sprintf("the cluster has no ReadWriteMany or ReadOnlyMany volumes, and %s asks for one (%s); "+
+					"set ReadWriteOnce in the values, or list a provisioner of such volumes under requires", claim.Ref, e.Message)
+			}
+		}
+	}
+	return ""
 }

@@ -179,7 +179,10 @@ func TestAPassRestsOnWhatWasSeen(t *testing.T) {
 		"a CronJob's run succeeds": {[]fact{cronRan(5, evidence.Workload{Ready: true})}, "", ""},
 		"a CronJob's run fails":    {[]fact{cronRan(5, evidence.Workload{Failed: true})}, "~not-ready", "its own log"},
 
-		"a claim that nothing binds":     {[]fact{pendingClaim("ProvisioningFailed")}, "~missing-prerequisite", "ProvisioningFailed"},
+		"a claim that nothing binds": {[]fact{pendingClaim("ProvisioningFailed")}, "~missing-prerequisite", "ProvisioningFailed"},
+		"a claim for a shared volume": {[]fact{pendingClaim("ProvisioningFailed"), func(e *evidence.Evidence) {
+			e.Events[len(e.Events)-1].Message = "NodePath only supports ReadWriteOnce and ReadWriteOncePod (1.22+) access modes"
+		}}, "error ~missing-prerequisite", ""},
 		"a claim that waits for its pod": {[]fact{pendingClaim("WaitForFirstConsumer")}, "", ""},
 
 		"one look at an absent API":     {[]fact{discovered(1, 50, 50)}, "", ""},

@@ -14,7 +14,7 @@ import (
 
 // trouble says how the host, the cluster or a download has failed, where that could account for the outcome.
 func trouble(j *judgement) string {
-	if certain := cmp.Or(j.commandNotRun(), j.failedDownload(), j.undoneFault(), j.wrongBuild()); certain != "" {
+	if certain := cmp.Or(j.commandNotRun(), j.failedDownload(), j.undoneFault(), j.wrongBuild(), j.unsharedVolume()); certain != "" {
 		return certain
 	}
 	// Trouble in the cluster can only bring about symptoms: it makes no package invalid, and takes away no right.

@@ -3,17 +3,13 @@ package run
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
-	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/scenario/replay"
-	"github.com/seatrial/seatrial/internal/trial"
 )
 
 // execute runs a program, adds what it has shown to the cell's outcome, and writes its evidence.
@@ -39,21 +35,10 @@ func (r *cellRun) execute(ctx context.Context, program scenario.Program, live *s
 	return cmp.Or(unsaved, unrecorded, os.WriteFile(filepath.Join(dir, "recording.txtar"), archive, 0o644))
 }
 
-// checkBuild returns an error unless the user's build was tested.
-func checkBuild(t *trial.Trial, result scenario.Result) error {
-	unused := t.UnusedOverrides()
-	if len(unused) == 0 || result.Err != nil || result.NotApplicable != "" || result.Judged.Latest().Failed() {
-		return nil
-	}
-	used := lists.Map(t.Images(), func(image evidence.Image) string { return image.Name })
-	return fmt.Errorf("nothing under test refers to the image %s, so the wrong build was tested; the add-on uses %s",
-		strings.Join(unused, ", "), strings.Join(used, ", "))
-}
-
 // save adds what a program has shown to the cell's outcome, and writes its evidence.
 func (r *cellRun) save(ctx context.Context, dir string, live *scenario.Live, result scenario.Result) error {
 	r.outcome = r.outcome.Then(result.Outcome)
-	r.fail(checkBuild(live.Trial, result))
+	r.fail(r.checkBuild(ctx, live.Trial, result))
 	r.noteCluster(live.Trial.Cluster)
 	r.noteImages(live.Images())
 	now := live.Evidence(ctx, false)

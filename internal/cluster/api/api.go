@@ -101,7 +101,7 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 	stages.Add("read its version", func(ctx context.Context) error { return c.Discover(ctx, request.Release) })
 	stages.Add("wait for its own objects", func(ctx context.Context) error { return retry.Until(ctx, i.bootstrapped) })
 	if request.Shape.Managed {
-		stages.Add("admit critical pods in kube-system", c.AdmitCriticalPods)
+		stages.Add("admit the cluster's critical pods", c.AdmitCriticalPods)
 	}
 	stages.Add("create the namespaces for the checks", c.CreateNamespaces)
 	stages.Add("record the empty cluster", c.RecordBaseline)

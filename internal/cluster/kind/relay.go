@@ -51,6 +51,9 @@ func (n node) dial(ctx context.Context, ip, port string, wrapper ...string) (net
 // if the engine is remote, or Seatrial runs in a container. The connection then goes through the engine's exec.
 func (i *instance) connect(ctx context.Context) error {
 	c := i.cluster
+	if err := i.correctPort(ctx); err != nil {
+		return err
+	}
 	if err := c.ConnectByKubeconfig(); err != nil {
 		return err
 	}
@@ -74,6 +77,28 @@ func (i *instance) connect(ctx context.Context) error {
 		return err
 	}
 	return c.ConnectByKubeconfig()
+}
+
+// correctPort puts the port that the engine has chosen into a kubeconfig that has none. On Docker Desktop, kind takes
+// the address from a label, which holds the port that was asked for.
+// https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/providers/docker/provider.go#L168
+func (i *instance) correctPort(ctx context.Context) error {
+	kubeconfig, err := clientcmd.LoadFromFile(i.cluster.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	for _, entry := range kubeconfig.Clusters {
+		if server, err := url.Parse(entry.Server); err == nil && server.Port() != "" && server.Port() != "0" {
+			return nil
+		}
+		published, err := i.engine.Output(ctx, "port", i.nodes[0].name, i.apiServerPort+"/tcp")
+		if err != nil {
+			return err
+		}
+		address, _, _ := strings.Cut(published, "\n")
+		entry.Server = "https://" + address
+	}
+	return clientcmd.WriteToFile(*kubeconfig, i.cluster.Kubeconfig)
 }
 
 // forward leads a port on this host's loopback to a port on the node's, until ctx ends. It returns the local address.

@@ -113,3 +113,18 @@ func TestTheAPIServerIsRelayedOnlyIfItsPortIsOutOfReach(t *testing.T) {
 		})
 	}
 }
+
+func TestAKubeconfigWithoutAPortGetsThePublishedOne(t *testing.T) {
+	d := fakeDocker(t, `[ "$*" = "port node 6443/tcp" ] && echo 127.0.0.1:40001`)
+	for written, want := range map[string]string{"127.0.0.1:0": "127.0.0.1:40001", "127.0.0.1:": "127.0.0.1:40001", "10.0.1.7:6443": "10.0.1.7:6443"} {
+		i := &instance{driver: d, nodes: []node{{d.engine, "node"}}, apiServerPort: "6443"}
+		i.cluster = &cluster.Cluster{Kubeconfig: t.TempDir() + "/kubeconfig"}
+		err := clientcmd.WriteToFile(api.Config{Clusters: map[string]*api.Cluster{"c": {Server: "https://" + written}}}, i.cluster.Kubeconfig)
+		if err := errors.Join(err, i.correctPort(t.Context())); err != nil {
+			t.Fatal(err)
+		}
+		if kept, err := clientcmd.LoadFromFile(i.cluster.Kubeconfig); err != nil || kept.Clusters["c"].Server != "https://"+want {
+			t.Errorf("%s became %+v: %v", written, kept.Clusters["c"], err)
+		}
+	}
+}
