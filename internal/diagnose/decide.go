@@ -87,8 +87,8 @@ type Decision struct {
 	Reason  string
 	// Findings has the errors first.
 	Findings []Graded
-	// Unmatched lists the entries of allow and known that matched no finding.
-	Unmatched []string
+	// Unmatched lists the entries of allow and known that matched no finding. Stale has those of known, which fail the cell.
+	Unmatched, Stale []string
 }
 
 // A Graded is a finding with its severity.
@@ -134,7 +134,7 @@ func (p Policy) weigh(findings, failures []Finding) Decision {
 		p.Allow = seenOf(p.Allow, findings)
 		p.Known = seenOf(p.Known, findings)
 	}
-	var unmatched, whys, missing []string
+	var unmatched, stale, whys, missing []string
 	for _, allow := range p.Allow {
 		if len(absent(allow, findings)) == len(allow.Causes) {
 			unmatched = append(unmatched, "allow: "+allow.String())
@@ -144,14 +144,14 @@ func (p Policy) weigh(findings, failures []Finding) Decision {
 		whys = append(whys, known.Why)
 		if causes := absent(known, failures); len(causes) > 0 {
 			missing = append(missing, causes...)
-			unmatched = append(unmatched, "known: "+known.String())
+			stale = append(stale, "known: "+known.String())
 		}
 	}
 	unknown := slices.DeleteFunc(slices.Clone(failures), func(f Finding) bool { return covered(f, p.Known) })
 	switch {
 	case len(missing) > 0:
 		reason := fmt.Sprintf("it is listed as known to fail with %s, and no longer does: update the entry", strings.Join(missing, ", "))
-		return Decision{Verdict: Fail, Reason: reason, Unmatched: unmatched}
+		return Decision{Verdict: Fail, Reason: reason, Unmatched: slices.Concat(unmatched, stale), Stale: stale}
 	case len(unknown) > 0:
 		return Decision{Verdict: Fail, Reason: despite(p.Allow, unknown), Unmatched: unmatched}
 	case len(failures) > 0:

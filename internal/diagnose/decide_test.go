@@ -46,6 +46,9 @@ func TestDecide(t *testing.T) {
 	} {
 		c.outcome.Findings = c.findings
 		d := Decide(c.outcome, c.policy)
+		if stale := strings.Contains(c.reason, "no longer"); stale != (len(d.Stale) > 0) {
+			t.Errorf("%s: the stale entries are %q", name, d.Stale)
+		}
 		verdict, reason, unmatched := d.Verdict, d.Reason, d.Unmatched
 		if verdict != c.verdict || !strings.Contains(reason, c.reason) || c.reason == "" && reason != "" || len(unmatched) != c.unmatched {
 			t.Errorf("%s: got %s, %q, %q; want %s, %q and %d unmatched", name, verdict, reason, unmatched, c.verdict, c.reason, c.unmatched)

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/internal/lists"
 )
@@ -27,6 +26,8 @@ type Exploration struct {
 type Unreached struct {
 	Stage  string `json:"stage"` // "render", a scenario, or the confirmation of a suspected defect
 	Values string `json:"values"`
+	// Key is the first of the keys in Values.
+	Key string `json:"key,omitempty"`
 }
 
 func (e Exploration) String() string {
@@ -39,8 +40,8 @@ func (e Exploration) Gaps() (lines []string) {
 	var stages []string
 	byStage := map[string][]string{}
 	for _, u := range e.NotReached {
-		key, _, _ := strings.Cut(u.Values, "=")
-		stages, byStage[u.Stage] = append(stages, u.Stage), append(byStage[u.Stage], key)
+		stages = append(stages, u.Stage)
+		byStage[u.Stage] = append(byStage[u.Stage], u.Key)
 	}
 	for _, stage := range lists.Unique(stages) {
 		count := plural(len(byStage[stage]), "setting")

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -16,9 +15,6 @@ type Failure struct {
 	Identity evidence.Identity `json:"identity,omitzero"`
 }
 
-// staleKnown labels an entry of Cell.Unmatched that comes from the matrix's known.
-const staleKnown = "known: "
-
 // failures lists what a judged cell fails by: the root causes, and those together with all their consequences.
 func (c Cell) failures() (roots, all []Finding) {
 	if c.Verdict != Fail && c.Verdict != Known {
@@ -31,10 +27,8 @@ func (c Cell) failures() (roots, all []Finding) {
 		return roots, all
 	}
 	var others []Finding
-	for _, entry := range c.Unmatched {
-		if strings.HasPrefix(entry, staleKnown) {
-			others = append(others, Finding{Object: entry})
-		}
+	for _, entry := range c.stale() {
+		others = append(others, Finding{Object: entry})
 	}
 	if len(roots)+len(others) == 0 {
 		others = append(others, Finding{Object: c.Reason})

@@ -111,6 +111,8 @@ type Cell struct {
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Unmatched lists the allow and known entries that matched no finding.
 	Unmatched []string `json:"unmatched,omitempty"`
+	// Stale lists those of them that are under known, and so fail the cell.
+	Stale []string `json:"stale,omitempty"`
 	// Again is the shell command that repeats the cell.
 	Again string `json:"again,omitempty"`
 	// Evidence is the cell's folder, relative to report.json.

@@ -9,7 +9,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cause"
 )
 
-// This file reads the findings of stored reports that have only text, and no lines or identity.
+// This file reads the reports of earlier releases, which have only text where a later one has lines, an identity or a list.
 
 func (f Finding) stored() bool { return len(f.Identity.Objects) == 0 }
 
@@ -19,6 +19,13 @@ func (f Finding) subject() string {
 		return f.Object
 	}
 	return f.Identity.Objects[0]
+}
+
+func (c Cell) stale() []string {
+	if c.Stale != nil {
+		return c.Stale
+	}
+	return slices.DeleteFunc(slices.Clone(c.Unmatched), func(entry string) bool { return !strings.HasPrefix(entry, "known: ") })
 }
 
 var storedLine = regexp.MustCompile(`(?s)^([a-z][a-z -]{0,15}):(?: |\n)(.*)$`)

@@ -24,6 +24,7 @@ func decided(result report.Cell, d diagnose.Decision) report.Cell {
 	result.Verdict = report.Verdict(d.Verdict)
 	result.Reason = d.Reason
 	result.Unmatched = d.Unmatched
+	result.Stale = d.Stale
 	return result
 }
 

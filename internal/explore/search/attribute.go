@@ -91,7 +91,8 @@ func (r round) doubt(ctx context.Context, t setting.Trial, f diagnose.Finding) s
 }
 
 func lacksField(f diagnose.Finding) bool {
-	return slices.ContainsFunc(f.Details, func(detail string) bool { return strings.HasSuffix(detail, string(metav1.CauseTypeFieldValueRequired)) })
+	const required = string(metav1.CauseTypeFieldValueRequired)
+	return slices.ContainsFunc(f.Details, func(detail string) bool { return strings.HasSuffix(detail, required) })
 }
 
 // report keeps the findings that are a setting's own, if there are any.

@@ -151,6 +151,7 @@ func (r Render) sound(other Render) bool {
 // unreached lists settings that were not taken as far as a stage.
 func (s *Search) unreached(stage string, values ...setting.Values) {
 	for _, each := range values {
-		s.Tally.NotReached = append(s.Tally.NotReached, report.Unreached{Stage: stage, Values: each.String()})
+		left := report.Unreached{Stage: stage, Values: each.String(), Key: each[0].Path.String()}
+		s.Tally.NotReached = append(s.Tally.NotReached, left)
 	}
 }
