@@ -21,11 +21,11 @@ type host struct {
 	begun, booted, deleted atomic.Int32
 }
 
-func (*host) Capacity(context.Context, versions.Release) (cells, boots int) { return 6, 2 }
-func (h *host) Load() (Load, bool)                                          { return *h.load.Load(), true }
-func (*host) Close() error                                                  { return nil }
-func (*host) Reset(context.Context) error                                   { return nil }
-func (h *host) Delete() error                                               { h.deleted.Add(1); return nil }
+func (*host) Capacity(context.Context, versions.Kubernetes) (cells, boots int) { return 6, 2 }
+func (h *host) Load() (Load, bool)                                             { return *h.load.Load(), true }
+func (*host) Close() error                                                     { return nil }
+func (*host) Reset(context.Context) error                                      { return nil }
+func (h *host) Delete() error                                                  { h.deleted.Add(1); return nil }
 
 func (h *host) Boot(ctx context.Context, c *Cluster, request Request) error {
 	c.Lifecycle, c.Client = h, fake.NewClientset()
@@ -46,7 +46,7 @@ func borrow(t *testing.T, load Load, asked, count int) (*host, *Pool, chan *Clus
 	h.load.Store(&load)
 	pool := poolOf(t, h.fakeDriver, evidence.Disposable)
 	pool.driver = h
-	pool.Fit(t.Context(), versions.Release{}, asked)
+	pool.Fit(t.Context(), versions.Kubernetes{}, asked)
 	lent := make(chan *Cluster, count)
 	var cells sync.WaitGroup
 	for range count {

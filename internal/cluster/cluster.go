@@ -155,7 +155,7 @@ type Keeper interface{ Keep() error }
 // An Upgrader is a Lifecycle that can move the control plane to the next minor. The nodes stay as they are.
 // It returns once the new API server is ready. Discover then has to be called again.
 type Upgrader interface {
-	Upgrade(context.Context, versions.Release) error
+	Upgrade(context.Context, versions.Kubernetes) error
 }
 
 // MarkDirty keeps the cluster from being used for another cell.

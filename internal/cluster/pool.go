@@ -54,7 +54,7 @@ func (p Provider) NewPool(ctx context.Context, o Options) (*Pool, error) {
 // Fit sizes the pool to the host before its first loan, and returns how many cells may ask for a cluster at once.
 // Each gets one when the host has room. If asked is not 0, it is that number, and only boots wait for room.
 // Fit may fetch the node image of release, to measure the host with.
-func (p *Pool) Fit(ctx context.Context, release versions.Release, asked int) int {
+func (p *Pool) Fit(ctx context.Context, release versions.Kubernetes, asked int) int {
 	cells, boots := p.driver.Capacity(ctx, release)
 	p.admission.gauge, _ = p.driver.(Gauge)
 	p.admission.mostBoots = boots
@@ -64,23 +64,23 @@ func (p *Pool) Fit(ctx context.Context, release versions.Release, asked int) int
 }
 
 // Supports returns ErrUnsupported, with the reason, for a cluster that cannot be had. It starts nothing.
-func (p *Pool) Supports(release versions.Release) error { return p.driver.Supports(release) }
+func (p *Pool) Supports(release versions.Kubernetes) error { return p.driver.Supports(release) }
 
 // Pull fetches what the clusters of a release are made of.
-func (p *Pool) Pull(ctx context.Context, release versions.Release) error {
+func (p *Pool) Pull(ctx context.Context, release versions.Kubernetes) error {
 	if err := p.Supports(release); err != nil {
 		return err
 	}
 	return p.driver.Pull(ctx, release)
 }
 
-func key(release versions.Release, shape spec.Shape) string {
+func key(release versions.Kubernetes, shape spec.Shape) string {
 	return release.String() + " " + shape.Key()
 }
 
 // Acquire returns a cluster with nothing installed that has just been proved healthy.
 // It tells progress each stage that it begins.
-func (p *Pool) Acquire(ctx context.Context, release versions.Release, shape spec.Shape, progress func(string)) (*Cluster, error) {
+func (p *Pool) Acquire(ctx context.Context, release versions.Kubernetes, shape spec.Shape, progress func(string)) (*Cluster, error) {
 	release = shape.Boots(release)
 	request := Request{Release: release, Shape: shape}
 	used := p.take(key(release, shape))

@@ -26,10 +26,10 @@ type fakeDriver struct {
 
 var errPanic = errors.New("panic")
 
-func (*fakeDriver) Supports(versions.Release) error              { return nil }
-func (*fakeDriver) Pull(context.Context, versions.Release) error { return nil }
-func (d *fakeDriver) Reset(context.Context) error                { d.resets++; return nil }
-func (d *fakeDriver) Delete() error                              { d.deletes++; return nil }
+func (*fakeDriver) Supports(versions.Kubernetes) error              { return nil }
+func (*fakeDriver) Pull(context.Context, versions.Kubernetes) error { return nil }
+func (d *fakeDriver) Reset(context.Context) error                   { d.resets++; return nil }
+func (d *fakeDriver) Delete() error                                 { d.deletes++; return nil }
 
 func (d *fakeDriver) Boot(_ context.Context, c *Cluster, _ Request) error {
 	c.Lifecycle, c.Client = d, fake.NewClientset(balanced("web", nil))
@@ -63,7 +63,7 @@ func poolOf(t *testing.T, d *fakeDriver, can ...evidence.Capability) *Pool {
 }
 
 func acquire(t *testing.T, pool *Pool) (*Cluster, error) {
-	return pool.Acquire(t.Context(), versions.Release{Minor: 34}, spec.Shape{}, func(string) {})
+	return pool.Acquire(t.Context(), versions.Kubernetes{Minor: 34}, spec.Shape{}, func(string) {})
 }
 
 func TestABootThatNeverWorksIsNotTriedForEveryCell(t *testing.T) {

@@ -46,7 +46,7 @@ type Options struct {
 }
 
 // Image names the node image of a release.
-func (o Options) Image(release versions.Release) string {
+func (o Options) Image(release versions.Kubernetes) string {
 	if o.NodeImage == "" {
 		return release.Image
 	}
@@ -54,7 +54,7 @@ func (o Options) Image(release versions.Release) string {
 }
 
 // Expand replaces "{minor}" with the likes of "1.34", and "{version}" with "v1.34.11".
-func Expand(template string, release versions.Release) string {
+func Expand(template string, release versions.Kubernetes) string {
 	return strings.NewReplacer("{minor}", release.String(), "{version}", release.Version).Replace(template)
 }
 
@@ -82,18 +82,18 @@ func (p Provider) Takes(flag string) bool { return slices.Contains(p.Flags, flag
 // A Driver makes one provider's clusters for a pool.
 type Driver interface {
 	// Capacity is the most cells, and the most boots, that the host could take at once.
-	Capacity(context.Context, versions.Release) (cells, boots int)
+	Capacity(context.Context, versions.Kubernetes) (cells, boots int)
 	// Supports returns ErrUnsupported, with the reason, for a release that cannot run. It starts nothing.
-	Supports(versions.Release) error
+	Supports(versions.Kubernetes) error
 	// Pull fetches what the clusters of a release are made of.
-	Pull(context.Context, versions.Release) error
+	Pull(context.Context, versions.Kubernetes) error
 	// Boot connects c to a healthy cluster. It sets c.Lifecycle as soon as there is something to delete.
 	Boot(ctx context.Context, c *Cluster, request Request) error
 }
 
 // A Request describes the cluster that a cell needs.
 type Request struct {
-	Release versions.Release
+	Release versions.Kubernetes
 	Shape   spec.Shape
 	// Started tells the pool that the costly part of the boot is over, and the proof of health begins.
 	Started func()

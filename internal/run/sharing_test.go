@@ -49,12 +49,12 @@ type world struct {
 	uninstallFails func(restarted bool) bool
 }
 
-func (*world) Capacity(context.Context, versions.Release) (cells, boots int) { return 1, 1 }
-func (*world) Supports(versions.Release) error                               { return nil }
-func (*world) Pull(context.Context, versions.Release) error                  { return nil }
-func (*world) Reset(context.Context) error                                   { return errors.New("a new one is cheaper") }
-func (*world) Delete() error                                                 { return nil }
-func (*world) Keep() error                                                   { return nil }
+func (*world) Capacity(context.Context, versions.Kubernetes) (cells, boots int) { return 1, 1 }
+func (*world) Supports(versions.Kubernetes) error                               { return nil }
+func (*world) Pull(context.Context, versions.Kubernetes) error                  { return nil }
+func (*world) Reset(context.Context) error                                      { return errors.New("a new one is cheaper") }
+func (*world) Delete() error                                                    { return nil }
+func (*world) Keep() error                                                      { return nil }
 
 func (w *world) Boot(_ context.Context, c *cluster.Cluster, _ cluster.Request) error {
 	s := clustertest.Simulate(w.t, c.Capabilities)

@@ -23,6 +23,3 @@ type Kubernetes struct {
 
 // String gives the minor, such as "1.34".
 func (r Kubernetes) String() string { return "1." + strconv.Itoa(r.Minor) }
-
-// Release is the former name of Kubernetes.
-type Release = Kubernetes

@@ -30,7 +30,7 @@ const (
 )
 
 // Capacity starts the gauge.
-func (d driver) Capacity(ctx context.Context, release versions.Release) (cells, boots int) {
+func (d driver) Capacity(ctx context.Context, release versions.Kubernetes) (cells, boots int) {
 	fitInto := func(memory int64) int { return int(min((memory-memoryForHost)/memoryPerCell, mostCells)) }
 	cells = min(d.engine.CPUs*cellsPerCore, fitInto(d.engine.Memory))
 	boots = min(d.engine.CPUs, mostBoots)
@@ -92,7 +92,7 @@ func (g *gauge) Close() error {
 	return g.stop()
 }
 
-func (d driver) startGauge(ctx context.Context, release versions.Release) (got limits, err error) {
+func (d driver) startGauge(ctx context.Context, release versions.Kubernetes) (got limits, err error) {
 	image, err := d.pull(ctx, release)
 	if err != nil {
 		return got, err

@@ -37,7 +37,7 @@ ps) read -r label <"$TMPDIR/label"; [ "$4" = "label=$label" ] && echo gauge ;;
 rm) echo "$4" >"$TMPDIR/removed" ;;
 esac`)
 			d.engine.CPUs, d.engine.Memory = c.cpus, int64(c.gib)<<30
-			if cells, boots := d.Capacity(t.Context(), versions.Release{Minor: 34}); cells != c.cells || boots != c.boots {
+			if cells, boots := d.Capacity(t.Context(), versions.Kubernetes{Minor: 34}); cells != c.cells || boots != c.boots {
 				t.Errorf("there is room for %d cells and %d boots, want %d and %d", cells, boots, c.cells, c.boots)
 			}
 			err := d.Close()

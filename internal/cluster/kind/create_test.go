@@ -33,7 +33,7 @@ func bootWith(t *testing.T, console string) (out string, err error) {
 	t.Setenv("CONSOLE", console)
 	d.NodeImage, d.Out = "localhost/node:{minor}", t.TempDir()
 	c := &cluster.Cluster{}
-	err = d.Boot(t.Context(), c, cluster.Request{Release: versions.Release{Minor: 34}})
+	err = d.Boot(t.Context(), c, cluster.Request{Release: versions.Kubernetes{Minor: 34}})
 	if err := c.Lifecycle.Delete(); err != nil || written("node") != "" {
 		t.Errorf("the node %q is left: %v", written("node"), err)
 	}

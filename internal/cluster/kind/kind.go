@@ -57,12 +57,12 @@ func open(ctx context.Context, o cluster.Options) (cluster.Driver, error) {
 	return d, nil
 }
 
-func (d driver) Supports(release versions.Release) error {
+func (d driver) Supports(release versions.Kubernetes) error {
 	return Supports(d.engine, d.kubeletFor(release))
 }
 
 // Supports says why a release cannot run on an engine, and after a semicolon what to do about it.
-func Supports(e engine.Engine, release versions.Release) error {
+func Supports(e engine.Engine, release versions.Kubernetes) error {
 	var why string
 	fix := "use --provider api, or run " + e.Program + " as root"
 	switch {
@@ -79,7 +79,7 @@ func Supports(e engine.Engine, release versions.Release) error {
 	return fmt.Errorf("%w: %s; %s", cluster.ErrUnsupported, why, fix)
 }
 
-func (d driver) Pull(ctx context.Context, release versions.Release) error {
+func (d driver) Pull(ctx context.Context, release versions.Kubernetes) error {
 	_, err := d.pull(ctx, release)
 	if donor := d.kubeletFor(release); err == nil && donor != release {
 		return d.Pull(ctx, donor)
@@ -89,7 +89,7 @@ func (d driver) Pull(ctx context.Context, release versions.Release) error {
 
 // pull fetches a node image unless the engine has it, and returns its ID.
 // kind would pull it too, but cannot be cancelled or kept offline.
-func (d driver) pull(ctx context.Context, release versions.Release) (string, error) {
+func (d driver) pull(ctx context.Context, release versions.Kubernetes) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, retry.PullTimeout)
 	defer cancel()
 	image := engineName(d.engine, d.Image(release))

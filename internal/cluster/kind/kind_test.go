@@ -50,7 +50,7 @@ func TestWhatAHostSupports(t *testing.T) {
 		}
 	}
 	d := driver{Options: cluster.Options{NewerKubelet: true}, engine: engine.Engine{Host: engine.Host{CgroupV2: true}}}
-	if err := d.Supports(versions.Release{Minor: 18, NeedsCgroupV1: true}); err != nil {
+	if err := d.Supports(versions.Kubernetes{Minor: 18, NeedsCgroupV1: true}); err != nil {
 		t.Errorf("1.18 with a newer kubelet gives %v", err)
 	}
 }
@@ -58,7 +58,7 @@ func TestWhatAHostSupports(t *testing.T) {
 func TestNothingIsPulledOffline(t *testing.T) {
 	d := fakeDocker(t, `[ "$1" = pull ]`)
 	d.NodeImage, d.Offline = "example.com/node:{minor}", true
-	if err := d.Pull(t.Context(), versions.Release{Minor: 34}); err == nil || !strings.Contains(err.Error(), "node:1.34, and the run is offline") {
+	if err := d.Pull(t.Context(), versions.Kubernetes{Minor: 34}); err == nil || !strings.Contains(err.Error(), "node:1.34, and the run is offline") {
 		t.Errorf("an absent image gives %v", err)
 	}
 }

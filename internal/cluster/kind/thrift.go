@@ -33,7 +33,7 @@ controllerManager: {extraArgs: {kube-api-qps: "200", kube-api-burst: "300"}}
 )
 
 // podPatches returns pairs of a path and a text.
-func podPatches(release versions.Release, shape spec.Shape) (files []string) {
+func podPatches(release versions.Kubernetes, shape spec.Shape) (files []string) {
 	for program, percent := range gogc {
 		files = append(files, podPatchesFolder+"/"+program+".yaml", fmt.Sprintf(podPatch, program, percent))
 	}
