@@ -87,7 +87,7 @@ func (p *Pool) bootUnlessSpare(
 
 func (p *Pool) boot(ctx context.Context, request Request) (*Cluster, error) {
 	c := p.newCluster(request)
-	if err := p.hopeless(c.key); err != nil {
+	if err := p.lastingBootError(c.key); err != nil {
 		return nil, err
 	}
 	limited, cancel := context.WithTimeout(ctx, retry.BootTimeout)
@@ -117,8 +117,8 @@ func (p *Pool) recordBoot(key string, err error) {
 	p.boots[key] = record
 }
 
-// hopeless returns the last failure of a boot that is not worth another try.
-func (p *Pool) hopeless(key string) error {
+// lastingBootError returns the last failure of a boot that is not worth another try.
+func (p *Pool) lastingBootError(key string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	record := p.boots[key]

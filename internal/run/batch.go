@@ -76,7 +76,7 @@ func (b *batch) progress(j *job) func(string) {
 	return func(what string) { b.options.Observer.Step(j.index, j.cell, what) }
 }
 
-// take runs a job's cell and reports it, and then those of its riders that its opening has not settled.
+// take runs a job's cell and reports it, and then those of its dependents that its opening has not settled.
 func (b *batch) take(ctx context.Context, j *job) {
 	var held []follower
 	var onOpened openedFunc
@@ -91,8 +91,8 @@ func (b *batch) take(ctx context.Context, j *job) {
 		f.run.result.Kubeconfig = result.Kubeconfig
 		b.done(f.job, f.run.end(ctx))
 	}
-	for _, rider := range j.riders {
-		b.take(ctx, rider)
+	for _, dependent := range j.dependents {
+		b.take(ctx, dependent)
 	}
 }
 

@@ -19,9 +19,9 @@ type job struct {
 	cell  spec.Cell
 	// program is the first of the cell's.
 	program scenario.Program
-	// family is nil for a job that shares nothing. riders are the members that wait for this job's opening.
-	family *family
-	riders []*job
+	// family is nil for a job that shares nothing. dependents are the members that wait for this job's opening.
+	family     *family
+	dependents []*job
 }
 
 // clusterKind is equal for the jobs that can use the same cluster.
@@ -93,18 +93,18 @@ func (q *queue) neediest() int {
 	return slices.Index(kinds, slices.MaxFunc(kinds, func(a, b string) int { return cmp.Compare(left[a], left[b]) }))
 }
 
-// claim takes the jobs that settled picks, from a job's riders and from the waiting members of its family.
+// claim takes the jobs that settled picks, from a job's dependents and from the waiting members of its family.
 func (q *queue) claim(j *job, settled func(*job) bool) (claimed []*job) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	take := func(other *job) bool {
-		taken := other.family == j.family && len(other.riders) == 0 && settled(other)
+		taken := other.family == j.family && len(other.dependents) == 0 && settled(other)
 		if taken {
 			claimed = append(claimed, other)
 		}
 		return taken
 	}
-	j.riders = slices.DeleteFunc(j.riders, take)
+	j.dependents = slices.DeleteFunc(j.dependents, take)
 	q.waiting = slices.DeleteFunc(q.waiting, take)
 	return claimed
 }

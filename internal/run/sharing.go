@@ -58,11 +58,11 @@ func (o Options) group(jobs []*job) []*job {
 		}
 	}
 	return slices.DeleteFunc(jobs, func(j *job) bool {
-		rides := j.family != nil && j != j.family.lead && j.program.OnlyOpens()
-		if rides {
-			j.family.lead.riders = append(j.family.lead.riders, j)
+		waits := j.family != nil && j != j.family.lead && j.program.OnlyOpens()
+		if waits {
+			j.family.lead.dependents = append(j.family.lead.dependents, j)
 		}
-		return rides
+		return waits
 	})
 }
 

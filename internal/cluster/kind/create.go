@@ -78,6 +78,7 @@ func (i *instance) abortCreate() {
 }
 
 // withOutput adds a failed command's output, which kind leaves out of its errors.
+// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/exec/types.go
 func withOutput(err error) error {
 	if failed := kindexec.RunErrorForError(err); failed != nil {
 		return fmt.Errorf("%w: %s", err, engine.LastLines(string(failed.Output)))
@@ -88,6 +89,7 @@ func withOutput(err error) error {
 // beforeKubeadm is a logger for kind's Create that calls a hook once the nodes are up, before kubeadm starts.
 // kind has no other hook. A mount could bring files too, but only from folders that the engine's host shares with this one.
 // A test runs kind's Create to check the wording that this depends on.
+// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/create/actions/kubeadminit/init.go
 type beforeKubeadm struct {
 	log  *slog.Logger
 	hook func()
@@ -109,6 +111,7 @@ func (b beforeKubeadm) Warnf(format string, args ...any)  { b.Info(fmt.Sprintf(f
 func (b beforeKubeadm) Errorf(format string, args ...any) { b.Info(fmt.Sprintf(format, args...)) }
 
 // Infof gets each phase's name twice: with dots as it starts, and without as it ends.
+// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/internal/cli/status.go
 func (b beforeKubeadm) Infof(format string, args ...any) {
 	line := fmt.Sprintf(format, args...)
 	b.Info(line)
@@ -124,6 +127,7 @@ const writeFiles = `while (($#)); do ` + writeFile + `; shift 2; done`
 
 // kind gives each node a private cgroup namespace. The entry points of old images then make no /kubelet cgroup,
 // or make it of bind mounts that an old kubelet takes for the root.
+// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/providers/docker/provision.go
 const kubeletCgroup = `mkdir -p /etc/systemd/system/kubelet.service.d
 cat >/kind/kubelet-cgroup.sh <<'END'
 umount /sys/fs/cgroup/*/kubelet* 2>/dev/null
@@ -180,6 +184,7 @@ func (n node) addKubeletCgroup(ctx context.Context) error {
 		return err
 	}
 	// systemd may not be up yet: on cgroup v1, kind goes on as soon as a node's entry point has begun.
+	// See https://github.com/kubernetes-sigs/kind/blob/v0.33.0/pkg/cluster/internal/providers/common/cgroups.go
 	return retry.Until(ctx, func(ctx context.Context) error {
 		_, err := n.run(ctx, "systemctl", "daemon-reload")
 		return err

@@ -114,6 +114,7 @@ func (i *instance) podsReady(ctx context.Context) error {
 
 // probeAgain has the kubelet repeat a running pod's readiness probe at once, as it does from 1.21 on whenever the pod changes.
 // CoreDNS often starts just before kube-proxy has its rules, and its next probe would come 10 s later.
+// See https://github.com/kubernetes/kubernetes/blob/v1.21.0/pkg/kubelet/prober/prober_manager.go
 func (i *instance) probeAgain(ctx context.Context, pod *corev1.Pod) error {
 	if pod.Status.Phase != corev1.PodRunning {
 		return nil

@@ -29,6 +29,7 @@ func newMirrorPath() string { return "/" + strings.ToLower(rand.Text()) }
 func (i *instance) mirrorURL() string { return "http://" + mirrorAddress + i.mirrorPath }
 
 // containerd before 2.0 ignores a file that has no host. Setting server as well keeps it from going upstream after a miss.
+// See https://github.com/containerd/containerd/blob/v1.7.20/remotes/docker/config/hosts.go
 const hostsFile = "server = %[1]q\n[host.%[1]q]\n"
 
 const hostsPath = "/etc/containerd/certs.d/_default/hosts.toml"
