@@ -140,6 +140,13 @@ func (i *instance) survey(ctx context.Context) error {
 	for _, pod := range pods.Items {
 		i.strangers.Insert(programsOf(pod.Spec)...)
 	}
+	before, err := i.cluster.Inventory(ctx)
+	if err != nil {
+		return err
+	}
+	for _, item := range before {
+		i.addManagers(i.known, item)
+	}
 	i.registered, err = i.listRegistrations(ctx)
 	return err
 }

@@ -58,6 +58,14 @@ func TestTheCleanUpRemovesOnlyWhatIsTheRunsOwn(t *testing.T) {
 		"what its programs make": {
 			run: []string{home, crd, operator}, meanwhile: []string{by("ConfigMap home/state", "router"), by("Route team/default", "router")},
 		},
+		"a program that is known by its writes to the run's objects": {
+			before: []string{by("ConfigMap team/old", "injector")}, run: []string{home, crd, operator, plain("ConfigMap home/ours")},
+			meanwhile: []string{
+				by("ConfigMap home/ours", "client", "injector", "kubectl-create"), by("Route team/default", "client"),
+				by("ConfigMap home/injected", "injector"), by("ConfigMap home/theirs", "kubectl-create"),
+			},
+			left: "home injected old theirs",
+		},
 		"a program whose name others use": {
 			before: []string{object("Pod team/theirs", "", "spec: {containers: [{name: router}]}")},
 			run:    []string{home, operator}, meanwhile: []string{by("ConfigMap home/state", "router")},

@@ -187,7 +187,9 @@ func (g guard) send(w write) (*http.Response, error) {
 	var written unstructured.Unstructured
 	if written.UnmarshalJSON(body) == nil && written.GetUID() != "" {
 		if response.StatusCode == http.StatusCreated {
-			g.add(cluster.ItemOf(w.resource(), &written))
+			item := cluster.ItemOf(w.resource(), &written)
+			g.add(item)
+			g.addManagers(g.known, item)
 		}
 		pods, _ := evidence.PodsOfObject(&written) // most objects have none
 		g.addPrograms(pods.Spec)

@@ -29,12 +29,15 @@ type ledger struct {
 	names sets.Set[evidence.Ref]
 	// programs are the names under which the run's pods may write, and strangers those under which others may.
 	programs, strangers sets.Set[string]
+	// editors are the field managers of the run's own objects, and known those that were at work before or are Seatrial's.
+	editors, known sets.Set[string]
 }
 
 func newLedger() *ledger {
 	return &ledger{
 		own: cluster.Inventory{}, names: sets.New[evidence.Ref](),
 		programs: sets.New[string](), strangers: sets.New("kubectl", "helm"),
+		editors: sets.New[string](), known: sets.New[string](),
 	}
 }
 
@@ -72,6 +75,17 @@ func (l *ledger) addPrograms(pod corev1.PodSpec) {
 	l.programs.Insert(programsOf(pod)...)
 }
 
+// addManagers notes the field managers of an object in one of the ledger's sets.
+func (l *ledger) addManagers(to sets.Set[string], item cluster.Item) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, entry := range item.ManagedFields {
+		if !strings.HasPrefix(entry.Manager, "kubectl") { // which anyone may use
+			to.Insert(entry.Manager)
+		}
+	}
+}
+
 // programsOf lists the names that a pod's programs may have. A client's default field manager is the name of its program.
 func programsOf(pod corev1.PodSpec) (names []string) {
 	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
@@ -87,6 +101,11 @@ func programsOf(pod corev1.PodSpec) (names []string) {
 
 // addDerived adds the objects that are the run's though no request of its own has created them.
 func (l *ledger) addDerived(now cluster.Inventory) {
+	for uid, item := range now {
+		if l.Made(uid) {
+			l.addManagers(l.editors, item)
+		}
+	}
 	for grew := true; grew; {
 		grew = false
 		for uid, item := range now {
@@ -112,7 +131,9 @@ func (l *ledger) byOwnProgram(item cluster.Item) bool {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return onlyWrittenBy(item, l.programs.Difference(l.strangers))
+	// A program that names itself otherwise is known by its writes to the run's objects.
+	names := l.programs.Union(l.editors.Difference(l.known))
+	return len(l.programs) > 0 && onlyWrittenBy(item, names.Difference(l.strangers))
 }
 
 func namespaceOf(item cluster.Item) evidence.Ref {

@@ -40,6 +40,7 @@ func (o *ownership) Refused() error {
 // CheckOwn implements cluster.Ownership.
 func (o *ownership) CheckOwn(ctx context.Context, item cluster.Item) error {
 	if o.Made(item.UID) {
+		o.addManagers(o.editors, item) // it may be about to go
 		return nil
 	}
 	now := cluster.Inventory{item.UID: item}

@@ -95,6 +95,9 @@ func parse(text string) *unstructured.Unstructured {
 		panic(err)
 	}
 	u.SetUID(types.UID(u.GetName()))
+	if slices.Contains(checkNamespaces, u.GetNamespace()) {
+		u.SetUID(types.UID(u.GetNamespace() + "/" + u.GetName())) // others have the same name
+	}
 	return &u
 }
 
