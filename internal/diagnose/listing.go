@@ -14,6 +14,11 @@ func JudgeListing(l evidence.Listing) Result {
 		f.Cause, f.Evidence = cause.InstallFailed, []Line{{"error", l.Absent}}
 		f.Message = "Its repository's index lists this version, but the chart's archive cannot be downloaded."
 		f.Hint = "upload the archive, or correct its URL in the repository's index.yaml"
+	case l.Unlisted != "":
+		f.Cause = cause.InstallFailed
+		f.Evidence = []Line{{"error", l.Unlisted}}
+		f.Message = "Its repository answers, and does not have this version."
+		f.Hint = "publish the version, or correct it in the matrix"
 	case l.IndexDigest != "":
 		f.Cause, f.Warning = cause.InvalidDocument, true
 		f.Evidence = []Line{{"chart", l.Source}, {"archive", l.Digest}, {"index", l.IndexDigest}}

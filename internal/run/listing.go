@@ -18,10 +18,13 @@ func (r *cellRun) judgeListing(ctx context.Context, fetchErr error) (failed bool
 	if current := r.packages.current; current != nil && len(current.Sources) > 0 {
 		chart := current.Sources[0]
 		listing.Source, listing.Digest, listing.IndexDigest = chart.Name, chart.Digest, chart.IndexDigest
-	} else if release.Chart != nil && errors.Is(fetchErr, source.ErrArchiveAbsent) {
-		// The archive may be a dependency's, so the chart is asked for alone.
-		if _, err := r.sources.Fetch(ctx, *release.Chart); errors.Is(err, source.ErrArchiveAbsent) {
+	} else if release.Chart != nil && (errors.Is(fetchErr, source.ErrArchiveAbsent) || source.LacksVersion(fetchErr)) {
+		// What is missing may be a dependency or an older release, so the chart is asked for alone.
+		switch _, err := r.sources.Fetch(ctx, *release.Chart); {
+		case errors.Is(err, source.ErrArchiveAbsent):
 			listing.Absent = err.Error()
+		case source.LacksVersion(err):
+			listing.Unlisted = err.Error()
 		}
 	}
 	result := diagnose.JudgeListing(listing)

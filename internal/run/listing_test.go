@@ -50,12 +50,15 @@ func TestOnlyTheReleaseUnderTestIsJudgedByItsListing(t *testing.T) {
 		"ABSENT", "{repo: '"+repo+"', chart: app, version: 1.0.0}",
 		"STALE", "{repo: '"+repo+"', chart: app, version: 2.0.0}",
 		"SOUND", "{repo: '"+repo+"', chart: app, version: 3.0.0}",
+		"UNLISTED", "{repo: '"+repo+"', chart: app, version: 4.0.0}",
 		"PARENT", parent,
 	)
 	for addon, want := range map[string]string{
 		"chart: SOUND":                     "goes on",
 		"chart: STALE":                     "goes on, invalid-document warning=true",
 		"chart: ABSENT":                    "fails, install-failed warning=false",
+		"chart: UNLISTED":                  "fails, install-failed warning=false",
+		"chart: SOUND, upgradeFrom: 0.5.0": "error",
 		"chart: SOUND, upgradeFrom: 2.0.0": "goes on",
 		"chart: SOUND, upgradeFrom: 1.0.0": "error",
 		"chart: PARENT":                    "error",
