@@ -31,6 +31,7 @@ func TestDangling(t *testing.T) {
 	}
 	mount := func(name string) string { return workload("volumes: [{secret: {secretName: " + name + "}}]") }
 	binding := func(rest string) string { return doc("rbac.authorization.k8s.io/v1", "RoleBinding", "b", rest) }
+	subject := func(name string) string { return "{kind: ServiceAccount, name: " + name + "}" }
 	monitor := func(labels, endpoints string) string {
 		return doc("monitoring.coreos.com/v1", "PodMonitor", "m",
 			"spec: {selector: {matchLabels: {"+labels+"}}, podMetricsEndpoints: ["+endpoints+"]}")
@@ -44,12 +45,16 @@ func TestDangling(t *testing.T) {
 	certificate := doc("certs.example/v1", "Certificate", "c", "spec: {secretName: app-tls}")
 	injected := doc("v1", "ConfigMap", "x, annotations: {certs.example/inject-ca-from: other/c}", "")
 	for name, c := range map[string]struct{ text, want string }{
-		"an account":                   {account + workload("serviceAccountName: app"), ""},
-		"another account":              {account + workload("serviceAccountName: given"), "ServiceAccount ns/app []"},
-		"the user's account":           {workload("serviceAccountName: given"), ""},
-		"the default account":          {account + workload("serviceAccountName: default"), ""},
-		"a subject elsewhere":          {account + binding("subjects: [{kind: ServiceAccount, name: app, namespace: x}]"), "ServiceAccount ns/app []"},
-		"a neighbour as a subject":     {account + binding("subjects: [{kind: ServiceAccount, name: scraper, namespace: x}]"), ""},
+		"an account":               {account + workload("serviceAccountName: app"), ""},
+		"another account":          {account + workload("serviceAccountName: given"), "ServiceAccount ns/app []"},
+		"the user's account":       {workload("serviceAccountName: given"), ""},
+		"the default account":      {account + workload("serviceAccountName: default"), ""},
+		"a subject elsewhere":      {account + binding("subjects: [{kind: ServiceAccount, name: app, namespace: x}]"), "ServiceAccount ns/app []"},
+		"a neighbour as a subject": {account + binding("subjects: [{kind: ServiceAccount, name: scraper, namespace: x}]"), ""},
+		"another subject":          {account + binding("subjects: ["+subject("old")+"]"), "ServiceAccount ns/app []"},
+		"the subject of a part that is off": {
+			account + doc("v1", "ServiceAccount", "check", "") + binding("subjects: ["+subject("app")+", "+subject("off")+"]"), "",
+		},
 		"a role of the other kind":     {doc("v1", "Role", "r", "") + binding("roleRef: {kind: ClusterRole, name: r}"), "Role ns/r []"},
 		"the cluster's role":           {doc("v1", "ClusterRole", "app-view", "") + binding("roleRef: {kind: ClusterRole, name: view}"), ""},
 		"a key":                        {secret + env("name: app-auth, key: password"), ""},

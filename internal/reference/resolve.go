@@ -108,10 +108,16 @@ func (g Graph) meant(l link, o object, given []string) bool {
 	case l.row.spare && l.To.Kind != "ServiceAccount":
 		return !g.operands
 	case l.row.spare:
-		return l.Vital || o.Namespace != metav1.NamespaceSystem // where the cluster has accounts of its own
+		// kube-system has accounts of the cluster's, and a binding may also list those of parts that are turned off.
+		return l.Vital || o.Namespace != metav1.NamespaceSystem && !g.siblingResolves(l)
 	}
 	hasKeys := l.Vital && len(l.Parts) > 0 && len(lists.Without(l.Parts, o.parts)) == 0
 	return !slices.Contains(given, l.To.Name) && (hasKeys || sameEnding(o.Name, l.To.Name))
+}
+
+// siblingResolves reports whether the object has another reference like l that leads into the package.
+func (g Graph) siblingResolves(l link) bool {
+	return slices.ContainsFunc(g.links, func(other link) bool { return other.From == l.From && other.row == l.row && len(g.targets(other)) > 0 })
 }
 
 // taken reports whether a reference like l leads to o. That an account has rights does not mean that a pod uses it.
