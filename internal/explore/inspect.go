@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/seatrial/seatrial/internal/explore/search"
 	"github.com/seatrial/seatrial/internal/explore/setting"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -92,7 +94,7 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values, assumed 
 	render := search.Render{Objects: setting.Objects{}}
 	i.digest(documents)
 	defined := slices.Clone(i.required)
-	render.Symptoms = duplicates(documents)
+	render.Symptoms = slices.Concat(duplicates(documents), dangling(&pkg, documents))
 	for _, d := range documents {
 		defined = append(defined, d.Defines...)
 	}
@@ -173,6 +175,15 @@ func duplicates(documents []install.Document) (symptoms []search.Symptom) {
 		seen[d.Ref] = true
 	}
 	return symptoms
+}
+
+// dangling words the references that lead nowhere without the names in them, which a setting may change.
+func dangling(pkg *install.Package, documents []install.Document) []search.Symptom {
+	return lists.Map(pkg.Dangling(pkg.Target(nil), documents), func(d evidence.Dangling) search.Symptom {
+		from, _ := lists.Find(documents, func(o install.Document) bool { return o.Kind == d.From.Kind && o.Name == d.From.Name })
+		text := fmt.Sprint(d.From.Kind, " ", listIndex.ReplaceAllString(d.Path, ""), " leads nowhere")
+		return search.Symptom{File: from.File, Text: text, Tolerated: true}
+	})
 }
 
 // flaws lists what is wrong with a document's text.

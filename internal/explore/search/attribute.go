@@ -16,11 +16,15 @@ import (
 
 var (
 	// staticCauses show without a pod.
-	staticCauses = []string{cause.InvalidDocument, cause.FieldRejected, cause.ManifestAPIUnserved, cause.TooLarge, cause.InstallFailed}
+	staticCauses = []string{
+		cause.InvalidDocument, cause.FieldRejected, cause.ManifestAPIUnserved, cause.TooLarge, cause.InstallFailed, cause.DanglingReference,
+	}
 	// referenceCauses are those that no further value would mend.
-	referenceCauses = []string{cause.DanglingService, cause.RBACDenied, cause.HardcodedName}
+	referenceCauses = []string{cause.DanglingService, cause.DanglingReference, cause.RBACDenied, cause.HardcodedName}
 	// repeatableWarnings do not come and go with timing.
-	repeatableWarnings = []string{cause.InvalidDocument, cause.FieldRejected, cause.DanglingService, cause.ServiceUnreachable}
+	repeatableWarnings = []string{
+		cause.InvalidDocument, cause.FieldRejected, cause.DanglingService, cause.DanglingReference, cause.ServiceUnreachable,
+	}
 	// environmentCauses speak of this cluster, or of checks that were written for the defaults.
 	environmentCauses = []string{cause.ImageMissing, cause.Unschedulable, cause.PolicyRejected, cause.ExpectationUnmet, cause.OutOfMemory}
 	// dependencyCauses are those that a switch has if it needs something else to be installed.
