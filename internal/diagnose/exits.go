@@ -118,7 +118,7 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container) time.Duration {
 		}
 		f.Hint = "fix what its log shows; a program that waits for something should retry and not exit"
 		f.undecided = !j.cannotRecover(p, ended, running)
-		j.add(f)
+		j.add(j.besideReplica(f, p, c))
 	case j.keepsFailingLiveness(p, c):
 	case running || j.restarting(c):
 		return max(watch, j.Check.Watch)

@@ -31,6 +31,13 @@ func TestWhichFailedRendersAreSuspect(t *testing.T) {
 			omitted:  "budget.enabled=true, which needs further values",
 		},
 		{
+			name: "a monitor for a port that no pod has", values: "monitor: false",
+			template: "---\n{apiVersion: v1, kind: Pod, metadata: {name: a, labels: {app: a}}, spec: {containers: [{name: a}]}}\n" +
+				"{{ if .Values.monitor }}---\n{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: a}, " +
+				"spec: {selector: {matchLabels: {app: a} }, podMetricsEndpoints: [{port: metrics}]} }{{ end }}",
+			suspect: "monitor=true",
+		},
+		{
 			name: "two switches", values: "a: false\nb: false",
 			template: "{{ if and .Values.a .Values.b }}  a: b\n  []{{ end }}", suspect: "b=true, a=true",
 		},
