@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,8 +39,8 @@ func exits(j *judgement) {
 				j.wait(fmt.Sprintf("%s has to stay up for %s", p.Owner, watch))
 				j.WatchLeft = max(j.WatchLeft, c.Running.Add(watch).Sub(j.Now))
 			}
-			if !c.Init && !c.Running.IsZero() {
-				uptimes = append(uptimes, j.Now.Sub(c.Running))
+			if !c.Init {
+				uptimes = append(uptimes, j.Now.Sub(cmp.Or(c.Running, j.Now)))
 			}
 		}
 	}

@@ -78,8 +78,9 @@ func (j *judgement) keepsFailingLiveness(p evidence.Pod, c evidence.Container) b
 // provedAlive reports whether a container's liveness probe is known to leave this run of it alone.
 func (j *judgement) provedAlive(p evidence.Pod, c evidence.Container) bool {
 	asked := j.Check.LivenessOf(p, c)
+	// A failure from before Seatrial's first success is that of a program that was still starting.
 	failedForKubelet := slices.ContainsFunc(j.Events, func(e evidence.Event) bool {
-		return e.Object == p.Ref && e.LivenessFailed() && e.Last.After(c.Running.Add(firstProbes))
+		return e.Object == p.Ref && e.LivenessFailed() && e.Last.After(c.Running.Add(firstProbes)) && e.Last.After(asked.PassingSince)
 	})
 	harmless := asked.Result == evidence.ProbePassed || asked.Result == evidence.ProbeBroken
 	return harmless && asked.At.After(c.Running) && !failedForKubelet

@@ -131,9 +131,10 @@ func (j *judgement) lastChangeBut(workload evidence.Ref) time.Time {
 	return slices.MaxFunc(changes, time.Time.Compare)
 }
 
-// mayRecover reports whether a pod may be waiting for a Secret that is on its way to it, or for the cluster after a fault.
+// mayRecover reports whether a pod may be waiting for a Secret that is on its way to it, or for a cluster that is starved or had a fault.
 func (j *judgement) mayRecover(p evidence.Pod) bool {
-	return j.Now.Sub(p.SecretChanged) < certificatePatience || len(j.Faults) > 0
+	starved := slices.ContainsFunc(j.Stalls, func(e evidence.Event) bool { return j.Now.Sub(e.Last) < quietSpell })
+	return j.Now.Sub(p.SecretChanged) < certificatePatience || starved || len(j.Faults) > 0
 }
 
 // abandoned reports whether a broken pod has seen a quiet spell, and nothing is left that could mend it.

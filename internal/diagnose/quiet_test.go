@@ -101,6 +101,7 @@ func TestAPodIsGivenUpOnceNothingCanMendIt(t *testing.T) {
 	noSecret := waits(`CreateContainerConfigError: secret "token" not found`)
 	noVolume := event("FailedMount", `MountVolume.SetUp failed for volume "tls" : secret "tls" not found`, 10)
 	secretCame := func(e *evidence.Evidence) { e.Pods[0].SecretChanged = ago(40) }
+	starved := func(e *evidence.Evidence) { e.Stalls = []evidence.Event{{Last: ago(10)}} }
 	probed := container(func(c *evidence.Container) { c.ReadinessPort = 8081 })
 	answered := func(code string) fact {
 		return event("Unhealthy", "Readiness probe failed: HTTP probe failed with statuscode: "+code, 1)
@@ -139,6 +140,7 @@ func TestAPodIsGivenUpOnceNothingCanMendIt(t *testing.T) {
 		"one whose certificate is on its way": {
 			facts(notReady, probed, listensOn("[::]:8080"), secretCame), "not-ready?", "",
 		},
+		"one on a starved node":                {facts(notReady, probed, listensOn("[::]:8080"), starved), "not-ready?", ""},
 		"one whose node is closed to Seatrial": {facts(notReady, probed), "not-ready?", ""},
 		"a Job that has failed three times":    {facts(attempts(58, 45, 22)), "not-ready", ""},
 		"a Job that has failed twice":          {facts(attempts(58, 45)), "not-ready?", ""},
@@ -170,6 +172,7 @@ func TestTheLivenessProbeIsAskedAndNotWaitedFor(t *testing.T) {
 	}
 	gated := container(func(c *evidence.Container) { c.TimeToReady = seconds(41) })
 	failedForKubelet := func(age int) fact { return event("Unhealthy", "Liveness probe failed: timeout", age) }
+	passingSince := func(age int) fact { return func(e *evidence.Evidence) { e.Check.Liveness[0].PassingSince = ago(age) } }
 	killed := event("Killing", "Container main failed liveness probe, will be restarted", 41)
 	passed, refused := asked(evidence.ProbePassed), asked(evidence.ProbeRefused)
 	try(t, map[string]trial{
@@ -178,6 +181,7 @@ func TestTheLivenessProbeIsAskedAndNotWaitedFor(t *testing.T) {
 		"it could not be asked":             {facts(aged(20), asked(evidence.ProbeUnknown)), "waits", "1m41s"},
 		"the kubelet's first try":           {facts(aged(20), passed, failedForKubelet(19)), "", ""},
 		"the kubelet gets other things":     {facts(aged(20), passed, failedForKubelet(2)), "waits", "1m41s"},
+		"only until the program was up":     {facts(passed, failedForKubelet(30), passingSince(10)), "", ""},
 		"it keeps failing":                  {facts(aged(31), refused, gated), "crashloop", "what it said"},
 		"but has just begun to":             {facts(aged(20), refused, gated), "crashloop?", ""},
 		"within its initial delay":          {facts(aged(31), refused, gated, grace(60)), "waits", ""},
@@ -210,5 +214,14 @@ func TestHowLongAContainerIsWatched(t *testing.T) {
 	neighbour(func(*evidence.Pod) {})(e)
 	if got := Judge(e, nil); got.Watched != seconds(19) || got.WatchLeft != time.Second {
 		t.Errorf("the youngest container was watched for %s, and %s are left", got.Watched, got.WatchLeft)
+	}
+}
+
+func TestAContainerThatIsDownHasNotBeenSeenToStayUp(t *testing.T) {
+	e := upForAMinute()
+	exited(5)(e)
+	neighbour(func(*evidence.Pod) {})(e)
+	if got := Judge(e, nil).Watched; got != 0 {
+		t.Errorf("all containers are said to have stayed up for %s", got)
 	}
 }

@@ -69,6 +69,8 @@ type Liveness struct {
 	Error string `json:"error,omitempty"`
 	// FailingSince is the first of an unbroken row of failures, which goes on across the container's runs.
 	FailingSince time.Time `json:"failingSince,omitzero"`
+	// PassingSince is the first of such a row of successes.
+	PassingSince time.Time `json:"passingSince,omitzero"`
 }
 
 // LivenessOf finds the step's last attempt at a container's liveness probe. Its Result is empty if there was none.

@@ -76,11 +76,14 @@ func (c *Check) askAgain(ctx context.Context, l *evidence.Liveness) {
 		}
 	}
 	l.At = time.Now()
-	if l.Result.Failure() {
-		l.FailingSince = cmp.Or(l.FailingSince, l.At)
-	} else {
-		l.FailingSince = time.Time{}
+	since := func(first time.Time, goesOn bool) time.Time {
+		if !goesOn {
+			return time.Time{}
+		}
+		return cmp.Or(first, l.At)
 	}
+	l.FailingSince = since(l.FailingSince, l.Result.Failure())
+	l.PassingSince = since(l.PassingSince, l.Result == evidence.ProbePassed)
 }
 
 // askable leaves to the kubelet a probe that goes to another host than the pod, or has a variable for the kubelet to expand.
