@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A Failure is one root cause in one cell.
@@ -26,10 +27,7 @@ func (c Cell) failures() (roots, all []Finding) {
 	if c.Verdict == Known {
 		return roots, all
 	}
-	var others []Finding
-	for _, entry := range c.stale() {
-		others = append(others, Finding{Object: entry})
-	}
+	others := lists.Map(c.stale(), func(entry string) Finding { return Finding{Object: entry} })
 	if len(roots)+len(others) == 0 {
 		others = append(others, Finding{Object: c.Reason})
 	}

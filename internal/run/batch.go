@@ -13,7 +13,7 @@ import (
 
 // A batch is the cells of one run, on their way through the queue.
 type batch struct {
-	*lab
+	*environment
 	cells   []spec.Cell
 	results []report.Cell
 	queue   *queue

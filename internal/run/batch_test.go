@@ -48,7 +48,7 @@ func TestTheHeadOfTheQueueBootsFirstThoughItIsTheSlowestToPrepare(t *testing.T) 
 	synctest.Test(t, func(t *testing.T) {
 		boots := &bootLog{world: &world{}}
 		var opened atomic.Int64
-		l := &lab{options: o, openPackage: func(ctx context.Context, f *source.Fetcher, r spec.Release) (*install.Package, error) {
+		l := &environment{options: o, openPackage: func(ctx context.Context, f *source.Fetcher, r spec.Release) (*install.Package, error) {
 			time.Sleep(time.Second / time.Duration(opened.Add(1)))
 			return install.Fetch(ctx, f, r, boots.world)
 		}}
@@ -62,7 +62,7 @@ func TestTheHeadOfTheQueueBootsFirstThoughItIsTheSlowestToPrepare(t *testing.T) 
 		}
 		l.pool, err = provider.NewPool(t.Context(), cluster.Options{Images: l.images})
 		must(t, err)
-		(&batch{lab: l, cells: cells, results: make([]report.Cell, len(cells))}).run(t.Context())
+		(&batch{environment: l, cells: cells, results: make([]report.Cell, len(cells))}).run(t.Context())
 		must(t, l.close())
 		if want := []int{32, 33, 34}; !slices.Equal(boots.minors, want) {
 			t.Errorf("the boots were those of %v, want %v", boots.minors, want)

@@ -32,7 +32,7 @@ func TestABuildIsInUseIfAnyAddonOfTheRunAsksForIt(t *testing.T) {
 			cells, err := spec.Plan(o.Selection)
 			must(t, err)
 			o.Selection.Shard = c.shard
-			l := &lab{options: o, openPackage: installers.Open}
+			l := &environment{options: o, openPackage: installers.Open}
 			l.sources, err = source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
 			must(t, err)
 			if len(cells[0].Images) != 1 {

@@ -21,7 +21,7 @@ import (
 
 // A cellRun is one cell on its way to a verdict.
 type cellRun struct {
-	*lab
+	*environment
 	cell     spec.Cell
 	packages packages
 	redactor *redact.Redactor
@@ -39,10 +39,10 @@ type cellRun struct {
 // An openedFunc hears what a cell's opening has shown, while its cluster is still as the opening has left it.
 type openedFunc func(*cellRun, *scenario.Live, scenario.Opened)
 
-func (l *lab) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
+func (env *environment) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
 	cell = cell.WithOwnExceptions()
-	r := &cellRun{lab: l, cell: cell, redactor: new(redact.Redactor), start: time.Now(), result: l.options.newResult(cell)}
-	podless := !l.options.provider().Can(evidence.RunsPods)
+	r := &cellRun{environment: env, cell: cell, redactor: new(redact.Redactor), start: time.Now(), result: env.options.newResult(cell)}
+	podless := !env.options.provider().Can(evidence.RunsPods)
 	r.policy = diagnose.Policy{Allow: cell.Allow, Known: cell.Known, Partial: podless, Narrow: podless}
 	r.progress = func(what string) { progress(r.redactor.Text(what)) }
 	return r
@@ -50,14 +50,14 @@ func (l *lab) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
 
 // runCell takes a cell to its verdict. suffix ends the name of its evidence's folder.
 // A panic at any stage makes the cell an error, and leaves the other cells alone.
-func (l *lab) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string), onOpened openedFunc) Result {
-	switch unfit := l.options.unfit(cell); {
-	case cell.NotApplicable == "" && unfit != "" && l.options.Selection.Release():
-		return Result{Cell: l.options.untested(cell, diagnose.Outcome{Skipped: unfit})} // it applies to the release, and was not run
+func (env *environment) runCell(ctx context.Context, cell spec.Cell, suffix string, progress func(string), onOpened openedFunc) Result {
+	switch unfit := env.options.unfit(cell); {
+	case cell.NotApplicable == "" && unfit != "" && env.options.Selection.Release():
+		return Result{Cell: env.options.untested(cell, diagnose.Outcome{Skipped: unfit})} // it applies to the release, and was not run
 	case cell.NotApplicable != "" || unfit != "":
-		return Result{Cell: l.options.untested(cell, diagnose.Outcome{NotApplicable: cmp.Or(cell.NotApplicable, unfit)})}
+		return Result{Cell: env.options.untested(cell, diagnose.Outcome{NotApplicable: cmp.Or(cell.NotApplicable, unfit)})}
 	}
-	r := l.newCellRun(cell, progress)
+	r := env.newCellRun(cell, progress)
 	r.onOpened = onOpened
 	ctx = debuglog.ForCell(ctx, report.PlannedName(cell), r.redactor)
 	r.fail(rescue.Do(func() error { return r.run(ctx, suffix) }))

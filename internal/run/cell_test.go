@@ -19,7 +19,7 @@ import (
 )
 
 // unstarted returns a lab that has no pool, for that reason, and a cell with one --set argument.
-func unstarted(t *testing.T, set, reason string) (*lab, spec.Cell) {
+func unstarted(t *testing.T, set, reason string) (*environment, spec.Cell) {
 	o := Options{Selection: spec.Selection{Sources: []string{"../../fixtures/sample/chart"}, Kubernetes: "1.34", Set: []string{set}}}
 	cells, err := o.Plan()
 	if err != nil {
@@ -29,7 +29,7 @@ func unstarted(t *testing.T, set, reason string) (*lab, spec.Cell) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &lab{options: o, sources: sources, openPackage: installers.Open, noPool: errors.New(reason)}, cells[0]
+	return &environment{options: o, sources: sources, openPackage: installers.Open, noPool: errors.New(reason)}, cells[0]
 }
 
 const canary = "canary-9Xk4"

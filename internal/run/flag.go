@@ -95,13 +95,13 @@ func (r *cellRun) again() string {
 
 // Again is the command that repeats the exploration of one chart, whose cells differ only in their scenario.
 func (s *Session) Again(cells []spec.Cell) string {
-	o := s.lab.options
+	o := s.environment.options
 	given := o.Selection
 	o.Selection = given.Only(cells[0])
 	o.Selection.Shard = given.Shard
 	o.Selection.UpgradeFrom = given.UpgradeFrom
 	o.Selection.Scenarios = lists.Unique(lists.Map(cells, func(c spec.Cell) string { return given.Only(c).Scenarios[0] }))
-	r := s.lab.newCellRun(cells[0], func(string) {})
+	r := s.environment.newCellRun(cells[0], func(string) {})
 	r.learnSecrets()
 	return r.command(Use{Options: o, Command: "explore"})
 }

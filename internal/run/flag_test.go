@@ -20,13 +20,13 @@ func TestTheAgainLineHasEachFlagThatCounts(t *testing.T) {
 		t.Fatal(err)
 	}
 	o.Selection.Shard = "2/3"
-	l := &lab{options: o}
+	l := &environment{options: o}
 	const values, rest = " --set 'password=[redacted]'", " --provider api --api-binaries bin --repeat 2"
 	r := l.newCellRun(cells[1], func(string) {})
 	r.learnSecrets()
 	for got, want := range map[string]string{
 		r.again(): "seatrial run ./chart --k8s 1.34 --scenario restart" + values + rest,
-		(&Session{lab: l}).Again(cells): "seatrial explore ./chart --k8s 1.34 --scenario install --scenario restart" +
+		(&Session{environment: l}).Again(cells): "seatrial explore ./chart --k8s 1.34 --scenario install --scenario restart" +
 			values + " --shard 2/3" + rest + " --budget 1m0s",
 	} {
 		if got != want {

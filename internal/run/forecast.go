@@ -8,22 +8,22 @@ import (
 )
 
 // forecast warns, before a release run makes its first cluster, of all that is sure to keep it from qualifying.
-func (l *lab) forecast(r *report.Report, cells []spec.Cell) {
+func (env *environment) forecast(r *report.Report, cells []spec.Cell) {
 	if !r.Release {
 		return
 	}
-	provider := l.options.provider()
+	provider := env.options.provider()
 	planned := make([]report.PlannedCell, len(cells))
 	for i, cell := range cells {
-		planned[i] = report.PlannedCell{Cell: cell, Provider: provider.Name, Runs: l.needsCluster(cell)}
+		planned[i] = report.PlannedCell{Cell: cell, Provider: provider.Name, Runs: env.needsCluster(cell)}
 	}
 	obstacles := r.Forecast(planned)
-	if l.options.Warn == nil {
+	if env.options.Warn == nil {
 		return
 	}
 	if len(obstacles) > 0 {
-		l.options.Warn("this run cannot qualify the release. At best: " + strings.Join(obstacles, "; "))
-	} else if l.options.Offline {
-		l.options.Warn("with --offline, the release can qualify only if you supply all its images: no registry can say that one is published")
+		env.options.Warn("this run cannot qualify the release. At best: " + strings.Join(obstacles, "; "))
+	} else if env.options.Offline {
+		env.options.Warn("with --offline, the release can qualify only if you supply all its images: no registry can say that one is published")
 	}
 }

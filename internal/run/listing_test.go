@@ -82,7 +82,7 @@ func TestOnlyTheReleaseUnderTestIsJudgedByItsListing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r := &cellRun{lab: &lab{openPackage: installers.Open, sources: sources}, cell: cells[0]}
+		r := &cellRun{environment: &environment{openPackage: installers.Open, sources: sources}, cell: cells[0]}
 		r.packages, err = r.fetch(t.Context(), r.cell)
 		got := "goes on"
 		if r.judgeListing(t.Context(), err) {

@@ -18,7 +18,7 @@ import (
 // Prepare fetches the node images, sources and images that the cells need to run offline.
 // It lists the images that do not exist. They are no error here, since the run reports them as image-missing.
 func Prepare(ctx context.Context, cells []spec.Cell, o Options) (missing []string, err error) {
-	l, err := open(ctx, cells, o)
+	env, err := open(ctx, cells, o)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func Prepare(ctx context.Context, cells []spec.Cell, o Options) (missing []strin
 		}
 		o.Observer.Step(i, cell, "fetch")
 		var errs []error
-		fault := rescue.Do(func() error { errs = l.prepare(ctx, cell); return nil })
+		fault := rescue.Do(func() error { errs = env.prepare(ctx, cell); return nil })
 		for _, err := range append(errs, fault) {
 			// A version that this host cannot run needs nothing.
 			if err != nil && !errors.Is(err, cluster.ErrUnsupported) {
@@ -37,7 +37,7 @@ func Prepare(ctx context.Context, cells []spec.Cell, o Options) (missing []strin
 			}
 		}
 	}
-	errs := []error{l.close()}
+	errs := []error{env.close()}
 	for _, message := range slices.Sorted(maps.Keys(problems)) {
 		if errors.Is(problems[message], images.ErrMissing) {
 			missing = append(missing, message)
@@ -48,20 +48,20 @@ func Prepare(ctx context.Context, cells []spec.Cell, o Options) (missing []strin
 	return missing, errors.Join(errs...)
 }
 
-func (l *lab) prepare(ctx context.Context, cell spec.Cell) []error {
-	errs := []error{l.noPool}
-	if l.pool != nil {
-		errs = append(errs, l.pool.Pull(ctx, cell.Kubernetes), l.pool.Pull(ctx, cell.Shape.Boots(cell.Kubernetes)))
+func (env *environment) prepare(ctx context.Context, cell spec.Cell) []error {
+	errs := []error{env.noPool}
+	if env.pool != nil {
+		errs = append(errs, env.pool.Pull(ctx, cell.Kubernetes), env.pool.Pull(ctx, cell.Shape.Boots(cell.Kubernetes)))
 	}
-	p, err := l.fetch(ctx, cell)
+	p, err := env.fetch(ctx, cell)
 	if err != nil {
 		return append(errs, err)
 	}
-	if !l.options.provider().Can(evidence.PullsFromMirror) {
+	if !env.options.provider().Can(evidence.PullsFromMirror) {
 		return errs
 	}
 	fetch := func(overrides map[string]string, refs []string) {
-		mirror := l.images.Mirror()
+		mirror := env.images.Mirror()
 		mirror.Override(overrides, nil)
 		for _, ref := range refs {
 			if err := mirror.Prefetch(ctx, ref); err != nil {

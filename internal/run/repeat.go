@@ -10,16 +10,16 @@ import (
 )
 
 // repeat runs a cell as often as the options ask. Each run after the first has its own folder of evidence.
-func (l *lab) repeat(ctx context.Context, cell spec.Cell, progress func(string), onOpened openedFunc) Result {
-	first := l.runCell(ctx, cell, "", progress, onOpened)
-	if l.options.Repeat < 2 || first.Evidence == "" {
+func (env *environment) repeat(ctx context.Context, cell spec.Cell, progress func(string), onOpened openedFunc) Result {
+	first := env.runCell(ctx, cell, "", progress, onOpened)
+	if env.options.Repeat < 2 || first.Evidence == "" {
 		return first
 	}
 	results := []Result{first}
 	runs := []report.Cell{first.Cell}
-	for n := 2; n <= l.options.Repeat; n++ {
+	for n := 2; n <= env.options.Repeat; n++ {
 		numbered := func(what string) { progress(fmt.Sprintf("run %d: %s", n, what)) }
-		next := l.runCell(ctx, cell, fmt.Sprint("_run", n), numbered, nil)
+		next := env.runCell(ctx, cell, fmt.Sprint("_run", n), numbered, nil)
 		results = append(results, next)
 		runs = append(runs, next.Cell)
 	}

@@ -35,9 +35,9 @@ func Cells(ctx context.Context, cells []spec.Cell, o Options) (report.Report, er
 	if err != nil {
 		return report.Report{}, err
 	}
-	s.lab.forecast(&s.Report, cells)
+	s.environment.forecast(&s.Report, cells)
 	s.Report.Cells = make([]report.Cell, len(cells))
-	(&batch{lab: s.lab, cells: cells, results: s.Report.Cells}).run(ctx)
+	(&batch{environment: s.environment, cells: cells, results: s.Report.Cells}).run(ctx)
 	err = s.Close()
 	return s.Report, err
 }

@@ -21,7 +21,7 @@ type Session struct {
 	Report report.Report
 	// Capabilities are those of the session's clusters.
 	evidence.Capabilities
-	lab *lab
+	environment *environment
 }
 
 // Open begins a session for the planned cells, and for others like them.
@@ -30,48 +30,48 @@ func Open(ctx context.Context, cells []spec.Cell, o Options) (*Session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
-	lab, err := open(ctx, cells, o)
-	return &Session{Report: r, Capabilities: o.provider().Capabilities, lab: lab}, err
+	environment, err := open(ctx, cells, o)
+	return &Session{Report: r, Capabilities: o.provider().Capabilities, environment: environment}, err
 }
 
 // Close writes the report and deletes the clusters.
 func (s *Session) Close() error {
 	s.Report.Seconds = seconds(time.Since(s.Report.Started))
-	return errors.Join(report.Write(s.lab.options.Out, s.Report), s.lab.close())
+	return errors.Join(report.Write(s.environment.options.Out, s.Report), s.environment.close())
 }
 
 // Package fetches a release.
 func (s *Session) Package(ctx context.Context, release spec.Release) (*install.Package, error) {
-	return installers.Open(ctx, s.lab.sources, release)
+	return installers.Open(ctx, s.environment.sources, release)
 }
 
 // Cell takes a cell to its verdict. Its cluster is kept only if the options ask for that, and mayKeep is set.
 func (s *Session) Cell(ctx context.Context, cell spec.Cell, mayKeep bool, progress func(string)) Result {
-	lab := *s.lab
-	lab.options.KeepFailed = lab.options.KeepFailed && mayKeep
-	return lab.repeat(ctx, cell, progress, nil)
+	environment := *s.environment
+	environment.options.KeepFailed = environment.options.KeepFailed && mayKeep
+	return environment.repeat(ctx, cell, progress, nil)
 }
 
 // Borrow lends use an empty cluster of the kind that a cell would get.
 func (s *Session) Borrow(ctx context.Context, cell spec.Cell, progress func(string), use func(*cluster.Cluster) error) error {
-	if s.lab.noPool != nil {
-		return s.lab.noPool
+	if s.environment.noPool != nil {
+		return s.environment.noPool
 	}
-	if err := s.lab.pool.Supports(cell.Kubernetes); err != nil {
+	if err := s.environment.pool.Supports(cell.Kubernetes); err != nil {
 		return err
 	}
-	c, err := s.lab.pool.Acquire(ctx, cell.Kubernetes, cell.Shape, progress)
+	c, err := s.environment.pool.Acquire(ctx, cell.Kubernetes, cell.Shape, progress)
 	if err != nil {
 		return err
 	}
-	defer s.lab.pool.Release(c)
+	defer s.environment.pool.Release(c)
 	return use(c)
 }
 
 // Summarize decides what was found out about a chart outside its cells, with the allow and known of one of them.
 // pkg is nil if it could not be fetched. The outcome's error decides the verdict unless a finding fails it.
 func (s *Session) Summarize(cell spec.Cell, pkg *install.Package, outcome diagnose.Outcome) report.Cell {
-	r := s.lab.newCellRun(cell, func(string) {})
+	r := s.environment.newCellRun(cell, func(string) {})
 	r.policy.Narrow = true
 	r.policy.Partial = r.policy.Partial || len(outcome.Omissions) > 0
 	r.outcome = outcome

@@ -122,7 +122,7 @@ func (w *world) run(t *testing.T, o Options, manifests, keys string, scenarios .
 	must(t, err)
 	synctest.Test(t, func(t *testing.T) {
 		w.t, o.Observer = t, once{t, map[int]bool{}}
-		l := &lab{options: o, openPackage: func(ctx context.Context, f *source.Fetcher, r spec.Release) (*install.Package, error) {
+		l := &environment{options: o, openPackage: func(ctx context.Context, f *source.Fetcher, r spec.Release) (*install.Package, error) {
 			return install.Fetch(ctx, f, r, w)
 		}}
 		l.sources, err = source.Open(source.Options{CacheDir: t.TempDir(), Offline: true})
@@ -136,7 +136,7 @@ func (w *world) run(t *testing.T, o Options, manifests, keys string, scenarios .
 		l.pool, err = provider.NewPool(t.Context(), cluster.Options{Images: l.images})
 		must(t, err)
 		results = make([]report.Cell, len(cells))
-		(&batch{lab: l, cells: cells, results: results}).run(t.Context())
+		(&batch{environment: l, cells: cells, results: results}).run(t.Context())
 		must(t, l.close())
 	})
 	return results, o.Out

@@ -20,8 +20,8 @@ import (
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// A lab is what the cells of a run share.
-type lab struct {
+// An environment is what the cells of a run share.
+type environment struct {
 	options Options
 	sources *source.Fetcher
 	images  *images.Store
@@ -34,14 +34,14 @@ type lab struct {
 	asked chan struct{}
 }
 
-func (l *lab) noteAsked() {
+func (env *environment) noteAsked() {
 	select {
-	case l.asked <- struct{}{}:
+	case env.asked <- struct{}{}:
 	default: // nobody is listening any more
 	}
 }
 
-func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
+func open(ctx context.Context, cells []spec.Cell, o Options) (*environment, error) {
 	provider := o.provider()
 	if err := checkCells(cells, provider); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
@@ -50,8 +50,8 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
-	l := &lab{options: o, openPackage: installers.Open}
-	if l.sources, err = o.OpenSources(); err != nil {
+	env := &environment{options: o, openPackage: installers.Open}
+	if env.sources, err = o.OpenSources(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	clusterOptions := o.clusterOptions()
@@ -64,14 +64,14 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*lab, error) {
 			imageOptions.Arch = found.Arch // the nodes run where the engine does
 		}
 	}
-	if l.images, err = images.Open(imageOptions); err != nil {
+	if env.images, err = images.Open(imageOptions); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	if needed {
-		clusterOptions.Images = l.images
-		l.pool, l.noPool = provider.NewPool(ctx, clusterOptions)
+		clusterOptions.Images = env.images
+		env.pool, env.noPool = provider.NewPool(ctx, clusterOptions)
 	}
-	return l, nil
+	return env, nil
 }
 
 // checkCells finds the mistakes that planning cannot, because it knows neither Helm nor the provider.
@@ -95,25 +95,25 @@ func checkCells(cells []spec.Cell, provider cluster.Provider) error {
 }
 
 // needsCluster reports whether a cell will get as far as asking for one.
-func (l *lab) needsCluster(cell spec.Cell) bool {
-	return cell.NotApplicable == "" && l.options.unfit(cell) == "" && l.pool != nil && l.pool.Supports(cell.Kubernetes) == nil
+func (env *environment) needsCluster(cell spec.Cell) bool {
+	return cell.NotApplicable == "" && env.options.unfit(cell) == "" && env.pool != nil && env.pool.Supports(cell.Kubernetes) == nil
 }
 
 // pullAhead fetches the node images one after another while cells run. A cell whose image fails tries again, and says why.
-func (l *lab) pullAhead(ctx context.Context, order []versions.Kubernetes) {
+func (env *environment) pullAhead(ctx context.Context, order []versions.Kubernetes) {
 	for _, release := range order {
-		if l.options.Offline || ctx.Err() != nil {
+		if env.options.Offline || ctx.Err() != nil {
 			return
 		}
-		_ = rescue.Do(func() error { return l.pool.Pull(ctx, release) })
+		_ = rescue.Do(func() error { return env.pool.Pull(ctx, release) })
 	}
 }
 
-func (l *lab) close() error {
-	if l.pool == nil {
-		return l.images.Close()
+func (env *environment) close() error {
+	if env.pool == nil {
+		return env.images.Close()
 	}
-	return errors.Join(l.pool.Close(), l.images.Close())
+	return errors.Join(env.pool.Close(), env.images.Close())
 }
 
 // packages are what one cell installs.
@@ -122,24 +122,24 @@ type packages struct {
 	later, requires   []*install.Package
 }
 
-func (l *lab) fetch(ctx context.Context, cell spec.Cell) (p packages, err error) {
-	if p.current, err = l.openPackage(ctx, l.sources, cell.Current()); err != nil {
+func (env *environment) fetch(ctx context.Context, cell spec.Cell) (p packages, err error) {
+	if p.current, err = env.openPackage(ctx, env.sources, cell.Current()); err != nil {
 		return p, err
 	}
 	if older := cell.Older(); older != nil {
-		if p.previous, err = l.openPackage(ctx, l.sources, *older); err != nil {
+		if p.previous, err = env.openPackage(ctx, env.sources, *older); err != nil {
 			return p, fmt.Errorf("upgradeFrom: %w", err)
 		}
 	}
 	for i := 1; i < len(cell.Releases)-1; i++ {
-		between, err := l.openPackage(ctx, l.sources, cell.Releases[i])
+		between, err := env.openPackage(ctx, env.sources, cell.Releases[i])
 		if err != nil {
 			return p, fmt.Errorf("upgradeFrom: %w", err)
 		}
 		p.later = append(p.later, between)
 	}
 	for _, release := range cell.Requires {
-		prerequisite, err := l.openPackage(ctx, l.sources, release)
+		prerequisite, err := env.openPackage(ctx, env.sources, release)
 		if err != nil {
 			return p, fmt.Errorf("prerequisite %s: %w", release.Name, err)
 		}
