@@ -18,7 +18,7 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// unstarted returns a lab that has no pool, for that reason, and a cell with one --set argument.
+// unstarted returns an environment that has no pool, for that reason, and a cell with one --set argument.
 func unstarted(t *testing.T, set, reason string) (*environment, spec.Cell) {
 	o := Options{Selection: spec.Selection{Sources: []string{"../../fixtures/sample/chart"}, Kubernetes: "1.34", Set: []string{set}}}
 	cells, err := o.Plan()
