@@ -72,6 +72,10 @@ func danglingFinding(d evidence.Dangling) Finding {
 		part = "key"
 	}
 	switch {
+	case d.Meant == d.From:
+		f.Message = fmt.Sprintf("A probe asks for the port %s, which its own container does not declare.", some(d.Parts))
+		f.Hint = "give the probe the port's number: the kubelet looks for a name in that container only"
+		f.Details = d.Parts
 	case len(d.Parts) > 0:
 		f.Message = fmt.Sprintf("It asks for the %s %s, which %s does not have.", part, some(d.Parts), d.Meant)
 		f.Hint = fmt.Sprintf("give the %s the same name in both places, under the same condition", part)

@@ -29,7 +29,13 @@ func TestDanglingReferences(t *testing.T) {
 		"a key that was filled in": {changes: with(dangling(needing("Secret", "token")))},
 		"a key that stops the pod": {changes: with(serverPending, dangling(needing("Secret", "token"))), want: "dangling-reference"},
 		"a monitor's port":         {changes: with(dangling(monitor)), want: "~dangling-reference", says: "port metrics"},
-		"a Service that was made":  {changes: with(dangling(evidence.Reference{From: guard, To: serverService}))},
+		"a probe's port": {
+			changes: with(func(e *evidence.Evidence) {
+				latest(e).Dangling = []evidence.Dangling{{Reference: evidence.Reference{From: server, Parts: []string{"web"}}, Meant: server}}
+			}),
+			want: "~dangling-reference", says: "its own container",
+		},
+		"a Service that was made": {changes: with(dangling(evidence.Reference{From: guard, To: serverService}))},
 	})
 }
 

@@ -117,7 +117,9 @@ func (g Graph) meant(l link, o object, given []string) bool {
 
 // siblingResolves reports whether the object has another reference like l that leads into the package.
 func (g Graph) siblingResolves(l link) bool {
-	return slices.ContainsFunc(g.links, func(other link) bool { return other.From == l.From && other.row == l.row && len(g.targets(other)) > 0 })
+	return slices.ContainsFunc(g.links, func(other link) bool {
+		return other.From == l.From && other.row == l.row && len(g.targets(other)) > 0
+	})
 }
 
 // taken reports whether a reference like l leads to o. That an account has rights does not mean that a pod uses it.
