@@ -33,6 +33,7 @@ profiles:
     kubernetes: ["1.23", "1.34"]
     include:
       - {addons: [sample], scenarios: all}
+      - {addons: [sample], scenarios: [second-release, openshift], kubernetes: "1.34"}
       - {addons: [sample/prerequisite], scenarios: [missing-prerequisite]}
 
   nightly:
@@ -53,6 +54,7 @@ profiles:
           - package/service-monitor
           - package/huge-release
           - package/denied-object
+          - package/other-account
           - running/no-queue
           - running/never-binds
           - running/crashes
@@ -94,6 +96,12 @@ profiles:
       - {scenarios: [upgrade], addons: [lifecycle/same-tag, lifecycle/second-apply, lifecycle/new-default]}
       - {scenarios: [upgrade], addons: [lifecycle/upgrade-gap, lookalike/rolling-webhook]}
       - {scenarios: [failed-install], addons: [lifecycle/strict-delete-hook, lookalike/lenient-delete-hook]}
+      - {scenarios: [failed-uninstall], addons: [lifecycle/strict-delete-hook]}
+      - {scenarios: [failed-upgrade], addons: [lifecycle/left-hook]}
+      - {scenarios: [upgrade], addons: [lifecycle/install-only-secret]}
+      - {scenarios: [flux], addons: [package/version-label]}
+      - {scenarios: [second-release], addons: [package/fixed-name]}
+      - {scenarios: [openshift], addons: [package/fixed-user]}
       - {scenarios: [node-reboot], addons: [lifecycle/stale-handle]}
       - {scenarios: [cluster-upgrade], addons: [lifecycle/stored-api]}
       - {scenarios: [managed], addons: [package/critical-priority, lookalike/critical-quota]}
