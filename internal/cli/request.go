@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 
@@ -21,8 +22,7 @@ func (r *request) fill(cmd *cobra.Command) error {
 // plan checks the flags, and returns the cells.
 func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error) {
 	r.Selection.Sources = sources
-	r.UseHistory(cmd.Context())
-	cells, err := plan(&r.Options, cmd.Name(), cmd.Flags().Changed, cmd.ErrOrStderr())
+	cells, err := plan(cmd.Context(), &r.Options, cmd.Name(), cmd.Flags().Changed, cmd.ErrOrStderr())
 	if errors.Is(err, run.ErrUnreachable) {
 		return nil, infrastructureError(err)
 	}
@@ -32,14 +32,15 @@ func (r *request) plan(cmd *cobra.Command, sources []string) ([]spec.Cell, error
 // Plan does for the Go API what `run` does with its flags: it checks the options, completes them from the environment,
 // warns of those that have no effect, and returns the cells.
 func Plan(o *run.Options, warnings io.Writer) ([]spec.Cell, error) {
-	return plan(o, "run", func(string) bool { return false }, warnings)
+	return plan(context.Background(), o, "run", func(string) bool { return false }, warnings)
 }
 
-func plan(o *run.Options, command string, onCommandLine func(flag string) bool, warnings io.Writer) ([]spec.Cell, error) {
+func plan(ctx context.Context, o *run.Options, command string, onCommandLine func(string) bool, warnings io.Writer) ([]spec.Cell, error) {
 	given := *o
 	if err := errors.Join(checkOptions(given), fromEnvironment(o, onCommandLine)); err != nil {
 		return nil, err
 	}
+	o.UseHistory(ctx)
 	o.Warn = func(message string) { warn(warnings, message) }
 	cells, err := o.Plan()
 	if err != nil {
