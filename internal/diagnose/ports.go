@@ -118,16 +118,25 @@ func (j *judgement) misdialled(s evidence.Service, dial evidence.Dial, partly bo
 		return true
 	case s.Headless || !listensElsewhere(p, dial):
 		return false
-	case !partly:
+	case !partly, dial.Port == s.TCP[0] && !slices.Contains(s.Metrics, dial.Port) && j.onlyMetrics(answering):
 		return true
 	}
-	// A port that no Service leads to is probably the one that was meant. One for probes or peers is, only for the Service's main port.
+	// A port that no Service leads to is probably the one that was meant.
+	// If the pod declares it, it may be for probes or peers, and so counts only against the Service's first port.
 	sockets, _ := p.Sockets()
 	return slices.ContainsFunc(sockets, func(socket netip.AddrPort) bool {
 		port := int32(socket.Port())
 		reached := slices.ContainsFunc(j.Endpoints(), func(e evidence.Endpoint) bool { return e.Pod == p.Ref && e.TargetPort == port })
 		meantForOthers := socket.Addr().IsLoopback() || port >= firstEphemeralPort || declares(p, port) && dial.Port != s.TCP[0]
 		return !reached && !meantForOthers
+	})
+}
+
+// onlyMetrics reports whether the endpoints serve nothing that users come for.
+func (j *judgement) onlyMetrics(endpoints []evidence.Endpoint) bool {
+	return len(endpoints) > 0 && !slices.ContainsFunc(endpoints, func(e evidence.Endpoint) bool {
+		s, _ := j.Service(e.Service)
+		return !slices.Contains(s.Metrics, e.Port)
 	})
 }
 

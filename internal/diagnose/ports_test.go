@@ -14,13 +14,15 @@ func TestAPortIsJudgedByWhatThePodListensOn(t *testing.T) {
 		e.Services = append(e.Services, evidence.Service{
 			Ref: evidence.Ref{Namespace: "home", Name: "store"}, Selector: e.Pods[1].Labels, TCP: []int32{80}, Targets: map[int32]string{80: "80"},
 		})
-		e.Check.Dials = append(e.Check.Dials, evidence.Dial{Endpoint: e.Endpoints()[1]})
+		all := e.Endpoints()
+		e.Check.Dials = append(e.Check.Dials, evidence.Dial{Endpoint: all[len(all)-1]})
 	}
 	sidecar := func(e *evidence.Evidence) {
 		own := *serverContainer(e)
 		listensOn("[::]:15001")(e)
 		e.Pods[0].Containers = append(e.Pods[0].Containers, own)
 	}
+	metrics := func(e *evidence.Evidence) { e.Services[0].Metrics = []int32{81} }
 	headless := func(e *evidence.Evidence) { e.Services[0].Headless = true }
 	governs := func(e *evidence.Evidence) { e.Pods[0].Subdomain = "web" }
 	replaced := func(e *evidence.Evidence) { e.Pods = append(e.Pods, evidence.Pod{Owner: web, Deleted: ago(50)}) }
@@ -39,6 +41,8 @@ func TestAPortIsJudgedByWhatThePodListensOn(t *testing.T) {
 		"beside one for probes":           {facts(spare, listensOn("[::]:8080", "[::]:9000"), declared(9000)), "~service-unreachable", ""},
 		"beside one that nothing reaches": {facts(spare, listensOn("[::]:8080", "[::]:9000")), "service-unreachable", "port 9000"},
 		"a dead main port":                {facts(deadMain, listensOn("[::]:8081", "[::]:9000"), declared(9000)), "service-unreachable", ""},
+		"one beside nothing but metrics":  {facts(deadMain, listensOn("[::]:8081"), metrics), "service-unreachable", "listens on port 8081"},
+		"one of a part that is optional":  {facts(deadMain, listensOn("[::]:8081"), metrics, othersAnswer), "~service-unreachable", ""},
 		"a Service that only gives names": {facts(dead, listensOn("[::]:6379"), headless, governs), "", ""},
 		"names for a pod on loopback":     {facts(dead, listensOn("127.0.0.1:8080"), headless, governs), "service-unreachable", ""},
 		"another headless Service":        {facts(dead, listensOn("[::]:6379"), headless), "~service-unreachable", ""},

@@ -23,6 +23,8 @@ type Service struct {
 	Targets map[int32]string `json:"targets,omitempty"`
 	// TCP lists the ports that take TCP.
 	TCP []int32 `json:"tcp,omitempty"`
+	// Metrics lists the ports whose names say that they serve metrics.
+	Metrics []int32 `json:"metrics,omitempty"`
 }
 
 // Selects reports whether the Service selects pods of that namespace with those labels.

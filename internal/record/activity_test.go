@@ -98,3 +98,11 @@ func TestWhatIsKnownOfAnObjectThatIsLeft(t *testing.T) {
 		t.Error("the Job expires")
 	}
 }
+
+func TestAServicesPortsForMetricsGoByTheirNames(t *testing.T) {
+	r := newOffline(t)
+	r.feed(`{apiVersion: v1, kind: Service, metadata: {name: s, uid: s}, spec: {ports: [{name: http, port: 80}, {name: http-metrics, port: 90}]}}`)
+	if got := r.evidence().Services[0].Metrics; len(got) != 1 || got[0] != 90 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -60,6 +61,9 @@ func readService(o *object, u *unstructured.Unstructured) error {
 		tcp := cmp.Or(port.Protocol, corev1.ProtocolTCP) == corev1.ProtocolTCP
 		if tcp {
 			o.service.TCP = append(o.service.TCP, port.Port)
+		}
+		if strings.Contains(port.Name, "metrics") {
+			o.service.Metrics = append(o.service.Metrics, port.Port)
 		}
 		// DNS servers have one port number for two protocols.
 		if tcp || o.service.Targets[port.Port] == "" {
