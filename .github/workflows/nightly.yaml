@@ -116,3 +116,15 @@ jobs:
           name: api-${{ matrix.shard }}
           path: seatrial-out
           overwrite: true
+
+  fleet:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
+        with: {go-version-file: go.mod}
+      - run: make e2e PROFILE=fleet
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with: {name: fleet, path: seatrial-out, overwrite: true}

@@ -30,8 +30,23 @@ func holdFixturesToSilence(t *testing.T, o e2e.Options) {
 	})
 }
 
-func noisy(cell report.Cell) bool {
-	return len(cell.Unmatched) > 0 || slices.ContainsFunc(cell.Findings, func(f report.Finding) bool { return f.Allowed == "" })
+func noisy(cell report.Cell) bool { return len(cell.Unmatched) > 0 || warns(cell) }
+
+// holdFleetToSilence fails the spec of a cell that has a warning which the matrix does not allow, whatever its verdict.
+// An entry may match nothing, because real programs race.
+func holdFleetToSilence() {
+	// Unlike AfterEach, this can fail a spec that was skipped, as a known cell's is.
+	ReportAfterEach(func(ended SpecReport) {
+		for _, entry := range ended.ReportEntries {
+			if cell, ok := entry.GetRawValue().(report.Cell); ok && warns(cell) {
+				Fail("Mend the rule, or allow the warning in matrix.yaml if a maintainer would act on it:\n" + cell.Text())
+			}
+		}
+	})
+}
+
+func warns(cell report.Cell) bool {
+	return slices.ContainsFunc(cell.Findings, func(f report.Finding) bool { return f.Severity == report.SeverityWarning && f.Allowed == "" })
 }
 
 // fixtureAddons returns the selected add-ons that are installed from fixtures/.

@@ -27,6 +27,9 @@ func TestSuite(t *testing.T) {
 	options := optionsFromEnvironment(t)
 	e2e.Describe("cells", options)
 	holdFixturesToSilence(t, options)
+	if options.Profile == "fleet" {
+		holdFleetToSilence()
+	}
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Seatrial")
 }
