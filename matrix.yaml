@@ -22,6 +22,84 @@ addons:
   kueue: {use: ./fixtures/reports/kueue.yaml}
   hugegraph-computer: {use: ./fixtures/reports/hugegraph-computer.yaml}
   metrics-server: {use: metrics-server}
+  cert-manager: {use: cert-manager}
+
+  # The fleet, with values as near their defaults as can be. A part that no package holds is off, so that hack/pack can supply the rest.
+  alertmanager:
+    chart: {repo: &prometheus "https://prometheus-community.github.io/helm-charts", chart: alertmanager, version: 1.42.0}
+  argo-cd:
+    chart: {repo: "https://argoproj.github.io/argo-helm", chart: argo-cd, version: 9.5.21}
+  blackbox-exporter:
+    chart: {repo: *prometheus, chart: prometheus-blackbox-exporter, version: 11.17.2}
+  coredns:
+    chart: {repo: "https://coredns.github.io/helm", chart: coredns, version: 1.46.2}
+  haproxy:
+    chart: {repo: "https://haproxytech.github.io/helm-charts", chart: haproxy, version: 1.29.0}
+    values:
+      # The default backend is a private address, which may be somebody's.
+      config: |
+        global
+          log stdout format raw local0
+          maxconn 1024
+        defaults
+          log global
+          timeout client 60s
+          timeout connect 60s
+          timeout server 60s
+        frontend fe_main
+          bind :80
+          default_backend be_main
+        backend be_main
+          server web1 127.0.0.1:8080 check
+  nats:
+    chart: {repo: "https://nats-io.github.io/k8s/helm/charts/", chart: nats, version: 1.2.11}
+    values:
+      natsBox: {enabled: false}
+      reloader: {enabled: false}
+  node-exporter:
+    chart: {repo: *prometheus, chart: prometheus-node-exporter, version: 4.56.1}
+  oauth2-proxy:
+    chart: {repo: "https://oauth2-proxy.github.io/manifests", chart: oauth2-proxy, version: 10.4.2}
+  prometheus:
+    chart: {repo: *prometheus, chart: prometheus, version: 20.0.1}
+    values:
+      configmapReload: {prometheus: {enabled: false}}
+      kube-state-metrics: {enabled: false}
+  pushgateway:
+    chart: {repo: *prometheus, chart: prometheus-pushgateway, version: 3.8.0}
+  traefik:
+    chart: {repo: "https://traefik.github.io/charts", chart: traefik, version: 40.2.0}
+    values:
+      global: {checkNewVersion: false}
+  valkey:
+    chart: {repo: "https://valkey.io/valkey-helm/", chart: valkey, version: 0.10.0}
+    variants:
+      port:
+        values:
+          service: {port: 6380}
+        known:
+          - {cause: service-unreachable, why: the server still listens on 6379}
+  vault:
+    chart: {repo: "https://helm.releases.hashicorp.com", chart: vault, version: 0.32.0}
+    values:
+      injector: {enabled: false}
+      server: {dev: {enabled: true}} # Otherwise it is not ready until somebody unseals it.
+
+  # These four have not been run with their programs, only with --provider api.
+  k8tz:
+    chart: {repo: "https://k8tz.github.io/k8tz/", chart: k8tz, version: 0.19.0}
+    intercepts: [Pod] # It gives each its time zone.
+  kube-green:
+    chart: {repo: "https://kube-green.github.io/helm-charts", chart: kube-green, version: 0.7.1}
+    requires: [cert-manager]
+  lws:
+    chart:
+      url: oci://registry.k8s.io/lws/charts/lws
+      version: v0.10.0
+      builtFrom: {git: "https://github.com/kubernetes-sigs/lws", ref: v0.10.0, dir: charts/lws}
+    namespace: lws-system
+  sealed-secrets:
+    chart: {repo: "https://bitnami-labs.github.io/sealed-secrets", chart: sealed-secrets, version: 2.18.5}
 
 profiles:
   default:
@@ -148,3 +226,13 @@ profiles:
     include:
       - {addons: [volcano/v1.10.0], kubernetes: "1.23"}
       - {addons: [kueue/v0.17.0, metrics-server], kubernetes: "1.34"}
+
+  # Real add-ons that Seatrial must get right: `make e2e PROFILE=fleet` fails on any finding that is not listed above. Needs the same.
+  fleet:
+    kubernetes: "1.34"
+    scenarios: [basic]
+    include:
+      - addons: [alertmanager, argo-cd, blackbox-exporter, coredns, haproxy, nats, node-exporter]
+      - addons: [oauth2-proxy, prometheus, pushgateway, traefik, valkey, vault]
+      # No package holds these programs. Their cells were checked with --provider api only, so a run with pods may find more.
+      - addons: [cert-manager, k8tz, kube-green, kueue/v0.17.0, lws, metrics-server, sealed-secrets, volcano/v1.15.1]
