@@ -124,7 +124,7 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container) time.Duration {
 	case running || j.restarting(c):
 		return max(watch, j.Check.Watch)
 	}
-	if settled && running && j.Now.Sub(c.Running) < j.Check.Watch {
+	if stayedUp && j.Now.Sub(c.Running) < j.Check.Watch {
 		return j.Check.Watch
 	}
 	return 0

@@ -21,31 +21,9 @@ func neverRan(j *judgement) {
 		if !w.Ready || w.Windows && !nothingRuns || w.Kind == "Pod" && !w.Windows {
 			continue
 		}
-		f := Finding{Cause: cause.NeverRan, Warning: true, Object: w.Ref}.in(j.document(w.Ref))
-		ran := slices.DeleteFunc(slices.Clone(j.Pods), func(p evidence.Pod) bool { return p.Owner != w.Ref || !p.Ran })
-		// A webhook may rewrite the images of a new pod, so any pod from after the operation counts.
-		current := slices.ContainsFunc(ran, func(p evidence.Pod) bool { return p.Runs(w.Images) || p.Created.After(j.Latest().Start) })
-		switch {
-		case current:
+		f, unrun := j.unrun(w)
+		if !unrun {
 			continue
-		case w.Windows:
-			f.Message = "Its pods run only on Windows."
-			f.Hint = "test it on a cluster that has such nodes, or add an `allow` entry"
-		case w.Idle && w.Kind == "DaemonSet":
-			f.Message = "No node matches it, so none of its pods ran."
-			f.Hint = "correct what it asks of a node, or give the add-on a `cluster` that has it"
-			f.Evidence = []Line{{"nodeSelector", cmp.Or(labels.Set(w.NodeSelector).String(), "none; see its affinity and tolerations")}}
-		case w.Idle && w.RunsOnce():
-			f.Message, f.Hint = "It is suspended, so none of its pods ran.", "add a variant whose values turn it on"
-		case w.Idle:
-			f.Message, f.Hint = "It has no replicas, so none of its pods ran.", "add a variant whose values give it a replica"
-		case len(ran) > 0 && !w.RunsOnce():
-			f.Message, f.Hint = "Its pods still run the images of the release before.", "let its rollout go on: it is paused, or has a partition"
-		default:
-			continue
-		}
-		if len(f.Evidence) == 0 {
-			f.Evidence = []Line{{"images", some(slices.Compact(slices.Sorted(maps.Values(w.Images))))}}
 		}
 		if nothingRuns && !j.isHook(w.Ref) {
 			f.Message = "No workload of the package ran. " + f.Message
@@ -54,6 +32,35 @@ func neverRan(j *judgement) {
 		}
 		j.add(f)
 	}
+}
+
+// unrun words the warning for a workload, unless a pod has run what it describes or may yet do so.
+func (j *judgement) unrun(w evidence.Workload) (Finding, bool) {
+	f := Finding{Cause: cause.NeverRan, Warning: true, Object: w.Ref}.in(j.document(w.Ref))
+	f.Evidence = []Line{{"images", some(slices.Compact(slices.Sorted(maps.Values(w.Images))))}}
+	ran := slices.DeleteFunc(slices.Clone(j.Pods), func(p evidence.Pod) bool { return p.Owner != w.Ref || !p.Ran })
+	// A webhook may rewrite the images of a new pod, so any pod from after the operation counts.
+	current := slices.ContainsFunc(ran, func(p evidence.Pod) bool { return p.Runs(w.Images) || p.Created.After(j.Latest().Start) })
+	switch {
+	case current:
+	case w.Windows:
+		f.Message = "Its pods run only on Windows."
+		f.Hint = "test it on a cluster that has such nodes, or add an `allow` entry"
+	case w.Idle && w.Kind == "DaemonSet":
+		f.Message = "No node matches it, so none of its pods ran."
+		f.Hint = "correct what it asks of a node, or give the add-on a `cluster` that has it"
+		f.Evidence = []Line{{"nodeSelector", cmp.Or(labels.Set(w.NodeSelector).String(), "none; see its affinity and tolerations")}}
+	case w.Idle && w.RunsOnce():
+		f.Message = "It is suspended, so none of its pods ran."
+		f.Hint = "add a variant whose values turn it on"
+	case w.Idle:
+		f.Message = "It has no replicas, so none of its pods ran."
+		f.Hint = "add a variant whose values give it a replica"
+	case len(ran) > 0 && !w.RunsOnce():
+		f.Message = "Its pods still run the images of the release before."
+		f.Hint = "let its rollout go on: it is paused, or has a partition"
+	}
+	return f, f.Message != ""
 }
 
 // nothingRuns reports whether the package has workloads besides its hooks, and none of them has run or asks for a pod that could.

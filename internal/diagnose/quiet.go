@@ -65,7 +65,8 @@ func (j *judgement) containerAtWork(p evidence.Pod, c evidence.Container) bool {
 		return age < c.Grace || j.misprobed(p, c) == ""
 	}
 	// Without a probe, being Ready says nothing.
-	expected := len(c.Declared) > 0 || slices.ContainsFunc(j.Services, func(s evidence.Service) bool { return s.Selects(p.Namespace, p.Labels) })
+	behindService := slices.ContainsFunc(j.Services, func(s evidence.Service) bool { return s.Selects(p.Namespace, p.Labels) })
+	expected := behindService || len(c.Declared) > 0
 	return c.Silent() && c.TimeToReady == 0 && expected && age < max(c.Grace, silentStart)
 }
 

@@ -202,7 +202,8 @@ func (k kubeletProbe) exec(ctx context.Context, command []string) (evidence.Prob
 		return evidence.ProbeUnknown, ""
 	}
 	start := time.Now()
-	return k.resultOfExec(command[0], start, executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: io.Discard, Stderr: io.Discard}))
+	err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: io.Discard, Stderr: io.Discard})
+	return k.resultOfExec(command[0], start, err)
 }
 
 // resultOfExec names only the program, because its arguments may hold a secret.
