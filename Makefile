@@ -55,5 +55,6 @@ bench: build fixtures
 soak: build fixtures
 	hack/soak.sh
 
+# A release that is published nowhere. Its image would need an engine.
 dist:
-	hack/dist.sh
+	"$$(hack/tool.sh goreleaser 2.11.2 goreleaser)" release --snapshot --clean --skip=ko

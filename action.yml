@@ -45,14 +45,24 @@ runs:
           echo "week=$(date +%G-%V)"
         } >>"$GITHUB_OUTPUT"
 
+    - id: release
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+        GH_TOKEN: ${{ github.token }}
+      run: hack/download-release.sh "$GITHUB_SERVER_URL" "$REPOSITORY" "$REF" "$RUNNER_TEMP/seatrial-bin" >>"$GITHUB_OUTPUT"
+
     - id: program
+      if: steps.release.outputs.tag == ''
       uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/seatrial-bin
         key: seatrial-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.version }}
 
     # The runner's Go fetches the toolchain that go.mod asks for, so the job's own Go stays as it is.
-    - if: steps.program.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.tag == '' && steps.program.outputs.cache-hit != 'true'
       shell: bash
       working-directory: ${{ github.action_path }}
       env:
@@ -61,7 +71,7 @@ runs:
         CGO_ENABLED=0 GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go build -trimpath -buildvcs=false \
           -ldflags="-s -w -X github.com/seatrial/seatrial/internal/cli.stamp=$VERSION" -o "$RUNNER_TEMP/seatrial-bin/seatrial" ./cmd/seatrial
 
-    - if: steps.program.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.tag == '' && steps.program.outputs.cache-hit != 'true'
       uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/seatrial-bin
