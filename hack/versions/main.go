@@ -38,7 +38,7 @@ func refresh(path string, releases io.Reader, log io.Writer) error {
 	var settings string
 	for line := range strings.Lines(string(text)) {
 		ref, rest, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		listed := imagesIn(ref)
+		listed := imagesIn(rowPattern, ref)
 		if strings.HasPrefix(line, "#") || len(listed) == 0 {
 			table.WriteString(line)
 			continue

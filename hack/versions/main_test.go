@@ -27,6 +27,7 @@ func TestRefresh(t *testing.T) {
 
 	for name, c := range map[string]struct{ table, input, want, said string }{
 		"newer images":  {before, pages, after, "added " + ref("1.33.0", "3") + ", from kind v0.3.0"},
+		"no digest yet": {before + "kindest/node:v1.33.0" + recent, pages, after, "updated " + ref("1.33.0", "3")},
 		"nothing new":   {after, pages, after, ""},
 		"a gap":         {before, "[" + notes("v1", "01", "", ref("1.32.2", "1"), ref("1.34.0", "1")) + "]", before, "none of 1.33"},
 		"no images":     {before, "[]", before, "name no node image"},

@@ -27,10 +27,16 @@ type image struct {
 	kind string
 }
 
-var imagePattern = regexp.MustCompile(`kindest/node:v1\.(\d{1,3})\.(\d{1,3})@sha256:[0-9a-f]{64}\b`)
+const tagPattern = `kindest/node:v1\.(\d{1,3})\.(\d{1,3})`
 
-func imagesIn(text string) (images []image) {
-	for _, match := range imagePattern.FindAllStringSubmatch(text, -1) {
+var (
+	publishedPattern = regexp.MustCompile(tagPattern + `@sha256:[0-9a-f]{64}\b`)
+	// A row of the table may have no digest yet.
+	rowPattern = regexp.MustCompile(tagPattern + `.*`)
+)
+
+func imagesIn(pattern *regexp.Regexp, text string) (images []image) {
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
 		minor, _ := strconv.Atoi(match[1]) // the pattern takes only a few digits
 		patch, _ := strconv.Atoi(match[2])
 		images = append(images, image{ref: match[0], minor: minor, patch: patch})
@@ -51,7 +57,7 @@ func newestImages(input io.Reader) (map[int]image, error) {
 	slices.SortStableFunc(releases, func(a, b release) int { return a.Published.Compare(b.Published) })
 	newest := map[int]image{}
 	for _, r := range releases {
-		for _, found := range imagesIn(r.Notes) {
+		for _, found := range imagesIn(publishedPattern, r.Notes) {
 			if found.kind = r.Tag; !r.Draft && !r.Prerelease && found.patch >= newest[found.minor].patch {
 				newest[found.minor] = found
 			}

@@ -17,8 +17,9 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check this host, and say which Kubernetes versions can run on it",
 		Long: `Doctor checks the container engine, cgroups, memory, disk, inotify limits and the registry of the
-node images, and gives the fix for each problem. It changes nothing, unless --trial has it
-pull a node image, boot one cluster, run a pod from the registry mirror, and delete the cluster.
+node images, and gives the fix for each problem. It says if Kubernetes has a newer minor than
+Seatrial knows. It changes nothing, unless --trial has it pull a node image, boot one cluster,
+run a pod from the registry mirror, and delete the cluster.
 
 The exit status is 3 if no cluster can run. Warnings leave it at 0.`,
 		Example: `  seatrial doctor
@@ -36,7 +37,7 @@ The exit status is 3 if no cluster can run. Warnings leave it at 0.`,
 			}
 			options := doctor.Options{NodeImage: r.NodeImage, CacheDir: cache, Offline: r.Offline}
 			if trial != "" {
-				if options.Trial, err = versions.Parse(trial); err != nil {
+				if options.Trial, err = versions.ParseAny(trial); err != nil {
 					return fmt.Errorf("--trial: %w", err)
 				}
 			}

@@ -61,7 +61,7 @@ func unselected(s spec.Selection, cells []spec.Cell) (warnings []string) {
 	for _, c := range cells {
 		has[c.Kubernetes.String()], has[c.Scenario.Name], has[c.Scenario.Group] = true, true, true
 	}
-	asked, _ := versions.ParseWithCandidate(s.Kubernetes) // It fails only where the flag is not given.
+	asked, _ := versions.ParseAny(s.Kubernetes) // It fails only where the flag is not given.
 	for _, release := range asked {
 		if !has[release.String()] {
 			warnings = append(warnings, "--k8s: the profile has no cell on "+release.String())

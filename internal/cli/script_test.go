@@ -32,7 +32,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("KUBECONFIG", kubeconfig)
-			env.Setenv("CANDIDATE", versions.Candidate().String())
+			env.Setenv("CANDIDATE", versions.Of(versions.Latest().Minor+1).String())
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "samecells": sameCells},

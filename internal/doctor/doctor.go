@@ -49,6 +49,7 @@ func Examine(ctx context.Context, o Options) (text string, ready bool) {
 		checks = slices.Concat(host(e), inotify(limitReader(ctx, e, o.nodeImages())))
 	}
 	checks = append(checks, cache(o.CacheDir), registry(ctx, o))
+	checks = append(checks, newer(ctx, o, stableURL)...)
 	for _, release := range o.Trial {
 		checks = append(checks, trial(ctx, e, o, release))
 	}

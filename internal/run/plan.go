@@ -45,7 +45,6 @@ func (o Options) clusterOptions() cluster.Options {
 func (o *Options) Plan() ([]spec.Cell, error) {
 	o.UseHistory(context.Background())
 	askVersion := o.provider().Minor
-	o.Selection.Candidate = o.NodeImage != "" || o.APIBinaries != "" || askVersion != nil
 	if askVersion == nil {
 		return spec.Plan(o.Selection)
 	}

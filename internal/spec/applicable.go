@@ -18,7 +18,7 @@ func claimOf(claimed versions.Set) []string {
 // outsideClaims says who does not claim the cell's version, if anyone.
 func (c Cell) outsideClaims(claimed versions.Set, claims bool, prerequisite string) string {
 	switch limit := c.Scenario.Kubernetes; {
-	case !claims && c.Kubernetes == versions.Candidate():
+	case !claims && c.Kubernetes.Minor > versions.Latest().Minor:
 		return fmt.Sprintf("%s claims Kubernetes %s; add %s+ to its kubernetes to run this", c.Addon, claimed, versions.Latest())
 	case !claims:
 		return fmt.Sprintf("%s claims Kubernetes %s; add %s to its kubernetes to run this", c.Addon, claimed, c.Kubernetes)

@@ -22,11 +22,7 @@ func (s Selection) parse() (f flags, err error) {
 	var errs problems
 	f.Addons, f.Scenarios, f.set = flagWords("--addon", s.Addons), flagWords("--scenario", s.Scenarios), s.Set
 	if s.Kubernetes != "" {
-		parse := versions.Parse
-		if s.Candidate {
-			parse = versions.ParseWithCandidate
-		}
-		if f.Kubernetes, err = parse(s.Kubernetes); err != nil {
+		if f.Kubernetes, err = versions.ParseAny(s.Kubernetes); err != nil {
 			errs.add(position{origin: "--k8s"}.errorf("%w", err))
 		}
 	}

@@ -23,8 +23,6 @@ type Selection struct {
 	Scenarios []string
 	// Kubernetes is a list of versions and ranges.
 	Kubernetes string
-	// Candidate lets Kubernetes name the minor after the table's newest. It is for runs that bring their own node image.
-	Candidate bool
 	// Sources stands in for a matrix: one chart or kustomization, or manifests in order.
 	Sources []string
 	// Set, Values and Images hold --set, --values and --image, which touch only the release under test.
@@ -56,7 +54,7 @@ func (s Selection) Only(c Cell) Selection {
 	if len(s.Sources) == 0 {
 		s.Addons = []string{cmp.Or(c.Selector, c.Addon)}
 	}
-	s.Kubernetes = c.Kubernetes.String()
+	s.Kubernetes = c.Kubernetes.Name()
 	switch path := manifest.ShortPath(c.Scenario.Path); {
 	case path == "":
 		s.Scenarios = []string{c.Scenario.Name}

@@ -37,10 +37,8 @@ type Shape struct {
 
 // Boots returns the release that a cluster of this shape starts on, in a cell for the given one.
 func (s Shape) Boots(release versions.Kubernetes) versions.Kubernetes {
-	for _, before := range versions.All() {
-		if s.Behind && before.Minor == release.Minor-1 {
-			return before
-		}
+	if s.Behind && release.Minor > versions.All()[0].Minor {
+		return versions.Of(release.Minor - 1)
 	}
 	return release
 }

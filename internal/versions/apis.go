@@ -68,4 +68,6 @@ var removals = []Removal{
 	{"flowcontrol.apiserver.k8s.io/v1beta1", "", 26, "flowcontrol.apiserver.k8s.io/v1", 29},
 	{"flowcontrol.apiserver.k8s.io/v1beta2", "", 29, "flowcontrol.apiserver.k8s.io/v1", 29},
 	{"flowcontrol.apiserver.k8s.io/v1beta3", "", 32, "flowcontrol.apiserver.k8s.io/v1", 29},
+	// See https://github.com/kubernetes/api/blob/v0.38.0/resource/v1beta1/zz_generated.prerelease-lifecycle.go
+	{"resource.k8s.io/v1beta1", "", 38, "resource.k8s.io/v1", 34},
 }

@@ -1,7 +1,10 @@
 // Package versions holds the table of Kubernetes releases and reads version ranges.
 package versions
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // Kubernetes is a minor version of Kubernetes, as one row of the table describes it.
 type Kubernetes struct {
@@ -9,7 +12,7 @@ type Kubernetes struct {
 	Minor int
 	// Version is the release in the official image, such as "v1.34.11".
 	Version string
-	// Image is the official node image, pinned by digest. The Candidate has none.
+	// Image is the official node image, pinned by digest if the table has one. Otherwise it may not exist.
 	Image string
 	// LegacyMirror is set where the image's containerd is too old for hosts.toml's _default folder.
 	LegacyMirror bool
@@ -19,7 +22,28 @@ type Kubernetes struct {
 	NeedsRoot bool
 	// KubeletPatch and KubeadmPatch hold fields of KubeletConfiguration and of InitConfiguration, as YAML.
 	KubeletPatch, KubeadmPatch string
+
+	// Onward is set on the end of an open claim, which stands for every later minor too.
+	Onward bool
 }
 
 // String gives the minor, such as "1.34".
 func (r Kubernetes) String() string { return "1." + strconv.Itoa(r.Minor) }
+
+// Name gives the shortest text that ParseAny reads back: the minor, or the whole version if that is not the minor's usual one.
+func (r Kubernetes) Name() string {
+	if r.Version == "" || r.Version == Of(r.Minor).Version {
+		return r.String()
+	}
+	return r.Version
+}
+
+// Pinned reports whether Image has a digest.
+func (r Kubernetes) Pinned() bool { return strings.Contains(r.Image, "@") }
+
+// at returns another release of the same minor.
+func (r Kubernetes) at(version string) Kubernetes {
+	r.Version = version
+	r.Image = "kindest/node:" + version
+	return r
+}

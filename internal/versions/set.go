@@ -1,6 +1,7 @@
 package versions
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -10,20 +11,22 @@ type Set []Kubernetes
 
 // Has reports whether the set holds r's minor.
 func (s Set) Has(r Kubernetes) bool {
-	return slices.ContainsFunc(s, func(other Kubernetes) bool { return other.Minor == r.Minor })
+	return slices.ContainsFunc(s, func(other Kubernetes) bool { return other.Minor == r.Minor || other.Onward && other.Minor < r.Minor })
 }
 
-// Union returns the releases that are in either set.
+// Union returns the releases that are in either set. For a minor that is in both, it has the release of s.
 func (s Set) Union(other Set) Set {
-	return slices.DeleteFunc(withCandidate(), func(r Kubernetes) bool { return !s.Has(r) && !other.Has(r) })
+	both := slices.Concat(s, other)
+	slices.SortStableFunc(both, func(a, b Kubernetes) int { return cmp.Compare(a.Minor, b.Minor) })
+	return slices.CompactFunc(both, func(a, b Kubernetes) bool { return a.Minor == b.Minor })
 }
 
-// Released returns the set without the Candidate.
+// Released returns the set without the minors after the table.
 func (s Set) Released() Set {
 	return slices.DeleteFunc(slices.Clone(s), func(r Kubernetes) bool { return r.Minor > Latest().Minor })
 }
 
-// String gives the shortest text that Parse reads back, such as "1.23,1.30-1.34".
+// String gives the minors as ranges, such as "1.23,1.30-1.34".
 func (s Set) String() string {
 	var items []string
 	for i := 0; i < len(s); i++ {

@@ -90,14 +90,10 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-func TestCandidate(t *testing.T) {
-	latest, next := Latest(), Candidate()
-	want := Kubernetes{Minor: latest.Minor + 1, Version: fmt.Sprintf("v1.%d.0", latest.Minor+1), KubeletPatch: latest.KubeletPatch, KubeadmPatch: latest.KubeadmPatch}
-	if next != want {
-		t.Errorf("the candidate is %#v", next)
-	}
+func TestBeyondTheTable(t *testing.T) {
+	latest, next := Latest(), Of(Latest().Minor+1)
 	closed, open := "1.30-"+latest.String(), "1.30-"+next.String()
-	const hint = "--node-image"
+	const hint = "give --k8s"
 	for text, want := range map[string][3]string{
 		"1.30+":             {closed, closed, open},
 		"1.30-Latest":       {closed, closed, open},
@@ -108,11 +104,36 @@ func TestCandidate(t *testing.T) {
 		next.String() + "+": {hint, "is empty", hint},
 		"1.999":             {"did you mean", "did you mean", "did you mean"},
 	} {
-		for i, parse := range []func(string) (Set, error){Parse, ParseWithCandidate, ParseClaim} {
+		for i, parse := range []func(string) (Set, error){Parse, ParseAny, ParseClaim} {
 			set, err := parse(text)
 			if strings.HasPrefix(want[i], "1.") && set.String() != want[i] || !strings.HasPrefix(want[i], "1.") && !strings.Contains(fmt.Sprint(err), want[i]) {
 				t.Errorf("parser %d reads %q as %s, %v; want %s", i, text, set, err, want[i])
 			}
 		}
+	}
+}
+
+func TestWholeVersions(t *testing.T) {
+	far := Of(Latest().Minor + 3).String()
+	for text, want := range map[string]string{
+		far:                   "kindest/node:v" + far + ".0",
+		far + ".2":            "kindest/node:v" + far + ".2",
+		"V" + far + ".0-RC.1": "kindest/node:v" + far + ".0-rc.1",
+		"1.34.0-beta.0":       "kindest/node:v1.34.0-beta.0",
+		"1.34.2":              Of(34).Image,
+	} {
+		set, err := ParseAny(text)
+		if err != nil || len(set) != 1 || set[0].Image != want || set[0].KubeadmPatch != Latest().KubeadmPatch {
+			t.Fatalf("%s gives %#v, %v; want %s", text, set, err, want)
+		}
+		if again, err := ParseAny(set[0].Name()); err != nil || !slices.Equal(again, set) {
+			t.Errorf("%s is named %s, which reads back as %#v, %v", text, set[0].Name(), again, err)
+		}
+	}
+	if set, err := ParseAny("1.30.0-1.32.1"); err != nil || set.String() != "1.30-1.32" {
+		t.Errorf("a range of whole versions gives %s, %v", set, err)
+	}
+	if _, err := ParseAny(far + "," + far + ".0-rc.0"); err == nil || !strings.Contains(err.Error(), "one release of each minor") {
+		t.Errorf("two releases of a minor give %v", err)
 	}
 }

@@ -14,7 +14,7 @@ import (
 var tableText string
 
 var (
-	imagePattern = regexp.MustCompile(`^[^:]+:(v1\.(\d+)\.\d+)@sha256:[0-9a-f]{64}$`)
+	imagePattern = regexp.MustCompile(`^[^:]+:(v1\.(\d+)\.\d+)(@sha256:[0-9a-f]{64})?$`)
 	table        = mustReadTable()
 )
 
@@ -24,15 +24,15 @@ func All() []Kubernetes { return slices.Clone(table) }
 // Latest returns the newest release.
 func Latest() Kubernetes { return table[len(table)-1] }
 
-// Candidate returns the minor after the newest, with the newest's settings and no image.
-func Candidate() Kubernetes {
+// Of returns the release of a minor. One after the table is its first release, with the newest row's settings.
+func Of(minor int) Kubernetes {
+	if at := slices.IndexFunc(table, func(r Kubernetes) bool { return r.Minor == minor }); at >= 0 {
+		return table[at]
+	}
 	r := Latest()
-	r.Minor++
-	r.Version, r.Image = "v"+r.String()+".0", ""
-	return r
+	r.Minor = minor
+	return r.at("v" + r.String() + ".0")
 }
-
-func withCandidate() []Kubernetes { return append(All(), Candidate()) }
 
 func mustReadTable() []Kubernetes {
 	releases, err := readTable(tableText)
@@ -67,7 +67,7 @@ func readRow(image, mirror, cgroup, kubelet, kubeadm string) (Kubernetes, error)
 	match := imagePattern.FindStringSubmatch(image)
 	switch {
 	case match == nil:
-		return Kubernetes{}, fmt.Errorf("%s is not NAME:VERSION@DIGEST", image)
+		return Kubernetes{}, fmt.Errorf("%s is not NAME:VERSION or NAME:VERSION@DIGEST", image)
 	case mirror != "legacy" && mirror != "hosts":
 		return Kubernetes{}, fmt.Errorf("mirror is legacy or hosts, not %s", mirror)
 	case cgroup != "v1" && cgroup != "root" && cgroup != "any":

@@ -11,7 +11,8 @@ func TestTable(t *testing.T) {
 		t.Fatalf("the table runs %s, with %s as the latest", Set(all), Latest())
 	}
 	for _, r := range all {
-		if !strings.HasPrefix(r.Image, "kindest/node:"+r.Version+"@sha256:") || !strings.HasPrefix(r.Version, "v"+r.String()+".") {
+		if !strings.HasPrefix(r.Image, "kindest/node:"+r.Version) || !r.Pinned() && r != Latest() ||
+			!strings.HasPrefix(r.Version, "v"+r.String()+".") {
 			t.Errorf("%s has version %s and image %s", r, r.Version, r.Image)
 		}
 		patch := ""
@@ -31,7 +32,7 @@ func TestTable(t *testing.T) {
 func TestBadRows(t *testing.T) {
 	image := func(version string) string { return "node:" + version + "@sha256:" + strings.Repeat("0", 64) }
 	for text, want := range map[string]string{
-		"node:v1.30.0\thosts\tany\t-\t-":                                                    "NAME:VERSION@DIGEST",
+		"node:v1.30.0@sha256:0\thosts\tany\t-\t-":                                           "NAME:VERSION@DIGEST",
 		image("v1.30.0") + "\thosts\tany":                                                   "number of fields",
 		image("v1.30.0") + "\tnew\tany\t-\t-":                                               "legacy or hosts",
 		image("v1.30.0") + "\thosts\tv2\t-\t-":                                              "v1, root or any",

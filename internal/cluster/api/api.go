@@ -17,6 +17,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
+	"github.com/seatrial/seatrial/internal/cluster/internal/nodeimage"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -29,13 +30,14 @@ var Provider = cluster.Provider{
 	Flags:        []string{"node-image", "api-binaries", "fresh", "parallel"},
 	UsesEngine:   func(o cluster.Options) bool { return o.APIBinaries == "" },
 	Open: func(_ context.Context, o cluster.Options) (cluster.Driver, error) {
-		return driver{o, new(resetCosts)}, nil
+		return driver{o, new(resetCosts), nodeimage.NewFinder()}, nil
 	},
 }
 
 type driver struct {
 	cluster.Options
-	costs *resetCosts
+	costs      *resetCosts
+	nodeImages *nodeimage.Finder
 }
 
 // An API server with many CRDs grows to about this many bytes.
@@ -54,34 +56,36 @@ func (driver) Capacity(ctx context.Context, _ versions.Kubernetes) (cells, boots
 func (driver) Supports(versions.Kubernetes) error { return nil }
 
 func (d driver) Pull(ctx context.Context, release versions.Kubernetes) error {
-	_, err := d.programs(ctx, release)
+	_, _, err := d.programs(ctx, release)
 	return err
 }
 
-// programs finds the folder that holds kube-apiserver and etcd.
-func (d driver) programs(ctx context.Context, release versions.Kubernetes) (string, error) {
+// programs finds the folder that holds kube-apiserver and etcd, and the image that they are from, if any.
+func (d driver) programs(ctx context.Context, release versions.Kubernetes) (dir, image string, err error) {
 	if d.APIBinaries == "" {
 		ctx, cancel := context.WithTimeout(ctx, retry.PullTimeout)
 		defer cancel()
-		return d.Images.Programs(ctx, d.Image(release))
+		if image, err = d.nodeImages.Find(ctx, d.Options, release); err != nil {
+			return "", "", err
+		}
+		dir, err = d.Images.Programs(ctx, image)
+		return dir, image, err
 	}
-	dir, err := filepath.Abs(cluster.Expand(d.APIBinaries, release))
+	dir, err = filepath.Abs(cluster.Expand(d.APIBinaries, release))
 	for _, name := range []string{"kube-apiserver", "etcd"} {
 		if _, missing := os.Stat(filepath.Join(dir, name)); missing != nil {
-			return "", fmt.Errorf("--api-binaries has no %s for %s: %w", name, release, missing)
+			return "", "", fmt.Errorf("--api-binaries has no %s for %s: %w", name, release, missing)
 		}
 	}
-	return dir, err
+	return dir, "", err
 }
 
 func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Request) error {
-	programs, err := d.programs(ctx, request.Release)
+	programs, image, err := d.programs(ctx, request.Release)
 	if err != nil {
 		return err
 	}
-	if d.APIBinaries == "" {
-		c.Image = d.Image(request.Release)
-	}
+	c.Image = image
 	f, err := folder.New(ctx)
 	if err != nil {
 		return err
@@ -140,13 +144,12 @@ func (i *instance) CallWebhooks(ctx context.Context, on bool) error {
 
 // Upgrade restarts the API server as that of another release. etcd stays.
 func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) error {
-	programs, err := i.programs(ctx, release)
+	programs, image, err := i.programs(ctx, release)
 	if err != nil {
 		return err
 	}
-	if i.plane.server.program = filepath.Join(programs, "kube-apiserver"); i.APIBinaries == "" {
-		i.cluster.Image = i.Image(release)
-	}
+	i.plane.server.program = filepath.Join(programs, "kube-apiserver")
+	i.cluster.Image = image
 	return i.restart(ctx, i.plane.webhooks)
 }
 

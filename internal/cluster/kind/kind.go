@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
+	"github.com/seatrial/seatrial/internal/cluster/internal/nodeimage"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/engine"
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -39,11 +40,15 @@ type driver struct {
 	deleteTimeout time.Duration
 	*gauge
 	// pulled has the ID of each node image that the engine is known to have.
-	pulled *sync.Map
+	pulled     *sync.Map
+	nodeImages *nodeimage.Finder
 }
 
 func newDriver(o cluster.Options, e engine.Engine) driver {
-	return driver{Options: o, engine: e, deleteTimeout: retry.DeleteTimeout, gauge: new(gauge), pulled: new(sync.Map)}
+	return driver{
+		Options: o, engine: e, deleteTimeout: retry.DeleteTimeout,
+		gauge: new(gauge), pulled: new(sync.Map), nodeImages: nodeimage.NewFinder(),
+	}
 }
 
 func open(ctx context.Context, o cluster.Options) (cluster.Driver, error) {
@@ -92,7 +97,11 @@ func (d driver) Pull(ctx context.Context, release versions.Kubernetes) error {
 func (d driver) pull(ctx context.Context, release versions.Kubernetes) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, retry.PullTimeout)
 	defer cancel()
-	image := engineName(d.engine, d.Image(release))
+	image, err := d.nodeImages.Find(ctx, d.Options, release)
+	if err != nil {
+		return "", err
+	}
+	image = engineName(d.engine, image)
 	if id, known := d.pulled.Load(image); known {
 		return id.(string), nil
 	}
@@ -158,7 +167,9 @@ type instance struct {
 // newInstance fetches the images of a cluster, and starts nothing.
 func (d driver) newInstance(ctx context.Context, c *cluster.Cluster, request cluster.Request) (i *instance, err error) {
 	i = &instance{driver: d, Request: request, cluster: c, mirrorPath: newMirrorPath(), apiServerPort: "6443"}
-	c.Image = d.Image(request.Release)
+	if c.Image, err = d.nodeImages.Find(ctx, d.Options, request.Release); err != nil {
+		return nil, err
+	}
 	if c.ImageID, err = d.pull(ctx, request.Release); err != nil {
 		return nil, err
 	}

@@ -44,6 +44,10 @@ const rewriteStaticPods = `systemctl stop kubelet
 // as they do between the two halves of an upgrade.
 func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) error {
 	i.cluster.MarkDirty()
+	image, err := i.nodeImages.Find(ctx, i.Options, release)
+	if err != nil {
+		return err
+	}
 	id, err := i.pull(ctx, release)
 	if err != nil {
 		return err
@@ -51,7 +55,7 @@ func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) err
 	ctx, cancel := context.WithTimeout(ctx, retry.BootTimeout)
 	defer cancel()
 	if err := i.copyPrograms(ctx, id); err != nil {
-		return fmt.Errorf("take the control plane out of %s: %w", i.Image(release), err)
+		return fmt.Errorf("take the control plane out of %s: %w", image, err)
 	}
 	if _, err := i.nodes[0].script(ctx, rewriteStaticPods); err != nil {
 		return err
@@ -64,7 +68,7 @@ func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) err
 	if _, err := i.nodes[0].run(ctx, "systemctl", "start", "kubelet"); err != nil {
 		return err
 	}
-	i.cluster.Image, i.cluster.ImageID = i.Image(release), id
+	i.cluster.Image, i.cluster.ImageID = image, id
 	return retry.Until(ctx, i.upgraded)
 }
 
