@@ -47,7 +47,14 @@ func (i *instance) proveServices(ctx context.Context) error {
 	if err := retry.Every(ctx, 2*retry.Soon, i.podsReady); err != nil {
 		return err
 	}
-	if err := retry.Until(ctx, i.resolve); err != nil {
+	// A connection that is made before kube-proxy has its rules never gets an answer, so the first tries are short.
+	var limit time.Duration
+	if err := retry.Until(ctx, func(ctx context.Context) error {
+		limit += time.Second
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		return i.resolve(ctx)
+	}); err != nil {
 		return fmt.Errorf("resolve a Service's name: %w", err)
 	}
 	return i.cluster.AuditError()

@@ -23,6 +23,11 @@ const (
 	// A readiness probe would ask each second, and no Service leads to these pods.
 	podPatch = `spec: {containers: [{name: %s, env: [{name: GOGC, value: "%d"}], readinessProbe: null}]}`
 
+	// On one node, a second CoreDNS guards against nothing. Through the API server's Service it would wait for kube-proxy, and back off.
+	dnsPatch = `spec: {replicas: 1, template: {spec: {containers: [{name: coredns, env: [
+  {name: KUBERNETES_SERVICE_HOST, valueFrom: {fieldRef: {fieldPath: status.hostIP}}},
+  {name: KUBERNETES_SERVICE_PORT, value: "6443"}]}]}}}`
+
 	// The controllers each fetch a token as they start, which takes 5 s at the default of 20 requests a second.
 	requestRatePatch = `kind: ClusterConfiguration
 controllerManager: {extraArgs: {kube-api-qps: "200", kube-api-burst: "300"}}
@@ -37,9 +42,8 @@ func podPatches(release versions.Kubernetes, shape spec.Shape) (files []string) 
 	for program, percent := range gogc {
 		files = append(files, podPatchesFolder+"/"+program+".yaml", fmt.Sprintf(podPatch, program, percent))
 	}
-	// A second replica guards against the loss of a node.
 	if release.Minor >= firstWithDNSPatch && shape.Nodes < 2 {
-		files = append(files, podPatchesFolder+"/corednsdeployment.yaml", "spec: {replicas: 1}")
+		files = append(files, podPatchesFolder+"/corednsdeployment.yaml", dnsPatch)
 	}
 	return files
 }
