@@ -3,7 +3,7 @@
 # in FOLDER and prints tag=TAG. For any other revision it does nothing, and the action compiles.
 set -euo pipefail
 server=$1 repository=$2 tag=$3 folder=$4
-release='^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.]+)?$'
+release='^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$'
 
 if [[ $tag =~ ^[0-9a-f]{40}$ ]]; then
   tags=$(git ls-remote --tags "$server/$repository")
