@@ -41,6 +41,9 @@ func (s *Store) Programs(ctx context.Context, nodeImage string) (dir string, err
 	return dir, nil
 }
 
+// SourceOf returns the ID of the image from which Programs has filled a folder.
+func SourceOf(programs string) string { return "sha256:" + filepath.Base(programs) }
+
 func (s *Store) findPrograms(ctx context.Context, ref name.Reference, spelled string) (string, error) {
 	known := s.cache.programsOf(ref)
 	_, pinned := ref.(name.Digest)

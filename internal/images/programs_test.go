@@ -108,6 +108,9 @@ func TestProgramsOfEveryLayout(t *testing.T) {
 			ref := o.push("node:1", indexOf(map[string]v1.Image{runtime.GOARCH: img, "mips": newImage()}))
 			s := newNode(t, Options{CacheDir: cache}).store
 			wantPrograms(t, s, ref)
+			if got, want := SourceOf(must(s.Programs(t.Context(), ref))), must(img.ConfigName()).String(); got != want {
+				t.Errorf("the programs are said to be from %s, want %s", got, want)
+			}
 			for i, d := range must(img.Manifest()).Layers {
 				if s.cache.has(d) || i == 0 && o.count(d.Digest.Hex) > 0 {
 					t.Errorf("layer %d was kept, or fetched without need", i)

@@ -20,6 +20,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster/internal/nodeimage"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -80,12 +81,20 @@ func (d driver) programs(ctx context.Context, release versions.Kubernetes) (dir,
 	return dir, "", err
 }
 
+// noteImage records the image that the programs are from, if any.
+func noteImage(c *cluster.Cluster, image, programs string) {
+	if image != "" {
+		c.Image = image
+		c.ImageID = images.SourceOf(programs)
+	}
+}
+
 func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Request) error {
 	programs, image, err := d.programs(ctx, request.Release)
 	if err != nil {
 		return err
 	}
-	c.Image = image
+	noteImage(c, image, programs)
 	f, err := folder.New(ctx)
 	if err != nil {
 		return err
@@ -149,7 +158,7 @@ func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) err
 		return err
 	}
 	i.plane.server.program = filepath.Join(programs, "kube-apiserver")
-	i.cluster.Image = image
+	noteImage(i.cluster, image, programs)
 	return i.restart(ctx, i.plane.webhooks)
 }
 
