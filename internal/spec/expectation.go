@@ -29,7 +29,7 @@ type Smoke struct {
 
 // A Manifest gives objects, in a file or inline.
 type Manifest struct {
-	// Apply is the path of a manifest file, or of a folder of them.
+	// Apply is the path of a manifest file, of a folder of them, or of a kustomization that names nothing remote.
 	Apply string `yaml:"apply,omitempty"`
 	// Objects are Kubernetes objects, written in place.
 	Objects []Object `yaml:"objects,omitempty"`

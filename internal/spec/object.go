@@ -54,7 +54,7 @@ func (m Manifest) read(at position) (Manifest, error) {
 	if err != nil {
 		return m, err
 	}
-	files, err := manifest.Read(path, "")
+	files, err := manifest.Load(path)
 	if err != nil {
 		return m, at.errorf("%w", err)
 	}
