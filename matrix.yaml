@@ -15,6 +15,7 @@ addons:
   running: {use: ./fixtures/defects/running.yaml}
   extension: {use: ./fixtures/defects/extension.yaml}
   lifecycle: {use: ./fixtures/defects/lifecycle.yaml}
+  operator: {use: ./fixtures/defects/operator.yaml}
   lookalike: {use: ./fixtures/defects/lookalikes.yaml}
 
   # The built-in definitions, with a variant for each release in a bug report.
@@ -157,6 +158,9 @@ profiles:
           - extension/listens-late
           - extension/dead-apiservice
           - extension/wrong-selector
+          - operator/never-ready
+          - operator/hot-loop
+          - lookalike/heartbeat
           - lookalike/exits-twice
           - lookalike/slow-starter
           - lookalike/live-apiservice
@@ -171,7 +175,7 @@ profiles:
       - {scenarios: [uninstall], addons: [lifecycle/unowned-status, lookalike/kept-objects, lookalike/own-tests]}
       - {scenarios: [uninstall-in-use], addons: [lifecycle/finalizer, lifecycle/stranded-finalizer]}
       - {scenarios: [upgrade], addons: [lifecycle/versioned-selector, lifecycle/frozen-crd, lifecycle/moved-crd, lookalike/steady-crd]}
-      - {scenarios: [upgrade], addons: [lifecycle/same-tag, lifecycle/second-apply, lifecycle/new-default]}
+      - {scenarios: [upgrade], addons: [lifecycle/same-tag, lifecycle/second-apply, lifecycle/new-default, operator/narrowed-crd]}
       - {scenarios: [upgrade], addons: [lifecycle/upgrade-gap, lookalike/rolling-webhook]}
       - {scenarios: [failed-install], addons: [lifecycle/strict-delete-hook, lookalike/lenient-delete-hook]}
       - {scenarios: [failed-uninstall], addons: [lifecycle/strict-delete-hook]}

@@ -12,3 +12,8 @@ var Files embed.FS
 //
 //go:embed providers/groups.yaml
 var Providers []byte
+
+// CRDs is a YAML mapping from the definitions that hold only CRDs to their kinds, each as GROUP/VERSION/KIND.
+//
+//go:embed providers/crds.yaml
+var CRDs []byte

@@ -24,6 +24,8 @@ const (
 	Restarted          = "restarted"
 	OutOfMemory        = "out-of-memory"
 	NotReady           = "not-ready"
+	ResourceNotReady   = "resource-not-ready"
+	ReconcileLoop      = "reconcile-loop"
 	NeverRan           = "never-ran"
 	ReadyTooEarly      = "ready-too-early"
 	Unschedulable      = "unschedulable"
@@ -49,12 +51,13 @@ const (
 
 // The add-on's life cycle is at fault.
 const (
-	StaleConfig     = "stale-config"
-	StateDiffers    = "state-differs"
-	Leftover        = "leftover"
-	UninstallStuck  = "uninstall-stuck"
-	UpgradeRejected = "upgrade-rejected"
-	UpgradeDataLost = "upgrade-data-lost"
-	UpgradeOutage   = "upgrade-outage"
-	CRDNotUpgraded  = "crd-not-upgraded"
+	StaleConfig       = "stale-config"
+	StateDiffers      = "state-differs"
+	Leftover          = "leftover"
+	UninstallStuck    = "uninstall-stuck"
+	UpgradeRejected   = "upgrade-rejected"
+	UpgradeDataLost   = "upgrade-data-lost"
+	UpgradeOutage     = "upgrade-outage"
+	CRDNotUpgraded    = "crd-not-upgraded"
+	CRDBreakingChange = "crd-breaking-change"
 )

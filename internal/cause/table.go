@@ -50,6 +50,8 @@ var table = []row{
 	{Restarted, 320, 0},
 	{OutOfMemory, 170, 0},
 	{NotReady, 240, Symptom | FollowsRename | FollowsRender},
+	{ResourceNotReady, 288, Symptom | FollowsRename | FollowsRender},
+	{ReconcileLoop, 315, 0},
 	{NeverRan, 335, 0},
 	{ReadyTooEarly, 330, 0},
 	{Unschedulable, 230, Symptom | FollowsRename | FollowsRender},
@@ -77,6 +79,7 @@ var table = []row{
 	{UpgradeDataLost, 90, 0},
 	{UpgradeOutage, 278, 0},
 	{CRDNotUpgraded, 100, ReportedOnce},
+	{CRDBreakingChange, 85, ReportedOnce},
 }
 
 // IDs returns every cause, in the order of the manual.

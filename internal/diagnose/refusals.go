@@ -106,7 +106,7 @@ var refusalKinds = []refusalKind{
 	fieldConflict,
 	{
 		wording: regexp.MustCompile(
-			`field is immutable|must appear in spec\.versions|updates to statefulset spec|cannot change roleRef|may not (?:be )?changed? `),
+			`field is immutable|status\.storedVersions|updates to statefulset spec|cannot change roleRef|may not (?:be )?changed? `),
 		cause:   cause.UpgradeRejected,
 		message: "The API server refuses the change to the object that is there.",
 		hint:    "keep that field the same from release to release",

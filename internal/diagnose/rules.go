@@ -48,6 +48,7 @@ var rules = []rule{
 		name: "operation-warnings", run: operationWarnings,
 		gives: []string{cause.FieldRejected, cause.APIDeprecated, cause.VersionConstraint, cause.InvalidDocument, cause.UpgradeRejected},
 	},
+	{name: "idle-variant", run: idleVariant, gives: []string{cause.ValueIgnored}},
 	{name: "images", run: missingImages, gives: []string{cause.ImageMissing}},
 	{
 		name: "readiness", run: readiness, needs: evidence.Capabilities{evidence.RunsPods},
@@ -80,7 +81,7 @@ var rules = []rule{
 		gives: []string{cause.WebhookBlocksItself, cause.WebhookCertificate, cause.StaleConfig},
 	},
 	{name: "runs", run: runs, gives: []string{cause.ExpectationUnmet, cause.NotReady, cause.Unschedulable}},
-	{name: "smoke-work", run: smokeWork, gives: []string{cause.ExpectationUnmet}},
+	{name: "smoke-work", run: smokeWork, gives: []string{cause.ExpectationUnmet, cause.Crashloop, cause.NotReady}},
 	{name: "tests", run: failedTests, gives: []string{cause.TestFailed, cause.CheckFailed}},
 	{name: "never-ran", run: neverRan, checks: []spec.Check{spec.CheckReady}, gives: []string{cause.NeverRan}},
 	{name: "cron-runs", run: cronRuns, gives: []string{cause.NotReady, cause.PolicyRejected}},
@@ -93,6 +94,7 @@ var rules = []rule{
 	{name: "faults", run: faults, gives: refusalsAnd(cause.ExpectationUnmet)},
 	{name: "lost-data", run: lostData, gives: []string{cause.UpgradeDataLost}},
 	{name: "stale-crds", run: staleCRDs, follows: []string{"lost-data"}, gives: []string{cause.CRDNotUpgraded}},
+	{name: "breaking-crds", run: breakingCRDs, gives: []string{cause.CRDBreakingChange}},
 	{name: "remains", run: remains, gives: []string{cause.Leftover, cause.UninstallStuck}},
 	{name: "undeleted", run: undeleted, gives: []string{cause.UninstallStuck, cause.StaleConfig}},
 	{name: "old-values", run: oldValues, gives: []string{cause.UpgradeRejected}},
@@ -111,6 +113,14 @@ var rules = []rule{
 	{name: "lost-state", run: lostState, follows: []string{"readiness"}, gives: []string{cause.StateDiffers}},
 	{name: "churn", run: churn, gives: []string{cause.StateDiffers}},
 	{name: "never-in-sync", run: neverInSync, checks: []spec.Check{spec.CheckSynced}, gives: []string{cause.NeverInSync}},
+	{
+		name: "customs", run: customs, follows: []string{"images", "readiness", "exits", "smoke-work"},
+		gives: []string{cause.ResourceNotReady, cause.ReadyTooEarly},
+	},
+	{
+		name: "loops", run: loops, checks: []spec.Check{spec.CheckStable}, follows: []string{"customs", "calls", "lookups"},
+		gives: []string{cause.ReconcileLoop},
+	},
 	{name: "unstable-render", run: unstableRender, explains: cause.FollowsRender, gives: []string{cause.RenderUnstable}},
 	{name: "renamed", run: renamed, explains: cause.FollowsRename, gives: []string{cause.HardcodedName}},
 }

@@ -63,7 +63,7 @@ func (j *judgement) judgeSmokePod(p evidence.Pod) {
 		j.add(failedSmoke(p.Owner, fmt.Sprintf("The smoke workload's pod %s failed.", p.Name), state(p)))
 	case !p.Live() || p.Phase == "Succeeded":
 	case slices.ContainsFunc(p.Containers, keepsFailing):
-		j.add(failedSmoke(p.Owner, fmt.Sprintf("The smoke workload's pod %s keeps exiting.", p.Name), state(p)))
+		j.add(j.ofOperand(cause.Crashloop, failedSmoke(p.Owner, fmt.Sprintf("The smoke workload's pod %s keeps exiting.", p.Name), state(p))))
 	case !p.Ran || sleeps(p):
 	case p.RunsOnce:
 		j.awaitEnd(p.Owner)
@@ -71,10 +71,19 @@ func (j *judgement) judgeSmokePod(p evidence.Pod) {
 		f := failedSmoke(p.Owner, fmt.Sprintf("The smoke workload's pod %s does not become ready.", p.Name), state(p))
 		f.Evidence = append(f.Evidence, j.events(p.Owner)...)
 		f.patience, f.undecided = forever, !j.expired()
-		j.add(f)
+		j.add(j.ofOperand(cause.NotReady, f))
 	case slices.ContainsFunc(p.Containers, j.justStarted):
 		j.wait(fmt.Sprintf("%s has to stay up for %s", p.Ref, shortestWatch))
 	}
+}
+
+// ofOperand gives a finding about a workload that an operator has made the cause that it would have in the add-on's own.
+func (j *judgement) ofOperand(id string, f Finding) Finding {
+	if j.operand(f.Object) {
+		f.Cause = id
+		f.about = []evidence.Ref{f.Object}
+	}
+	return f
 }
 
 // awaitEnd waits for work that is still going on at the deadline no longer, since it may be meant never to end.

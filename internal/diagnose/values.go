@@ -91,3 +91,15 @@ func badRender(r evidence.BadRender) Finding {
 	}
 	return f
 }
+
+// idleVariant warns of a variant that tests nothing more than its add-on does.
+func idleVariant(j *judgement) {
+	if keys := j.Latest().IdleValues; len(keys) > 0 {
+		j.add(Finding{
+			Cause: cause.ValueIgnored, Warning: true, Object: j.release(), Details: keys,
+			Message:  "This variant changes nothing: the chart renders the same without its values.",
+			Evidence: []Line{{"values", some(keys)}},
+			Hint:     "if a template waits for an API, list its CRDs under the variant's `requires`; otherwise check the keys",
+		})
+	}
+}

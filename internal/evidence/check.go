@@ -35,6 +35,12 @@ type Check struct {
 	// Runs lists the pods that were asked for.
 	Runs []Run `json:"runs,omitempty"`
 
+	// Customs are the custom resources to be judged, and UnusedKinds the add-on's kinds of which no object was made.
+	Customs     []Custom `json:"customs,omitempty"`
+	UnusedKinds []string `json:"unusedKinds,omitempty"`
+	// Retries are the reconciler errors in the add-on's logs.
+	Retries []Retry `json:"retries,omitempty"`
+
 	// Dials has the last attempt to connect to each endpoint, and CronRuns the CronJobs that were started.
 	Dials    []Dial    `json:"dials,omitempty"`
 	CronRuns []CronRun `json:"cronRuns,omitempty"`

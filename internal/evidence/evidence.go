@@ -40,6 +40,8 @@ type Evidence struct {
 	Calls       []Call       `json:"calls,omitempty"`
 	Images      []Image      `json:"images,omitempty"`
 
+	// Rewrites are the add-on's writes to one object that follow each other faster than once a second, and have not stopped.
+	Rewrites []Call `json:"rewrites,omitempty"`
 	// NamePrefixes has the NamePrefix of each new object that has one, by its Ref as a string.
 	NamePrefixes map[string]string `json:"namePrefixes,omitempty"`
 	// AbsentServices are those that the latest operation's documents name as hosts, and that the cluster does not have.

@@ -61,6 +61,10 @@ type Operation struct {
 	BreaksOff bool `json:"breaksOff,omitempty"`
 	// Beside is set for an install next to another release of the add-on.
 	Beside bool `json:"beside,omitempty"`
+	// Narrowed lists the CRDs that take less after an upgrade, with the changes as their Paths.
+	Narrowed []Difference `json:"narrowed,omitempty"`
+	// IdleValues lists the keys that a variant sets, where the chart renders the same without them.
+	IdleValues []string `json:"idleValues,omitempty"`
 	// Again is set for an upgrade that repeats the one before it.
 	Again bool `json:"again,omitempty"`
 	// WithOldValues is how a dry run of the same upgrade with --reuse-values has failed.

@@ -7,6 +7,8 @@ type Survivor struct {
 	Object Ref `json:"object"`
 	// Error is why it cannot be read.
 	Error string `json:"error,omitempty"`
+	// Invalid is why its schema refuses an update that changes nothing.
+	Invalid string `json:"invalid,omitempty"`
 	// Gone is set where it is absent or being deleted, or another object has its name.
 	Gone bool `json:"gone,omitempty"`
 	// Missing lists the fields that it had before and has no longer.

@@ -38,6 +38,7 @@ type Check struct {
 	requests map[string]evidence.Request
 	keys     []string
 	smoke    smokeRun
+	customs  customs
 	// served is set once the add-on has been fit to be given work.
 	served bool
 }

@@ -61,6 +61,8 @@ var probes = []probe{
 	{what: "everyday pods", checks: checks(spec.CheckEveryday), optional: true, needs: pods},
 	{what: "an unrelated pod", checks: checks(spec.CheckUnrelated), needs: pods, whenServing: true, run: (*Check).createUnrelatedPod},
 	{what: "the smoke workload", checks: checks(spec.CheckSmoke), needs: pods, whenServing: true, run: (*Check).runSmoke},
+	{what: "custom resources", checks: checks(spec.CheckReady, spec.CheckSmoke), optional: true,
+		needs: pods, waived: lacksPods, run: (*Check).findCustoms},
 	{what: "a run of each CronJob", checks: checks(spec.CheckReady), optional: true, whenServing: true,
 		needs: []evidence.Capability{evidence.RunsPods, evidence.Disposable}, waived: hasNoCronJob, run: (*Check).startCronJobs},
 	{what: "helm test", checks: checks(spec.CheckReady), optional: true, needs: pods, waived: noHelmTestDue, run: (*Check).scheduleHelmTest},

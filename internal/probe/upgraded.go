@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -122,6 +124,12 @@ func (c *Check) survivor(ctx context.Context, e *evidence.Evidence, k kept) evid
 			if now[path] == nil {
 				s.Missing = append(s.Missing, "spec"+path)
 			}
+		}
+	}
+	if len(found) > 0 && len(e.Latest().Narrowed) > 0 && s.Object.Kind != "CustomResourceDefinition" {
+		update := trial.DryRun{Object: trial.Object{Unstructured: &found[0], Resource: resource}, Operation: admissionv1.Update, Unchanged: true}
+		if err := update.Send(ctx, c.trial.Cluster.Dynamic); apierrors.IsInvalid(err) {
+			s.Invalid = err.Error()
 		}
 	}
 	return s

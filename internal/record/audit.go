@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
@@ -33,6 +35,9 @@ type audit struct {
 	writers map[evidence.Ref]evidence.Ref
 	// rounds has the API server's time of the last round of each call for a discovery document.
 	rounds map[*evidence.Call]time.Time
+	// watchers has the service accounts that have listed or watched each resource.
+	watchers map[schema.GroupResource]map[evidence.Ref]bool
+	streaks  map[streakKey]*streak
 }
 
 // A callKey leaves out the version, because a call that succeeds at another version has succeeded.
@@ -121,6 +126,7 @@ func (r *Recorder) seeCall(e auditEvent, line []byte) {
 		r.seeDiscovery(e)
 	} else {
 		r.seeResourceCall(e)
+		r.audit.seeUse(e)
 	}
 }
 
@@ -250,6 +256,7 @@ func (r *Recorder) ForgetCalls() {
 	defer r.mu.Unlock()
 	clear(r.audit.calls)
 	clear(r.audit.rounds)
+	clear(r.audit.streaks)
 }
 
 // Creator is the service account that created an object, and whether one of the add-on's pods ran as it.

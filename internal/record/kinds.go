@@ -102,6 +102,7 @@ func readCRD(o *object, u *unstructured.Unstructured) (string, error) {
 	established, _ := condition(u, "Established")
 	if established {
 		o.defines = evidence.Defined(u)
+		o.kind = customKind(u, o.defines)
 	}
 	var client admissionv1.WebhookClientConfig
 	err := cmp.Or(

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const maxChanges = 5000
@@ -36,7 +37,12 @@ type object struct {
 	claim      *evidence.Claim
 	webhooks   []evidence.Webhook
 	defines    evidence.Served
+	kind       *evidence.CustomKind
 	trouble    string
+
+	// owners has its controller and all other owners. wasReady is set once a workload has been ready.
+	owners   []types.UID
+	wasReady bool
 
 	// containerIDs and samples are a pod's, by the names of its containers. secrets names those that it mounts.
 	containerIDs map[string]string
@@ -74,7 +80,9 @@ func (r *Recorder) see(u *unstructured.Unstructured, gone bool) error {
 	if owner := metav1.GetControllerOf(u); owner != nil {
 		o.owner = owner.UID
 	}
+	o.owners = lists.Map(u.GetOwnerReferences(), func(owner metav1.OwnerReference) types.UID { return owner.UID })
 	state, err := r.read(o, u)
+	o.wasReady = o.wasReady || o.workload != nil && o.workload.Ready
 	if o.deleted = u.GetDeletionTimestamp() != nil; o.deleted {
 		state = "being deleted"
 	}

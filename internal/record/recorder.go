@@ -133,6 +133,7 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 	}
 	e.Events, e.Stalls = r.relevantEvents()
 	e.Calls, e.AbsentServices = r.addonCalls(e), r.absentServices(e.Latest().Documents)
+	e.Rewrites = r.rewrites(e)
 	if err := r.cluster.AuditError(); err != nil {
 		e.Troubles = append(e.Troubles, err.Error())
 	}

@@ -120,6 +120,7 @@ func (env *environment) close() error {
 type packages struct {
 	current, previous *install.Package
 	later, requires   []*install.Package
+	requiresFrom      []*install.Package
 }
 
 func (env *environment) fetch(ctx context.Context, cell spec.Cell) (p packages, err error) {
@@ -144,6 +145,13 @@ func (env *environment) fetch(ctx context.Context, cell spec.Cell) (p packages, 
 			return p, fmt.Errorf("prerequisite %s: %w", release.Name, err)
 		}
 		p.requires = append(p.requires, prerequisite)
+	}
+	for _, release := range cell.RequiresFrom {
+		older, err := env.openPackage(ctx, env.sources, release)
+		if err != nil {
+			return p, fmt.Errorf("upgradeFrom of the prerequisite %s: %w", release.Name, err)
+		}
+		p.requiresFrom = append(p.requiresFrom, older)
 	}
 	return p, nil
 }

@@ -40,7 +40,8 @@ func (r *cellRun) onCluster(ctx context.Context, program scenario.Program) error
 		return r.options.Check(ctx, r.cell, Access{Config: c.Config, Kubeconfig: c.Kubeconfig, Namespace: namespace})
 	}
 	live, err = scenario.Start(ctx, c, scenario.Options{
-		Subject: subject, Requires: r.packages.requires, GoCheck: check, Redactor: r.redactor, Observer: observer{r},
+		Subject: subject, Requires: r.packages.requires, RequiresFrom: r.packages.requiresFrom,
+		GoCheck: check, Redactor: r.redactor, Observer: observer{r},
 	})
 	if err != nil {
 		return err

@@ -74,7 +74,7 @@ func (env *environment) prepare(ctx context.Context, cell spec.Cell) []error {
 	needed := len(errs)
 	fetch(cell.Images, p.current.TestImages(ctx, cell.Kubernetes.Version))
 	errs = errs[:needed]
-	for _, pkg := range append(slices.Concat(p.requires, p.later), p.previous) {
+	for _, pkg := range append(slices.Concat(p.requires, p.requiresFrom, p.later), p.previous) {
 		if pkg != nil {
 			fetch(cell.PrerequisiteImages, pkg.Images(ctx, cell.Kubernetes.Version))
 		}

@@ -10,7 +10,7 @@ import (
 
 // learnSecrets takes the secrets in the values, which an error may echo before anything is rendered.
 func (r *cellRun) learnSecrets() {
-	for _, release := range slices.Concat(r.cell.Releases, r.cell.Requires) {
+	for _, release := range slices.Concat(r.cell.Releases, r.cell.Requires, r.cell.RequiresFrom) {
 		values, _ := install.Values(release) // after a bad --set, it has the rest
 		r.redactor.LearnValues(values)
 		r.redactor.Keep(release.Name)

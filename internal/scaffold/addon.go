@@ -37,6 +37,7 @@ type addon struct {
 	Claim    versions.Set
 	Why      string
 	Requires []requirement
+	Smoke    *smoke
 
 	// home is the package's folder.
 	home string
@@ -46,8 +47,10 @@ type addon struct {
 	pkg *install.Package
 	// set holds the values that the matrix gives a chart, as for --set.
 	set []string
+	// replicas holds those that give it two replicas.
+	replicas []string
 	// documentsOn renders the package, until the search is interrupted.
-	documentsOn func(versions.Kubernetes) ([]install.Document, error)
+	documentsOn func(r versions.Kubernetes, apis ...string) ([]install.Document, error)
 	// documents are the objects on the newest version that it claims, and err is why there are none.
 	documents []install.Document
 	err       error
@@ -74,7 +77,9 @@ func (s *search) open(ctx context.Context, key string, releases versions.Set, pa
 	pkg, err := installers.Open(ctx, s.fetcher, release)
 	if a.err = err; err == nil {
 		a.pkg = pkg
-		a.documentsOn = func(r versions.Kubernetes) ([]install.Document, error) { return a.pkg.Documents(ctx, r.Version) }
+		a.documentsOn = func(r versions.Kubernetes, apis ...string) ([]install.Document, error) {
+			return a.pkg.Documents(ctx, r.Version, apis...)
+		}
 		a.documents, a.err = a.render(releases[len(releases)-1])
 	}
 	return a
@@ -143,8 +148,11 @@ func (a *addon) Images() map[string]string {
 }
 
 // Values returns the values that the matrix gives a chart, as YAML on one line.
-func (a *addon) Values() (string, error) {
-	values, err := install.Values(spec.Release{Set: a.set})
+func (a *addon) Values() (string, error) { return flow(a.set) }
+
+// flow writes arguments of --set as YAML on one line.
+func flow(set []string) (string, error) {
+	values, err := install.Values(spec.Release{Set: set})
 	if err != nil || len(values) == 0 {
 		return "", err
 	}

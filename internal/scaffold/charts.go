@@ -71,6 +71,7 @@ func (s *search) pickCharts(ctx context.Context) (addons []*addon) {
 		if !slices.ContainsFunc(addons, func(part *addon) bool { return part.onlyCRDs() && slices.Contains(a.parts, part.home) }) {
 			a.switchOnCRDs()
 		}
+		a.findReplicas()
 		a.addVariants()
 	}
 	// A dependency with a workload of its own can be installed alone, and chart-testing installs every chart.

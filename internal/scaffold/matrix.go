@@ -30,6 +30,7 @@ func (s *search) matrix(found []*addon) (string, error) {
 	}
 	for _, a := range found {
 		s.inferRequires(a, found)
+		s.findSamples(a, found)
 		a.noteUnread()
 	}
 	// A chart of another's CRDs is tested as its prerequisite.

@@ -81,12 +81,24 @@ func (s *search) requireGroups(a *addon, needs map[string]string, others []*addo
 			a.require(others[i].Name, needs[group])
 		case err == nil:
 			a.require(strings.ToLower(project), needs[group])
+		case builtinCRDs(needs[group]) != "":
+			a.require(builtinCRDs(needs[group]), needs[group])
 		case project != "":
 			a.Notes = append(a.Notes, fmt.Sprintf("It needs %s, for %s: list its chart or CRDs under requires.", project, needs[group]))
 		default:
 			a.Notes = append(a.Notes, fmt.Sprintf("Nothing here defines %s: list the chart or CRD that does under requires.", needs[group]))
 		}
 	}
+}
+
+// builtinCRDs names the built-in definition that serves a kind, which is given as "GROUP/VERSION KIND".
+func builtinCRDs(kind string) string {
+	for name, kinds := range spec.BuiltinCRDs() {
+		if slices.Contains(kinds, strings.Replace(kind, " ", "/", 1)) {
+			return name
+		}
+	}
+	return ""
 }
 
 func (a *addon) needsAnyOf(found []*addon) bool {

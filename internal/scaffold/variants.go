@@ -3,11 +3,15 @@ package scaffold
 import (
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -18,22 +22,40 @@ const ciValues = "ci/*-values.yaml"
 func (a *addon) addVariants() {
 	paths, _ := filepath.Glob(filepath.Join(spec.QuoteGlob(a.home), ciValues))
 	a.HasCIValues = paths != nil
-	if a.pkg == nil {
+	if a.pkg == nil || paths == nil {
 		return
 	}
 	defer func() { a.pkg.Release.Values = nil }()
-	for _, path := range paths {
-		v := &addon{Name: spec.VariantName(path), Key: a.Key, pkg: a.pkg, documentsOn: a.documentsOn}
+	usual := a.gated()
+	for _, file := range paths {
+		v := &addon{Name: spec.VariantName(file), Key: a.Key, pkg: a.pkg, documentsOn: a.documentsOn}
 		a.pkg.Release.Values = nil
-		data, err := os.ReadFile(path)
+		data, err := os.ReadFile(file)
 		if err != nil || yaml.Unmarshal(data, &a.pkg.Release.Values) != nil {
 			continue // The plan names the mistake.
 		}
-		if v.documents, v.err = v.render(a.Claim[len(a.Claim)-1]); v.err == nil {
+		v.documents, v.err = v.render(a.Claim[len(a.Claim)-1])
+		gated := lists.Filter(a.gated(), func(d install.Document) bool {
+			return !slices.ContainsFunc(usual, func(other install.Document) bool { return other.Ref == d.Ref })
+		})
+		if v.documents = append(v.documents, gated...); v.err == nil || len(gated) > 0 {
 			a.Variants = append(a.Variants, v)
 		}
 	}
 	a.VariantsOnly = a.err != nil && a.Variants != nil
+}
+
+// gated lists the objects of the built-in CRDs' kinds that the chart renders where the cluster serves all of those.
+func (a *addon) gated() []install.Document {
+	var apis []string
+	for gvk := range scheme.Scheme.AllKnownTypes() {
+		apis = append(apis, gvk.GroupVersion().String())
+	}
+	for _, kinds := range spec.BuiltinCRDs() {
+		apis = slices.Concat(apis, kinds, lists.Map(kinds, path.Dir))
+	}
+	documents, _ := a.documentsOn(a.Claim[len(a.Claim)-1], lists.Unique(apis)...) // what does not render asks for nothing
+	return lists.Filter(documents, func(d install.Document) bool { return d.Object != nil && builtinCRDs(d.APIVersion+" "+d.Kind) != "" })
 }
 
 // requireForVariants keeps the variants that need more than the add-on does, and fills in their prerequisites.

@@ -34,6 +34,8 @@ type Op struct {
 	// Prerequisite is the index of the one to install, and Withheld names the one that is left out meanwhile.
 	Prerequisite int
 	Withheld     string
+	// Home is the namespace that the install after a prerequisite names.
+	Home string
 }
 
 // The keys of the operations that no scenario names.
@@ -94,7 +96,9 @@ func (p *Program) addInstall(cell spec.Cell, op Op, rest []spec.Step) {
 			op.Withheld = p.Without
 			continue
 		}
-		p.Ops = append(p.Ops, Op{Key: prerequisiteKey, Name: "prerequisite " + prerequisite.Name, Prerequisite: i, Withheld: op.Withheld})
+		p.Ops = append(p.Ops, Op{
+			Key: prerequisiteKey, Name: "prerequisite " + prerequisite.Name, Prerequisite: i, Withheld: op.Withheld, Home: op.Install.Namespace,
+		})
 	}
 	p.add(op, rest)
 }

@@ -137,7 +137,12 @@ func (x *Execution) perform(ctx context.Context, op Op) (diagnose.Result, error)
 	if op.Expect != nil {
 		return x.expect(ctx, *op.Expect)
 	}
-	if err := x.act(ctx, op); err != nil || !op.JudgedAtOnce {
+	err := x.act(ctx, op)
+	if failed, ok := errors.AsType[*prerequisiteError](err); ok {
+		x.Judged = failed.result.Judged
+		return diagnose.Result{Findings: failed.result.Findings, Unfinished: true}, nil
+	}
+	if err != nil || !op.JudgedAtOnce {
 		return diagnose.Result{}, err
 	}
 	return x.expect(ctx, spec.Expect{})

@@ -35,8 +35,8 @@ type Live struct {
 // Options say what a Live installs, and who hears of it.
 type Options struct {
 	Subject trial.Subject
-	// Requires are the cell's prerequisites.
-	Requires []*install.Package
+	// Requires are the cell's prerequisites, and RequiresFrom the older releases of those that are to be upgraded.
+	Requires, RequiresFrom []*install.Package
 	// GoCheck is for a program that was compiled with one. It is told the add-on's namespace.
 	GoCheck  func(ctx context.Context, namespace string) error
 	Redactor *redact.Redactor
@@ -51,7 +51,7 @@ func Start(ctx context.Context, c *cluster.Cluster, o Options) (*Live, error) {
 	}
 	return &Live{
 		Trial: t, faults: fault.NewInjector(t), prober: probe.NewProber(t),
-		prerequisites: prerequisites{packages: o.Requires, observer: o.Observer}, goCheck: o.GoCheck,
+		prerequisites: prerequisites{packages: o.Requires, older: o.RequiresFrom, observer: o.Observer}, goCheck: o.GoCheck,
 	}, nil
 }
 
@@ -114,6 +114,9 @@ func (l *Live) Record(e *evidence.Evidence) evidence.Record {
 func (l *Live) Detach() {
 	l.prober.StopWatching()
 	l.Trial.Recorder.Stop()
+	for _, prerequisite := range l.prerequisites.behind {
+		prerequisite.Detach()
+	}
 }
 
 // Close heals what is still injected, and ends the recording.

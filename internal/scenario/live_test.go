@@ -96,6 +96,7 @@ type simulation struct {
 	capabilities       evidence.Capabilities
 	current, previous  string
 	requires, smoke    string
+	requiresFrom       string
 	hangs              bool
 	tests              *simulatedTests
 	images             map[string]string
@@ -167,6 +168,9 @@ func (c simulation) run(t *testing.T) (outcome, notExercised string) {
 		if c.requires != "" {
 			o.Requires = []*install.Package{pkg("needed", c.requires)}
 			o.Subject.Cell.Requires = []spec.Release{o.Requires[0].Release}
+		}
+		if c.requiresFrom != "" {
+			o.RequiresFrom = []*install.Package{pkg("needed", c.requiresFrom)}
 		}
 		if c.previous != "" {
 			o.Subject.Cell.Releases = []spec.Release{o.Subject.Previous.Release, o.Subject.Current.Release}
@@ -355,8 +359,15 @@ func (panicking) Act(context.Context, Op) error                 { panic("a bug")
 func (panicking) Omissions(context.Context) []evidence.Omission { return nil }
 
 func TestAPanicInAStepIsAnError(t *testing.T) {
-	x := Execution{Program: prerequisiteProgram, Source: panicking{}, Observer: silent{}}
+	x := Execution{Program: prerequisiteProgram(spec.Step{Install: &spec.Install{}}), Source: panicking{}, Observer: silent{}}
 	if err := x.Run(t.Context()).Err; err == nil || !strings.Contains(err.Error(), "a bug") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAPrerequisiteThatCannotBeUpgradedFailsTheCell(t *testing.T) {
+	simulation{
+		steps: "[install, upgrade, {expect: ready}]", requiresFrom: web, requires: job("Job", "fail"),
+		want: "not-ready", notExercised: "the scenario's steps from",
+	}.check(t)
 }

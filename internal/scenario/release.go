@@ -23,6 +23,9 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.In
 		}
 	}
 	next.Render.Register(t.Redactor)
+	if op.Action == evidence.Install {
+		op.IdleValues = l.idleValues(ctx, next)
+	}
 	if op.Action != evidence.Uninstall && next.Package.Release.Command == nil {
 		l.renders = append(l.renders, next.Render.Evidence(op.Action))
 	}

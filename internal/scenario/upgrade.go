@@ -49,6 +49,12 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 		}
 		return err
 	case !l.halfUpgraded:
+		if pkg == t.Current && len(l.prerequisites.behind) > 0 {
+			if err := l.upgradePrerequisites(ctx, &op); err != nil {
+				return err
+			}
+			next.Render = pkg.Render(ctx, t.Target) // it may see other APIs now
+		}
 		l.prober.NoteOutOfSync(ctx)
 		l.compare(ctx, &op, next)
 		if err := l.prober.WatchUpgrade(ctx); err != nil {
@@ -61,6 +67,7 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 // compare notes what can be told of an upgrade beforehand, from the release that is there and the next.
 func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.Installation) {
 	t := l.Trial
+	op.Narrowed = append(op.Narrowed, install.Narrowed(t.Installed.Render.Documents, next.Render.Documents)...)
 	differences := install.Differences(t.Installed.Render.Documents, next.Render.Documents)
 	sameInputs := next.Package == t.Installed.Package && len(t.Target.Values) == 0
 	sameCount := len(t.Installed.Render.Documents) == len(next.Render.Documents)

@@ -36,6 +36,10 @@ type Cell struct {
 	DefaultInstaller bool
 	// Requires lists the prerequisites in the order that they go in.
 	Requires []Release
+	// RequiresFrom has the older releases of the prerequisites that the scenario upgrades, under their names.
+	RequiresFrom []Release
+	// PlainValues are the chart's values without the variant's, where the variant changes them and installs the same chart.
+	PlainValues map[string]any
 	// Images maps an image name, without a tag, to what is served in its place.
 	Images     map[string]string
 	Intercepts []string

@@ -80,7 +80,7 @@ func sameYAML(a, b *yaml.Node) bool {
 
 // changed returns the scenarios of a row that have to run: all of them if the add-on or a prerequisite has changed.
 func (l *library) changed(r *row) []*Scenario {
-	releases := append(slices.Clip(r.needed.releases), r.current)
+	releases := slices.Concat(r.needed.releases, r.needed.older, []resolved{r.current})
 	if l.changes == nil || l.touches(l.changes.flags) || slices.ContainsFunc(releases, l.touchesRelease) {
 		return r.scenarios
 	}

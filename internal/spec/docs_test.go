@@ -43,7 +43,10 @@ func TestTheGuidesMatricesLoad(t *testing.T) {
 			continue // Package source loads it.
 		}
 		matrices++
-		project(t, files{"charts/mine/Chart.yaml": "name: mine", "smoke-job.yaml": podYAML, "matrix.yaml": example[2]})
+		project(t, files{
+			"charts/mine/Chart.yaml": "name: mine", "smoke-job.yaml": podYAML, "matrix.yaml": example[2],
+			"config/default/kustomization.yaml": "", "config/samples/a.yaml": podYAML,
+		})
 		m, err := Selection{}.matrix()
 		if err != nil {
 			t.Fatal(err)

@@ -34,6 +34,7 @@ func (s Selection) Part() (Part, error) {
 		c = c.portable()
 		digests.abridge(c.Releases)
 		digests.abridge(c.Requires)
+		c.PlainValues = nil // they change no more than a warning
 		if err := encoder.Encode(c); err != nil {
 			return Part{}, fmt.Errorf("identifying the plan: %w", err)
 		}
@@ -65,6 +66,7 @@ func (c Cell) portable() Cell {
 		}
 	}
 	c.Scenario, c.Releases, c.Requires = &scenario, portableReleases(c.Releases), portableReleases(c.Requires)
+	c.RequiresFrom = portableReleases(c.RequiresFrom)
 	c.Images, c.PrerequisiteImages = overlay(c.Images, nil), overlay(c.PrerequisiteImages, nil)
 	for _, images := range []map[string]string{c.Images, c.PrerequisiteImages} {
 		for image, ref := range images {

@@ -49,10 +49,11 @@ addons:
 	}
 	equal(t, "cells", cells, []Cell{{
 		Addon: "mine/x", Selector: "mine/x", Kubernetes: cells[0].Kubernetes, Scenario: cells[0].Scenario,
-		Shape:      Shape{Nodes: 3, Domain: "seatrial.test", FeatureGates: map[string]bool{"A": true}},
-		Releases:   []Release{current},
-		Images:     map[string]string{"example.com:5000/mine": "mine:dev", "other": dir + "/ci dir/mine.tar", "third": "third:dev"},
-		Intercepts: list("Pod"), Claimed: list("1.29 1.30"), DefaultInstaller: true,
+		PlainValues: MergeValues(common, values{"flag": true, "gone": 1.0}),
+		Shape:       Shape{Nodes: 3, Domain: "seatrial.test", FeatureGates: map[string]bool{"A": true}},
+		Releases:    []Release{current},
+		Images:      map[string]string{"example.com:5000/mine": "mine:dev", "other": dir + "/ci dir/mine.tar", "third": "third:dev"},
+		Intercepts:  list("Pod"), Claimed: list("1.29 1.30"), DefaultInstaller: true,
 		Allow: []Exception{{Causes: list("restarted"), Why: "d"}},
 		Known: []Exception{{Causes: list("crashloop"), Why: "a"}},
 	}})

@@ -21,3 +21,11 @@ func Provider(apiGroup string) (project string) {
 	}
 	return project
 }
+
+// BuiltinCRDs maps the built-in definitions that hold only CRDs to their kinds, each as GROUP/VERSION/KIND.
+var BuiltinCRDs = sync.OnceValue(func() (kinds map[string][]string) {
+	if err := (file{position{origin: "built-in CRDs"}, addons.CRDs}).decode(&kinds); err != nil {
+		panic(err)
+	}
+	return kinds
+})

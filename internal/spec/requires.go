@@ -12,6 +12,9 @@ import (
 type prerequisites struct {
 	// releases are in the order that they go in, each once.
 	releases []resolved
+	// older has the first entry of upgradeFrom of each that has one. It stays empty unless upgrades is set.
+	older    []resolved
+	upgrades bool
 	images   map[string]string
 	// unclaimed names a prerequisite that does not claim the version.
 	unclaimed string
@@ -54,11 +57,41 @@ func (l *library) require(p *prerequisites, requires []requirement, kubernetes v
 			}
 		}
 		p.releases, p.images = append(p.releases, needed), overlay(p.images, images)
+		if err := l.requireOlder(p, needed, ls, kubernetes); err != nil {
+			return err
+		}
 		if !ls.claims(kubernetes) {
 			p.unclaimed = addon
 		}
 	}
 	return nil
+}
+
+// requireOlder adds the release from which a prerequisite is upgraded, if it names one.
+func (l *library) requireOlder(p *prerequisites, needed resolved, ls layers, kubernetes versions.Kubernetes) error {
+	starts := startsOf(needed.UpgradeFrom, nil)
+	if !p.upgrades || len(starts) == 0 {
+		return nil
+	}
+	older, _, err := l.resolveOlder(starts[0].upgradeFrom, needed, ls, kubernetes)
+	if older != nil && err == nil {
+		older.release.Smoke = nil
+		older.release.Installer = needed.release.Installer
+		p.older = append(p.older, *older)
+	}
+	return err
+}
+
+// olderFor lists the older releases of the prerequisites, for a cell that upgrades.
+func (p *prerequisites) olderFor(c Cell) (releases []Release) {
+	if !c.Scenario.upgradesOlder() {
+		return nil
+	}
+	for _, older := range p.older {
+		older.release.Installer = older.release.InstallerOn(c.Shape.Boots(c.Kubernetes))
+		releases = append(releases, older.release)
+	}
+	return releases
 }
 
 func (r *requirement) namedAfterSource() bool {

@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -20,7 +21,9 @@ type row struct {
 	current resolved
 	needed  prerequisites
 	images  map[string]string
-	starts  []start
+	// plain is the add-on without the variant, where that is the same chart.
+	plain  *resolved
+	starts []start
 	// older has the releases of starts. It stays empty where no scenario installs one.
 	older      []olderRelease
 	installers []installerPair
@@ -64,6 +67,7 @@ func (l *library) resolveRow(r *row, f flags) (err error) {
 	r.current, err = l.resolve(r.addon, r.layers, r.kubernetes)
 	errs.add(err)
 	r.current.flagValues, r.current.release.Set = f.values, f.set
+	r.needed.upgrades = slices.ContainsFunc(r.scenarios, (*Scenario).upgradesOlder)
 	errs.add(l.require(&r.needed, r.current.Requires, r.kubernetes, []string{r.addon}))
 	r.images, err = resolveImages(r.current.position, r.current.Images)
 	errs.add(err)
@@ -72,8 +76,42 @@ func (l *library) resolveRow(r *row, f flags) (err error) {
 	r.scenarios = l.changed(r)
 	if r.current.given() {
 		errs.add(l.resolveStarts(r))
+		r.plain = l.resolvePlain(r)
 	}
 	return errs.err()
+}
+
+// resolvePlain returns nil for an add-on that cannot do without its variants. Its own cells report its mistakes.
+func (l *library) resolvePlain(r *row) *resolved {
+	chart := r.current.release.Chart
+	if r.variant == "" || chart == nil {
+		return nil
+	}
+	ls, err := l.layersOf(position{}, target{addon: r.addon})
+	if err != nil {
+		return nil
+	}
+	plain, err := l.resolve(r.addon, append(ls, r.layers[len(r.layers)-1]), r.kubernetes)
+	if err != nil || !reflect.DeepEqual(plain.release.Chart, chart) {
+		return nil
+	}
+	plain.flagValues = r.current.flagValues
+	return &plain
+}
+
+// plainValues returns the add-on's values in a scenario without the variant's, or nil if they are the same.
+func (l *library) plainValues(r *row, scenario string, current Release) map[string]any {
+	if r.plain == nil {
+		return nil
+	}
+	plain, _ := l.releaseIn(r.plain, scenario)
+	switch {
+	case len(current.Values) == 0 || reflect.DeepEqual(plain.Values, current.Values):
+		return nil
+	case plain.Values == nil:
+		return map[string]any{}
+	}
+	return plain.Values
 }
 
 // resolveStarts checks every entry of upgradeFrom, but searches for the previous release only if a scenario installs it.
@@ -114,6 +152,8 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 		}
 		c.Shape = l.matrix.Clusters[name(r.current.Cluster.text)].with(scenario.Cluster)
 		current, hasValues := l.releaseIn(&r.current, scenario.Name)
+		c.PlainValues = l.plainValues(r, scenario.Name, current)
+		c.RequiresFrom = r.needed.olderFor(c)
 		chain, brokenChain := l.chainOf(r, scenario)
 		olders := []olderRelease{{}}
 		if scenario.installsOlder() && len(scenario.chain()) == 0 && len(r.older) > 0 {

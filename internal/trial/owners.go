@@ -82,3 +82,8 @@ func (o *Owners) change(change func(*Owners)) {
 func extendsAPI(ref evidence.Ref) bool {
 	return strings.HasSuffix(ref.Kind, "WebhookConfiguration") || ref.Kind == "APIService"
 }
+
+// Pause gives each new object to the cluster, until it is called with false.
+func (o *Owners) Pause(paused bool) {
+	o.change(func(o *Owners) { o.paused = paused })
+}

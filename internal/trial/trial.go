@@ -160,7 +160,7 @@ func (t *Trial) Existed(uid types.UID) bool {
 // AsPrerequisite runs install, which puts a prerequisite into a namespace. Nothing that it makes counts as the add-on's.
 func (t *Trial) AsPrerequisite(namespace string, install func() error) error {
 	t.Owners.change(func(o *Owners) { o.paused, o.prerequisites = true, append(o.prerequisites, namespace) })
-	defer t.Owners.change(func(o *Owners) { o.paused = false })
+	defer t.Owners.Pause(false)
 	defer t.Recorder.ForgetExits()
 	return install()
 }

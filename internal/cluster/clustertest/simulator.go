@@ -35,6 +35,7 @@ var served = []string{
 	"v1 Pod pods", "v1 Service services", "v1 Secret secrets", "v1 ConfigMap configmaps", "v1 Event events",
 	"v1 PersistentVolumeClaim persistentvolumeclaims", "v1 ResourceQuota resourcequotas",
 	"apps/v1 Deployment deployments", "apps/v1 DaemonSet daemonsets", "batch/v1 Job jobs", "batch/v1 CronJob cronjobs",
+	"simulated.example/v1 Gizmo gizmos", // for a test that brings its CRD
 }
 
 const clusterWide = 5
