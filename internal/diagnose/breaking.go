@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // breakingCRDs finds CRDs that take less than they did. That is an error where an object from before has suffered from it.
@@ -15,9 +16,10 @@ func breakingCRDs(j *judgement) {
 	}
 	for _, d := range j.Latest().Narrowed {
 		f := Finding{
-			Cause: cause.CRDBreakingChange, Warning: true, Object: d.Object, Details: d.Paths,
+			Cause: cause.CRDBreakingChange, Warning: true, Object: d.Object,
+			Details:  lists.Map(d.Paths, func(change string) string { return d.Object.Name + " " + change }),
 			Message:  "Its new schema does not take all that the old one did.",
-			Evidence: []Line{{"change", some(d.Paths)}},
+			Evidence: []Line{{"change", d.Object.Name + ": " + some(d.Paths)}},
 			Hint:     "make such a change in a new version of the API, and go on serving the old one",
 		}.in(j.document(d.Object))
 		for _, s := range j.Check.Survivors {

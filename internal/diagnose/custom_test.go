@@ -127,7 +127,7 @@ func TestBreakingCRDs(t *testing.T) {
 	const breaking = "crd-breaking-change"
 	upgrade := then(evidence.Upgrade)
 	play(t, map[string]scene{
-		"no object suffers": {changes: with(upgrade, narrowed(evidence.Survivor{Object: widget})), want: "~" + breaking, says: "becomes required"},
+		"no object suffers": {changes: with(upgrade, narrowed(evidence.Survivor{Object: widget})), want: "~" + breaking, says: "widgets.example.com: v1 .spec.size"},
 		"no update":         {changes: with(upgrade, narrowed(evidence.Survivor{Object: widget, Invalid: "no"})), want: breaking, says: "updated"},
 		"no read":           {changes: with(upgrade, narrowed(evidence.Survivor{Object: widget, Error: "no"})), want: breaking + "(upgrade-data-lost)"},
 		"no create":         {changes: with(upgrade, narrowed(evidence.Survivor{Object: widget}), refused), want: breaking + "(expectation-unmet)"},
