@@ -51,15 +51,21 @@ type fixture struct {
 // installed runs a test on a simulated cluster into which the objects have gone as the add-on.
 func installed(t *testing.T, capabilities evidence.Capabilities, objects string, test func(*testing.T, fixture)) {
 	t.Helper()
+	installedAfter(t, capabilities, "", objects, test)
+}
+
+// installedAfter is installed for a cluster that had the earlier objects already.
+func installedAfter(t *testing.T, capabilities evidence.Capabilities, earlier, objects string, test func(*testing.T, fixture)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		s := clustertest.Simulate(t, capabilities)
-		s.Apply("{apiVersion: v1, kind: Node, metadata: {name: node}}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: old, namespace: home}}")
+		s.Apply(earlier + "{apiVersion: v1, kind: Node, metadata: {name: node}}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: old, namespace: home}}")
 		pkg := &install.Package{Release: spec.Release{Name: "mine", Namespace: "home", Timeout: time.Minute}}
 		tr, err := trial.Start(t.Context(), s.Cluster, trial.Subject{Current: pkg}, new(redact.Redactor))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if tr.Before, err = s.Inventory(t.Context()); err != nil {
+		if err := tr.BeginInstall(t.Context(), "", "", nil); err != nil {
 			t.Fatal(err)
 		}
 		s.Apply(objects)
@@ -242,8 +248,7 @@ func TestOnlyANamespaceThatCameWithTheAddonIsDeleted(t *testing.T) {
 			t.Error("the namespace is still there")
 		}
 	})
-	installed(t, whole, home+addon, func(t *testing.T, f fixture) {
-		f.trial.Before, _ = f.Inventory(t.Context())
+	installedAfter(t, whole, home, addon, func(t *testing.T, f fixture) {
 		err := f.Inject(t.Context(), spec.NamespaceDeleted)
 		if e := f.trial.Evidence(t.Context()); err != nil || len(f.List("Namespace")) != 1 || len(e.Faults) != 0 || len(e.Omissions) != 1 {
 			t.Errorf("got %v, with the faults %v and the omissions %v", err, e.Faults, e.Omissions)

@@ -30,7 +30,7 @@ func emptyNamespaces(ctx context.Context, in *injection) error {
 		}
 	}
 	in.begin(strings.Join(namespaces, ", ") + " was emptied, and the cluster-wide objects stayed")
-	deadline := time.Now().Add(in.Target.Timeout)
+	deadline := time.Now().Add(in.Target().Timeout)
 
 	// The programs go first, or they would put back what they miss. An operator may put back a workload as it goes.
 	for slices.ContainsFunc(e.Workloads, func(w evidence.Workload) bool { return w.Kind != "Pod" && !w.Failed }) {

@@ -53,7 +53,7 @@ func drainNode(ctx context.Context, in *injection) error {
 	}
 	drainer := &drain.Helper{
 		Ctx: ctx, Client: in.Cluster.Client, Out: io.Discard, ErrOut: io.Discard,
-		Timeout: in.Target.Timeout, EvictErrorRetryDelay: 2 * time.Second,
+		Timeout: in.Target().Timeout, EvictErrorRetryDelay: 2 * time.Second,
 		Force: true, IgnoreAllDaemonSets: true, DeleteEmptyDirData: true, GracePeriodSeconds: -1,
 	}
 	if err := drain.RunNodeDrain(drainer, leader.Node); err != nil {

@@ -36,7 +36,7 @@ func rebootNodes(ctx context.Context, in *injection) error {
 		return !slices.ContainsFunc(e.Pods, func(p evidence.Pod) bool { return runsSince(p, start) })
 	})
 	if err == nil && !reported {
-		return noEffect(fmt.Errorf("a container of the add-on still reads as running after %s", in.Target.Timeout))
+		return noEffect(fmt.Errorf("a container of the add-on still reads as running after %s", in.Target().Timeout))
 	}
 	return err
 }

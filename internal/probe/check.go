@@ -46,7 +46,7 @@ type Check struct {
 func newCheck(p *Prober, step spec.Expect, e *evidence.Evidence) *Check {
 	c := &Check{
 		prober: p, trial: p.trial, step: step, name: fmt.Sprintf("%s-%d", evidence.ProbePrefix, p.steps),
-		facts: evidence.Check{Names: slices.Clone(step.Checks), Start: e.Now, Deadline: e.Now.Add(cmp.Or(step.Within, p.trial.Target.Timeout))},
+		facts: evidence.Check{Names: slices.Clone(step.Checks), Start: e.Now, Deadline: e.Now.Add(cmp.Or(step.Within, p.trial.Target().Timeout))},
 		round: e.Now, tried: map[string]time.Time{}, requests: map[string]evidence.Request{},
 	}
 	if !e.Addon.NotUnderTest {

@@ -78,7 +78,7 @@ func (c *Check) given(e *evidence.Evidence) map[evidence.Ref]evidence.Origin {
 			given[d.Ref] = evidence.FromPackage
 		}
 	}
-	for _, o := range c.trial.Smoke {
+	for _, o := range c.trial.Smoke() {
 		given[o.Ref()] = evidence.FromSmoke
 	}
 	// A sample that was refused has put its kind to use too.

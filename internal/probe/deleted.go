@@ -16,7 +16,7 @@ import (
 func (c *Check) findUndeleted(ctx context.Context, _ *evidence.Evidence) error {
 	var undeleted []evidence.Remain
 	var namespaces []string
-	c.trial.Deleted = slices.DeleteFunc(c.trial.Deleted, func(o trial.Object) bool {
+	c.trial.ForgetDeleted(func(o trial.Object) bool {
 		r, there := c.undeleted(ctx, o)
 		if there {
 			undeleted = append(undeleted, r)

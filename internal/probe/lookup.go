@@ -15,7 +15,7 @@ import (
 )
 
 func (c *Check) findAddonObjects(ctx context.Context, e *evidence.Evidence) error {
-	c.lookUp(ctx, e, c.trial.Installed.Package.Release.Expect, e.Addon.Namespace, false)
+	c.lookUp(ctx, e, c.trial.Installed().Package.Release.Expect, e.Addon.Namespace, false)
 	return nil
 }
 

@@ -24,7 +24,7 @@ func (c *Check) tryOwnPods(ctx context.Context, e *evidence.Evidence) error {
 		return nil
 	}
 	resource, _ := e.Served.Preferred("", "Pod")
-	for i, d := range c.trial.Installed.Render.Documents {
+	for i, d := range c.trial.Installed().Render.Documents {
 		placed := e.Latest().Documents[i]
 		irrelevant := outage && !slices.Contains(e.Faults[len(e.Faults)-1].Targets, placed.Ref)
 		if len(placed.Images) == 0 || d.Test() || irrelevant {

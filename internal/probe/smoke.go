@@ -61,7 +61,7 @@ func (c *Check) runSmoke(ctx context.Context, e *evidence.Evidence) error {
 
 // createSmoke creates the objects in their order, and stops at the first that is refused.
 func (c *Check) createSmoke(ctx context.Context, e *evidence.Evidence, objects []spec.Object) (all bool) {
-	for i := len(c.trial.Smoke); i < len(objects); i++ {
+	for i := len(c.trial.Smoke()); i < len(objects); i++ {
 		key := fmt.Sprint("smoke ", i)
 		if !c.due(key) {
 			return false
@@ -76,7 +76,7 @@ func (c *Check) createSmoke(ctx context.Context, e *evidence.Evidence, objects [
 		if c.note(key, request); err != nil {
 			return false
 		}
-		c.trial.Smoke = append(c.trial.Smoke, o)
+		c.trial.AddSmoke(o)
 	}
 	return true
 }
@@ -84,7 +84,7 @@ func (c *Check) createSmoke(ctx context.Context, e *evidence.Evidence, objects [
 // smokePods asks for the pods that the smoke names, or else for one from each of its objects that makes pods.
 func (c *Check) smokePods(smoke *spec.Smoke) evidence.Run {
 	run := evidence.Run{Purpose: evidence.ForSmoke, Pods: smoke.Pods, Scheduler: smoke.Scheduler, Since: c.smoke.since}
-	for _, o := range c.trial.Smoke {
+	for _, o := range c.trial.Smoke() {
 		if run.Object = o.Ref(); smoke.Pods == 0 && makesPods(o) {
 			run.Pods++
 		}

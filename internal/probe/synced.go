@@ -16,7 +16,7 @@ import (
 
 // synced reports whether the add-on was installed via gitops.
 func (p *Prober) synced() bool {
-	_, synced := p.trial.Installed.Render.Installer.(gitops.Installer)
+	_, synced := p.trial.Installed().Render.Installer.(gitops.Installer)
 	return synced
 }
 
@@ -52,7 +52,7 @@ func (c *Check) compareWithRender(ctx context.Context, e *evidence.Evidence) err
 
 // outOfSync returns the objects that differ from the render, and those that could not be compared.
 func (p *Prober) outOfSync(ctx context.Context, e *evidence.Evidence) (found []evidence.OutOfSync, omissions []evidence.Omission) {
-	t, installed := p.trial, p.trial.Installed
+	t, installed := p.trial, p.trial.Installed()
 	reader := liveReader{trial: t, evidence: e, asked: map[collection]int{}, listed: map[collection]map[string]*unstructured.Unstructured{}}
 	for _, d := range gitops.Resources(installed.Render.Documents) {
 		ref, live, err := reader.read(ctx, d)
@@ -73,7 +73,7 @@ func (p *Prober) outOfSync(ctx context.Context, e *evidence.Evidence) (found []e
 			found = append(found, result)
 		}
 	}
-	for _, d := range gitops.Unpruned(installed.Render, t.Target.Namespace) {
+	for _, d := range gitops.Unpruned(installed.Render, t.Target().Namespace) {
 		if ref, live, _ := reader.read(ctx, d); live != nil {
 			found = append(found, evidence.OutOfSync{Object: ref, Extraneous: true})
 		}
@@ -103,7 +103,7 @@ func (r liveReader) read(ctx context.Context, d install.Document) (evidence.Ref,
 	ref := evidence.Ref{Group: d.Group, Kind: d.Kind, Name: d.Name}
 	resource, err := r.trial.Objects.Resource(r.evidence, d.APIVersion, d.Kind)
 	if resource.Namespaced {
-		ref.Namespace = cmp.Or(d.Namespace, r.trial.Target.Namespace)
+		ref.Namespace = cmp.Or(d.Namespace, r.trial.Target().Namespace)
 	}
 	if err != nil || d.Name == "" {
 		return ref, nil, err

@@ -28,7 +28,7 @@ func (p *Prober) Keep(ctx context.Context, next install.Render) (err error) {
 	if p.kept, err = p.crdsInUse(ctx, next); err != nil {
 		return err
 	}
-	for _, o := range p.trial.Smoke {
+	for _, o := range p.trial.Smoke() {
 		found, err := p.trial.Objects.Get(ctx, o.Resource, o.Ref())
 		if err != nil {
 			return fmt.Errorf("read %s before the upgrade: %w", o.Ref(), err)
@@ -87,7 +87,7 @@ func (c *Check) compareWithBefore(ctx context.Context, e *evidence.Evidence) err
 	for _, k := range c.prober.kept {
 		c.facts.Survivors = append(c.facts.Survivors, c.survivor(ctx, e, k))
 	}
-	for _, d := range c.trial.Installed.Render.Documents {
+	for _, d := range c.trial.Installed().Render.Documents {
 		resource, served := e.Served.Kind(d.APIVersion, d.Kind)
 		if len(d.Defines) == 0 || !served {
 			continue

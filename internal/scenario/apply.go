@@ -21,7 +21,7 @@ func (l *Live) apply(ctx context.Context, step Op) error {
 			return err
 		}
 		e := t.Evidence(ctx)
-		o, refusal := t.Objects.Prepare(e, given, t.Target.Namespace)
+		o, refusal := t.Objects.Prepare(e, given, t.Target().Namespace)
 		if refusal == nil {
 			if err := t.CheckChangeable(ctx, o); err != nil {
 				return err
@@ -32,7 +32,7 @@ func (l *Live) apply(ctx context.Context, step Op) error {
 		switch {
 		case refusal != nil:
 			l.prober.NoteRefusal(o.Ref(), refusal)
-		case o.Ref() == evidence.Ref{Kind: "Namespace", Name: t.Target.Namespace}:
+		case o.Ref() == evidence.Ref{Kind: "Namespace", Name: t.Target().Namespace}:
 			t.Update(func(e *evidence.Evidence) { e.Addon.PreparedNamespace = o.GetName() })
 		case o.GetKind() == "ResourceQuota" && !e.Can(evidence.RunsPods):
 			if err := l.activateQuota(ctx, o); err != nil {

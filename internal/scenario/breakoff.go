@@ -15,7 +15,7 @@ type tool func(install.Target) install.Outcome
 // breakOff runs an operation once for each of its boundaries, and cuts the installer off there. So each run but the first is a
 // user's next try. One that fails by itself is judged as any other. missed is set if the first run came to its end.
 func (l *Live) breakOff(ctx context.Context, op evidence.Operation, next trial.Installation, run tool) (missed bool, err error) {
-	target := l.Trial.Target
+	target := l.Trial.Target()
 	target.BreakOff = install.NewBreakOff(op.Action, next.Render)
 	op.BreaksOff = true
 	for first := true; ; first = false {

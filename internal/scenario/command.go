@@ -17,7 +17,7 @@ import (
 // runInstaller runs the installer. Where that is a command, it notes in op what has appeared.
 func (l *Live) runInstaller(ctx context.Context, op *evidence.Operation, installer func() install.Outcome) (install.Outcome, error) {
 	t := l.Trial
-	release := t.Installed.Package.Release
+	release := t.Installed().Package.Release
 	if release.Command == nil {
 		outcome := installer()
 		return outcome, t.AwaitCommand()
@@ -59,7 +59,7 @@ func (l *Live) appeared(before, after cluster.Inventory) (refs []evidence.Ref) {
 			refs = append(refs, ref)
 		case t.Cluster.Can(evidence.Disposable) || !t.Cluster.Made(uid):
 		case ref.Serves():
-			why := fmt.Sprintf("on an existing cluster, only workloads in %s are watched", t.Target.Namespace)
+			why := fmt.Sprintf("on an existing cluster, only workloads in %s are watched", t.Target().Namespace)
 			t.Omit(evidence.Omission{What: ref.String(), Why: why})
 		default:
 			t.Owners.Claim(evidence.RoleAddon, ref)
@@ -79,12 +79,10 @@ func (l *Live) followWorkloads(appeared []evidence.Ref) {
 		return
 	}
 	l.followed = true
-	if slices.ContainsFunc(appeared, func(r evidence.Ref) bool { return r.Serves() && r.Namespace == t.Target.Namespace }) {
+	if slices.ContainsFunc(appeared, func(r evidence.Ref) bool { return r.Serves() && r.Namespace == t.Target().Namespace }) {
 		return
 	}
-	t.Target.Namespace = appeared[first].Namespace
-	t.Owners.SetHome(t.Target.Namespace)
-	t.Update(func(e *evidence.Evidence) { e.Addon.Namespace = t.Target.Namespace })
+	t.MoveTo(appeared[first].Namespace)
 }
 
 // anyChanged reports whether one of the add-on's objects was changed or deleted. A new status or a renewed Lease is no change.

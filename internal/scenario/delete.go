@@ -12,7 +12,7 @@ func init() { register("delete", (*Live).delete) }
 func (l *Live) delete(ctx context.Context, step Op) error {
 	t := l.Trial
 	if step.Delete.Smoke {
-		for _, o := range slices.Backward(t.Smoke) {
+		for _, o := range slices.Backward(t.Smoke()) {
 			t.BeginDeleting(ctx, o)
 		}
 	}

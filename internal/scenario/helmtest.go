@@ -32,7 +32,7 @@ func (l *Live) helmTestFollows(op evidence.Operation, next trial.Installation) b
 func (l *Live) helmTest(ctx context.Context, step Op) error {
 	t := l.Trial
 	t.Update(func(e *evidence.Evidence) { e.Addon.HelmTestDue = false })
-	tester, isHelm := t.Installed.Render.Installer.(install.Tester)
+	tester, isHelm := t.Installed().Render.Installer.(install.Tester)
 	switch {
 	case !isHelm:
 		t.Omit(evidence.Omission{What: helmTest, Why: "Helm did not install the add-on"})
@@ -44,7 +44,7 @@ func (l *Live) helmTest(ctx context.Context, step Op) error {
 		t.Omit(evidence.Omission{What: helmTest, Why: "the release did not go in"})
 		return nil
 	}
-	documents, err := install.Tests(ctx, t.Target, tester)
+	documents, err := install.Tests(ctx, t.Target(), tester)
 	if err != nil {
 		return fmt.Errorf("read the release's tests: %w", err)
 	}
@@ -52,7 +52,7 @@ func (l *Live) helmTest(ctx context.Context, step Op) error {
 		t.Omit(evidence.Omission{What: helmTest, Why: "the chart has no tests"})
 		return nil
 	}
-	run := &helmTestRun{Trial: t, tester: tester, timeout: cmp.Or(step.Test.Timeout, t.Target.Timeout)}
+	run := &helmTestRun{Trial: t, tester: tester, timeout: cmp.Or(step.Test.Timeout, t.Target().Timeout)}
 	run.prepare(ctx, documents, l.place(ctx, install.Render{Documents: documents}))
 	return t.AsTest(ctx, func() error {
 		test, err := run.all(ctx)
@@ -129,7 +129,7 @@ func (r *helmTestRun) once(ctx context.Context) (evidence.Test, diagnose.StuckTe
 	test := evidence.Test{Kind: evidence.HelmTest, Start: time.Now(), Timeout: r.timeout, Hooks: r.tests}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	target := r.Target
+	target := r.Target()
 	// Helm deletes a test that has failed straight away, if its policy says so.
 	target.Timeout, target.OnFailedWait = r.timeout, func() { r.Recorder.CollectLogs(ctx) }
 	done := make(chan install.Outcome, 1)

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,35 +17,30 @@ const withheldTimeout = 45 * time.Second
 
 func init() { register("install", (*Live).install) }
 
-func (l *Live) install(ctx context.Context, s Op) (err error) {
+func (l *Live) install(ctx context.Context, s Op) error {
 	t, step := l.Trial, s.Install
-	if t.Before == nil {
-		if t.Before, err = t.Cluster.Inventory(ctx); err != nil {
-			return err
-		}
+	pkg := t.Package(s.Traits().Release)
+	usual := t.Target()
+	var via install.Installer
+	if step.Via != "" {
+		via = installers.Pick(string(step.Via), pkg.Release)
 	}
-	if err := t.ForceNamespaces(ctx); err != nil {
+	if err := t.BeginInstall(ctx, step.ReleaseName, step.Namespace, via); err != nil {
 		return err
 	}
-	pkg, usual := t.Package(s.Traits().Release), t.Target
-	t.Target.Release, t.Target.Namespace = cmp.Or(step.ReleaseName, usual.Release), cmp.Or(step.Namespace, usual.Namespace)
-	t.Target.Via, t.Target.Values = nil, nil
-	if step.Via != "" {
-		t.Target.Via = installers.Pick(string(step.Via), pkg.Release)
-	}
-	next := trial.Installation{Package: pkg, Render: pkg.Render(ctx, t.Target)}
+	next := trial.Installation{Package: pkg, Render: pkg.Render(ctx, t.Target())}
 	if err := t.CheckVacant(ctx, l.place(ctx, next.Render)); err != nil {
 		return err
 	}
 	if step.ReleaseName != "" || step.Namespace != "" {
 		usualRender := pkg.Render(ctx, usual)
-		former := formerNames(usual.Namespace, usualRender, t.Target.Namespace, next.Render)
+		former := formerNames(usual.Namespace, usualRender, t.Target().Namespace, next.Render)
 		t.Update(func(e *evidence.Evidence) {
 			e.Addon.FormerNames, e.Addon.FormerKinds = former, kindsByName(usualRender, former)
 		})
 	}
 
-	target, withheld := t.Target, s.Withheld
+	target, withheld := t.Target(), s.Withheld
 	if withheld != "" {
 		target.Timeout = min(target.Timeout, withheldTimeout)
 		t.Update(func(e *evidence.Evidence) { e.BeginFault(evidence.PrerequisiteWithheld, withheld+" was left out") })

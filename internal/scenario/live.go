@@ -134,7 +134,7 @@ func (l *Live) Leave(ctx context.Context) {
 	t := l.Trial
 	if op := t.Evidence(ctx).Latest(); op.Action != "" && op.Action != evidence.Uninstall {
 		_ = t.DeleteSmoke(ctx)
-		t.Installed.Package.Uninstall(ctx, t.Target, t.Installed.Render)
+		t.Installed().Package.Uninstall(ctx, t.Target(), t.Installed().Render)
 		_ = t.AwaitCommand() // what an uninstall command was kept from deleting is the user's
 	}
 }

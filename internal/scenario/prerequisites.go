@@ -47,7 +47,7 @@ func (l *Live) Require(ctx context.Context, op Op) error {
 		return nil
 	}
 	usual := t.Current.Target(nil).Namespace
-	pkg, beside := p.packages[op.Prerequisite].Beside(usual, cmp.Or(op.Home, t.Target.Namespace), t.Evidence(ctx).Served)
+	pkg, beside := p.packages[op.Prerequisite].Beside(usual, cmp.Or(op.Home, t.Target().Namespace), t.Evidence(ctx).Served)
 	if err := t.ForceNamespaces(ctx); err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (l *Live) upgradePrerequisites(ctx context.Context, op *evidence.Operation)
 		p.behind = p.behind[1:]
 		var result Result
 		sub.Trial.Owners.Pause(false)
-		err := l.Trial.AsPrerequisite(sub.Trial.Target.Namespace, func() error {
+		err := l.Trial.AsPrerequisite(sub.Trial.Target().Namespace, func() error {
 			result = l.runPrerequisite(ctx, sub, prerequisiteProgram(spec.Step{Upgrade: &spec.Upgrade{}}, spec.CheckUpgraded))
 			return result.Err
 		})

@@ -12,10 +12,10 @@ import (
 // dangling lists the references of the installed release that neither it nor the cluster resolves.
 func (l *Live) dangling(ctx context.Context) []evidence.Dangling {
 	t := l.Trial
-	if t.Installed.Render.Err != nil {
+	if t.Installed().Render.Err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(t.Installed.Package.Dangling(t.Target, t.Installed.Render.Documents), func(d evidence.Dangling) bool {
+	return slices.DeleteFunc(t.Installed().Package.Dangling(t.Target(), t.Installed().Render.Documents), func(d evidence.Dangling) bool {
 		if d.To.Name == "" || len(d.Parts) > 0 {
 			return false
 		}

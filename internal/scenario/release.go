@@ -16,7 +16,7 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.In
 	op.Documents, op.NarrowConstraint = l.place(ctx, next.Render), next.Render.NarrowConstraint
 	tool := cmp.Or(next.Render.Installer, next.Package.Installer)
 	op.Installer, op.InstallerVersion = tool.Name(), tool.Version()
-	t.Owners.SetHome(t.Target.Namespace)
+	t.Owners.SetHome(t.Target().Namespace)
 	for _, d := range op.Documents {
 		if !d.Test() {
 			t.Owners.Claim(evidence.RoleAddon, d.Ref)
@@ -30,14 +30,14 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.In
 		l.renders = append(l.renders, next.Render.Evidence(op.Action))
 	}
 	t.ServeImages(next)
-	t.Installed = next
+	t.SetInstalled(next)
 	l.halfUpgraded = op.BreaksOff && op.Action == evidence.Upgrade
 	t.Recorder.ForgetCalls()
 
 	op.Start = time.Now()
 	t.Update(func(e *evidence.Evidence) {
 		e.Operations = append(e.Operations, op)
-		e.Addon.Release, e.Addon.Namespace, e.Addon.Chart = t.Target.Release, t.Target.Namespace, next.Package.IsChart()
+		e.Addon.Release, e.Addon.Namespace, e.Addon.Chart = t.Target().Release, t.Target().Namespace, next.Package.IsChart()
 		e.Addon.NotUnderTest, e.Addon.HelmTestDue = !t.UnderTest(next.Package), l.helmTestFollows(op, next)
 	})
 	// This also resolves the images, and so reads a local one out of the engine before a node is kept waiting for it.
@@ -88,7 +88,7 @@ func (l *Live) place(ctx context.Context, render install.Render) []evidence.Docu
 	for _, d := range render.Documents {
 		served = append(served, d.Defines...)
 	}
-	namespace := l.Trial.Current.DefaultNamespace(l.Trial.Target.Namespace)
+	namespace := l.Trial.Current.DefaultNamespace(l.Trial.Target().Namespace)
 	var placed []evidence.Document
 	for _, d := range render.Documents {
 		if resource, known := served.Preferred(d.Group, d.Kind); resource.Namespaced {

@@ -30,7 +30,7 @@ func (l *Live) runCommand(ctx context.Context, command *spec.Command, kind evide
 func (l *Live) runGoCheck(ctx context.Context, _ Op) error {
 	return l.Trial.AsTest(ctx, func() error {
 		test := evidence.Test{Kind: evidence.GoCheck, Start: time.Now()}
-		if err := l.goCheck(ctx, l.Trial.Target.Namespace); err != nil {
+		if err := l.goCheck(ctx, l.Trial.Target().Namespace); err != nil {
 			test.Error = err.Error()
 		}
 		l.prober.NoteTest(test)

@@ -15,8 +15,8 @@ import (
 // lost lists what the installed release renders for its workloads, and the cluster does not have after the operation.
 func (l *Live) lost(ctx context.Context) (lost []evidence.Lost) {
 	t := l.Trial
-	documents := t.Installed.Render.Documents
-	needs := install.Graph(documents, t.Installed.Package.DefaultNamespace(t.Target.Namespace)).Vital()
+	documents := t.Installed().Render.Documents
+	needs := install.Graph(documents, t.Installed().Package.DefaultNamespace(t.Target().Namespace)).Vital()
 	for _, r := range needs {
 		rendered, known := lists.Find(documents, func(d install.Document) bool { return d.Kind == r.To.Kind && d.Name == r.To.Name })
 		// Only a hook can be left out or deleted by an operation that succeeds.
@@ -54,7 +54,7 @@ func (l *Live) lastWriter(object evidence.Ref, references []evidence.Reference) 
 // churn lists the Secrets and pod templates that Helm would change each time that it applies a release again.
 // It renders twice against the same cluster, so what lookup keeps is equal.
 func (l *Live) churn(ctx context.Context, next trial.Installation) (churn []evidence.Difference) {
-	again := next.Package.Render(ctx, l.Trial.Target)
+	again := next.Package.Render(ctx, l.Trial.Target())
 	lasting := lists.Filter(again.Documents, func(d install.Document) bool { return len(d.Hooks) == 0 })
 	for _, d := range install.Differences(next.Render.Documents, lasting) {
 		d.Paths = lists.Filter(d.Paths, func(path string) bool {

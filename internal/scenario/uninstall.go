@@ -12,7 +12,7 @@ func init() { register("uninstall", (*Live).uninstall) }
 
 func (l *Live) uninstall(ctx context.Context, step Op) error {
 	t := l.Trial
-	installed := t.Installed
+	installed := t.Installed()
 	t.Recorder.CollectLogs(ctx)
 	op := evidence.Operation{Action: evidence.Uninstall}
 	run := func(target install.Target) install.Outcome {
@@ -24,7 +24,7 @@ func (l *Live) uninstall(ctx context.Context, step Op) error {
 		return installed.Package.Uninstall(ctx, target, installed.Render)
 	}
 	if !step.Uninstall.BreakOff {
-		return l.operate(ctx, op, installed, func() install.Outcome { return run(t.Target) })
+		return l.operate(ctx, op, installed, func() install.Outcome { return run(t.Target()) })
 	}
 	missed, err := l.breakOff(ctx, op, installed, run)
 	if missed {

@@ -22,18 +22,20 @@ func init() {
 func (l *Live) upgrade(ctx context.Context, step Op) error {
 	t, op := l.Trial, evidence.Operation{Action: evidence.Upgrade, Again: step.Upgrade.Again}
 	if l.halfUpgraded {
-		t.Installed = l.earlier
+		t.SetInstalled(l.earlier)
 	}
-	pkg := t.Installed.Package
+	pkg := t.Installed().Package
 	switch {
 	case !op.Again:
-		pkg, t.Target.Values, l.earlier = t.Package(step.Traits().Release), step.Upgrade.Values, t.Installed
-	case l.earlier.Package == pkg && len(t.Target.Values) == 0:
+		pkg = t.Package(step.Traits().Release)
+		l.earlier = t.Installed()
+		t.SetValues(step.Upgrade.Values)
+	case l.earlier.Package == pkg && len(t.Target().Values) == 0:
 		l.prober.KeepNothing()
 		return nil
 	}
-	next := trial.Installation{Package: pkg, Render: pkg.Render(ctx, t.Target)}
-	next.Render.Replaces = t.Installed.Render.Documents
+	next := trial.Installation{Package: pkg, Render: pkg.Render(ctx, t.Target())}
+	next.Render.Replaces = t.Installed().Render.Documents
 	run := func(target install.Target) install.Outcome { return pkg.Upgrade(ctx, target, next.Render) }
 	// What should survive was noted before the first try.
 	if !l.halfUpgraded {
@@ -53,7 +55,7 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 			if err := l.upgradePrerequisites(ctx, &op); err != nil {
 				return err
 			}
-			next.Render = pkg.Render(ctx, t.Target) // it may see other APIs now
+			next.Render = pkg.Render(ctx, t.Target()) // it may see other APIs now
 		}
 		l.prober.NoteOutOfSync(ctx)
 		l.compare(ctx, &op, next)
@@ -61,18 +63,18 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 			return err
 		}
 	}
-	return l.operate(ctx, op, next, func() install.Outcome { return run(t.Target) })
+	return l.operate(ctx, op, next, func() install.Outcome { return run(t.Target()) })
 }
 
 // compare notes what can be told of an upgrade beforehand, from the release that is there and the next.
 func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.Installation) {
 	t := l.Trial
-	op.Narrowed = append(op.Narrowed, install.Narrowed(t.Installed.Render.Documents, next.Render.Documents)...)
-	differences := install.Differences(t.Installed.Render.Documents, next.Render.Documents)
-	sameInputs := next.Package == t.Installed.Package && len(t.Target.Values) == 0
-	sameCount := len(t.Installed.Render.Documents) == len(next.Render.Documents)
+	op.Narrowed = append(op.Narrowed, install.Narrowed(t.Installed().Render.Documents, next.Render.Documents)...)
+	differences := install.Differences(t.Installed().Render.Documents, next.Render.Documents)
+	sameInputs := next.Package == t.Installed().Package && len(t.Target().Values) == 0
+	sameCount := len(t.Installed().Render.Documents) == len(next.Render.Documents)
 	sameRender := len(differences) == 0 && sameCount && next.Package.Release.Command == nil
-	if (sameInputs || op.Again) && t.Target.Via == nil && next.Package.IsChart() {
+	if (sameInputs || op.Again) && t.Target().Via == nil && next.Package.IsChart() {
 		op.Churn = l.churn(ctx, next)
 	}
 	switch {
@@ -81,23 +83,23 @@ func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.I
 	case sameInputs && next.Render.Installer.Name() == spec.GitOps:
 		op.Unstable = l.unstable(ctx, next.Render)
 	case t.Cell.Shape.Behind: // it is the cluster that has changed
-	case sameInputs && t.Target.Via != nil: // the scenario asks for no older release
+	case sameInputs && t.Target().Via != nil: // the scenario asks for no older release
 	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
 		why := cmp.Or(t.Cell.NoPrevious, "there is no upgradeFrom") + ", so the same release was applied again"
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: why})
-	case sameRender && t.Installed.Package == t.Previous && len(t.Cell.Images) == 0:
+	case sameRender && t.Installed().Package == t.Previous && len(t.Cell.Images) == 0:
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "upgradeFrom is the same release as the one under test"})
 	}
 	reuser, reuses := next.Render.Installer.(install.ValueReuser)
-	_, kept := t.Installed.Render.Installer.(install.ValueReuser)
-	if reuses && kept && next.Render.Err == nil && !t.UnderTest(t.Installed.Package) && t.UnderTest(next.Package) {
-		op.WithOldValues = next.Package.TryOldValues(ctx, t.Target, reuser)
+	_, kept := t.Installed().Render.Installer.(install.ValueReuser)
+	if reuses && kept && next.Render.Err == nil && !t.UnderTest(t.Installed().Package) && t.UnderTest(next.Package) {
+		op.WithOldValues = next.Package.TryOldValues(ctx, t.Target(), reuser)
 	}
 }
 
 // unstable lists what differs between the render that was synced and a later one from the same inputs. Hooks may differ.
 func (l *Live) unstable(ctx context.Context, later install.Render) []evidence.Difference {
-	target, synced := l.Trial.Target, l.Trial.Installed
+	target, synced := l.Trial.Target(), l.Trial.Installed()
 	// The APIs that the add-on has brought along are an input too.
 	if !slices.Equal(synced.Render.APIs, later.APIs) {
 		target.APIs = synced.Render.APIs
@@ -109,18 +111,18 @@ func (l *Live) unstable(ctx context.Context, later install.Render) []evidence.Di
 func (l *Live) rollback(ctx context.Context, _ Op) error {
 	t, earlier := l.Trial, l.earlier
 	// The installer that upgraded also rolls back, to a revision that the earlier one has kept.
-	rollbacker, able := t.Installed.Render.Installer.(install.Rollbacker)
+	rollbacker, able := t.Installed().Render.Installer.(install.Rollbacker)
 	if _, kept := earlier.Render.Installer.(install.Rollbacker); !able || !kept {
 		t.Omit(evidence.Omission{What: "rollback", Why: "only Helm can roll back"})
 		return nil
 	}
 	// The API server lets no CRD drop a version that it has stored.
-	if crd, gained := gainedVersion(earlier.Render, t.Installed.Render); gained {
+	if crd, gained := gainedVersion(earlier.Render, t.Installed().Render); gained {
 		t.Omit(evidence.Omission{What: "rollback", Why: crd.String() + " has gained a version"})
 		return nil
 	}
-	earlier.Render.Installer = t.Installed.Render.Installer
-	op, target := evidence.Operation{Action: evidence.Rollback}, t.Target
+	earlier.Render.Installer = t.Installed().Render.Installer
+	op, target := evidence.Operation{Action: evidence.Rollback}, t.Target()
 	target.Revision = earlier.Render.Revision
 	return l.operate(ctx, op, earlier, func() install.Outcome { return earlier.Package.Rollback(ctx, target, rollbacker) })
 }

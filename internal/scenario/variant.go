@@ -19,7 +19,7 @@ func (l *Live) idleValues(ctx context.Context, next trial.Installation) (keys []
 	}
 	without := *next.Package
 	without.Release.Values = t.Cell.PlainValues
-	render := without.Render(ctx, t.Target)
+	render := without.Render(ctx, t.Target())
 	same := func(a, b install.Document) bool { return reflect.DeepEqual(a.Object, b.Object) }
 	if render.Err != nil || !slices.EqualFunc(render.Documents, next.Render.Documents, same) {
 		return nil

@@ -36,7 +36,7 @@ type commands struct {
 
 // RunTest runs a command of the user's, with the add-on's namespace as its default. An error means that it could not do its work.
 func (t *Trial) RunTest(ctx context.Context, command *spec.Command) (evidence.Test, error) {
-	test, err := t.runWithAccess(ctx, command, t.Target.Namespace)
+	test, err := t.runWithAccess(ctx, command, t.target.Namespace)
 	return test, errors.Join(err, t.refused())
 }
 
@@ -72,9 +72,9 @@ func (t *Trial) AwaitCommand() error {
 	t.commands.Lock()
 	defer t.commands.Unlock()
 	err := t.refused()
-	if err != nil && t.Installed.Package.Release.Command != nil {
+	if err != nil && t.installed.Package.Release.Command != nil {
 		// A command has no render for CheckVacant to go by.
-		return fmt.Errorf("%s %w: %w", t.Target.Release, ErrInstalled, err)
+		return fmt.Errorf("%s %w: %w", t.target.Release, ErrInstalled, err)
 	}
 	return err
 }
@@ -82,8 +82,8 @@ func (t *Trial) AwaitCommand() error {
 // runCommand keeps the command's output among the cell's logs.
 func (t *Trial) runCommand(ctx context.Context, command *spec.Command, config *api.Config) (_ evidence.Test, err error) {
 	line := strings.Join(command.Args, " ")
-	command = command.Filled("namespace", t.Target.Namespace)
-	test := evidence.Test{Program: command.Args[0], Start: time.Now(), Timeout: cmp.Or(command.Timeout, t.Target.Timeout)}
+	command = command.Filled("namespace", t.target.Namespace)
+	test := evidence.Test{Program: command.Args[0], Start: time.Now(), Timeout: cmp.Or(command.Timeout, t.target.Timeout)}
 	folder, err := os.MkdirTemp(filepath.Dir(t.Cluster.Kubeconfig), "command-")
 	if err != nil {
 		return test, err
@@ -121,8 +121,8 @@ func (t *Trial) cellVariables(kubeconfig string) map[string]string {
 	return map[string]string{
 		"KUBECONFIG":          kubeconfig,
 		"KUBERC":              "off", // kubectl's preferences can name a server
-		"SEATRIAL_NAMESPACE":  t.Target.Namespace,
-		"SEATRIAL_RELEASE":    t.Target.Release,
+		"SEATRIAL_NAMESPACE":  t.target.Namespace,
+		"SEATRIAL_RELEASE":    t.target.Release,
 		"SEATRIAL_ADDON":      t.Cell.Addon,
 		"SEATRIAL_KUBERNETES": t.Cell.Kubernetes.String(),
 		"SEATRIAL_SCENARIO":   t.Cell.Scenario.Name,

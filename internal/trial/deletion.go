@@ -13,7 +13,7 @@ import (
 // BeginDeleting deletes an object and does not wait. The check "deleted" sees whether it goes, and why it does not.
 func (t *Trial) BeginDeleting(ctx context.Context, o Object) {
 	if t.Objects.Delete(ctx, o) != nil {
-		t.Deleted = append(t.Deleted, o)
+		t.deleted = append(t.deleted, o)
 	}
 }
 
@@ -50,11 +50,11 @@ func (t *Trial) DeleteOwnNamespaces(ctx context.Context, e *evidence.Evidence) (
 	return deleted, nil
 }
 
-// ForceNamespaces ends the deletion of the namespaces that are stuck, as their user would before installing again.
+// forceNamespaces ends the deletion of the namespaces that are stuck, as their user would before installing again.
 // A scenario gets this far with one only if the finding is allowed.
-func (t *Trial) ForceNamespaces(ctx context.Context) error {
+func (t *Trial) forceNamespaces(ctx context.Context) error {
 	client := t.Cluster.Client.CoreV1().Namespaces()
-	for _, o := range t.Deleted {
+	for _, o := range t.deleted {
 		if o.GetKind() != "Namespace" {
 			continue
 		}
@@ -67,6 +67,6 @@ func (t *Trial) ForceNamespaces(ctx context.Context) error {
 			return fmt.Errorf("finalize %s: %w", o.Ref(), err)
 		}
 	}
-	t.Deleted = nil
+	t.deleted = nil
 	return nil
 }

@@ -23,9 +23,9 @@ func (t *Trial) CheckVacant(ctx context.Context, documents []evidence.Document) 
 		return nil
 	}
 	var taken []string
-	history := "sh.helm.release.v1." + t.Target.Release + ".v"
-	for uid, item := range t.Before {
-		if item.Kind == "Secret" && item.Namespace == t.Target.Namespace && strings.HasPrefix(item.Name, history) && !t.Cluster.Made(uid) {
+	history := "sh.helm.release.v1." + t.target.Release + ".v"
+	for uid, item := range t.before {
+		if item.Kind == "Secret" && item.Namespace == t.target.Namespace && strings.HasPrefix(item.Name, history) && !t.Cluster.Made(uid) {
 			taken = append(taken, item.Ref().String())
 		}
 	}
@@ -47,7 +47,7 @@ func (t *Trial) CheckVacant(ctx context.Context, documents []evidence.Document) 
 		return nil
 	}
 	return fmt.Errorf("%s %w, and Seatrial changes nothing that it has not created: the cluster has %s and %d more of its objects",
-		t.Target.Release, ErrInstalled, slices.Min(taken), len(taken)-1)
+		t.target.Release, ErrInstalled, slices.Min(taken), len(taken)-1)
 }
 
 // CheckChangeable returns an error if a scenario's own object would change one that is not the run's own.

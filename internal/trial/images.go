@@ -134,9 +134,9 @@ func (t *Trial) ServeImages(next Installation) {
 	if underTest {
 		maps.Copy(overrides, t.Cell.Images)
 	}
-	if underTest && t.Installed.Package != next.Package {
+	if underTest && t.installed.Package != next.Package {
 		// Pods of the old release may restart while the new one goes in.
-		except = lists.Without(t.Installed.Render.Images(), next.Render.Images())
+		except = lists.Without(t.installed.Render.Images(), next.Render.Images())
 	}
 	t.Cluster.Mirror.Override(overrides, except)
 

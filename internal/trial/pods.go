@@ -36,7 +36,7 @@ func (t *Trial) AwaitGone(ctx context.Context, matches func(evidence.Pod) bool) 
 		return i < 0
 	})
 	if err == nil && !gone {
-		return fmt.Errorf("%s is still there after %s", left.Ref, t.Target.Timeout)
+		return fmt.Errorf("%s is still there after %s", left.Ref, t.target.Timeout)
 	}
 	return err
 }

@@ -11,16 +11,16 @@ import (
 )
 
 // SmokeWorkload is the one for the release that is installed, or nil.
-func (t *Trial) SmokeWorkload() *spec.Smoke { return t.Installed.Package.Release.Smoke }
+func (t *Trial) SmokeWorkload() *spec.Smoke { return t.installed.Package.Release.Smoke }
 
 // ClearSmoke deletes the smoke objects, the last first, and does not wait.
 // It returns the first object that is not gone yet, or else the first remaining pod that counts, and the reason.
 func (t *Trial) ClearSmoke(ctx context.Context, e *evidence.Evidence, counts func(evidence.Pod) bool) (evidence.Ref, error) {
-	for _, o := range slices.Backward(t.Smoke) {
+	for _, o := range slices.Backward(t.smoke) {
 		if err := t.Objects.Delete(ctx, o); err != nil {
 			return o.Ref(), err
 		}
-		t.Smoke = t.Smoke[:len(t.Smoke)-1]
+		t.smoke = t.smoke[:len(t.smoke)-1]
 	}
 	for _, p := range e.Pods {
 		if p.Role == evidence.RoleSmoke && !p.Gone && counts(p) {

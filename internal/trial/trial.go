@@ -46,15 +46,15 @@ type Trial struct {
 	Objects  Client
 	Owners   Owners
 
-	// Target says where the add-on goes, and Installed what went there last.
-	Target    install.Target
-	Installed Installation
-	// Before lists the cluster's objects before the first install.
-	Before cluster.Inventory
-	// Smoke lists the smoke workload's objects that are in the cluster.
-	Smoke []Object
-	// Deleted lists what steps have deleted since the last install, and has not been seen to go.
-	Deleted []Object
+	// target says where the add-on goes, and installed what went there last.
+	target    install.Target
+	installed Installation
+	// before lists the cluster's objects before the first install.
+	before cluster.Inventory
+	// smoke lists the smoke workload's objects that are in the cluster.
+	smoke []Object
+	// deleted lists what steps have deleted since the last install, and has not been seen to go.
+	deleted []Object
 
 	images   imageIndex
 	commands commands
@@ -67,17 +67,17 @@ type Trial struct {
 func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *redact.Redactor) (*Trial, error) {
 	t := &Trial{
 		Subject: subject, Cluster: c, Redactor: redactor, Objects: NewClient(c, redactor),
-		Target: subject.Current.Target(c.Config), Installed: Installation{Package: subject.Current},
+		target: subject.Current.Target(c.Config), installed: Installation{Package: subject.Current},
 	}
-	t.Target.NoPods = !c.Can(evidence.RunsPods)
-	t.Target.Downloading = c.Mirror.Busy
-	t.Target.Run = t.runInstaller
+	t.target.NoPods = !c.Can(evidence.RunsPods)
+	t.target.Downloading = c.Mirror.Busy
+	t.target.Run = t.runInstaller
 	t.facts.Addon = evidence.Addon{
-		Release: t.Target.Release, Namespace: t.Target.Namespace, Intercepts: subject.Cell.Intercepts, Prerequisite: subject.Prerequisite,
+		Release: t.target.Release, Namespace: t.target.Namespace, Intercepts: subject.Cell.Intercepts, Prerequisite: subject.Prerequisite,
 	}
 	t.facts.Domain = subject.Cell.Shape.Domain
 	if subject.Cell.Shape.Managed && !subject.Prerequisite {
-		t.Target.VersionSuffix = cluster.ManagedSuffix
+		t.target.VersionSuffix = cluster.ManagedSuffix
 	}
 	if !c.Can(evidence.Disposable) {
 		t.Owners.shared = true
@@ -122,7 +122,7 @@ func (t *Trial) Omit(omission evidence.Omission) {
 
 // Await watches the evidence until done holds. It reports false if the add-on's timeout passes first.
 func (t *Trial) Await(ctx context.Context, done func(*evidence.Evidence) bool) (bool, error) {
-	deadline := time.After(t.Target.Timeout)
+	deadline := time.After(t.target.Timeout)
 	for !done(t.Evidence(ctx)) {
 		select {
 		case <-ctx.Done():
@@ -153,7 +153,7 @@ func (t *Trial) Package(name string) *install.Package {
 
 // Existed reports whether an object was there before the first install.
 func (t *Trial) Existed(uid types.UID) bool {
-	_, existed := t.Before[uid]
+	_, existed := t.before[uid]
 	return existed
 }
 
