@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/client-go/kubernetes/fake"
 
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -44,7 +44,7 @@ func (h *host) Boot(ctx context.Context, c *Cluster, request Request) error {
 func borrow(t *testing.T, load Load, asked, count int) (*host, *Pool, chan *Cluster) {
 	h := &host{fakeDriver: &fakeDriver{}}
 	h.load.Store(&load)
-	pool := poolOf(t, h.fakeDriver, evidence.Disposable)
+	pool := poolOf(t, h.fakeDriver, spec.Disposable)
 	pool.driver = h
 	pool.Fit(t.Context(), versions.Kubernetes{}, asked)
 	lent := make(chan *Cluster, count)

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A Webhook names an admission webhook as the API server's metrics do.
@@ -41,7 +41,7 @@ func (s apiServer) WebhookCalls(ctx context.Context) (map[Webhook]float64, error
 	calls := map[Webhook]float64{}
 	samples, err := s.samples(ctx, webhookMetric)
 	// A user's cluster may keep its metrics from the user. No webhook is then known to have been called.
-	if err != nil && s.cluster.Can(evidence.Disposable) {
+	if err != nil && s.cluster.Can(spec.Disposable) {
 		return nil, fmt.Errorf("read the API server's metrics: %w", err)
 	}
 	for _, sample := range samples {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A boot that has never worked is tried this many times in a run. The first failure may be that of a busy moment.
@@ -93,13 +93,13 @@ func (p *Pool) boot(ctx context.Context, request Request) (*Cluster, error) {
 	limited, cancel := context.WithTimeout(ctx, retry.BootTimeout)
 	defer cancel()
 	err := rescue.Do(func() error { return p.driver.Boot(limited, c, request) })
-	if ctx.Err() == nil && c.Can(evidence.Disposable) {
+	if ctx.Err() == nil && c.Can(spec.Disposable) {
 		p.recordBoot(c.key, err)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.delete())
 	}
-	if c.Can(evidence.Disposable) {
+	if c.Can(spec.Disposable) {
 		c.stopLoadBalancers = serveLoadBalancers(c.Client)
 	}
 	return c, nil

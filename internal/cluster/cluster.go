@@ -18,6 +18,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -32,7 +33,7 @@ const StorageNamespace = "local-path-storage"
 
 // A Cluster is a running cluster of any provider. Package clustertest builds one from fakes.
 type Cluster struct {
-	evidence.Capabilities
+	spec.Capabilities
 	Kubeconfig string
 	// Image is the node image, and ImageID its digest.
 	Image, ImageID string
@@ -53,7 +54,7 @@ type Cluster struct {
 	Mirror   *images.Mirror
 
 	APIServer
-	// AuditLog is silent without evidence.AuditLog.
+	// AuditLog is silent without spec.AuditLog.
 	AuditLog
 	// Each of these is nil unless the cluster's capabilities are as its type says.
 	Nodes
@@ -81,7 +82,7 @@ type APIServer interface {
 	WebhookCalls(context.Context) (map[Webhook]float64, error)
 }
 
-// Nodes is the way into the nodes of a cluster with evidence.NodeAccess. Images are named as a pod names them.
+// Nodes is the way into the nodes of a cluster with spec.NodeAccess. Images are named as a pod names them.
 type Nodes interface {
 	// Dial opens a TCP connection from the API server's node, by the path that the API server's own calls take.
 	// It lasts until it is closed or ctx ends. If the peer is at fault, the error is a *ConnectError.
@@ -121,14 +122,14 @@ type ConnectError struct {
 
 func (e *ConnectError) Error() string { return "dial tcp " + e.Address + ": " + e.Reason }
 
-// A WebhookSwitch turns admission webhooks on and off in a cluster without evidence.RunsPods.
+// A WebhookSwitch turns admission webhooks on and off in a cluster without spec.RunsPods.
 // They start off: no pod will ever answer, so they would refuse what a cluster with nodes accepts.
 type WebhookSwitch interface {
 	CallWebhooks(ctx context.Context, on bool) error
 	CallsWebhooks() bool
 }
 
-// Ownership tells Seatrial's objects from the user's in a cluster without evidence.Disposable.
+// Ownership tells Seatrial's objects from the user's in a cluster without spec.Disposable.
 type Ownership interface {
 	// Made reports whether an object is known to be the run's own.
 	Made(types.UID) bool

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func TestWhatChangesTheBaseline(t *testing.T) {
@@ -58,7 +58,7 @@ apiserver_admission_webhook_admission_duration_seconds_sum{name="a.test",type="a
 `
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, metrics) }))
 	defer server.Close()
-	c := &Cluster{Capabilities: evidence.Capabilities{evidence.Disposable}}
+	c := &Cluster{Capabilities: spec.Capabilities{spec.Disposable}}
 	if err := c.Connect(&rest.Config{Host: server.URL}); err != nil {
 		t.Fatal(err)
 	}

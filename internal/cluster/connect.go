@@ -18,6 +18,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -83,7 +84,7 @@ func (c *Cluster) Discover(ctx context.Context, release versions.Kubernetes) err
 			}
 		}
 		// A user's cluster may have a dead aggregated API, for good. So may one that has been lent, by the add-on's fault.
-		if (!c.Can(evidence.Disposable) || c.baseline.objects != nil) && discovery.IsGroupDiscoveryFailedError(err) {
+		if (!c.Can(spec.Disposable) || c.baseline.objects != nil) && discovery.IsGroupDiscoveryFailedError(err) {
 			return nil
 		}
 		return err

@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // An Item is the metadata of one object.
@@ -141,7 +142,7 @@ func (c *Cluster) CountCRDs(ctx context.Context) (int, error) {
 // builtIn reports whether the API server itself serves a resource, so that a failure to list it is the cluster's.
 func (c *Cluster) builtIn(resource schema.GroupVersionResource) bool {
 	// What a user's cluster came with may be anybody's extension.
-	mayBeExtension := !c.Can(evidence.Disposable) && !scheme.Scheme.IsGroupRegistered(resource.Group)
+	mayBeExtension := !c.Can(spec.Disposable) && !scheme.Scheme.IsGroupRegistered(resource.Group)
 	return !mayBeExtension && c.Served.Has(resource.GroupVersion().String(), resource.Resource)
 }
 

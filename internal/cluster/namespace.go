@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // The namespace controller waits this long after a deletion, and then empties the namespace of that name if it is terminating.
@@ -70,7 +70,7 @@ func (c *Cluster) deleteNamespace(ctx context.Context, namespace Item, occupied 
 		return c.Remove(ctx, namespace)
 	}
 	due := c.deletions.due(namespace)
-	hasController := c.Can(evidence.RunsPods)
+	hasController := c.Can(spec.RunsPods)
 	if occupied || hasController && time.Until(due) < controllerDelay-headStart {
 		return nil
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/debuglog"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -197,7 +196,7 @@ func (p *Pool) take(key string) *Cluster {
 func (p *Pool) Release(c *Cluster) {
 	endLoan := c.endLoan // the next borrower sets its own
 	defer endLoan()
-	if p.options.Fresh || !c.Can(evidence.Disposable) || c.Dirty() || c.AuditError() != nil {
+	if p.options.Fresh || !c.Can(spec.Disposable) || c.Dirty() || c.AuditError() != nil {
 		p.discard(c)
 		return
 	}

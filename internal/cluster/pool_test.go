@@ -11,7 +11,6 @@ import (
 	"k8s.io/client-go/kubernetes/fake"
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -42,7 +41,7 @@ func (d *fakeDriver) Boot(_ context.Context, c *Cluster, _ Request) error {
 	return d.results[d.boots-1]
 }
 
-func poolOf(t *testing.T, d *fakeDriver, can ...evidence.Capability) *Pool {
+func poolOf(t *testing.T, d *fakeDriver, can ...spec.Capability) *Pool {
 	t.Helper()
 	t.Setenv("TMPDIR", t.TempDir())
 	store, err := images.Open(images.Options{CacheDir: t.TempDir(), Offline: true})
@@ -80,7 +79,7 @@ func TestABootThatNeverWorksIsNotTriedForEveryCell(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d, failed := &fakeDriver{results: c.results}, 0
-			pool := poolOf(t, d, evidence.Disposable)
+			pool := poolOf(t, d, spec.Disposable)
 			for range 5 {
 				if cluster, err := acquire(t, pool); err != nil {
 					failed++
@@ -97,9 +96,9 @@ func TestABootThatNeverWorksIsNotTriedForEveryCell(t *testing.T) {
 }
 
 func TestOnlySeatrialsOwnClustersAreReusedAndGetLoadBalancers(t *testing.T) {
-	for _, can := range []evidence.Capability{evidence.Disposable, evidence.RunsPods} {
+	for _, can := range []spec.Capability{spec.Disposable, spec.RunsPods} {
 		synctest.Test(t, func(t *testing.T) {
-			d, own := &fakeDriver{}, can == evidence.Disposable
+			d, own := &fakeDriver{}, can == spec.Disposable
 			pool := poolOf(t, d, can)
 			for range 2 {
 				c, err := acquire(t, pool)
@@ -149,7 +148,7 @@ func TestAParkedClusterIsProvedBeforeItIsLent(t *testing.T) {
 		"not asked for":   {want: [4]int{0, 1, 1, 0}},
 	} {
 		d := &parkingDriver{fakeDriver: &fakeDriver{}, stale: c.stale}
-		pool := poolOf(t, &fakeDriver{}, evidence.Disposable)
+		pool := poolOf(t, &fakeDriver{}, spec.Disposable)
 		pool.driver, pool.options.Reuse = d, c.reuse
 		lent, err := acquire(t, pool)
 		if err != nil {

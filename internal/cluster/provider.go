@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/seatrial/seatrial/internal/debuglog"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -62,7 +61,7 @@ func Expand(template string, release versions.Kubernetes) string {
 type Provider struct {
 	// Name is the value of --provider, and Summary its line in the help.
 	Name, Summary string
-	evidence.Capabilities
+	spec.Capabilities
 	// Flags names those that it honours, of the flags that not every provider does.
 	Flags []string
 	// UsesEngine reports whether images may have to come from the local container engine.

@@ -16,13 +16,13 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func TestANamespaceIsFinalizedOnlyBeforeItsControllerTurnsToIt(t *testing.T) {
-	kind := evidence.Capabilities{evidence.RunsPods, evidence.Disposable}
+	kind := spec.Capabilities{spec.RunsPods, spec.Disposable}
 	for name, test := range map[string]struct {
-		can evidence.Capabilities
+		can spec.Capabilities
 		// deleted is how long ago the purge has deleted each namespace of that name. The last is the present one.
 		deleted             []time.Duration
 		slow                time.Duration
@@ -35,7 +35,7 @@ func TestANamespaceIsFinalizedOnlyBeforeItsControllerTurnsToIt(t *testing.T) {
 		"deleted by the cell":             {can: kind},
 		"soon after another of that name": {can: kind, deleted: []time.Duration{4 * time.Second, 0}},
 		"by a request that is overtaken":  {can: kind, deleted: []time.Duration{0}, slow: 3 * time.Second, finalized: true, spoilsIt: true},
-		"with no controller":              {can: evidence.Capabilities{evidence.Disposable}, finalized: true},
+		"with no controller":              {can: spec.Capabilities{spec.Disposable}, finalized: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // crdsFolder matches the files that Helm installs once and never upgrades.
@@ -24,7 +25,7 @@ func staleCRDs(j *judgement) {
 		if slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Cause == cause.UpgradeDataLost && f.Object == d.Object }) {
 			continue
 		}
-		if hasJob && !j.Can(evidence.RunsPods) {
+		if hasJob && !j.Can(spec.RunsPods) {
 			j.skip(fmt.Sprintf("the upgrade of the CRDs, which %s may carry out", job))
 			return
 		}

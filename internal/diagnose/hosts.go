@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 var failedLookup = regexp.MustCompile(
@@ -44,7 +45,7 @@ func (j *judgement) unknownHost(d evidence.Document, h evidence.Host) (f Finding
 		f.Message = fmt.Sprintf("It names %s, but this cluster's domain is %s.", h.Name, j.Domain)
 		return f, true
 	// Without pods, nobody makes the Services that a program would.
-	case j.Can(evidence.RunsPods) && slices.Contains(j.AbsentServices, service):
+	case j.Can(spec.RunsPods) && slices.Contains(j.AbsentServices, service):
 		f.Cause, f.Hint = cause.DanglingService, "build the name as the Service's own is built, or ship that Service"
 		f.Message = fmt.Sprintf("It names the host %s, and there is no %s.", h.Name, service)
 		var near []string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // missingImages finds images that cannot be had, whether or not a pod has asked for them yet.
@@ -69,7 +70,7 @@ var refusedPull = regexp.MustCompile(`(?i)not found|manifest unknown|denied|unau
 func (j *judgement) pullFailure(p evidence.Pod, c evidence.Container) string {
 	failed := strings.HasPrefix(c.Waiting, "ErrImagePull") || strings.HasPrefix(c.Waiting, "ImagePullBackOff")
 	underTest := p.Live() && p.Role != evidence.RoleCluster
-	if !failed || !underTest || j.Can(evidence.PullsFromMirror) {
+	if !failed || !underTest || j.Can(spec.PullsFromMirror) {
 		return ""
 	}
 	for _, e := range slices.Backward(j.Events) {

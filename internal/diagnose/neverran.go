@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // neverRan finds workloads that read as ready although no pod has run what they describe.
@@ -68,7 +69,7 @@ func (j *judgement) nothingRuns() bool {
 	own := slices.DeleteFunc(slices.Clone(j.Workloads), func(w evidence.Workload) bool { return j.isHook(w.Ref) })
 	mayRun := slices.ContainsFunc(own, func(w evidence.Workload) bool { return !w.Idle && !w.Windows })
 	ran := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return p.Role == evidence.RoleAddon && p.Ran && !j.isHook(p.Owner) })
-	return j.Can(evidence.RunsPods) && !j.Addon.NotUnderTest && !j.Latest().Running() && len(own) > 0 && !mayRun && !ran
+	return j.Can(spec.RunsPods) && !j.Addon.NotUnderTest && !j.Latest().Running() && len(own) > 0 && !mayRun && !ran
 }
 
 func (j *judgement) isHook(ref evidence.Ref) bool { return len(j.document(ref).Hooks) > 0 }

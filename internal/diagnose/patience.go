@@ -6,11 +6,12 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // final reports whether a finding can no longer heal.
 func (j *judgement) final(f Finding) bool {
-	nothingCanChange := !j.Can(evidence.RunsPods) && !f.healsWithoutPods
+	nothingCanChange := !j.Can(spec.RunsPods) && !f.healsWithoutPods
 	switch {
 	case f.undecided:
 		return false

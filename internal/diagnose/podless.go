@@ -3,11 +3,12 @@ package diagnose
 import (
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // withoutPods finds, where there is only an API server, what the other rules would learn from pods and calls to them.
 func withoutPods(j *judgement) {
-	if j.Can(evidence.RunsPods) || j.Latest().Running() || j.Latest().Failed() {
+	if j.Can(spec.RunsPods) || j.Latest().Running() || j.Latest().Failed() {
 		return
 	}
 	for _, r := range j.Check.Requests {

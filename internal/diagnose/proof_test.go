@@ -36,7 +36,7 @@ func upForAMinute() *evidence.Evidence {
 	pod := runningPod(web, evidence.RoleAddon, 60)
 	return &evidence.Evidence{
 		Now: provedAt, Minor: 34, Addon: evidence.Addon{Release: "web", Namespace: "home"},
-		Capabilities: evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.PullsFromMirror, evidence.Disposable},
+		Capabilities: spec.Capabilities{spec.RunsPods, spec.NodeAccess, spec.AuditLog, spec.PullsFromMirror, spec.Disposable},
 		Operations:   []evidence.Operation{{Action: evidence.Install, Start: ago(70), End: ago(65), Documents: []evidence.Document{{Ref: web, APIVersion: "apps/v1"}}}},
 		Served:       evidence.Served{{APIVersion: "apps/v1", Kind: "Deployment", Name: "deployments"}},
 		Check:        evidence.Check{Names: []spec.Check{spec.CheckReady, spec.CheckStable, spec.CheckServices}, Start: ago(65), Deadline: ago(-60)},

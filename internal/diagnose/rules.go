@@ -22,7 +22,7 @@ type rule struct {
 	// checks limits it to the steps that ask for one of these.
 	checks []spec.Check
 	// needs limits it to the clusters that have all of these.
-	needs evidence.Capabilities
+	needs spec.Capabilities
 }
 
 // refusalCauses are what judgement.refused can make of a refusal.
@@ -51,13 +51,13 @@ var rules = []rule{
 	{name: "idle-variant", run: idleVariant, gives: []string{cause.ValueIgnored}},
 	{name: "images", run: missingImages, gives: []string{cause.ImageMissing}},
 	{
-		name: "readiness", run: readiness, needs: evidence.Capabilities{evidence.RunsPods},
+		name: "readiness", run: readiness, needs: spec.Capabilities{spec.RunsPods},
 		gives: refusalsAnd(cause.NotReady, cause.Unschedulable),
 	},
 	{name: "liveness", run: liveness, checks: []spec.Check{spec.CheckStable}, gives: []string{cause.Crashloop, cause.NotReady}},
 	{name: "test-made", run: testMade, checks: []spec.Check{spec.CheckReady, spec.CheckStable}, gives: []string{cause.Crashloop}},
 	{
-		name: "exits", run: exits, needs: evidence.Capabilities{evidence.RunsPods},
+		name: "exits", run: exits, needs: spec.Capabilities{spec.RunsPods},
 		gives: []string{cause.Crashloop, cause.Restarted, cause.OutOfMemory},
 	},
 	{name: "services", run: services, checks: []spec.Check{spec.CheckServices}, gives: []string{cause.DanglingService}},
@@ -70,14 +70,14 @@ var rules = []rule{
 		gives: []string{cause.APIServiceUnavailable, cause.StaleConfig, cause.HardcodedName},
 	},
 	{
-		name: "calls", run: calls, needs: evidence.Capabilities{evidence.AuditLog},
+		name: "calls", run: calls, needs: spec.Capabilities{spec.AuditLog},
 		gives: []string{cause.RuntimeAPIUnserved, cause.RBACDenied, cause.APIDeprecated},
 	},
 	{name: "lookups", run: lookups, gives: []string{cause.ExpectationUnmet}},
 	{name: "requests", run: requests, gives: []string{cause.ExpectationUnmet, cause.PolicyRejected}},
 	{name: "blocked", run: blocked, gives: []string{cause.WebhookBlocksUnrelated, cause.WebhookBlocksItself, cause.StaleConfig}},
 	{
-		name: "own-pods-unbound", run: ownPodsUnbound, needs: evidence.Capabilities{evidence.RunsPods},
+		name: "own-pods-unbound", run: ownPodsUnbound, needs: spec.Capabilities{spec.RunsPods},
 		gives: []string{cause.WebhookBlocksItself, cause.WebhookCertificate, cause.StaleConfig},
 	},
 	{name: "runs", run: runs, gives: []string{cause.ExpectationUnmet, cause.NotReady, cause.Unschedulable}},
@@ -86,7 +86,7 @@ var rules = []rule{
 	{name: "never-ran", run: neverRan, checks: []spec.Check{spec.CheckReady}, gives: []string{cause.NeverRan}},
 	{name: "cron-runs", run: cronRuns, gives: []string{cause.NotReady, cause.PolicyRejected}},
 	{
-		name: "ports", run: ports, checks: []spec.Check{spec.CheckServices}, needs: evidence.Capabilities{evidence.NodeAccess},
+		name: "ports", run: ports, checks: []spec.Check{spec.CheckServices}, needs: spec.Capabilities{spec.NodeAccess},
 		gives: []string{cause.ServiceUnreachable},
 	},
 	{name: "claims", run: claims, checks: []spec.Check{spec.CheckReady}, gives: []string{cause.MissingPrerequisite}},

@@ -33,7 +33,7 @@ func healthy() *evidence.Evidence {
 	start, labels := now.Add(-10*time.Minute), map[string]string{"app": "server"}
 	return &evidence.Evidence{
 		Now: now, Minor: 34, Addon: evidence.Addon{Release: "mine", Namespace: "own", Chart: true},
-		Capabilities: evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.PullsFromMirror, evidence.Disposable},
+		Capabilities: spec.Capabilities{spec.RunsPods, spec.NodeAccess, spec.AuditLog, spec.PullsFromMirror, spec.Disposable},
 		Operations: []evidence.Operation{{
 			Action: evidence.Install, Start: start, End: start,
 			Documents: []evidence.Document{{Ref: server, APIVersion: "apps/v1", File: "templates/server.yaml", Images: []string{"server:1"}}},
@@ -106,7 +106,7 @@ func checking(names ...spec.Check) change {
 }
 
 func noNodes(e *evidence.Evidence) {
-	e.Capabilities, e.Pods = evidence.Capabilities{evidence.Disposable}, nil
+	e.Capabilities, e.Pods = spec.Capabilities{spec.Disposable}, nil
 }
 
 func serverDown(e *evidence.Evidence) { e.Workloads[0].Ready, e.Pods[0].Ready = false, false }

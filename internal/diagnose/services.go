@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // services finds Services that have no endpoint, and will get none. The rule "ports" connects to those that there are.
@@ -27,7 +28,7 @@ func services(j *judgement) {
 		case len(s.Selector) == 0 || s.Foreign:
 		case len(behind) > 0:
 			j.unknownPorts(f, s, behind)
-			if !labelled && j.Can(evidence.RunsPods) {
+			if !labelled && j.Can(spec.RunsPods) {
 				j.unserving(f, s, behind)
 			}
 		case !labelled && !j.lacksWorkload(s.Namespace):
@@ -92,10 +93,10 @@ func (j *judgement) selectsNothing(f Finding, s evidence.Service) {
 		}
 	}
 	switch {
-	case !j.Can(evidence.RunsPods) && j.meantForOthers(s):
+	case !j.Can(spec.RunsPods) && j.meantForOthers(s):
 		j.skip(fmt.Sprintf("the endpoints of %s, whose pods would not be the add-on's", s.Ref))
 		return
-	case !j.Can(evidence.RunsPods):
+	case !j.Can(spec.RunsPods):
 		f.Warning = true
 		f.Message = "Its selector matches no workload of the package. Unless a program makes its pods, it has no endpoints."
 	case !j.Up():

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 const (
@@ -32,7 +33,7 @@ func neverInSync(j *judgement) {
 			j.add(outOfSync(o).in(j.document(o.Object)))
 		}
 	}
-	if !j.Can(evidence.RunsPods) || j.Now.Sub(op.End) >= rewriteWatch {
+	if !j.Can(spec.RunsPods) || j.Now.Sub(op.End) >= rewriteWatch {
 		return
 	}
 	for _, object := range j.Check.WasOutOfSync {

@@ -104,7 +104,7 @@ func TestHelmIsStoppedOnlyWhenItWaitsInVain(t *testing.T) {
 	exits := func(n int) func(*evidence.Pod) {
 		return func(p *evidence.Pod) { p.Containers[0].Exits = slices.Repeat([]evidence.Exit{{Code: 1}}, n) }
 	}
-	ownRegistry := func(e *evidence.Evidence) { e.Capabilities = evidence.Capabilities{evidence.RunsPods} }
+	ownRegistry := func(e *evidence.Evidence) { e.Capabilities = spec.Capabilities{spec.RunsPods} }
 	for name, c := range map[string]struct {
 		facts              []fact
 		stuck, unreachable bool

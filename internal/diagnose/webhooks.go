@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 const (
@@ -48,7 +49,7 @@ func webhooks(j *judgement) {
 			})
 		}
 	}
-	if len(uncalled) > 0 && !j.Can(evidence.NodeAccess) {
+	if len(uncalled) > 0 && !j.Can(spec.NodeAccess) {
 		j.skip("webhooks that were not seen to answer a dry run: " + strings.Join(uncalled, ", "))
 	} else if len(uncalled) > 0 {
 		j.skip("webhooks for which no matching object could be made, so that only their certificate was checked: " + strings.Join(uncalled, ", "))
@@ -58,7 +59,7 @@ func webhooks(j *judgement) {
 // replied reports whether a dry run was seen to reach a webhook and come back.
 func (j *judgement) replied(w evidence.Webhook, answer evidence.Answer) bool {
 	// Only the API server's log shows that a call failed open.
-	if w.FailsOpen() && !j.Can(evidence.NodeAccess) {
+	if w.FailsOpen() && !j.Can(spec.NodeAccess) {
 		return false
 	}
 	return answer.Calls > 0 && slices.ContainsFunc(answer.DryRuns, func(run evidence.DryRun) bool {

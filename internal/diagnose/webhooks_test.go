@@ -18,7 +18,7 @@ func TestWhatAWebhooksAnswerShows(t *testing.T) {
 		return evidence.Answer{Calls: 1, DryRuns: []evidence.DryRun{run}}
 	}
 	failsOpen := func(e *evidence.Evidence) { e.Webhooks[0].FailurePolicy = "Ignore" }
-	noLog := func(e *evidence.Evidence) { e.Capabilities = evidence.Capabilities{evidence.RunsPods} }
+	noLog := func(e *evidence.Evidence) { e.Capabilities = spec.Capabilities{spec.RunsPods} }
 	noService := func(e *evidence.Evidence) { e.Services = nil }
 	reinstalled := with(then(evidence.Uninstall), then(evidence.Install))
 	const name, unreachable = "guard.example.com", "webhook-unreachable"
@@ -42,7 +42,7 @@ func TestWhatAWebhooksAnswerShows(t *testing.T) {
 func TestImagesThatANodeDoesNotGet(t *testing.T) {
 	pulling := func(waiting, event string) []change {
 		return with(func(e *evidence.Evidence) {
-			e.Capabilities, e.Pods[0].Containers[0].Waiting = evidence.Capabilities{evidence.RunsPods}, waiting
+			e.Capabilities, e.Pods[0].Containers[0].Waiting = spec.Capabilities{spec.RunsPods}, waiting
 			e.Events = []evidence.Event{{Object: serverPod, Message: `Failed to pull image "server:1": ` + event}}
 		})
 	}

@@ -16,7 +16,7 @@ type Evidence struct {
 	Minor int   `json:"minor"`
 	Addon Addon `json:"addon"`
 	// Capabilities say what the cluster can do, and so what could be seen.
-	Capabilities `json:"capabilities"`
+	spec.Capabilities `json:"capabilities"`
 
 	Operations []Operation `json:"operations,omitempty"`
 	Faults     []Fault     `json:"faults,omitempty"`

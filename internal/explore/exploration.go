@@ -129,7 +129,7 @@ func (e *exploration) stages(ctx context.Context) (err error) {
 			e.require(ctx, pkg)
 		}
 	}
-	e.search = search.Search{Harness: e, Pods: e.session.Can(evidence.RunsPods), Progress: e.progress}
+	e.search = search.Search{Harness: e, Pods: e.session.Can(spec.RunsPods), Progress: e.progress}
 	ctx, cancel := e.within(ctx, 1)
 	defer cancel()
 	settings := e.read(ctx)

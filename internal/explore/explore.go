@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -53,8 +52,8 @@ func Cells(ctx context.Context, cells []spec.Cell, o run.Options, budget time.Du
 }
 
 // Check refuses a provider whose cluster is not Seatrial's own.
-func Check(provider string, can evidence.Capabilities) error {
-	if !can.Can(evidence.Disposable) {
+func Check(provider string, can spec.Capabilities) error {
+	if !can.Can(spec.Disposable) {
 		return fmt.Errorf("--provider %s: explore turns on every switch of a chart, so it needs a cluster that may be harmed", provider)
 	}
 	return nil

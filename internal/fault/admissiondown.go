@@ -17,7 +17,7 @@ func servesWebhook(e *evidence.Evidence) error {
 		return nil
 	}
 	// Where no pod runs, the add-on's programs have had no chance to register one.
-	return cmp.Or(e.Require(evidence.RunsPods), notApplicable("the add-on serves no admission webhook"))
+	return cmp.Or(e.Require(spec.RunsPods), notApplicable("the add-on serves no admission webhook"))
 }
 
 // servedWebhooks finds the admission webhooks that the add-on's own workloads serve, and those workloads.
@@ -41,8 +41,8 @@ func servedWebhooks(e *evidence.Evidence) (hooks []evidence.Webhook, workloads [
 func takeWebhooksDown(ctx context.Context, in *injection) error {
 	_, workloads := servedWebhooks(in.before)
 	targets := refs(workloads)
-	if !in.Cluster.Can(evidence.RunsPods) {
-		in.Omit(evidence.Omission{What: "webhooks that are registered at run time", Lacks: evidence.RunsPods})
+	if !in.Cluster.Can(spec.RunsPods) {
+		in.Omit(evidence.Omission{What: "webhooks that are registered at run time", Lacks: spec.RunsPods})
 		in.begin("no pod of "+names(targets)+" runs", targets...)
 		return in.Cluster.CallWebhooks(ctx, true)
 	}

@@ -25,7 +25,7 @@ var methods = map[spec.Fault]method{}
 func register(kind spec.Fault, m method) { methods[kind] = m }
 
 // CheckTarget returns a *NotApplicableError where the evidence shows nothing for the fault to act on,
-// and an *evidence.IncapableError where its cluster could not have shown it.
+// and an *spec.IncapableError where its cluster could not have shown it.
 func CheckTarget(kind spec.Fault, e *evidence.Evidence) error {
 	if target := methods[kind].target; target != nil {
 		return target(e)

@@ -25,7 +25,7 @@ import (
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
-var whole = evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.Disposable}
+var whole = spec.Capabilities{spec.RunsPods, spec.NodeAccess, spec.Disposable}
 
 func workload(kind, name, more string) string {
 	return fmt.Sprintf(`{apiVersion: apps/v1, kind: %s, metadata: {name: %s, namespace: home},
@@ -49,13 +49,13 @@ type fixture struct {
 }
 
 // installed runs a test on a simulated cluster into which the objects have gone as the add-on.
-func installed(t *testing.T, capabilities evidence.Capabilities, objects string, test func(*testing.T, fixture)) {
+func installed(t *testing.T, capabilities spec.Capabilities, objects string, test func(*testing.T, fixture)) {
 	t.Helper()
 	installedAfter(t, capabilities, "", objects, test)
 }
 
 // installedAfter is installed for a cluster that had the earlier objects already.
-func installedAfter(t *testing.T, capabilities evidence.Capabilities, earlier, objects string, test func(*testing.T, fixture)) {
+func installedAfter(t *testing.T, capabilities spec.Capabilities, earlier, objects string, test func(*testing.T, fixture)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		s := clustertest.Simulate(t, capabilities)
@@ -110,7 +110,7 @@ func TestEachFaultOfTheLanguageIsRegisteredAndSparesAUsersCluster(t *testing.T) 
 		t.Errorf("registered %v, want %v", got, want)
 	}
 	for kind := range methods {
-		if !slices.Contains(spec.Step{Inject: kind}.Traits().Needs, evidence.Disposable) {
+		if !slices.Contains(spec.Step{Inject: kind}.Traits().Needs, spec.Disposable) {
 			t.Errorf("%s could be injected into a user's cluster", kind)
 		}
 	}
@@ -130,7 +130,7 @@ func TestAdmissionDownScalesOnlyTheWebhooksServer(t *testing.T) {
 }
 
 func TestAdmissionDownWithoutPodsTurnsTheCallsOn(t *testing.T) {
-	installed(t, evidence.Capabilities{evidence.Disposable}, addon, func(t *testing.T, f fixture) {
+	installed(t, spec.Capabilities{spec.Disposable}, addon, func(t *testing.T, f fixture) {
 		if f.inject(t, spec.AdmissionDown); !f.Fake.CallsWebhooks() {
 			t.Error("the API server does not call webhooks")
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/rescue"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A Wait is one of a tool's waits for objects.
@@ -72,7 +73,7 @@ func (s *Session) Build(build func() ([]*resource.Info, error)) ([]*resource.Inf
 	if scheme.Scheme.IsGroupRegistered(missing.Object.Group) || !strings.Contains(missing.Object.Group, ".") {
 		return objects, err
 	}
-	omission := evidence.Omission{What: "the hooks of kind " + missing.Object.Kind, Lacks: evidence.RunsPods}
+	omission := evidence.Omission{What: "the hooks of kind " + missing.Object.Kind, Lacks: spec.RunsPods}
 	if !slices.Contains(s.omissions, omission) {
 		s.omissions = append(s.omissions, omission)
 	}

@@ -125,7 +125,7 @@ func (c *Check) writeAll(ctx context.Context, e *evidence.Evidence, writes []wri
 			continue
 		}
 		c.created = append(c.created, w.object)
-		if run && e.Can(evidence.RunsPods) && slices.Contains(podKinds, w.object.GetKind()) {
+		if run && e.Can(spec.RunsPods) && slices.Contains(podKinds, w.object.GetKind()) {
 			c.facts.Runs = append(c.facts.Runs, evidence.Run{Purpose: evidence.ForEveryday, Object: w.object.Ref(), Pods: 1, Since: time.Now()})
 		}
 	}

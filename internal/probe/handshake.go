@@ -15,6 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 const dialTimeout = 8 * time.Second
@@ -41,7 +42,7 @@ func (c *Check) reach(ctx context.Context, e *evidence.Evidence, w evidence.Webh
 		}
 		service.IP = found.Spec.ClusterIP
 	}
-	if net.ParseIP(service.IP) == nil || !c.trial.Cluster.Can(evidence.NodeAccess) {
+	if net.ParseIP(service.IP) == nil || !c.trial.Cluster.Can(spec.NodeAccess) {
 		return answer, nil // only a dry run can try a URL, a Service that has no address, or one in a cluster with no way into its nodes
 	}
 	name := w.Service.Name + "." + w.Service.Namespace + ".svc"

@@ -25,6 +25,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A kubeletProbe makes a container's liveness probe as the kubelet does:
@@ -44,7 +45,7 @@ func (k kubeletProbe) run(ctx context.Context) (evidence.ProbeResult, string) {
 	switch {
 	case probe.Exec != nil:
 		return k.exec(ctx, probe.Exec.Command)
-	case !k.cluster.Can(evidence.NodeAccess):
+	case !k.cluster.Can(spec.NodeAccess):
 		return evidence.ProbeUnknown, ""
 	case probe.HTTPGet != nil:
 		return k.atPort(probe.HTTPGet.Port, func(port int32) (evidence.ProbeResult, string) { return k.get(ctx, port, probe.HTTPGet) })

@@ -9,13 +9,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
 // tryOwnPods stands in for the controllers on a cluster that has none: it sends the pods that they would make, as dry runs.
 // During an outage only the pods that would end it matter.
 func (c *Check) tryOwnPods(ctx context.Context, e *evidence.Evidence) error {
-	if e.Can(evidence.RunsPods) || e.Latest().Withheld != "" || !c.tried["own pods"].IsZero() {
+	if e.Can(spec.RunsPods) || e.Latest().Withheld != "" || !c.tried["own pods"].IsZero() {
 		return nil
 	}
 	c.tried["own pods"] = time.Now()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // dialServices connects to each TCP port of the add-on's Services, at each Ready pod behind it.
@@ -51,7 +52,7 @@ func (c *Check) dial(ctx context.Context, endpoint evidence.Endpoint) (evidence.
 
 // findUnbacked lists the Services with ports and no selector that neither the package nor a program has given an endpoint.
 func (c *Check) findUnbacked(ctx context.Context, e *evidence.Evidence) error {
-	if !e.Can(evidence.RunsPods) || !c.due("unbacked") {
+	if !e.Can(spec.RunsPods) || !c.due("unbacked") {
 		return nil
 	}
 	c.facts.Unbacked = nil

@@ -19,7 +19,7 @@ type probe struct {
 	checks []spec.Check
 	asked  func(spec.Expect) bool
 	// needs is what the cluster must be capable of, except at a moment at which waived holds.
-	needs  []evidence.Capability
+	needs  []spec.Capability
 	waived func(*evidence.Evidence) bool
 	// optional is set where its checks are still worth making without it.
 	optional bool
@@ -30,8 +30,8 @@ type probe struct {
 }
 
 var (
-	pods  = []evidence.Capability{evidence.RunsPods}
-	nodes = []evidence.Capability{evidence.RunsPods, evidence.NodeAccess}
+	pods  = []spec.Capability{spec.RunsPods}
+	nodes = []spec.Capability{spec.RunsPods, spec.NodeAccess}
 )
 
 func checks(list ...spec.Check) []spec.Check { return list }
@@ -41,7 +41,7 @@ var probes = []probe{
 	{what: "admission of the add-on's pods", checks: checks(spec.CheckReady, spec.CheckEveryday), optional: true, run: (*Check).tryOwnPods},
 	{what: "readiness, images, calls to the API", checks: checks(spec.CheckReady), needs: pods},
 	{what: "the add-on's calls to the API", checks: checks(spec.CheckReady), optional: true,
-		needs: []evidence.Capability{evidence.AuditLog}, waived: lacksPods},
+		needs: []spec.Capability{spec.AuditLog}, waived: lacksPods},
 	{what: "crashloops", checks: checks(spec.CheckStable), needs: pods, run: (*Check).askLiveness},
 	{what: "expected objects", checks: checks(spec.CheckObjects), needs: pods, run: (*Check).findAddonObjects},
 	{what: "the scenario's own objects", asked: asksForObjects, needs: pods, run: (*Check).findStepObjects},
@@ -64,7 +64,7 @@ var probes = []probe{
 	{what: "custom resources", checks: checks(spec.CheckReady, spec.CheckSmoke), optional: true,
 		needs: pods, waived: lacksPods, run: (*Check).findCustoms},
 	{what: "a run of each CronJob", checks: checks(spec.CheckReady), optional: true, whenServing: true,
-		needs: []evidence.Capability{evidence.RunsPods, evidence.Disposable}, waived: hasNoCronJob, run: (*Check).startCronJobs},
+		needs: []spec.Capability{spec.RunsPods, spec.Disposable}, waived: hasNoCronJob, run: (*Check).startCronJobs},
 	{what: "helm test", checks: checks(spec.CheckReady), optional: true, needs: pods, waived: noHelmTestDue, run: (*Check).scheduleHelmTest},
 	{what: "the scenario's own requests", asked: asksForRequests,
 		needs: pods, waived: beforeInstall, whenServing: true, run: (*Check).sendStepRequests},
@@ -73,7 +73,7 @@ var probes = []probe{
 func asksForObjects(step spec.Expect) bool  { return len(step.Objects) > 0 }
 func asksForRequests(step spec.Expect) bool { return len(step.Accepted)+len(step.Refused) > 0 }
 
-func lacksPods(e *evidence.Evidence) bool { return !e.Can(evidence.RunsPods) }
+func lacksPods(e *evidence.Evidence) bool { return !e.Can(spec.RunsPods) }
 
 // During an outage a webhook is down whether or not the cluster could run its pod.
 func duringOutage(e *evidence.Evidence) bool { return e.During(e.Now, spec.AdmissionDown) }
@@ -143,7 +143,7 @@ func (p *Prober) Begin(ctx context.Context, step spec.Expect) (*Check, error) {
 			c.facts.Names = slices.DeleteFunc(c.facts.Names, func(check spec.Check) bool { return slices.Contains(each.checks, check) })
 		}
 	}
-	if e.Can(evidence.RunsPods) {
+	if e.Can(spec.RunsPods) {
 		c.holdFor(step, e)
 	}
 	for i, refusal := range p.refused {

@@ -35,7 +35,7 @@ func TestEachCheckOfTheLanguageHasAProbe(t *testing.T) {
 
 // simulated takes one expect step on a simulated cluster with webAddon as its add-on.
 // It returns the evidence after a round in which the add-on was not fit for work, and after three in which it was.
-func simulated(t *testing.T, capabilities evidence.Capabilities, release spec.Release, step spec.Expect) (early, late *evidence.Evidence) {
+func simulated(t *testing.T, capabilities spec.Capabilities, release spec.Release, step spec.Expect) (early, late *evidence.Evidence) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		s := clustertest.Simulate(t, capabilities)
@@ -72,7 +72,7 @@ func simulated(t *testing.T, capabilities evidence.Capabilities, release spec.Re
 	return early, late
 }
 
-var wholeCluster = evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.Disposable}
+var wholeCluster = spec.Capabilities{spec.RunsPods, spec.NodeAccess, spec.AuditLog, spec.Disposable}
 
 const webAddon = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: home}, spec: {replicas: 1,
   template: {metadata: {labels: {app: web, refuse: "yes"}}, spec: {containers: [{name: c, image: app}]}}}}
@@ -134,11 +134,11 @@ func TestAStepsOwnObjectsAndRequests(t *testing.T) {
 
 func TestWithoutPodsTheirTemplatesAreTriedAndTheRestIsOmitted(t *testing.T) {
 	step := spec.Expect{Checks: []spec.Check{spec.CheckReady, spec.CheckServices}}
-	_, e := simulated(t, evidence.Capabilities{evidence.Disposable}, spec.Release{}, step)
+	_, e := simulated(t, spec.Capabilities{spec.Disposable}, spec.Release{}, step)
 	if r := e.Check.Requests; len(r) != 1 || r[0].Object.Name != "web" || r[0].Purpose != evidence.ForOwnPod || r[0].Error == "" {
 		t.Errorf("requested %+v", r)
 	}
-	ports := evidence.Omission{What: "Services' ports", Lacks: evidence.RunsPods}
+	ports := evidence.Omission{What: "Services' ports", Lacks: spec.RunsPods}
 	if !slices.Equal(e.Check.Names, []spec.Check{spec.CheckServices}) || !slices.Contains(e.Omissions, ports) {
 		t.Errorf("it checks %v, and omits %v", e.Check.Names, e.Omissions)
 	}

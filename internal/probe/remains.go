@@ -57,7 +57,7 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 
 // omitUnlisted names the kinds that a user's cluster hides. In Seatrial's own, the add-on hides them, and a finding says how.
 func (c *Check) omitUnlisted(census cluster.Census) {
-	if c.trial.Cluster.Can(evidence.Disposable) {
+	if c.trial.Cluster.Can(spec.Disposable) {
 		return
 	}
 	for _, unlisted := range census.Unlisted {

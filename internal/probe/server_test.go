@@ -103,7 +103,7 @@ func checkOn(t *testing.T, api *fakeAPI, name spec.Check, resources ...string) (
 	c := &cluster.Cluster{Client: kubernetes.NewForConfigOrDie(config), Dynamic: dynamic.NewForConfigOrDie(config), Served: builtIn, APIServer: api}
 	service := evidence.Ref{Kind: "Service", Namespace: "own", Name: "guard"}
 	e := &evidence.Evidence{
-		Now: time.Now(), Minor: 34, Capabilities: evidence.Capabilities{evidence.RunsPods},
+		Now: time.Now(), Minor: 34, Capabilities: spec.Capabilities{spec.RunsPods},
 		Served: append(slices.Clone(builtIn), queues), Services: []evidence.Service{{Ref: service}},
 		Webhooks: []evidence.Webhook{{Name: "guard", Service: service, Rules: []admissionv1.RuleWithOperations{{
 			Operations: []admissionv1.OperationType{"*"},

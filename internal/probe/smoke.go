@@ -32,8 +32,8 @@ func (c *Check) runSmoke(ctx context.Context, e *evidence.Evidence) error {
 		return nil
 	}
 	sendsRequest := slices.ContainsFunc(smoke.Objects, func(o spec.Object) bool { return images.ProbeSendsRequest(map[string]any(o)) })
-	if sendsRequest && !e.Can(evidence.PullsFromMirror) {
-		c.trial.Omit(evidence.Omission{What: "the smoke workload, whose probe sends a request", Lacks: evidence.PullsFromMirror})
+	if sendsRequest && !e.Can(spec.PullsFromMirror) {
+		c.trial.Omit(evidence.Omission{What: "the smoke workload, whose probe sends a request", Lacks: spec.PullsFromMirror})
 		return nil
 	}
 	c.smoke.begun = true

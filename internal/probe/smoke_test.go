@@ -39,7 +39,7 @@ func TestASmokeThatSendsARequestNeedsTheMirror(t *testing.T) {
 		t.Errorf("it was begun where only a sleeping image can stand in for the probe (%v)", err)
 	}
 	check.trial.Update(func(e *evidence.Evidence) {
-		if len(e.Omissions) != 1 || e.Omissions[0].Lacks != evidence.PullsFromMirror {
+		if len(e.Omissions) != 1 || e.Omissions[0].Lacks != spec.PullsFromMirror {
 			t.Errorf("the omissions are %+v", e.Omissions)
 		}
 	})

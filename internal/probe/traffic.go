@@ -38,7 +38,7 @@ type traffic struct {
 // WatchUpgrade begins to send requests through the add-on's webhooks. They go on until StopWatching.
 func (p *Prober) WatchUpgrade(ctx context.Context) error {
 	e := p.trial.Evidence(ctx)
-	if !e.Can(evidence.RunsPods) {
+	if !e.Can(spec.RunsPods) {
 		return nil
 	}
 	runs := newCheck(p, spec.Expect{}, e).trafficFor(ctx, e)

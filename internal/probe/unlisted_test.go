@@ -11,11 +11,12 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster/clustertest"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
 func TestAKindThatCannotBeListedIsNotSaidToHaveNoLeftovers(t *testing.T) {
-	s := clustertest.Simulate(t, evidence.Capabilities{evidence.RunsPods})
+	s := clustertest.Simulate(t, spec.Capabilities{spec.RunsPods})
 	s.Metadata.(*metadatafake.FakeMetadataClient).PrependReactor("list", "apiservices", func(clienttesting.Action) (bool, runtime.Object, error) {
 		return true, nil, errors.New("no answer")
 	})

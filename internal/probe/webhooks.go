@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // handshakeGrace is how long a step waits for a failing handshake to heal before it sends dry runs all the same.
@@ -61,7 +62,7 @@ func (c *Check) exercise(ctx context.Context, e *evidence.Evidence, hooks []evid
 		return err
 	}
 	var failedOpen map[string]string
-	if e.Can(evidence.NodeAccess) && slices.ContainsFunc(hooks, evidence.Webhook.FailsOpen) {
+	if e.Can(spec.NodeAccess) && slices.ContainsFunc(hooks, evidence.Webhook.FailsOpen) {
 		if failedOpen, err = c.trial.Cluster.FailedOpen(ctx, start); err != nil {
 			return err
 		}

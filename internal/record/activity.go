@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 const (
@@ -92,7 +93,7 @@ func (r *Recorder) Inspect(ctx context.Context) {
 func (r *Recorder) dueTargets() map[string][]target {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.cluster.Can(evidence.NodeAccess) || time.Since(r.inspected) < inspectInterval {
+	if !r.cluster.Can(spec.NodeAccess) || time.Since(r.inspected) < inspectInterval {
 		return nil
 	}
 	r.inspected = time.Now()

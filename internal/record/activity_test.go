@@ -9,13 +9,14 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/clustertest"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func TestAContainerIsBusyWhileItComputesOrOpensPorts(t *testing.T) {
 	r := newOffline(t)
 	node := &clustertest.Fake{}
 	r.cluster.Nodes = node
-	r.cluster.Capabilities = evidence.Capabilities{evidence.NodeAccess}
+	r.cluster.Capabilities = spec.Capabilities{spec.NodeAccess}
 	synctest.Test(t, func(t *testing.T) {
 		r.feed(pod, "", `containerID: "containerd://abc", state: {running: {startedAt: "2000-01-01T00:00:00Z"}}`)
 		if r.amiss() {

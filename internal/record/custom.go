@@ -17,6 +17,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // usualFields are those of a status that a controller sets on every object that it sees.
@@ -158,7 +159,7 @@ func (r *Recorder) operators() (sources []logSource) {
 		own := top.role == evidence.RoleAddon
 		account := evidence.Ref{Kind: "ServiceAccount", Namespace: o.ref.Namespace, Name: o.workload.ServiceAccount}
 		for _, c := range o.pod.Containers {
-			if !c.Running.IsZero() && (watchers[account] || own && !r.cluster.Can(evidence.AuditLog)) {
+			if !c.Running.IsZero() && (watchers[account] || own && !r.cluster.Can(spec.AuditLog)) {
 				sources = append(sources, logSource{pod: o.ref, workload: top.ref, container: c.Name, own: own})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // add puts an object into the evidence, if it belongs there.
@@ -25,7 +26,7 @@ func (r *Recorder) add(e *evidence.Evidence, o *object) {
 	}
 	e.Served = append(e.Served, o.defines...)
 	// The nodes of a user's cluster may have troubles of their own.
-	if o.trouble != "" && e.Can(evidence.Disposable) {
+	if o.trouble != "" && e.Can(spec.Disposable) {
 		e.Troubles = append(e.Troubles, o.trouble)
 	}
 	if top.role != evidence.RoleAddon {
@@ -108,7 +109,7 @@ func (r *Recorder) addPod(e *evidence.Evidence, o, top *object) {
 
 // showsTrouble reports whether one of the cluster's own pods has exited during the cell. A user's own pods never count.
 func (r *Recorder) showsTrouble(o *object) bool {
-	if !r.cluster.Can(evidence.Disposable) && o.initial && o.ref.Namespace != "kube-system" {
+	if !r.cluster.Can(spec.Disposable) && o.initial && o.ref.Namespace != "kube-system" {
 		return false
 	}
 	return slices.ContainsFunc(o.pod.Containers, func(c evidence.Container) bool {

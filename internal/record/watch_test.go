@@ -15,13 +15,14 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster/clustertest"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/redact"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // watching runs a test with a recorder on a simulated cluster. before is in the cluster first, and so is the cluster's own.
 func watching(t *testing.T, before string, test func(*testing.T, *clustertest.Simulator, func() *evidence.Evidence)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		s := clustertest.Simulate(t, evidence.Capabilities{evidence.RunsPods, evidence.Disposable})
+		s := clustertest.Simulate(t, spec.Capabilities{spec.RunsPods, spec.Disposable})
 		s.Apply(before)
 		r, err := Start(t.Context(), s.Cluster, new(redact.Redactor), func(ref evidence.Ref) evidence.Role {
 			return map[bool]evidence.Role{false: evidence.RoleAddon, true: evidence.RoleSmoke}[ref.Namespace == "smoke"]

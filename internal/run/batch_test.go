@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/report"
@@ -57,7 +56,7 @@ func TestTheHeadOfTheQueueBootsFirstThoughItIsTheSlowestToPrepare(t *testing.T) 
 		l.images, err = images.Open(images.Options{CacheDir: t.TempDir(), Offline: true})
 		must(t, err)
 		provider := cluster.Provider{
-			Capabilities: evidence.Capabilities{evidence.RunsPods, evidence.Disposable},
+			Capabilities: spec.Capabilities{spec.RunsPods, spec.Disposable},
 			Open:         func(context.Context, cluster.Options) (cluster.Driver, error) { return boots, nil },
 		}
 		l.pool, err = provider.NewPool(t.Context(), cluster.Options{Images: l.images})

@@ -42,7 +42,7 @@ type openedFunc func(*cellRun, *scenario.Live, scenario.Opened)
 func (env *environment) newCellRun(cell spec.Cell, progress func(string)) *cellRun {
 	cell = cell.WithOwnExceptions()
 	r := &cellRun{environment: env, cell: cell, redactor: new(redact.Redactor), start: time.Now(), result: env.options.newResult(cell)}
-	podless := !env.options.provider().Can(evidence.RunsPods)
+	podless := !env.options.provider().Can(spec.RunsPods)
 	r.policy = diagnose.Policy{Allow: cell.Allow, Known: cell.Known, Partial: podless, Narrow: podless}
 	r.progress = func(what string) { progress(r.redactor.Text(what)) }
 	return r

@@ -10,7 +10,6 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/engine"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/installers"
@@ -60,7 +59,7 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*environment, erro
 	if needed && provider.UsesEngine(clusterOptions) {
 		found, _ := engine.Find(ctx) // A provider that cannot do without one says so when its pool is made.
 		imageOptions.Engine = found.Program
-		if provider.Can(evidence.PullsFromMirror) {
+		if provider.Can(spec.PullsFromMirror) {
 			imageOptions.Arch = found.Arch // the nodes run where the engine does
 		}
 	}
@@ -76,13 +75,13 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*environment, erro
 
 // checkCells finds the mistakes that planning cannot, because it knows neither Helm nor the provider.
 func checkCells(cells []spec.Cell, provider cluster.Provider) error {
-	pullsForItself := provider.Can(evidence.RunsPods) && !provider.Can(evidence.PullsFromMirror)
+	pullsForItself := provider.Can(spec.RunsPods) && !provider.Can(spec.PullsFromMirror)
 	for _, cell := range cells {
 		if err := install.CheckValues(cell.Current()); err != nil {
 			return err
 		}
 		for _, release := range slices.Concat(cell.Releases, cell.Requires) {
-			if release.Command != nil && release.Namespace == "" && !provider.Can(evidence.Disposable) {
+			if release.Command != nil && release.Namespace == "" && !provider.Can(spec.Disposable) {
 				return fmt.Errorf("on an existing cluster, %s needs its `namespace`, because a command installs it", release.Name)
 			}
 		}

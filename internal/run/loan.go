@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/scenario"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -60,7 +60,7 @@ func (r *cellRun) noteCluster(c *cluster.Cluster) {
 	if r.result.Kubelet = c.Kubelet; c.Kubelet != "" {
 		r.omit("the kubelet of "+c.Version, "that of "+c.Kubelet+" ran in its place")
 	}
-	if !c.Can(evidence.Disposable) && len(r.options.ImageDirs) > 0 {
+	if !c.Can(spec.Disposable) && len(r.options.ImageDirs) > 0 {
 		r.omit("--images", "an existing cluster pulls for itself")
 	}
 }
@@ -87,19 +87,19 @@ func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenar
 	verdict := report.Verdict(r.decide().Verdict)
 	// An API server ends with the run, and the next cell needs an existing cluster to itself.
 	wanted := r.options.KeepFailed && ctx.Err() == nil && !verdict.OK()
-	if wanted && c.Can(evidence.RunsPods, evidence.Disposable) && c.Keep() == nil {
+	if wanted && c.Can(spec.RunsPods, spec.Disposable) && c.Keep() == nil {
 		live.Detach()
 		r.result.Kubeconfig = c.Kubeconfig
 		return
 	}
 	began := time.Now()
-	if !c.Can(evidence.Disposable) {
+	if !c.Can(spec.Disposable) {
 		r.progress("remove what was installed")
 		ctx = context.WithoutCancel(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if !c.Can(evidence.Disposable) {
+	if !c.Can(spec.Disposable) {
 		live.Leave(ctx)
 	}
 	live.Close(ctx)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster/providers"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -64,7 +63,7 @@ var Flags = []Flag{
 		Usage: "set a chart value, as `K=V` (repeatable)"},
 	{Name: "image", Go: "Images", In: planning, Field: func(o *Options) any { return &o.Selection.Images },
 		Usage: "as `NAME=REF`, serve the image or archive REF wherever the add-on asks for NAME (repeatable)",
-		Idle:  func(u Use) string { return u.withProvider(!u.provider().Can(evidence.RunsPods)) }},
+		Idle:  func(u Use) string { return u.withProvider(!u.provider().Can(spec.RunsPods)) }},
 	{Name: "namespace", Go: "Namespace", In: planning, Field: func(o *Options) any { return &o.Selection.Namespace },
 		Usage: "install into the namespace `NS`"},
 	{Name: "upgrade-from", Go: "UpgradeFrom", In: planning, Field: func(o *Options) any { return &o.Selection.UpgradeFrom },
@@ -135,7 +134,7 @@ func withBinaries(u Use) string {
 // withoutArchives knows that a provider which takes its programs from a node image looks for that among the archives,
 // and that they count as an input for --changed-since.
 func withoutArchives(u Use) string {
-	if p := u.provider(); p.Can(evidence.PullsFromMirror) || p.Takes("api-binaries") && u.APIBinaries == "" {
+	if p := u.provider(); p.Can(spec.PullsFromMirror) || p.Takes("api-binaries") && u.APIBinaries == "" {
 		return when(u.Selection.ChangedSince == "", inAPlan(u))
 	}
 	return u.withProvider(true)

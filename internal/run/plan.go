@@ -10,7 +10,6 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/providers"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -67,7 +66,7 @@ func (o *Options) Plan() ([]spec.Cell, error) {
 // unfit says why a cell cannot run on a cluster that is not Seatrial's own. It is empty if the cell can run.
 func (o Options) unfit(cell spec.Cell) string {
 	switch {
-	case o.provider().Can(evidence.Disposable):
+	case o.provider().Can(spec.Disposable):
 	case cell.Scenario.Injects():
 		return "Seatrial injects no fault into an existing cluster"
 	case cell.Scenario.Cluster.Key() != "":

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/rescue"
@@ -57,7 +56,7 @@ func (env *environment) prepare(ctx context.Context, cell spec.Cell) []error {
 	if err != nil {
 		return append(errs, err)
 	}
-	if !env.options.provider().Can(evidence.PullsFromMirror) {
+	if !env.options.provider().Can(spec.PullsFromMirror) {
 		return errs
 	}
 	fetch := func(overrides map[string]string, refs []string) {

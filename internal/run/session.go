@@ -8,7 +8,6 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/diagnose"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/installers"
 	"github.com/seatrial/seatrial/internal/report"
@@ -20,7 +19,7 @@ type Session struct {
 	// Report is the caller's to fill in before Close.
 	Report report.Report
 	// Capabilities are those of the session's clusters.
-	evidence.Capabilities
+	spec.Capabilities
 	environment *environment
 }
 

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -17,7 +16,7 @@ import (
 // shares reports whether a cell's result may be read from another's opening.
 // The runs of --repeat have to be independent, and a recording is that of a whole cell.
 func (o Options) shares(j *job) bool {
-	if o.fresh() || o.Repeat > 1 || os.Getenv("SEATRIAL_RECORD") != "" || !o.provider().Can(evidence.Disposable) {
+	if o.fresh() || o.Repeat > 1 || os.Getenv("SEATRIAL_RECORD") != "" || !o.provider().Can(spec.Disposable) {
 		return false
 	}
 	// A command is told the name of the scenario, so it may install or test something else in each.

@@ -16,7 +16,6 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/clustertest"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/kubectl"
@@ -130,7 +129,7 @@ func (w *world) run(t *testing.T, o Options, manifests, keys string, scenarios .
 		l.images, err = images.Open(images.Options{CacheDir: t.TempDir(), Offline: true})
 		must(t, err)
 		provider := cluster.Provider{
-			Capabilities: evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.Disposable},
+			Capabilities: spec.Capabilities{spec.RunsPods, spec.NodeAccess, spec.AuditLog, spec.Disposable},
 			Open:         func(context.Context, cluster.Options) (cluster.Driver, error) { return w, nil },
 		}
 		l.pool, err = provider.NewPool(t.Context(), cluster.Options{Images: l.images})

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -34,7 +35,7 @@ func (l *Live) apply(ctx context.Context, step Op) error {
 			l.prober.NoteRefusal(o.Ref(), refusal)
 		case o.Ref() == evidence.Ref{Kind: "Namespace", Name: t.Target().Namespace}:
 			t.Update(func(e *evidence.Evidence) { e.Addon.PreparedNamespace = o.GetName() })
-		case o.GetKind() == "ResourceQuota" && !e.Can(evidence.RunsPods):
+		case o.GetKind() == "ResourceQuota" && !e.Can(spec.RunsPods):
 			if err := l.activateQuota(ctx, o); err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -38,8 +39,8 @@ func (l *Live) runInstaller(ctx context.Context, op *evidence.Operation, install
 	if release.Namespace == "" {
 		l.followWorkloads(op.Appeared)
 	}
-	if !t.Cluster.Can(evidence.RunsPods) {
-		t.Omit(evidence.Omission{What: "admission of the pods that a command installs", Lacks: evidence.RunsPods})
+	if !t.Cluster.Can(spec.RunsPods) {
+		t.Omit(evidence.Omission{What: "admission of the pods that a command installs", Lacks: spec.RunsPods})
 	}
 	if op.Action == evidence.Upgrade && t.Previous != nil && len(op.Appeared) == 0 && !anyChanged(t, before, after) {
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "the command changed nothing in the cluster"})
@@ -57,7 +58,7 @@ func (l *Live) appeared(before, after cluster.Inventory) (refs []evidence.Ref) {
 		switch ref := item.Ref(); {
 		case t.Owners.Of(ref) == evidence.RoleAddon:
 			refs = append(refs, ref)
-		case t.Cluster.Can(evidence.Disposable) || !t.Cluster.Made(uid):
+		case t.Cluster.Can(spec.Disposable) || !t.Cluster.Made(uid):
 		case ref.Serves():
 			why := fmt.Sprintf("on an existing cluster, only workloads in %s are watched", t.Target().Namespace)
 			t.Omit(evidence.Omission{What: ref.String(), Why: why})

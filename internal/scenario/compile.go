@@ -47,7 +47,7 @@ const (
 
 // Compile turns a cell into its programs: one, or under forEach one for each prerequisite. It touches nothing.
 // With goCheck, each ends with the check of a Go suite.
-func Compile(cell spec.Cell, can evidence.Capabilities, goCheck bool) []Program {
+func Compile(cell spec.Cell, can spec.Capabilities, goCheck bool) []Program {
 	withheld := []string{""}
 	if cell.Scenario.ForEach != "" {
 		withheld = nil
@@ -67,7 +67,7 @@ func Compile(cell spec.Cell, can evidence.Capabilities, goCheck bool) []Program 
 	return programs
 }
 
-func (p *Program) addSteps(cell spec.Cell, can evidence.Capabilities) {
+func (p *Program) addSteps(cell spec.Cell, can spec.Capabilities) {
 	for i, step := range cell.Scenario.Steps {
 		op := opOf(step)
 		if lacks, incapable := can.Lacks(step.Traits().Needs...); incapable {
@@ -156,6 +156,6 @@ func dueTests(expect Op, rest []spec.Step) (ops []Op) {
 func stepsFrom(op Op) string { return fmt.Sprintf("the scenario's steps from %q on", op.Name) }
 
 // beyond is the omission of the steps from op on, for a cluster that lacks a capability.
-func beyond(op Op, lacks evidence.Capability) evidence.Omission {
+func beyond(op Op, lacks spec.Capability) evidence.Omission {
 	return evidence.Omission{What: stepsFrom(op), Why: "they need " + needs[lacks]}
 }

@@ -94,7 +94,7 @@ func TestImpliedSteps(t *testing.T) {
 func TestCompile(t *testing.T) {
 	for _, c := range []struct {
 		scenario string
-		can      evidence.Capabilities
+		can      spec.Capabilities
 		requires []string
 		want     string
 	}{

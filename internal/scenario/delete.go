@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func init() { register("delete", (*Live).delete) }
@@ -19,7 +20,7 @@ func (l *Live) delete(ctx context.Context, step Op) error {
 	if !step.Delete.Namespaces {
 		return ctx.Err()
 	}
-	if lacks, incapable := t.Cluster.Lacks(evidence.Disposable); incapable {
+	if lacks, incapable := t.Cluster.Lacks(spec.Disposable); incapable {
 		t.Omit(evidence.Omission{What: "deleting the add-on's namespace", Lacks: lacks})
 		return ctx.Err()
 	}

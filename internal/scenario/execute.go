@@ -198,7 +198,7 @@ func (s *state) mayEnd() bool { return s.Err == nil && !s.Failed() && s.NotAppli
 
 // endsAt reports whether an operation's error says that there is nothing more to do, and notes why.
 func (s *state) endsAt(op Op, err error) bool {
-	if incapable, ok := errors.AsType[*evidence.IncapableError](err); ok {
+	if incapable, ok := errors.AsType[*spec.IncapableError](err); ok {
 		s.cut = true
 		s.omit(beyond(op, incapable.Lacks))
 		return true

@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -37,8 +38,8 @@ func (l *Live) helmTest(ctx context.Context, step Op) error {
 	case !isHelm:
 		t.Omit(evidence.Omission{What: helmTest, Why: "Helm did not install the add-on"})
 		return nil
-	case !t.Cluster.Can(evidence.RunsPods):
-		t.Omit(evidence.Omission{What: helmTest, Lacks: evidence.RunsPods})
+	case !t.Cluster.Can(spec.RunsPods):
+		t.Omit(evidence.Omission{What: helmTest, Lacks: spec.RunsPods})
 		return nil
 	case t.Evidence(ctx).Latest().Failed():
 		t.Omit(evidence.Omission{What: helmTest, Why: "the release did not go in"})

@@ -33,9 +33,9 @@ import (
 // These tests take the built-in scenarios through the real steps, probes, recorder and judge, on a simulated cluster.
 
 var (
-	wholeCluster = evidence.Capabilities{evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.Disposable}
-	bareServer   = evidence.Capabilities{evidence.Disposable}
-	usersCluster = evidence.Capabilities{evidence.RunsPods}
+	wholeCluster = spec.Capabilities{spec.RunsPods, spec.NodeAccess, spec.AuditLog, spec.Disposable}
+	bareServer   = spec.Capabilities{spec.Disposable}
+	usersCluster = spec.Capabilities{spec.RunsPods}
 )
 
 const web = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1,
@@ -93,7 +93,7 @@ func (i simulatedInstaller) Uninstall(s *install.Session, _ *install.Package, re
 // A simulation is one cell. Only steps is required.
 type simulation struct {
 	steps              string
-	capabilities       evidence.Capabilities
+	capabilities       spec.Capabilities
 	current, previous  string
 	requires, smoke    string
 	requiresFrom       string
@@ -196,7 +196,7 @@ func (c simulation) run(t *testing.T) (outcome, notExercised string) {
 		if result.NotApplicable != "" {
 			parts = append(parts, "not applicable")
 		}
-		if !s.Can(evidence.Disposable) && err == nil {
+		if !s.Can(spec.Disposable) && err == nil {
 			if live.Leave(t.Context()); len(s.List("Deployment")) > 0 {
 				t.Error("the add-on has not left the user's cluster")
 			}
@@ -339,7 +339,7 @@ func TestABuildTakesEffectUnderAnUnchangedTag(t *testing.T) {
 			s.ImageID = func(string) string { return old }
 		}},
 	} {
-		c.capabilities = append(slices.Clone(wholeCluster), evidence.PullsFromMirror)
+		c.capabilities = append(slices.Clone(wholeCluster), spec.PullsFromMirror)
 		c.images, c.imageDirs = map[string]string{"example.com/app": build}, []string{filepath.Dir(published)}
 		t.Run(label, c.check)
 	}

@@ -7,21 +7,22 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // needs words each capability for the list of what was not exercised.
-var needs = map[evidence.Capability]string{
-	evidence.RunsPods:        "a running pod",
-	evidence.NodeAccess:      "a way into the nodes",
-	evidence.AuditLog:        "the audit log",
-	evidence.PullsFromMirror: "nodes that pull from Seatrial's mirror",
-	evidence.Disposable:      "a cluster of Seatrial's own",
+var needs = map[spec.Capability]string{
+	spec.RunsPods:        "a running pod",
+	spec.NodeAccess:      "a way into the nodes",
+	spec.AuditLog:        "the audit log",
+	spec.PullsFromMirror: "nodes that pull from Seatrial's mirror",
+	spec.Disposable:      "a cluster of Seatrial's own",
 }
 
 // NotExercised is the one place that words omissions. All that lacks the same capability makes one line, at the end.
 func NotExercised(omissions []evidence.Omission) []string {
 	var lines []string
-	lacking := map[evidence.Capability][]string{}
+	lacking := map[spec.Capability][]string{}
 	for i, o := range omissions {
 		switch {
 		case slices.Contains(omissions[:i], o):

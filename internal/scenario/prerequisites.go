@@ -92,7 +92,7 @@ func (l *Live) runPrerequisite(ctx context.Context, sub *Live, program Program) 
 	observer := prefixed{l.prerequisites.observer, "prerequisite " + sub.Trial.Current.Release.Name + ": "}
 	result := (&Execution{Program: program, Source: sub, Observer: observer}).Run(ctx)
 	l.prerequisites.images = append(l.prerequisites.images, sub.Images()...)
-	if result.Err == nil && !sub.Trial.Cluster.Can(evidence.RunsPods) {
+	if result.Err == nil && !sub.Trial.Cluster.Can(spec.RunsPods) {
 		result.Err = unregister(ctx, sub.Trial)
 	}
 	return result

@@ -53,7 +53,7 @@ func (t *Trial) runWithAccess(ctx context.Context, command *spec.Command, namesp
 	if err != nil {
 		return evidence.Test{}, err
 	}
-	if !t.Cluster.Can(evidence.Disposable) {
+	if !t.Cluster.Can(spec.Disposable) {
 		var g *guard
 		if g, config, err = t.startGuard(ctx); err != nil {
 			return evidence.Test{}, fmt.Errorf("guard the cluster: %w", err)

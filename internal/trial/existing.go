@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // The connection to a user's cluster refuses each write to what is not the run's own. This file looks ahead,
@@ -19,7 +20,7 @@ var ErrInstalled = errors.New("is already installed, at least in part")
 
 // CheckVacant returns an error if installing the documents might change an object that is not the run's own.
 func (t *Trial) CheckVacant(ctx context.Context, documents []evidence.Document) error {
-	if t.Cluster.Can(evidence.Disposable) {
+	if t.Cluster.Can(spec.Disposable) {
 		return nil
 	}
 	var taken []string
@@ -52,7 +53,7 @@ func (t *Trial) CheckVacant(ctx context.Context, documents []evidence.Document) 
 
 // CheckChangeable returns an error if a scenario's own object would change one that is not the run's own.
 func (t *Trial) CheckChangeable(ctx context.Context, o Object) error {
-	if t.Cluster.Can(evidence.Disposable) {
+	if t.Cluster.Can(spec.Disposable) {
 		return nil
 	}
 	err := t.checkOwn(ctx, o.Resource, evidence.Ref{Namespace: o.GetNamespace(), Name: o.GetName()})
@@ -79,7 +80,7 @@ func (t *Trial) checkOwn(ctx context.Context, resource evidence.Resource, ref ev
 
 // refused returns why the connection to a user's cluster has stopped a write, if it has since the last call.
 func (t *Trial) refused() error {
-	if t.Cluster.Can(evidence.Disposable) {
+	if t.Cluster.Can(spec.Disposable) {
 		return nil
 	}
 	if err := t.Cluster.Refused(); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/clustertest"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // refusing stands for the connection to a user's cluster.
@@ -33,7 +34,7 @@ func TestACommandReachesAUsersClusterThroughSeatrialsConnection(t *testing.T) {
 		fmt.Fprintf(w, `{"apiVersion": "v1", "kind": "ConfigMap", "data": {"by": %q}}`, r.Header.Get("Authorization"))
 	}))
 	defer server.Close()
-	c, _ := clustertest.New(evidence.Capabilities{evidence.RunsPods})
+	c, _ := clustertest.New(spec.Capabilities{spec.RunsPods})
 	c.Config = &rest.Config{Host: server.URL, BearerToken: "user", TLSClientConfig: rest.TLSClientConfig{Insecure: true}}
 	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return refusing{next} })
 	guard, kubeconfig, err := (&Trial{Cluster: c}).startGuard(t.Context())

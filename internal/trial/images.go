@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // An imageIndex remembers where each image comes from.
@@ -28,7 +29,7 @@ type imageIndex struct {
 // resolveImages looks up the images of the latest operation's documents and of the pods that are not the cluster's.
 func (t *Trial) resolveImages(ctx context.Context, e *evidence.Evidence) []evidence.Image {
 	// Where no node pulls from the mirror, only a release run has a reason to ask.
-	if !t.Cluster.Can(evidence.PullsFromMirror) && t.Public == nil {
+	if !t.Cluster.Can(spec.PullsFromMirror) && t.Public == nil {
 		return nil
 	}
 	index := &t.images
@@ -83,7 +84,7 @@ func (t *Trial) imageNames(e *evidence.Evidence) []string {
 
 func (t *Trial) lookUpImage(ctx context.Context, e *evidence.Evidence, ref string) evidence.Image {
 	image := evidence.Image{Name: ref, Origin: evidence.FromUpstream}
-	if t.Cluster.Can(evidence.PullsFromMirror) {
+	if t.Cluster.Can(spec.PullsFromMirror) {
 		image = t.askMirror(ctx, ref)
 	}
 	if t.Public == nil || e.Addon.NotUnderTest || image.Origin == evidence.FromNowhere {
@@ -149,7 +150,7 @@ func (t *Trial) ServeImages(next Installation) {
 // EvictStaleImages makes the nodes pull again each image that they hold in another build than the mirror now serves.
 // A node would otherwise go on running the old build under an unchanged tag.
 func (t *Trial) EvictStaleImages(ctx context.Context, e *evidence.Evidence) error {
-	if !t.Cluster.Can(evidence.PullsFromMirror) {
+	if !t.Cluster.Can(spec.PullsFromMirror) {
 		return nil
 	}
 	earlier := t.Images()
@@ -166,7 +167,7 @@ func (t *Trial) EvictStaleImages(ctx context.Context, e *evidence.Evidence) erro
 
 // UnusedOverrides lists the names under `images` or --image that nothing in the release under test refers to.
 func (t *Trial) UnusedOverrides() []string {
-	if !t.images.tested || !t.Cluster.Can(evidence.PullsFromMirror) {
+	if !t.images.tested || !t.Cluster.Can(spec.PullsFromMirror) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.Cell.Images)), func(name string) bool {

@@ -61,7 +61,7 @@ func (t *Trial) TestObstacle(ctx context.Context, test install.Document, namespa
 // unobtainable says why no registry can be asked for an image. One that a registry denies having is the test's mistake.
 // An image that can be had is listed among the trial's.
 func (t *Trial) unobtainable(ctx context.Context, ref string) string {
-	if !t.Cluster.Can(evidence.PullsFromMirror) || ref == t.Cluster.ProbeImage() {
+	if !t.Cluster.Can(spec.PullsFromMirror) || ref == t.Cluster.ProbeImage() {
 		return ""
 	}
 	image := t.lookUpImage(ctx, t.Evidence(ctx), ref)
@@ -83,7 +83,7 @@ var byPolicy = regexp.MustCompile(`violates PodSecurity|(failed|exceeded) quota|
 // policyRefusal tries a pod, as a dry run, where the scenario or the cluster's owner may have set a policy.
 func (t *Trial) policyRefusal(ctx context.Context, template corev1.PodTemplateSpec, namespace string) string {
 	applies := slices.ContainsFunc(t.Cell.Scenario.Steps, func(s spec.Step) bool { return s.Apply != nil })
-	if !applies && t.Cluster.Can(evidence.Disposable) {
+	if !applies && t.Cluster.Can(spec.Disposable) {
 		return ""
 	}
 	pod := &corev1.Pod{Spec: template.Spec}

@@ -69,7 +69,7 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *r
 		Subject: subject, Cluster: c, Redactor: redactor, Objects: NewClient(c, redactor),
 		target: subject.Current.Target(c.Config), installed: Installation{Package: subject.Current},
 	}
-	t.target.NoPods = !c.Can(evidence.RunsPods)
+	t.target.NoPods = !c.Can(spec.RunsPods)
 	t.target.Downloading = c.Mirror.Busy
 	t.target.Run = t.runInstaller
 	t.facts.Addon = evidence.Addon{
@@ -79,7 +79,7 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *r
 	if subject.Cell.Shape.Managed && !subject.Prerequisite {
 		t.target.VersionSuffix = cluster.ManagedSuffix
 	}
-	if !c.Can(evidence.Disposable) {
+	if !c.Can(spec.Disposable) {
 		t.Owners.shared = true
 		ctx = context.WithoutCancel(ctx) // an interrupted cell still has to see its smoke workload go
 	}

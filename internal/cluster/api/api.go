@@ -19,15 +19,15 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
 	"github.com/seatrial/seatrial/internal/cluster/internal/nodeimage"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
-	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // Provider is this package's row.
 var Provider = cluster.Provider{
 	Name: "api", Summary: "an API server without nodes",
-	Capabilities: evidence.Capabilities{evidence.Disposable},
+	Capabilities: spec.Capabilities{spec.Disposable},
 	Flags:        []string{"node-image", "api-binaries", "fresh", "parallel"},
 	UsesEngine:   func(o cluster.Options) bool { return o.APIBinaries == "" },
 	Open: func(_ context.Context, o cluster.Options) (cluster.Driver, error) {

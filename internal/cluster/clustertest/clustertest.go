@@ -18,12 +18,12 @@ import (
 	metadatafake "k8s.io/client-go/metadata/fake"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // New returns a cluster whose typed and dynamic clients each start with the objects, and the Fake behind its interfaces.
 // Served, Mirror and the objects of the metadata client are for the test to fill in.
-func New(capabilities evidence.Capabilities, objects ...runtime.Object) (*cluster.Cluster, *Fake) {
+func New(capabilities spec.Capabilities, objects ...runtime.Object) (*cluster.Cluster, *Fake) {
 	f := &Fake{}
 	c := &cluster.Cluster{
 		Capabilities: capabilities,
@@ -32,13 +32,13 @@ func New(capabilities evidence.Capabilities, objects ...runtime.Object) (*cluste
 		Metadata:     metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme()),
 		APIServer:    f,
 	}
-	if c.Can(evidence.NodeAccess) {
+	if c.Can(spec.NodeAccess) {
 		c.Nodes = f
 	}
-	if !c.Can(evidence.RunsPods) {
+	if !c.Can(spec.RunsPods) {
 		c.WebhookSwitch = f
 	}
-	if !c.Can(evidence.Disposable) {
+	if !c.Can(spec.Disposable) {
 		c.Ownership = f
 	}
 	return c, f

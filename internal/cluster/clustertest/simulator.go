@@ -24,6 +24,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/images"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // served is what a Simulator has, as "apiVersion Kind resource". The first ones have no namespace.
@@ -59,7 +60,7 @@ type Simulator struct {
 }
 
 // Simulate returns an empty cluster of Kubernetes 1.34. Its mirror serves the image archives in imageDirs.
-func Simulate(t testing.TB, capabilities evidence.Capabilities, imageDirs ...string) *Simulator {
+func Simulate(t testing.TB, capabilities spec.Capabilities, imageDirs ...string) *Simulator {
 	s := &Simulator{t: t}
 	s.Cluster, s.Fake = New(capabilities)
 	store, err := images.Open(images.Options{CacheDir: t.TempDir(), Offline: true, Dirs: imageDirs})
@@ -157,7 +158,7 @@ func (s *Simulator) react(action clienttesting.Action) (bool, runtime.Object, er
 		delete(s.objects.deleted, action.GetResource())
 	}
 	_, object, err := clienttesting.ObjectReaction(s.objects)(action)
-	if s.Can(evidence.RunsPods) && action.GetVerb() != "get" && action.GetVerb() != "list" {
+	if s.Can(spec.RunsPods) && action.GetVerb() != "get" && action.GetVerb() != "list" {
 		s.reconcile()
 	}
 	return true, object, err

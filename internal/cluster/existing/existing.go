@@ -21,14 +21,14 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // Provider is this package's row.
 var Provider = cluster.Provider{
 	Name: "existing", Summary: "the cluster of --context",
-	Capabilities: evidence.Capabilities{evidence.RunsPods},
+	Capabilities: spec.Capabilities{spec.RunsPods},
 	Flags:        []string{"context"},
 	UsesEngine:   func(cluster.Options) bool { return false },
 	Open:         func(_ context.Context, o cluster.Options) (cluster.Driver, error) { return open(o.Context) },

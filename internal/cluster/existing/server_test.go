@@ -23,7 +23,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -61,7 +61,7 @@ func borrow(t *testing.T, before ...string) *server {
 	t.Cleanup(api.Close)
 	f, err := folder.New(t.Context())
 	s.must(err)
-	s.instance = newInstance(&cluster.Cluster{Capabilities: evidence.Capabilities{evidence.RunsPods}}, f)
+	s.instance = newInstance(&cluster.Cluster{Capabilities: spec.Capabilities{spec.RunsPods}}, f)
 	s.must(s.connect(&rest.Config{Host: api.URL + prefix}))
 	s.must(s.cluster.Discover(t.Context(), versions.Kubernetes{Minor: 34}))
 	s.must(s.survey(t.Context()))

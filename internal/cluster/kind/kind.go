@@ -17,15 +17,15 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster/internal/nodeimage"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/engine"
-	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // Provider is this package's row.
 var Provider = cluster.Provider{
 	Name: "kind", Summary: "whole clusters in containers",
-	Capabilities: evidence.Capabilities{
-		evidence.RunsPods, evidence.NodeAccess, evidence.AuditLog, evidence.PullsFromMirror, evidence.Disposable,
+	Capabilities: spec.Capabilities{
+		spec.RunsPods, spec.NodeAccess, spec.AuditLog, spec.PullsFromMirror, spec.Disposable,
 	},
 	Flags:      []string{"node-image", "newer-kubelet", "fresh", "parallel", "keep-failed", "reuse"},
 	UsesEngine: func(cluster.Options) bool { return true },

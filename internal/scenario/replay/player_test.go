@@ -26,7 +26,7 @@ type phase struct {
 	kind      string
 	frames    []*evidence.Evidence
 	cut       bool
-	incapable evidence.Capability
+	incapable spec.Capability
 }
 
 // parse decodes a recording strictly, so that one from before a change to the evidence is not misread.
@@ -57,7 +57,7 @@ func parse(archive *txtar.Archive) (steps []spec.Step, phases []*phase, err erro
 		case "cut":
 			current.cut = true
 		case "incapable":
-			current.incapable = evidence.Capability(rest)
+			current.incapable = spec.Capability(rest)
 		case "frame":
 			frames.open = &evidence.Evidence{}
 			current.frames = append(current.frames, frames.open)
@@ -137,7 +137,7 @@ func (p *player) Act(ctx context.Context, _ scenario.Op) error {
 		return err
 	}
 	if next.incapable != "" {
-		return &evidence.IncapableError{Lacks: next.incapable}
+		return &spec.IncapableError{Lacks: next.incapable}
 	}
 	// The loop reads one frame a second.
 	select {

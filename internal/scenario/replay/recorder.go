@@ -52,7 +52,7 @@ func Record(source scenario.Source) *Recorder { return &Recorder{Source: source,
 func (r *Recorder) Act(ctx context.Context, op scenario.Op) error {
 	r.note("act")
 	err := r.Source.Act(ctx, op)
-	if incapable, ok := errors.AsType[*evidence.IncapableError](err); ok {
+	if incapable, ok := errors.AsType[*spec.IncapableError](err); ok {
 		r.note("incapable " + string(incapable.Lacks))
 	} else if ctx.Err() != nil {
 		r.note("cut")
