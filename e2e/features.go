@@ -78,7 +78,8 @@ func (tb *table) offer(t *testing.T, environment env.Environment, cell spec.Cell
 		}))
 	})
 	if <-taken {
-		tb.selected, tb.visits[cell.Key()] = append(tb.selected, cell), visits
+		tb.selected = append(tb.selected, cell)
+		tb.visits[cell.Key()] = visits
 	}
 }
 

@@ -71,7 +71,8 @@ func (c *container) choose(suite ginkgo.Report) error {
 	if err != nil {
 		return err
 	}
-	c.selected, c.place = nil, map[int]int{}
+	c.selected = nil
+	c.place = map[int]int{}
 	for i, cell := range c.planned {
 		if passes(cell) {
 			c.place[i] = len(c.selected)

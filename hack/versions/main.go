@@ -43,7 +43,8 @@ func refresh(path string, releases io.Reader, log io.Writer) error {
 			table.WriteString(line)
 			continue
 		}
-		last, settings = listed[0], rest
+		last = listed[0]
+		settings = rest
 		if newer, ok := published[last.minor]; ok && newer.patch >= last.patch && newer.ref != last.ref {
 			last = newer
 			fmt.Fprintf(&changes, "updated %s, from kind %s\n", last.ref, last.kind)

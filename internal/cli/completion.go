@@ -39,7 +39,8 @@ func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	commands := root.Commands()
 	cmd := commands[slices.IndexFunc(commands, func(c *cobra.Command) bool { return c.Name() == "completion" })]
-	cmd.Use, cmd.Short = "completion SHELL", "Print the completion script for bash, zsh, fish or powershell"
+	cmd.Use = "completion SHELL"
+	cmd.Short = "Print the completion script for bash, zsh, fish or powershell"
 	cmd.Example = `  source <(seatrial completion bash)
   seatrial completion fish > ~/.config/fish/completions/seatrial.fish`
 	cmd.RunE = func(*cobra.Command, []string) error {

@@ -59,7 +59,9 @@ func unselected(s spec.Selection, cells []spec.Cell) (warnings []string) {
 	}
 	has := map[string]bool{"all": true}
 	for _, c := range cells {
-		has[c.Kubernetes.String()], has[c.Scenario.Name], has[c.Scenario.Group] = true, true, true
+		has[c.Kubernetes.String()] = true
+		has[c.Scenario.Name] = true
+		has[c.Scenario.Group] = true
 	}
 	asked, _ := versions.ParseAny(s.Kubernetes) // It fails only where the flag is not given.
 	for _, release := range asked {

@@ -35,7 +35,9 @@ func (c *Cluster) Baseline() Baseline { return Baseline{c.Served, c.baseline.obj
 
 // SetBaseline takes the place of Discover and RecordBaseline for a cluster that another run has booted.
 func (c *Cluster) SetBaseline(b Baseline) {
-	c.Served, c.baseline.objects, c.baseline.accounts = b.Served, b.Objects, map[evidence.Ref]bool{}
+	c.Served = b.Served
+	c.baseline.objects = b.Objects
+	c.baseline.accounts = map[evidence.Ref]bool{}
 	for _, item := range c.baseline.objects {
 		c.baseline.accounts[item.Ref()] = item.Kind == "ServiceAccount" && item.Name != "default"
 	}

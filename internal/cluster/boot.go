@@ -112,7 +112,8 @@ func (p *Pool) recordBoot(key string, err error) {
 	if err == nil {
 		record.worked = true
 	} else {
-		record.failures, record.last = record.failures+1, err
+		record.failures = record.failures + 1
+		record.last = err
 	}
 	p.boots[key] = record
 }

@@ -38,8 +38,10 @@ func (c *Cluster) ConnectByKubeconfig() error {
 
 // Connect makes the cluster's clients. It sends no request.
 func (c *Cluster) Connect(config *rest.Config) error {
-	c.Config, c.APIServer = config, apiServer{c}
-	c.Config.QPS, c.Config.WarningHandler = -1, rest.NoWarnings{}
+	c.Config = config
+	c.APIServer = apiServer{c}
+	c.Config.QPS = -1
+	c.Config.WarningHandler = rest.NoWarnings{}
 	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return withoutWatchList{next} })
 	c.Config.Wrap(boundWrites())
 	var errs [3]error
@@ -59,7 +61,8 @@ func (c *Cluster) ReadVersion() error {
 	if err != nil {
 		return retry.Permanent(err)
 	}
-	c.Version, c.Minor = info.GitVersion, int(parsed.Minor())
+	c.Version = info.GitVersion
+	c.Minor = int(parsed.Minor())
 	return nil
 }
 

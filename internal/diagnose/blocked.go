@@ -63,7 +63,8 @@ func (j *judgement) refusedRun(run evidence.Run) (blockage, bool) {
 		if !ok || len(pending) > 0 && pending[0].Node != "" {
 			continue
 		}
-		b.Object, b.Since = evidence.Ref{Kind: "Pod", Namespace: run.Object.Namespace}, run.Since
+		b.Object = evidence.Ref{Kind: "Pod", Namespace: run.Object.Namespace}
+		b.Since = run.Since
 		if len(pending) > 0 {
 			b.Subresource = "binding"
 		}
@@ -136,13 +137,16 @@ func blocked(j *judgement) {
 	others := slices.ContainsFunc(all, func(b blockage) bool { return b.Object.Namespace == metav1.NamespaceSystem || !j.vital(b) })
 	switch {
 	case w.Created.Before(j.removal()):
-		f.Cause, f.Message = cause.StaleConfig, "It has outlived the add-on. "+f.Message
-		f.Hint, f.patience = "ship the configuration with the release, or give it an owner that the uninstall deletes", 20*time.Second
+		f.Cause = cause.StaleConfig
+		f.Message = "It has outlived the add-on. " + f.Message
+		f.Hint = "ship the configuration with the release, or give it an owner that the uninstall deletes"
+		f.patience = 20 * time.Second
 	case !first.down:
 		f.Message = fmt.Sprintf("Its webhook %s denies %s, which have nothing to do with the add-on.", w.Name, refused)
 		f.Hint = "admit the objects that are not meant for the add-on, or narrow the webhook with a selector or matchConditions"
 	case j.During(j.Now, spec.AdmissionDown) && !others:
-		f.Cause, f.patience = cause.WebhookBlocksItself, 0
+		f.Cause = cause.WebhookBlocksItself
+		f.patience = 0
 		f.Hint = fmt.Sprintf("exempt %s, where the webhook's pods run, with a namespaceSelector", first.Object.Namespace)
 	case j.During(j.Now, spec.AdmissionDown):
 		f.patience = 0

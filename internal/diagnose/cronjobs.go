@@ -32,7 +32,8 @@ func (j *judgement) judgeCronRun(run evidence.CronRun, cronJob evidence.Workload
 	f.Hint = "fix what the evidence shows, or give the run what it needs in the add-on's values"
 	switch {
 	case run.Error != "":
-		f.Message, f.Evidence = "A Job made from it is refused.", []Line{{"error", run.Error}}
+		f.Message = "A Job made from it is refused."
+		f.Evidence = []Line{{"error", run.Error}}
 	case job.Ready:
 		return
 	case refused && refusal.Cause == cause.PolicyRejected:

@@ -106,13 +106,16 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container) time.Duration {
 	f.Evidence = slices.Concat(lastRun(c), j.events(p.Owner))
 	switch {
 	case settled && len(ended) > 0:
-		f.Cause, f.Warning = cause.Restarted, true
+		f.Cause = cause.Restarted
+		f.Warning = true
 		f.Message = fmt.Sprintf("Its container %s exited %s, and then settled.", c.Name, times(len(ended)))
 		f.Hint = "wait for what it needs instead of exiting"
 		j.add(f)
 	case settled:
 	case len(ended) >= 2:
-		f.Cause, f.unfit, f.needs = cause.Crashloop, true, j.neededBy(p.Owner)
+		f.Cause = cause.Crashloop
+		f.unfit = true
+		f.needs = j.neededBy(p.Owner)
 		f.Message = fmt.Sprintf("Its container %s has exited %s and does not settle.", c.Name, times(len(ended)))
 		if p.Ready {
 			f.Message += " Its pod reads Ready all the same."

@@ -62,7 +62,8 @@ var vendorsBuild = regexp.MustCompile(`with Kubernetes v[\d.]+-`)
 func (j *judgement) installerFailure(failure evidence.Failure) Finding {
 	f := j.refusalOf(j.objectOf(failure), failure.Message)
 	if failure.File != "" {
-		f.File, f.Line = failure.File, failure.Line
+		f.File = failure.File
+		f.Line = failure.Line
 	}
 	kind, known := failureKinds[failure.Kind]
 	switch {

@@ -14,10 +14,12 @@ func faults(j *judgement) {
 		}
 		f, known := j.refused(fault.Targets[0], fault.Refusal)
 		if !known {
-			f.Cause, f.Message = cause.ExpectationUnmet, fmt.Sprintf("It did not get through %s.", fault.Kind)
+			f.Cause = cause.ExpectationUnmet
+			f.Message = fmt.Sprintf("It did not get through %s.", fault.Kind)
 			f.Hint = "let the add-on be scaled, let its PodDisruptionBudgets allow an eviction, and let a standby take over"
 		}
-		f.blocks, f.lacksProof = true, true
+		f.blocks = true
+		f.lacksProof = true
 		j.add(f)
 	}
 }

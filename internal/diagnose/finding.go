@@ -74,7 +74,8 @@ func (f Finding) is(trait cause.Trait) bool { return cause.Is(f.Cause, trait) }
 
 // in points the finding at a document.
 func (f Finding) in(d evidence.Document) Finding {
-	f.File, f.Line = d.File, d.Line
+	f.File = d.File
+	f.Line = d.Line
 	return f
 }
 

@@ -26,7 +26,9 @@ func hosts(j *judgement) {
 			if f.Cause == "" || d.Test() {
 				continue
 			}
-			f.Object, f.File, f.Line = d.Ref, d.File, h.Line
+			f.Object = d.Ref
+			f.File = d.File
+			f.Line = h.Line
 			f.Evidence = []Line{{"file", fmt.Sprintf("%s:%d", d.File, h.Line)}, {"field", h.Path + ": " + h.Name}}
 			f.Details = []string{h.Name}
 			if f = j.withVictims(f, d, h); !f.Warning || certain {
@@ -41,12 +43,14 @@ func (j *judgement) unknownHost(d evidence.Document, h evidence.Host) (f Finding
 	service := d.ServiceOf(h)
 	switch otherDomain := j.Domain != "" && j.Domain != evidence.DefaultDomain; {
 	case otherDomain && strings.HasSuffix(h.Name, evidence.DefaultDomain):
-		f.Cause, f.Hint = cause.HardcodedName, "end the name at .svc, or take the domain from a value and give that under scenarioValues"
+		f.Cause = cause.HardcodedName
+		f.Hint = "end the name at .svc, or take the domain from a value and give that under scenarioValues"
 		f.Message = fmt.Sprintf("It names %s, but this cluster's domain is %s.", h.Name, j.Domain)
 		return f, true
 	// Without pods, nobody makes the Services that a program would.
 	case j.Can(spec.RunsPods) && slices.Contains(j.AbsentServices, service):
-		f.Cause, f.Hint = cause.DanglingService, "build the name as the Service's own is built, or ship that Service"
+		f.Cause = cause.DanglingService
+		f.Hint = "build the name as the Service's own is built, or ship that Service"
 		f.Message = fmt.Sprintf("It names the host %s, and there is no %s.", h.Name, service)
 		var near []string
 		for _, s := range j.Services {
@@ -77,10 +81,12 @@ func (j *judgement) withVictims(f Finding, d evidence.Document, h evidence.Host)
 			return named.MatchString(q.Text) && (failedLookup.MatchString(q.Text) || h.Namespace != "" && other.Object == d.Ref)
 		})
 		if i >= 0 {
-			victims, f.about = append(victims, other), append(f.about, other.Object)
+			victims = append(victims, other)
+			f.about = append(f.about, other.Object)
 			f.Evidence = slices.Compact(append(f.Evidence, quotes[i]))
 		}
 	}
-	f.Warning, f.undecided = len(victims) == 0, len(victims) > 0 && !slices.ContainsFunc(victims, j.final)
+	f.Warning = len(victims) == 0
+	f.undecided = len(victims) > 0 && !slices.ContainsFunc(victims, j.final)
 	return f
 }

@@ -35,14 +35,17 @@ func (j *judgement) unavailable(image evidence.Image) {
 	}
 	for _, d := range j.Latest().Documents {
 		if slices.Contains(d.Images, image.Name) && !d.Test() {
-			f.Object, f.about = d.Ref, []evidence.Ref{d.Ref}
+			f.Object = d.Ref
+			f.about = []evidence.Ref{d.Ref}
 			j.add(f.in(d))
 		}
 	}
 	for _, p := range j.Pods {
 		uses := slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return c.Image == image.Name })
 		if uses && p.Live() && p.Role != evidence.RoleCluster && p.Role != evidence.RoleTest {
-			f.Object, f.about, f.unfit = p.Owner, []evidence.Ref{p.Owner}, true
+			f.Object = p.Owner
+			f.about = []evidence.Ref{p.Owner}
+			f.unfit = true
 			j.add(f)
 		}
 	}
@@ -53,10 +56,12 @@ func (j *judgement) notPulled(p evidence.Pod, c evidence.Container) {
 	f := Finding{Cause: cause.ImageMissing, Object: p.Owner, Details: []string{c.Image}, about: []evidence.Ref{p.Owner}, unfit: true}
 	switch failure := j.pullFailure(p, c); {
 	case p.Live() && p.Role == evidence.RoleAddon && strings.HasPrefix(c.Waiting, "ErrImageNeverPull"):
-		f.Message, f.Evidence = fmt.Sprintf("Its image %s is not on the node, and its pull policy is Never.", c.Image), state(p)
+		f.Message = fmt.Sprintf("Its image %s is not on the node, and its pull policy is Never.", c.Image)
+		f.Evidence = state(p)
 		f.Hint = "use the pull policy IfNotPresent: Seatrial serves --image and --images through a registry"
 	case refusedPull.MatchString(failure) && p.Role != evidence.RoleTest:
-		f.Message, f.Evidence = fmt.Sprintf("Its image %s cannot be pulled.", c.Image), []Line{{"event", failure}}
+		f.Message = fmt.Sprintf("Its image %s cannot be pulled.", c.Image)
+		f.Evidence = []Line{{"event", failure}}
 		f.Hint = "push the image to a registry that the cluster can pull from, or correct its name"
 	default:
 		return

@@ -84,7 +84,8 @@ func Judge(e *evidence.Evidence, allow []spec.Exception) Result {
 		j.Findings = slices.DeleteFunc(j.Findings, Finding.harmless)
 	}
 	j.Hopeless = j.quietFor(10*time.Second, op.Start) && slices.ContainsFunc(j.Findings, j.holdsUp)
-	j.Trouble, j.Unfinished = trouble(j), j.operationFailed() || len(j.Check.Pending) > 0
+	j.Trouble = trouble(j)
+	j.Unfinished = j.operationFailed() || len(j.Check.Pending) > 0
 	return j.Result
 }
 
@@ -110,10 +111,12 @@ func (j *judgement) unexplainedFailure() {
 // settle says whether a finding is final, under which fault it was seen, and whether it is allowed.
 func (j *judgement) settle(f *Finding) {
 	timedOut := j.Latest().TimedOut && !j.withheld()
-	f.Final, f.Context = j.final(*f) || timedOut, j.context()
+	f.Final = j.final(*f) || timedOut
+	f.Context = j.context()
 	f.generated = j.generatedName(f.Object)
 	if entry := j.allowing(*f); entry != nil && f.Final {
-		f.Warning, f.Allowed = true, entry
+		f.Warning = true
+		f.Allowed = entry
 	}
 }
 

@@ -110,7 +110,9 @@ func merge(all []Finding) []Finding {
 			continue
 		}
 		m := &merged[i]
-		m.Final, m.unfit, m.about = m.Final || f.Final, m.unfit || f.unfit, slices.Concat(m.about, f.about)
+		m.Final = m.Final || f.Final
+		m.unfit = m.unfit || f.unfit
+		m.about = slices.Concat(m.about, f.about)
 		if !slices.Contains(m.Objects(), f.Object) {
 			m.Others = append(m.Others, f.Object)
 		}

@@ -19,14 +19,17 @@ func lookups(j *judgement) {
 		switch {
 		case l.Stale:
 			f.Message = "The smoke workload cannot run again, because this object of its last run does not go away."
-			f.Hint, f.lacksProof = "let users delete their objects: find in the add-on's logs why it holds this one", true
+			f.Hint = "let users delete their objects: find in the add-on's logs why it holds this one"
+			f.lacksProof = true
 		case l.Unserved && l.Absent && j.wasServed(l):
 			continue
 		case l.Unserved:
 			f.Message = fmt.Sprintf("The cluster has no kind %s in %s, so it cannot be looked for.", l.Object.Kind, l.APIVersion)
-			f.Hint, f.lacksProof = "correct the expectation's apiVersion and kind, or install the CRD that defines them", true
+			f.Hint = "correct the expectation's apiVersion and kind, or install the CRD that defines them"
+			f.lacksProof = true
 		case l.Error != "":
-			f.Message, f.Evidence = "It could not be looked for.", []Line{{"error", l.Error}}
+			f.Message = "It could not be looked for."
+			f.Evidence = []Line{{"error", l.Error}}
 		case l.Absent && l.Holds:
 			f.Message = "It should not exist, and does."
 		case l.Absent || l.Holds:

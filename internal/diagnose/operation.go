@@ -70,7 +70,8 @@ func (j *judgement) refusedOperation(r evidence.Response) Finding {
 
 // unexplained words a finding for an error that any other finding would explain better.
 func (j *judgement) unexplained(f Finding) Finding {
-	f.Cause, f.nonspecific = cause.InstallFailed, true
+	f.Cause = cause.InstallFailed
+	f.nonspecific = true
 	f.Message = fmt.Sprintf("The %s ended with an error.", j.Latest().Action)
 	f.Hint = "read the error, and the logs in the cell's evidence"
 	f.Evidence = append(f.Evidence, j.failedHooks()...)
@@ -114,7 +115,8 @@ func (j *judgement) failedUninstall(op evidence.Operation) {
 		f = f.in(left)
 	} else if hook, ok := j.failedDeleteHook(op); ok {
 		f.Details = hook.Hooks
-		f.Object, f.about = hook.Ref, []evidence.Ref{hook.Ref}
+		f.Object = hook.Ref
+		f.about = []evidence.Ref{hook.Ref}
 		f.Message = fmt.Sprintf("This %s hook does not succeed, so the uninstall cannot finish.", strings.Join(hook.Hooks, ","))
 		f.Hint = "mend the hook, and make it succeed where there is nothing to clean up"
 		f.Evidence = slices.Concat(f.Evidence, j.failedHooks(), j.events(hook.Ref))

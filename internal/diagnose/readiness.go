@@ -115,7 +115,9 @@ func waitingContainers(p evidence.Pod) (names []string) {
 
 // unbound turns a finding into one about a pod that has no node.
 func unbound(f Finding, p evidence.Pod) Finding {
-	f.Cause, f.since, f.patience = cause.Unschedulable, p.Created, 90*time.Second
+	f.Cause = cause.Unschedulable
+	f.since = p.Created
+	f.patience = 90 * time.Second
 	f.Message = fmt.Sprintf("The scheduler %s never bound its pod, and gave no reason.", p.Scheduler)
 	f.Hint = "check that a scheduler of that name runs, and read its log"
 	if p.Message != "" {

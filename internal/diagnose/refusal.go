@@ -46,7 +46,8 @@ func (j *judgement) refusedWith(r evidence.Response) (Finding, bool) {
 	f = j.explain(f, kind, fieldIn(r))
 	f.Details = refusedFieldsOf(r)
 	if f.Cause == cause.MissingPrerequisite && j.Addon.Chart && strings.Contains(r.Message, `namespaces "`) {
-		f.Cause, f.Hint = cause.HardcodedName, "use {{ .Release.Namespace }}, or name the documented namespace in the matrix"
+		f.Cause = cause.HardcodedName
+		f.Hint = "use {{ .Release.Namespace }}, or name the documented namespace in the matrix"
 		f.Message = fmt.Sprintf("It goes to a namespace that does not exist, and not to the release's, %s.", j.Addon.Namespace)
 	}
 	return f, true
@@ -63,20 +64,24 @@ func (j *judgement) refusalOf(object evidence.Ref, message string) Finding {
 
 // explain words a finding for a kind of refusal. What an obstacle means depends on what has happened before.
 func (j *judgement) explain(f Finding, kind refusalKind, field string) Finding {
-	f.Cause, f.Message, f.Hint = kind.cause, kind.message, kind.hint
+	f.Cause = kind.cause
+	f.Message = kind.message
+	f.Hint = kind.hint
 	changing := j.Latest().Action == evidence.Upgrade || j.Latest().Action == evidence.Rollback
 	reinstalling := !changing && !j.removal().IsZero()
 	switch {
 	case f.Cause == cause.StaleConfig && changing:
 		f.Cause = cause.UpgradeRejected
 	case f.Cause == cause.StaleConfig && !reinstalling:
-		f.Cause, f.Hint = cause.InvalidDocument, "define the object once, and leave to Helm the namespace that it creates"
+		f.Cause = cause.InvalidDocument
+		f.Hint = "define the object once, and leave to Helm the namespace that it creates"
 	case f.Cause == cause.UpgradeRejected && reinstalling:
 		f.Cause = cause.StaleConfig
 	case f.Cause == cause.UpgradeRejected && len(j.Operations) == 1:
 		f.Cause = cause.FieldRejected
 	case kind.wording == unknownField.wording && !j.builtIn(f.Object.Group):
-		f.Message, f.Hint = "The schema of its CRD does not have one of its fields.", "mend the field, or add it to the CRD"
+		f.Message = "The schema of its CRD does not have one of its fields."
+		f.Hint = "mend the field, or add it to the CRD"
 	}
 	aboutField := kind.cause == cause.UpgradeRejected || kind.cause == cause.FieldRejected
 	if field != "" && aboutField {
@@ -100,7 +105,8 @@ func (j *judgement) blockedBy(w evidence.Webhook, refusal string, f Finding) Fin
 		f.Hint = "ship the configuration with the release or give it an owner, and keep it from matching the add-on's own namespace"
 		f.Message = fmt.Sprintf("It has outlived its install, and its webhook %s, which nothing serves now, refuses %s.", w.Name, blocked)
 	case untrusted:
-		f.Cause, f.Hint = cause.WebhookCertificate, certificateHint
+		f.Cause = cause.WebhookCertificate
+		f.Hint = certificateHint
 		f.Message = fmt.Sprintf("The API server does not trust the certificate of its webhook %s, and so refuses %s.", w.Name, blocked)
 	default:
 		f.Cause = cause.WebhookBlocksItself

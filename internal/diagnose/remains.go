@@ -42,7 +42,8 @@ func remains(j *judgement) {
 		case orphaned(r):
 			// The garbage collector learns of new kinds only every 30 s.
 			f := j.leftover(r)
-			f.Warning, f.patience = false, forever
+			f.Warning = false
+			f.patience = forever
 			j.add(f)
 		default:
 			j.add(j.leftover(r))
@@ -160,7 +161,8 @@ func (j *judgement) leftover(r evidence.Remain) Finding {
 	atHome := r.Namespace == j.Addon.Namespace || j.runsIn(r.Namespace)
 	idle := atHome && slices.Contains(inert, r.Kind) && !running
 	if idle || r.Kind == "PersistentVolume" {
-		f.Warning, f.patience = true, 0
+		f.Warning = true
+		f.patience = 0
 	}
 	return f
 }
@@ -171,8 +173,10 @@ func (j *judgement) terminating(r evidence.Remain) Finding {
 	own := slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == crdFinalizer })
 	if len(own) == 0 {
 		// A CRD or a namespace waits for what is in it, and a namespace for discovery too.
-		f.Message, f.Hint = "Its deletion does not finish.", "look for an object in it that has a finalizer, or an APIService that is down"
-		f.patience, f.needs = forever, []evidence.Ref{anyFinalizer}
+		f.Message = "Its deletion does not finish."
+		f.Hint = "look for an object in it that has a finalizer, or an APIService that is down"
+		f.patience = forever
+		f.needs = []evidence.Ref{anyFinalizer}
 		for _, s := range j.APIServices {
 			f.needs = append(f.needs, s.Service)
 		}
@@ -188,7 +192,8 @@ func (j *judgement) terminating(r evidence.Remain) Finding {
 	}
 	f.Details = own
 	same := evidence.Ref{Kind: anyFinalizer.Kind, Name: some(own)}
-	f.Evidence, f.about = []Line{{"finalizers", some(r.Finalizers)}}, []evidence.Ref{anyFinalizer, same}
+	f.Evidence = []Line{{"finalizers", some(r.Finalizers)}}
+	f.about = []evidence.Ref{anyFinalizer, same}
 	// One finalizer is one defect, however many objects it holds.
 	if slices.ContainsFunc(j.Findings, func(g Finding) bool { return slices.Contains(g.about, same) }) {
 		f.needs = []evidence.Ref{same}

@@ -27,7 +27,8 @@ func requests(j *judgement) {
 		case r.Error == "" || r.Purpose == evidence.ForOwnPod:
 		case r.Purpose == evidence.ForApplied:
 			// The steps after it would run without what the scenario meant to set up.
-			f.patience, f.lacksProof = 0, true
+			f.patience = 0
+			f.lacksProof = true
 			j.add(f)
 		case r.Purpose == evidence.ForSmoke:
 			f.lacksProof = true
@@ -43,7 +44,8 @@ func (j *judgement) expectedRefusal(f Finding, r evidence.Request) {
 	_, down := j.webhookIn(r.Error)
 	switch {
 	case r.Error == "":
-		f.Message, f.Evidence = "The API server should refuse it, and accepts it.", nil
+		f.Message = "The API server should refuse it, and accepts it."
+		f.Evidence = nil
 		f.Hint = "check that the webhook or policy matches the object"
 	case !strings.Contains(r.Error, r.Want):
 		f.Message = fmt.Sprintf("It is refused, but not with %q.", r.Want)
@@ -63,7 +65,8 @@ func (j *judgement) unexpectedRefusal(f Finding, r evidence.Request) {
 		return
 	}
 	if refusal, _ := j.refusedWith(r.Response()); refusal.Cause == cause.PolicyRejected {
-		f.Cause, f.Message = refusal.Cause, "A policy refuses this object, which is not the add-on's."
+		f.Cause = refusal.Cause
+		f.Message = "A policy refuses this object, which is not the add-on's."
 		f.Hint = "limit the add-on's policies to its own objects"
 	}
 	j.add(f)

@@ -26,7 +26,8 @@ func (j *judgement) judgeRun(run evidence.Run) {
 	case run.Scheduler != "" && misbound >= 0:
 		f.Message = fmt.Sprintf("Its pod %s was not bound by %s.", ran[misbound].Name, run.Scheduler)
 		f.Hint = "set schedulerName in the workload, or fix the webhook that should set it"
-		f.Evidence, f.patience = []Line{{"scheduler", ran[misbound].Scheduler}}, 0
+		f.Evidence = []Line{{"scheduler", ran[misbound].Scheduler}}
+		f.patience = 0
 	case len(ran) >= run.Pods, j.smokeFailed(run), j.heldByWebhook(run, pending):
 		return
 	case len(pending) == 0:
@@ -35,8 +36,11 @@ func (j *judgement) judgeRun(run evidence.Run) {
 		f.Evidence = slices.Concat(j.events(run.Object), j.logsMentioning(run.Object.Name))
 	default:
 		p := pending[0]
-		f.Cause, f.Message, f.Hint = cause.NotReady, fmt.Sprintf("Its pod %s does not run.", p.Name), "fix what the evidence shows"
-		f.Evidence, f.about = slices.Concat(state(p), j.events(p.Owner)), []evidence.Ref{p.Owner}
+		f.Cause = cause.NotReady
+		f.Message = fmt.Sprintf("Its pod %s does not run.", p.Name)
+		f.Hint = "fix what the evidence shows"
+		f.Evidence = slices.Concat(state(p), j.events(p.Owner))
+		f.about = []evidence.Ref{p.Owner}
 		if p.Owner != p.Ref || run.Object.Kind == "Pod" {
 			f.Object = p.Owner
 		}

@@ -85,7 +85,8 @@ func (j *judgement) unserving(f Finding, s evidence.Service, behind []evidence.W
 }
 
 func (j *judgement) selectsNothing(f Finding, s evidence.Service) {
-	f.Message, f.Hint = "Its selector matches no pod, so it has no endpoints.", "give the Service and the pods the same labels"
+	f.Message = "Its selector matches no pod, so it has no endpoints."
+	f.Hint = "give the Service and the pods the same labels"
 	f.Evidence = []Line{{"selector", labels.Set(s.Selector).String()}}
 	for _, w := range j.Workloads {
 		if w.Namespace == s.Namespace && !w.RunsOnce() {
@@ -141,6 +142,7 @@ func (j *judgement) unknownPorts(f Finding, s evidence.Service, behind []evidenc
 	f.Details = unknown
 	f.Warning = len(unknown) < len(s.Targets) // its other ports work
 	f.Message = fmt.Sprintf("No container behind it has a port named %s, so that port has no endpoints.", some(unknown))
-	f.Evidence, f.Hint = []Line{{"pods", behind[0].String()}}, "name the container's port as the Service's targetPort does"
+	f.Evidence = []Line{{"pods", behind[0].String()}}
+	f.Hint = "name the container's port as the Service's targetPort does"
 	j.add(f)
 }

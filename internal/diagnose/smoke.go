@@ -70,7 +70,8 @@ func (j *judgement) judgeSmokePod(p evidence.Pod) {
 	case !p.Ready:
 		f := failedSmoke(p.Owner, fmt.Sprintf("The smoke workload's pod %s does not become ready.", p.Name), state(p))
 		f.Evidence = append(f.Evidence, j.events(p.Owner)...)
-		f.patience, f.undecided = forever, !j.expired()
+		f.patience = forever
+		f.undecided = !j.expired()
 		j.add(j.ofOperand(cause.NotReady, f))
 	case slices.ContainsFunc(p.Containers, j.justStarted):
 		j.wait(fmt.Sprintf("%s has to stay up for %s", p.Ref, shortestWatch))

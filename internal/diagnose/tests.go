@@ -65,7 +65,8 @@ func (j *judgement) failedHelmTest(test evidence.Test) {
 		f.Message = fmt.Sprintf("This test of `helm test` had not succeeded after %s.", test.Timeout)
 	}
 	if f.Object.Name == "" {
-		f.Object, f.Message = j.release(), "`helm test` ended with an error."
+		f.Object = j.release()
+		f.Message = "`helm test` ended with an error."
 	}
 	pods := testPods(j.Evidence, test)
 	for _, p := range pods {

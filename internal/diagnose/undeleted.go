@@ -33,7 +33,8 @@ func undeleted(j *judgement) {
 		}
 		// An add-on whose namespace is deleted gets no chance to let go of its users' objects.
 		if r.Role == evidence.RoleSmoke && j.After(spec.NamespaceDeleted) {
-			f.Warning, f.blocks = true, false
+			f.Warning = true
+			f.blocks = false
 		}
 		j.add(f)
 	}
@@ -56,7 +57,8 @@ func (j *judgement) deletionRefused(r evidence.Remain) Finding {
 		Hint: "let users delete their objects while the add-on is gone",
 	}
 	if w, down := j.webhookIn(r.Refusal); down {
-		f.Cause, f.Object = cause.StaleConfig, w.Config
+		f.Cause = cause.StaleConfig
+		f.Object = w.Config
 		f.Message = fmt.Sprintf("It has outlived the add-on, and its webhook %s, which nothing serves now, refuses to let %s be deleted.",
 			w.Name, r.Ref)
 		f.Hint = "leave DELETE out of the webhook's operations, or give the configuration an owner that goes with the add-on"
@@ -88,7 +90,8 @@ func (j *judgement) stuckNamespace(r evidence.Remain) Finding {
 	}
 	if w, down := j.webhookIn(said); down {
 		f.Message = fmt.Sprintf("It cannot be deleted. The webhook %s, which nothing serves now, refuses the deletion of what is in it.", w.Name)
-		f.Hint, f.patience = "exempt the add-on's own namespace from the webhook, or leave DELETE out of its operations", 20*time.Second
+		f.Hint = "exempt the add-on's own namespace from the webhook, or leave DELETE out of its operations"
+		f.patience = 20 * time.Second
 		return f.in(j.document(w.Config))
 	}
 	if slices.ContainsFunc(j.Check.Undeleted, func(held evidence.Remain) bool {

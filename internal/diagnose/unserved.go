@@ -68,7 +68,8 @@ func (j *judgement) unservedKind(d evidence.Document, defined evidence.Served) F
 	case j.builtIn(d.Group) || len(j.Served.Versions(d.Group, d.Kind)) > 0:
 		f.Cause = cause.ManifestAPIUnserved
 		why, hint := j.whyUnserved(d.APIVersion, d.Kind)
-		f.Message, f.Hint = fmt.Sprintf("It is written as %s, %s.", d.APIVersion, why), hint
+		f.Message = fmt.Sprintf("It is written as %s, %s.", d.APIVersion, why)
+		f.Hint = hint
 	case provider != "":
 		f.Message = fmt.Sprintf("%s %s comes with %s, which is not installed.", d.APIVersion, d.Kind, provider)
 		f.Hint = fmt.Sprintf("list %s under requires and in the install guide, or ship the object only where its API is served", provider)

@@ -32,7 +32,8 @@ func lostData(j *judgement) {
 		}
 		if s.Error != "" {
 			// A conversion webhook may be restarting.
-			f.Evidence, f.patience = []Line{{"error", s.Error}}, certificatePatience
+			f.Evidence = []Line{{"error", s.Error}}
+			f.patience = certificatePatience
 		}
 		j.add(f)
 	}

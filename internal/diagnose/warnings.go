@@ -20,11 +20,13 @@ func operationWarnings(j *judgement) {
 		case !r.Warning:
 			continue
 		case strings.Contains(r.Message, "unknown field"):
-			f.Cause, f.Hint = cause.FieldRejected, unknownField.hint
+			f.Cause = cause.FieldRejected
+			f.Hint = unknownField.hint
 			f.Message = fmt.Sprintf("%s does not know one of its fields, and drops it. Helm 4 and kubectl apply would be refused.",
 				j.kubernetes())
 		case strings.Contains(r.Message, "deprecated"):
-			f.Cause, f.Message = cause.APIDeprecated, "It uses something that Kubernetes has deprecated."
+			f.Cause = cause.APIDeprecated
+			f.Message = "It uses something that Kubernetes has deprecated."
 			f.Hint = "move to what the warning names before it is removed"
 		default:
 			continue

@@ -29,7 +29,8 @@ func (w *Watch) See(e *evidence.Evidence) (decided bool) {
 	if confirming && last.Failed() && !e.Check.Hold.IsZero() && !result.Failed() {
 		return true
 	}
-	w.Result, w.Evidence = result, e
+	w.Result = result
+	w.Evidence = e
 	newlyServing := result.Serving && !last.Serving
 	return confirming && result.Settled() && !newlyServing
 }

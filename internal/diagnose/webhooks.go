@@ -92,7 +92,8 @@ func (j *judgement) unanswered(w evidence.Webhook, answer evidence.Answer) Findi
 		Hint:     "make the webhook's Service, port and path lead to where the server listens",
 	}.in(j.document(w.Config))
 	if answer.Certificate != "" || badTLS.MatchString(answer.Failure()) {
-		f.Cause, f.Hint = cause.WebhookCertificate, certificateHint
+		f.Cause = cause.WebhookCertificate
+		f.Hint = certificateHint
 		f.Message = "The certificate that its webhook serves does not fit the caBundle or the Service's name."
 	}
 	for _, dial := range j.Check.Dials {
@@ -114,7 +115,8 @@ func (j *judgement) unanswered(w evidence.Webhook, answer evidence.Answer) Findi
 func (j *judgement) misdirected(f Finding, service evidence.Ref, created time.Time) Finding {
 	_, exists := j.Service(service)
 	if !exists && service.Name != "" {
-		f.Message, f.patience = fmt.Sprintf("It points at %s, which does not exist.", service), 20*time.Second
+		f.Message = fmt.Sprintf("It points at %s, which does not exist.", service)
+		f.patience = 20 * time.Second
 	}
 	namesake := slices.IndexFunc(j.Services, func(s evidence.Service) bool {
 		return s.Name == service.Name && (s.Namespace == j.Addon.Namespace || j.runsIn(s.Namespace))
@@ -122,7 +124,8 @@ func (j *judgement) misdirected(f Finding, service evidence.Ref, created time.Ti
 	inherited := created.Before(j.removal()) && j.Latest().Action != evidence.Uninstall
 	switch {
 	case inherited && (!exists || f.Cause == cause.WebhookCertificate):
-		f.Cause, f.Message = cause.StaleConfig, "It is left from the install before, and the new one has not updated it. "+f.Message
+		f.Cause = cause.StaleConfig
+		f.Message = "It is left from the install before, and the new one has not updated it. " + f.Message
 		f.Hint = "update or replace an existing configuration at start-up, and remove the configurations of earlier releases"
 	case !exists && namesake >= 0:
 		f.Cause = cause.HardcodedName

@@ -25,7 +25,8 @@ func free(user, dir string, bytes int64) check {
 	case bytes < gib:
 		c.status = problem
 	case bytes >= 10*gib:
-		c.status, c.fix = fine, ""
+		c.status = fine
+		c.fix = ""
 	}
 	return c
 }

@@ -28,7 +28,8 @@ func noEngine(err error) []check {
 func host(e engine.Engine) []check {
 	room := check{status: fine, topic: "memory", found: fmt.Sprintf("%s, and %d CPUs", size(e.Memory), e.CPUs)}
 	if e.Memory < leastMemory {
-		room.status, room.fix = warning, "give the engine or its virtual machine 4 GiB, and 2 more for each further cell at once"
+		room.status = warning
+		room.fix = "give the engine or its virtual machine 4 GiB, and 2 more for each further cell at once"
 	}
 	return slices.Concat([]check{program(e), cgroups(e)}, releases(e), []check{room, disk("the engine", e.Root)})
 }
@@ -80,7 +81,8 @@ func releases(e engine.Engine) []check {
 	var checks []check
 	severity := problem
 	if able != nil {
-		checks, severity = []check{{status: fine, topic: "versions", found: able.String() + " can run"}}, warning
+		checks = []check{{status: fine, topic: "versions", found: able.String() + " can run"}}
+		severity = warning
 	}
 	for _, obstacle := range obstacles {
 		why, fix, _ := strings.Cut(obstacle, "; ")

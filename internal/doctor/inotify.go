@@ -67,7 +67,8 @@ func inotify(read func(path string) (string, error)) (checks []check) {
 		}
 		c := check{status: fine, topic: "inotify", found: fmt.Sprintf("%s is %d", limit.name, value)}
 		if value < limit.wanted {
-			c.status, c.found = warning, c.found+": "+limit.effect
+			c.status = warning
+			c.found = c.found + ": " + limit.effect
 			c.fix = fmt.Sprintf("on the engine's host: sudo sysctl fs.inotify.%s=%d", limit.name, limit.wanted)
 		}
 		checks = append(checks, c)

@@ -77,7 +77,9 @@ func (e Engine) Command(ctx context.Context, args ...string) *exec.Cmd {
 func (e Engine) Run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	var stderr strings.Builder
 	cmd := e.Command(ctx, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		// A command that was cut off says only "signal: killed", so the context's cause comes first.
 		return &Error{Command: e.Program + " " + args[0], Stderr: LastLines(stderr.String()), Err: cmp.Or(context.Cause(ctx), err)}

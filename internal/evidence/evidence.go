@@ -108,7 +108,8 @@ func (e *Evidence) BeginFault(kind spec.Fault, effect string, targets ...Ref) {
 func (e *Evidence) EndFault(kind spec.Fault, refusal string) {
 	for i := range e.Faults {
 		if f := &e.Faults[i]; f.Kind == kind && f.End.IsZero() {
-			f.End, f.Refusal = time.Now(), refusal
+			f.End = time.Now()
+			f.Refusal = refusal
 		}
 	}
 }

@@ -2,6 +2,8 @@ package evidence
 
 import (
 	"slices"
+
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // Where an image comes from.
@@ -42,7 +44,7 @@ func (e *Evidence) OtherBuild(p Pod) (Container, Image, bool) {
 		for _, image := range e.Images {
 			known := image.Name == c.Image && image.Digest != "" && c.ImageID != ""
 			same := c.ImageID == image.Digest || c.ImageID == image.Config || slices.Contains(image.Aliases, c.ImageID)
-			if known && !same && e.Can(PullsFromMirror) {
+			if known && !same && e.Can(spec.PullsFromMirror) {
 				return c, image, true
 			}
 		}

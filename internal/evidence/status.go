@@ -16,7 +16,8 @@ type Status struct {
 
 // Record notes how a request ended. A nil error means that it was accepted.
 func (r *Request) Record(refusal error) {
-	r.Error, r.Status = "", Status{}
+	r.Error = ""
+	r.Status = Status{}
 	if refusal == nil {
 		return
 	}

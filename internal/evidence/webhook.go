@@ -66,7 +66,8 @@ func (w Webhook) Match(r Request) (admissionv1.RuleWithOperations, bool) {
 
 // Covers reports whether a rule names a resource, for any operation and in any scope.
 func Covers(rule admissionv1.RuleWithOperations, resource schema.GroupVersionResource) bool {
-	rule.Operations, rule.Scope = []admissionv1.OperationType{admissionv1.OperationAll}, nil
+	rule.Operations = []admissionv1.OperationType{admissionv1.OperationAll}
+	rule.Scope = nil
 	_, matches := Webhook{Rules: []admissionv1.RuleWithOperations{rule}}.Match(Request{Resource: resource})
 	return matches
 }

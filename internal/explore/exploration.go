@@ -51,12 +51,14 @@ type exploration struct {
 // explore returns the cell that sums up, then those of the defaults and of the settings that have findings.
 func (e *exploration) explore(ctx context.Context) []report.Cell {
 	began, plan := time.Now(), e.session.Report.Plan
-	e.index, e.inspector = int(e.indexes.Add(1)), &inspector{}
+	e.index = int(e.indexes.Add(1))
+	e.inspector = &inspector{}
 	first := e.cells[0]
 	notApplicable := first.NotApplicable
 	e.cells = slices.DeleteFunc(e.cells, func(c spec.Cell) bool { return c.NotApplicable != "" })
 	if len(e.cells) > 0 {
-		first, notApplicable = e.cells[0], ""
+		first = e.cells[0]
+		notApplicable = ""
 	}
 	if first.Current().Chart == nil {
 		notApplicable = "only a chart has values to explore"
@@ -104,7 +106,8 @@ func (e *exploration) summarize(cell spec.Cell, outcome diagnose.Outcome) report
 
 func (e *exploration) progress(what string) {
 	shown := e.cells[0]
-	shown.Scenario, shown.From = &spec.Scenario{Name: column}, ""
+	shown.Scenario = &spec.Scenario{Name: column}
+	shown.From = ""
 	e.options.Observer.Step(e.index, shown, what)
 }
 
@@ -179,7 +182,8 @@ func (e *exploration) read(ctx context.Context) (settings []setting.Setting) {
 	}
 	plan, all := e.session.Report.Plan, chart.Candidates()
 	settings, e.search.Others = setting.Shard(all, plan.Shard, plan.Shards)
-	e.search.Chart, e.search.Tally.Settings = chart, len(settings)
+	e.search.Chart = chart
+	e.search.Tally.Settings = len(settings)
 	if plan.Shard == 1 {
 		if err = e.search.Ignored(ctx, file, all); err != nil {
 			e.search.Omitted = append(e.search.Omitted, "the search for values that do not do what they offer, which was not reached")

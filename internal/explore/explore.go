@@ -45,8 +45,10 @@ func Cells(ctx context.Context, cells []spec.Cell, o run.Options, budget time.Du
 	}
 	_ = group.Wait() // Each exploration has put its errors into its cells.
 	r := &session.Report
-	r.Cells, r.Plan.Cells = slices.Concat(results...), len(subjects)*r.Plan.Shards
-	r.Release, r.Required = false, report.Requirement{} // Only `run` qualifies a release.
+	r.Cells = slices.Concat(results...)
+	r.Plan.Cells = len(subjects) * r.Plan.Shards
+	r.Release = false
+	r.Required = report.Requirement{} // Only `run` qualifies a release.
 	err = session.Close()
 	return *r, err
 }
@@ -65,7 +67,8 @@ func bySubject(cells []spec.Cell) (subjects [][]spec.Cell) {
 	for _, c := range cells {
 		key := spec.Key{Addon: c.Addon, Kubernetes: c.Kubernetes.String(), Installer: c.Key().Installer}
 		if _, known := places[key]; !known {
-			places[key], subjects = len(subjects), append(subjects, nil)
+			places[key] = len(subjects)
+			subjects = append(subjects, nil)
 		}
 		subjects[places[key]] = append(subjects[places[key]], c)
 	}

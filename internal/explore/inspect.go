@@ -48,7 +48,9 @@ type digest struct {
 }
 
 func (i *inspector) connect(c *cluster.Cluster) {
-	i.kubernetes, i.served, i.client = c.Version, c.Served, c.Dynamic
+	i.kubernetes = c.Version
+	i.served = c.Served
+	i.client = c.Dynamic
 	i.answers = map[[sha256.Size]byte][]search.Symptom{}
 	i.addAPIs(c.Served)
 }
@@ -85,7 +87,8 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values, assumed 
 		return search.Render{}, err
 	}
 	pkg := *i.pkg
-	pkg.Release, pkg.Memo = with(pkg.Release, values), &i.memo
+	pkg.Release = with(pkg.Release, values)
+	pkg.Memo = &i.memo
 	pkg.Release.ReleaseName = cmp.Or(assumed.Release, pkg.Release.ReleaseName)
 	documents, err := pkg.Documents(ctx, i.kubernetes, slices.Concat(i.apis, assumed.APIs)...)
 	if err != nil {
@@ -107,7 +110,8 @@ func (i *inspector) Inspect(ctx context.Context, values setting.Values, assumed 
 		for render.Objects[name] != nil { // in another namespace, or as a hook
 			name += "'"
 		}
-		render.Objects[name], render.Images = i.digests[d.Object].fields, append(render.Images, d.Images...)
+		render.Objects[name] = i.digests[d.Object].fields
+		render.Images = append(render.Images, d.Images...)
 		if strings.HasPrefix(d.File, "charts/") {
 			render.OfSubcharts = append(render.OfSubcharts, name)
 		}

@@ -70,7 +70,8 @@ func takeWebhooksDown(ctx context.Context, in *injection) error {
 func scale(ctx context.Context, in *injection, w evidence.Workload, up bool) error {
 	replicas, nowhere := int64(0), `"true"`
 	if up {
-		replicas, nowhere = w.Replicas, "null"
+		replicas = w.Replicas
+		nowhere = "null"
 	}
 	if w.Kind == "DaemonSet" {
 		return in.Objects.Patch(ctx, in.before, w.Ref, `{"spec":{"template":{"spec":{"nodeSelector":{"seatrial.dev/nowhere":`+nowhere+`}}}}}`)

@@ -73,7 +73,8 @@ func proveHung(ctx context.Context, c *cluster.Cluster, ip string, port int32) e
 func awaitSuccessors(ctx context.Context, in *injection, deleted []evidence.Pod) error {
 	var absent, refused []evidence.Ref
 	_, err := in.Await(ctx, func(e *evidence.Evidence) bool {
-		absent, refused = nil, nil
+		absent = nil
+		refused = nil
 		for _, w := range e.Workloads {
 			lostAPod := slices.ContainsFunc(deleted, func(p evidence.Pod) bool { return p.Owner == w.Ref })
 			switch {

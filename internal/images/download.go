@@ -53,7 +53,10 @@ func (d *download) fill(c cache.Dir, body io.Reader) (err error) {
 		} else if readErr != nil {
 			return readErr
 		}
-		d.update(func() { d.current, d.readable = f.Name(), min(written, d.size-1) })
+		d.update(func() {
+			d.current = f.Name()
+			d.readable = min(written, d.size-1)
+		})
 	}
 	if written < d.size {
 		return fmt.Errorf("it has %d bytes, and its manifest says %d", written, d.size)
@@ -71,7 +74,9 @@ func (d *download) fill(c cache.Dir, body io.Reader) (err error) {
 
 func (d *download) end(err error) {
 	d.update(func() {
-		if d.ended, d.err = true, err; err == nil {
+		d.ended = true
+		d.err = err
+		if err == nil {
 			d.readable = d.size
 		}
 	})

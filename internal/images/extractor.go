@@ -88,7 +88,8 @@ func (x *extractor) fileOf(program string) string {
 	var newest *semver.Version
 	for name := range x.files {
 		if v, err := semver.NewVersion(strings.TrimPrefix(name, program+"-")); err == nil && (newest == nil || v.GreaterThan(newest)) {
-			file, newest = name, v
+			file = name
+			newest = v
 		}
 	}
 	return file

@@ -44,7 +44,8 @@ func (a *archive) listLayout() ([]*archivedImage, error) {
 	fitting := map[string]bool{} // by names, and "" for any
 	for _, d := range entries {
 		if fit(d.Platform) > 1 {
-			fitting[""], fitting[namesOf(d)] = true, true
+			fitting[""] = true
+			fitting[namesOf(d)] = true
 		}
 	}
 	entries = slices.DeleteFunc(entries, func(d v1.Descriptor) bool { return fit(d.Platform) == 0 && fitting[namesOf(d)] })

@@ -118,7 +118,8 @@ func (a arch) choose(children []v1.Descriptor) (v1.Descriptor, error) {
 	var others []string
 	for _, d := range children {
 		if f := a.fit(d.Platform); f > bestFit {
-			best, bestFit = d, f
+			best = d
+			bestFit = f
 		} else if f == 0 && d.Platform.OS != "unknown" { // "unknown" marks an attestation
 			others = append(others, d.Platform.String())
 		}

@@ -36,7 +36,8 @@ func (s *Store) Mirror() *Mirror { return &Mirror{store: s} }
 func (m *Mirror) Override(byName map[string]string, except []string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.overrides, m.except = map[string]string{}, map[string]bool{}
+	m.overrides = map[string]string{}
+	m.except = map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(byName)) {
 		if ref, err := parse(key); err == nil { // for any other key, SameName matches nothing either
 			m.overrides[ref.Context().Name()] = byName[key]

@@ -26,7 +26,8 @@ func (m *Mirror) resolveOverride(ctx context.Context, repo name.Repository, targ
 		return nil, fmt.Errorf("--image %s: %w", target, notMissing(err))
 	}
 	override := *r
-	override.Origin, override.From = "override", target
+	override.Origin = "override"
+	override.From = target
 	return &override, nil
 }
 

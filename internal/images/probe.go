@@ -125,7 +125,8 @@ func (b builtImage) addIndex(layers []*io.SectionReader) (*manifest, error) {
 		if err != nil {
 			return nil, err
 		}
-		image.Layers, config.RootFS.DiffIDs = append(image.Layers, d), append(config.RootFS.DiffIDs, d.Digest)
+		image.Layers = append(image.Layers, d)
+		config.RootFS.DiffIDs = append(config.RootFS.DiffIDs, d.Digest)
 	}
 	index := v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex}
 	for _, config.Architecture = range []string{"amd64", "arm64"} {

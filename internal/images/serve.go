@@ -44,7 +44,8 @@ func (m *Mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer m.active.Add(-1)
 	serve, unknown := m.serveManifest, transport.ManifestUnknownErrorCode
 	if kind == "blobs" {
-		serve, unknown = m.serveBlob, transport.BlobUnknownErrorCode
+		serve = m.serveBlob
+		unknown = transport.BlobUnknownErrorCode
 	}
 	start := time.Now()
 	switch err := serve(w, r, repo, id); {

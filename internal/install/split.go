@@ -32,7 +32,8 @@ func ParseTemplate(f File, split func(string) map[string]string) []Document {
 				documents = append(documents, d)
 			}
 		}
-		rest, line = after, line+strings.Count(texts[key], "\n")
+		rest = after
+		line = line + strings.Count(texts[key], "\n")
 	}
 	return documents
 }

@@ -70,7 +70,8 @@ func withSuffix(response *http.Response, suffix string) (*http.Response, error) 
 	release, _, _ := strings.Cut(info.GitVersion, "+")
 	info.GitVersion = release + suffix
 	body, err := json.Marshal(info)
-	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	response.ContentLength = int64(len(body))
 	return response, err
 }
 
@@ -84,7 +85,9 @@ func refusalIn(status metav1.Status) evidence.Response {
 }
 
 func (t transport) note(request *http.Request, response evidence.Response) {
-	if response.Object, response.Method = t.objectOf(request), request.Method; response.Object.Kind == "" {
+	response.Object = t.objectOf(request)
+	response.Method = request.Method
+	if response.Object.Kind == "" {
 		return
 	}
 	t.mu.Lock()
@@ -96,16 +99,19 @@ func (t transport) note(request *http.Request, response evidence.Response) {
 func (t transport) objectOf(request *http.Request) (object evidence.Ref) {
 	parts := strings.Split(strings.Trim(request.URL.Path, "/"), "/")
 	if parts[0] == "apis" && len(parts) > 1 {
-		object.Group, parts = parts[1], parts[1:]
+		object.Group = parts[1]
+		parts = parts[1:]
 	}
 	if len(parts) < 3 {
 		return evidence.Ref{}
 	}
 	resource := evidence.Resource{APIVersion: strings.TrimPrefix(object.Group+"/"+parts[1], "/")}
 	if parts = parts[2:]; parts[0] == "namespaces" && len(parts) > 2 {
-		object.Namespace, parts = parts[1], parts[2:]
+		object.Namespace = parts[1]
+		parts = parts[2:]
 	}
-	resource.Name, object.Kind = parts[0], parts[0]
+	resource.Name = parts[0]
+	object.Kind = parts[0]
 	if kind, err := t.Mapper.KindFor(resource.GVR()); err == nil {
 		object.Kind = kind.Kind
 	}

@@ -78,16 +78,21 @@ func (p Piece) LineAt(offset int) int {
 
 func (p Piece) unreadable(at Document, err error) Document {
 	message := strings.TrimPrefix(err.Error(), "error converting YAML to JSON: ")
-	at.DuplicateKey, at.Problem = "", notYAML+strings.TrimPrefix(message, "yaml: ")
+	at.DuplicateKey = ""
+	at.Problem = notYAML + strings.TrimPrefix(message, "yaml: ")
 	if syntax, ok := errors.AsType[utilyaml.JSONSyntaxError](err); ok {
-		at.Line, at.Problem = p.LineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Err.Error()
+		at.Line = p.LineAt(int(syntax.Offset))
+		at.Problem = "is not valid JSON: " + syntax.Err.Error()
 	} else if syntax, ok := errors.AsType[*stdjson.SyntaxError](err); ok { // from the third object on
-		at.Line, at.Problem = p.LineAt(int(syntax.Offset)), "is not valid JSON: "+syntax.Error()
+		at.Line = p.LineAt(int(syntax.Offset))
+		at.Problem = "is not valid JSON: " + syntax.Error()
 	} else if match := badSeparator.FindStringIndex(p.Text); match != nil && strings.Contains(message, "document separator") {
-		at.Line, at.Problem = p.LineAt(match[0]), "has text after its ---, where only a comment may stand"
+		at.Line = p.LineAt(match[0])
+		at.Problem = "has text after its ---, where only a comment may stand"
 	} else if match := yamlLine.FindStringSubmatchIndex(message); match != nil {
 		offset, _ := strconv.Atoi(message[match[2]:match[3]]) // the pattern takes only digits
-		at.Line, at.Problem = max(p.Line+offset-1, 1), notYAML+message[match[1]:]
+		at.Line = max(p.Line+offset-1, 1)
+		at.Problem = notYAML + message[match[1]:]
 	}
 	at.Enclosing = nil
 	return at

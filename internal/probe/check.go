@@ -62,7 +62,8 @@ func (c *Check) holdFor(step spec.Expect, e *evidence.Evidence) {
 		longest = max(longest, w.Timeout)
 	}
 	if hold := step.Throughout + time.Duration(step.WebhookTimeouts)*longest; hold > 0 {
-		c.facts.Hold, c.facts.Deadline = c.facts.Start.Add(hold), c.facts.Deadline.Add(hold)
+		c.facts.Hold = c.facts.Start.Add(hold)
+		c.facts.Deadline = c.facts.Deadline.Add(hold)
 	}
 }
 
@@ -75,7 +76,8 @@ func (c *Check) Probe(ctx context.Context, serving bool) error {
 	}
 	c.round = time.Now()
 	c.served = c.served || serving || !c.facts.Has(spec.CheckReady)
-	c.facts.Lookups, c.facts.Pending = nil, nil
+	c.facts.Lookups = nil
+	c.facts.Pending = nil
 	broken := e.Latest().Failed() && e.Latest().Withheld == ""
 	for _, p := range c.probes {
 		switch {
@@ -105,7 +107,9 @@ func (c *Check) hasWork(p probe, e *evidence.Evidence) bool {
 // publish puts a copy of the facts into the evidence, which is read while the next round goes on.
 func (c *Check) publish() {
 	facts := c.facts
-	facts.Answers, facts.Runs, facts.Dials = slices.Clone(facts.Answers), slices.Clone(facts.Runs), slices.Clone(facts.Dials)
+	facts.Answers = slices.Clone(facts.Answers)
+	facts.Runs = slices.Clone(facts.Runs)
+	facts.Dials = slices.Clone(facts.Dials)
 	for _, key := range c.keys {
 		facts.Requests = append(facts.Requests, c.requests[key])
 	}
@@ -130,7 +134,8 @@ func (c *Check) due(probe string) bool {
 func (c *Check) note(key string, request evidence.Request) {
 	first, known := c.requests[key]
 	if !known {
-		c.keys, first.Since = append(c.keys, key), time.Now()
+		c.keys = append(c.keys, key)
+		first.Since = time.Now()
 	}
 	request.Since = first.Since
 	c.requests[key] = request

@@ -36,7 +36,8 @@ func (c *Check) startCronJobs(ctx context.Context, e *evidence.Evidence) error {
 		}
 		run := evidence.CronRun{CronJob: w.Ref, Error: message(err), Since: time.Now()}
 		if err == nil {
-			run.Job, c.created = job.Ref(), append(c.created, job)
+			run.Job = job.Ref()
+			c.created = append(c.created, job)
 		}
 		c.facts.CronRuns = append(slices.Clip(c.facts.CronRuns), run)
 	}

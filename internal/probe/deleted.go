@@ -65,7 +65,8 @@ func (c *Check) undeleted(ctx context.Context, o trial.Object) (r evidence.Remai
 	if r.Refusal = message(err); len(found) == 0 {
 		return r, err != nil
 	}
-	r.Deleted, r.Finalizers = found[0].GetDeletionTimestamp().Time, found[0].GetFinalizers()
+	r.Deleted = found[0].GetDeletionTimestamp().Time
+	r.Finalizers = found[0].GetFinalizers()
 	if o.GetKind() != "Namespace" {
 		return r, true
 	}

@@ -135,7 +135,8 @@ func (c *Check) writeAll(ctx context.Context, e *evidence.Evidence, writes []wri
 // write sends one request and describes how it went. A dry run that no webhook of the add-on would see is not sent.
 func (c *Check) write(ctx context.Context, e *evidence.Evidence, w write) *evidence.Request {
 	request := c.describe(ctx, w.object, w.operation, evidence.ForEveryday)
-	request.Subresource, request.DryRun = w.subresource, w.dryRun
+	request.Subresource = w.subresource
+	request.DryRun = w.dryRun
 	seen := slices.ContainsFunc(e.Webhooks, func(hook evidence.Webhook) bool {
 		_, matches := hook.Match(request)
 		return matches

@@ -50,7 +50,9 @@ func (c *Check) reach(ctx context.Context, e *evidence.Evidence, w evidence.Webh
 	if err != nil {
 		return answer, err
 	}
-	if answer.Error, answer.Certificate = shake.failure, verify(shake.chain, w.CABundle, name, e.Minor); answer.OK() {
+	answer.Error = shake.failure
+	answer.Certificate = verify(shake.chain, w.CABundle, name, e.Minor)
+	if answer.OK() {
 		return answer, nil
 	}
 	// The Service's rules take a moment to follow its pods. Only the pod itself can show that it was ready too early.

@@ -37,11 +37,14 @@ func (c *Check) lookUp(ctx context.Context, e *evidence.Evidence, expectations [
 		if err == nil {
 			candidates, err = c.trial.Objects.Get(ctx, resource, lookup.Object)
 		}
-		lookup.Unserved, lookup.Error = errors.Is(err, trial.ErrUnserved), message(err)
+		lookup.Unserved = errors.Is(err, trial.ErrUnserved)
+		lookup.Error = message(err)
 		for _, candidate := range candidates {
 			holds, err := want.Where.Holds(candidate.Object)
 			status, _ := json.Marshal(candidate.Object["status"]) // it was decoded from JSON
-			lookup.Found, lookup.Holds, lookup.State = true, holds, fmt.Sprintf("%s has status %s", candidate.GetName(), status)
+			lookup.Found = true
+			lookup.Holds = holds
+			lookup.State = fmt.Sprintf("%s has status %s", candidate.GetName(), status)
 			if err != nil {
 				lookup.State += "; the condition says: " + err.Error()
 			}

@@ -25,14 +25,18 @@ func (c *Check) ordinary(e *evidence.Evidence, kind, namespace string) (trial.Ob
 	case "Pod":
 		typed = &corev1.Pod{Spec: pods.Spec}
 	case "Deployment":
-		typed, group = &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: selector, Template: pods}}, "apps"
+		typed = &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: selector, Template: pods}}
+		group = "apps"
 	case "ReplicaSet":
-		typed, group = &appsv1.ReplicaSet{Spec: appsv1.ReplicaSetSpec{Selector: selector, Template: pods}}, "apps"
+		typed = &appsv1.ReplicaSet{Spec: appsv1.ReplicaSetSpec{Selector: selector, Template: pods}}
+		group = "apps"
 	case "StatefulSet":
-		typed, group = &appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{Selector: selector, Template: pods, ServiceName: name}}, "apps"
+		typed = &appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{Selector: selector, Template: pods, ServiceName: name}}
+		group = "apps"
 	case "Job":
 		pods.Spec.RestartPolicy = corev1.RestartPolicyNever
-		typed, group = &batchv1.Job{Spec: batchv1.JobSpec{Template: pods}}, "batch"
+		typed = &batchv1.Job{Spec: batchv1.JobSpec{Template: pods}}
+		group = "batch"
 	case "Service":
 		typed = &corev1.Service{Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}}}
 	case "ConfigMap", "Secret", "Namespace", "ServiceAccount":

@@ -150,6 +150,7 @@ func (p *Prober) Begin(ctx context.Context, step spec.Expect) (*Check, error) {
 		c.note(fmt.Sprint("applied ", i), refusal)
 	}
 	c.facts.Tests = p.tests
-	p.refused, p.tests = nil, nil
+	p.refused = nil
+	p.tests = nil
 	return c, nil
 }

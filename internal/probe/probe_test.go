@@ -52,8 +52,8 @@ func simulated(t *testing.T, capabilities spec.Capabilities, release spec.Releas
 			t.Fatal(err)
 		}
 		op := evidence.Operation{Action: evidence.Install}
-		tr.Installed.Render.Documents = install.Parse(install.File{Text: "# YAML\n" + webAddon})
-		for _, d := range tr.Installed.Render.Documents {
+		putIn(tr, install.File{Text: "# YAML\n" + webAddon})
+		for _, d := range tr.Installed().Render.Documents {
 			op.Documents = append(op.Documents, d.Document)
 		}
 		tr.Update(func(e *evidence.Evidence) { e.Operations = []evidence.Operation{op} })

@@ -32,7 +32,8 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 	c.omitUnlisted(census)
 	now := census.Objects
 	newCRDs := c.newCRDs(now)
-	c.facts.Remains, c.facts.SmokeKept = nil, len(c.trial.Smoke()) > 0
+	c.facts.Remains = nil
+	c.facts.SmokeKept = len(c.trial.Smoke()) > 0
 	for uid, item := range now {
 		probes := strings.HasPrefix(item.Name, evidence.ProbePrefix) || strings.HasPrefix(item.Namespace, evidence.ProbePrefix)
 		if c.trial.Existed(uid) || probes && item.Name != deleted {

@@ -59,6 +59,7 @@ func (c *Check) sendStepRequest(ctx context.Context, e *evidence.Evidence, key s
 	} else {
 		err = c.trial.Objects.DryRun(ctx, o, admissionv1.Create)
 	}
-	request.Want, request.Error = want, message(err)
+	request.Want = want
+	request.Error = message(err)
 	c.note(key, request)
 }

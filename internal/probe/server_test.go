@@ -110,6 +110,20 @@ func checkOn(t *testing.T, api *fakeAPI, name spec.Check, resources ...string) (
 			Rule:       admissionv1.Rule{APIGroups: []string{"*"}, APIVersions: []string{"*"}, Resources: resources},
 		}}}},
 	}
-	prober := NewProber(&trial.Trial{Cluster: c, Objects: trial.NewClient(c, nil), Installed: trial.Installation{Package: new(install.Package)}})
+	tr := trialOf(new(install.Package))
+	tr.Cluster = c
+	tr.Objects = trial.NewClient(c, nil)
+	prober := NewProber(tr)
 	return newCheck(prober, spec.Expect{Checks: []spec.Check{name}}, e), e
+}
+
+func trialOf(pkg *install.Package) *trial.Trial {
+	tr := new(trial.Trial)
+	tr.SetInstalled(trial.Installation{Package: pkg})
+	return tr
+}
+
+// putIn makes the files the render of what is installed.
+func putIn(tr *trial.Trial, files ...install.File) {
+	tr.SetInstalled(trial.Installation{Package: tr.Installed().Package, Render: install.Render{Documents: install.Parse(files...)}})
 }

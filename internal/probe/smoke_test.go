@@ -8,7 +8,6 @@ import (
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/spec"
-	"github.com/seatrial/seatrial/internal/trial"
 )
 
 func TestTheSmokeWorkloadWaitsForItsOldPods(t *testing.T) {
@@ -23,7 +22,7 @@ func TestTheSmokeWorkloadWaitsForItsOldPods(t *testing.T) {
 		"the add-on's own pod":              {evidence.Pod{Role: evidence.RoleAddon, Controlled: true}, false},
 	} {
 		pkg := &install.Package{Release: spec.Release{Smoke: new(spec.Smoke)}}
-		check := &Check{trial: &trial.Trial{Installed: trial.Installation{Package: pkg}}}
+		check := &Check{trial: trialOf(pkg)}
 		err := check.runSmoke(t.Context(), &evidence.Evidence{Pods: []evidence.Pod{c.pod}})
 		if err != nil || check.smoke.since.IsZero() != c.waits {
 			t.Errorf("%s: it waits is %t", name, !c.waits)
@@ -34,7 +33,7 @@ func TestTheSmokeWorkloadWaitsForItsOldPods(t *testing.T) {
 func TestASmokeThatSendsARequestNeedsTheMirror(t *testing.T) {
 	pod := spec.Object{"containers": []any{map[string]any{"image": images.Probe, "args": []any{"tcp", "app:80"}}}}
 	pkg := &install.Package{Release: spec.Release{Smoke: &spec.Smoke{Manifest: spec.Manifest{Objects: []spec.Object{pod}}}}}
-	check := &Check{trial: &trial.Trial{Installed: trial.Installation{Package: pkg}}}
+	check := &Check{trial: trialOf(pkg)}
 	if err := check.runSmoke(t.Context(), new(evidence.Evidence)); err != nil || check.smoke.begun {
 		t.Errorf("it was begun where only a sleeping image can stand in for the probe (%v)", err)
 	}

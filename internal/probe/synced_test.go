@@ -25,7 +25,7 @@ func TestManyObjectsAreComparedFromOneList(t *testing.T) {
 	}
 	api.objects[path] = `{"apiVersion": "v1", "kind": "SecretList", "items": [` + strings.Join(items[:len(items)-1], ",") + `]}`
 	c, e := checkOn(t, api, "synced")
-	c.trial.Installed().Render.Documents = install.Parse(rendered...)
+	putIn(c.trial, rendered...)
 	found, omissions := c.prober.outOfSync(t.Context(), e)
 	if len(found) != 1 || !found[0].Missing || found[0].Object.Name != fmt.Sprint("s", mostGets+2) || len(omissions) > 0 {
 		t.Errorf("out of sync: %+v; not compared: %+v", found, omissions)
@@ -37,7 +37,7 @@ func TestAJobThatWillExpireIsOutOfSyncAlready(t *testing.T) {
 		text := `{"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "j", "namespace": "own"}, "spec": ` + spec + `}`
 		c, e := checkOn(t, &fakeAPI{objects: map[string]string{"/apis/batch/v1/namespaces/own/jobs/j": text}}, "synced")
 		e.Served = append(e.Served, evidence.Resource{APIVersion: "batch/v1", Kind: "Job", Name: "jobs", Namespaced: true})
-		c.trial.Installed().Render.Documents = install.Parse(install.File{Text: text})
+		putIn(c.trial, install.File{Text: text})
 		got := ""
 		found, omissions := c.prober.outOfSync(t.Context(), e)
 		for _, each := range found {

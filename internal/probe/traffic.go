@@ -157,11 +157,14 @@ func (t *traffic) note(ctx context.Context, run *dryRun, open int, sent time.Tim
 	}
 	if open < 0 {
 		request := run.Request
-		request.Error, request.Since = refusal, sent
-		open, t.outages = len(t.outages), append(t.outages, evidence.Outage{Request: request, Webhook: hooks[i]})
+		request.Error = refusal
+		request.Since = sent
+		open = len(t.outages)
+		t.outages = append(t.outages, evidence.Outage{Request: request, Webhook: hooks[i]})
 	}
 	outage := &t.outages[open]
-	outage.Last, outage.Count = time.Now(), outage.Count+1
+	outage.Last = time.Now()
+	outage.Count = outage.Count + 1
 	if hooks[i].Service.Name != "" && len(e.ReadyBehind(hooks[i].Service)) == 0 {
 		outage.Unserved++
 	}
@@ -174,7 +177,10 @@ func (c *Check) collectOutages(_ context.Context, e *evidence.Evidence) (err err
 	if t == nil {
 		return nil
 	}
-	t.locked(func() { c.facts.Outages, err = slices.Clone(t.outages), t.err })
+	t.locked(func() {
+		c.facts.Outages = slices.Clone(t.outages)
+		err = t.err
+	})
 	c.facts.Rolling = slices.ContainsFunc(t.hooks, func(w evidence.Webhook) bool {
 		service, _ := e.Service(w.Service)
 		return slices.ContainsFunc(e.Pods, func(p evidence.Pod) bool {

@@ -83,7 +83,8 @@ func (c *Check) compareWithBefore(ctx context.Context, e *evidence.Evidence) err
 	if c.smoke.begun || !c.due("upgraded") {
 		return nil
 	}
-	c.facts.Survivors, c.facts.Drift = nil, nil
+	c.facts.Survivors = nil
+	c.facts.Drift = nil
 	for _, k := range c.prober.kept {
 		c.facts.Survivors = append(c.facts.Survivors, c.survivor(ctx, e, k))
 	}

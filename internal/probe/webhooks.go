@@ -50,7 +50,8 @@ func (c *Check) exercise(ctx context.Context, e *evidence.Evidence, hooks []evid
 	distinct := map[string]*dryRun{}
 	for i, w := range hooks {
 		for _, run := range c.dryRuns(ctx, e, w) {
-			keys[i], distinct[run.key()] = append(keys[i], run.key()), run
+			keys[i] = append(keys[i], run.key())
+			distinct[run.key()] = run
 		}
 	}
 	if len(distinct) == 0 {

@@ -60,10 +60,14 @@ func Run(ctx context.Context, c *spec.Command, env map[string]string, timeout ti
 		cmd.Env = append(cmd.Env, name+"="+env[name])
 	}
 	var output tail
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, append(cmd.Env, "PWD="+c.Dir), &output, &output
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Env, "PWD="+c.Dir)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	// A session of its own is a process group too, and has no terminal to prompt on.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel, cmd.WaitDelay = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }, grace
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = grace
 	if err := cmd.Start(); err != nil {
 		return Result{}, fmt.Errorf("the command %s cannot be started: %w%s", c.Args[0], err, advice(c, err))
 	}
@@ -74,7 +78,8 @@ func Run(ctx context.Context, c *spec.Command, env map[string]string, timeout ti
 	result := Result{Output: output.String()}
 	// ErrWaitDelay is a success that left a child in the background, such as a port-forward.
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		result.Exit, result.TimedOut = err.Error(), bounded.Err() != nil && ctx.Err() == nil
+		result.Exit = err.Error()
+		result.TimedOut = bounded.Err() != nil && ctx.Err() == nil
 	}
 	return result, nil
 }

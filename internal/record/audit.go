@@ -185,9 +185,11 @@ func (r *Recorder) seeResourceCall(e auditEvent) {
 		}
 	}
 	if e.Annotations["k8s.io/deprecated"] == "true" {
-		key.namespace, key.name = "", ""
+		key.namespace = ""
+		key.name = ""
 		call := r.count(key, e, apiVersion)
-		call.Deprecated, call.RemovedIn = true, e.Annotations["k8s.io/removed-release"]
+		call.Deprecated = true
+		call.RemovedIn = e.Annotations["k8s.io/removed-release"]
 	}
 }
 
@@ -231,7 +233,11 @@ func (r *Recorder) count(key callKey, e auditEvent, apiVersion string) *evidence
 			r.audit.calls[key] = call
 		}
 	}
-	call.Path, call.Pod, call.APIVersion, call.Code, call.Last = e.path(), e.pod(), apiVersion, e.ResponseStatus.Code, time.Now()
+	call.Path = e.path()
+	call.Pod = e.pod()
+	call.APIVersion = apiVersion
+	call.Code = e.ResponseStatus.Code
+	call.Last = time.Now()
 	call.Count++
 	return call
 }

@@ -47,7 +47,9 @@ func (r *Recorder) relevantEvents() (events, stalls []evidence.Event) {
 		if o == nil || r.top(o).gone {
 			continue
 		}
-		if e.Object, e.Owner = o.ref, r.top(o).ref; r.top(o).role != evidence.RoleCluster {
+		e.Object = o.ref
+		e.Owner = r.top(o).ref
+		if r.top(o).role != evidence.RoleCluster {
 			events = append(events, e.Event)
 		} else if e.ProbeTimedOut() {
 			stalls = append(stalls, e.Event)

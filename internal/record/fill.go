@@ -67,7 +67,8 @@ func (r *Recorder) addWorkload(e *evidence.Evidence, o *object) {
 	}
 	// A workload's status lags behind its pods.
 	if ready := r.readyPods(o); workload.Ready && !o.deleted && !workload.Windows && ready < workload.Replicas {
-		workload.Ready, workload.Status = false, fmt.Sprintf("Ready: %d/%d", ready, workload.Replicas)
+		workload.Ready = false
+		workload.Status = fmt.Sprintf("Ready: %d/%d", ready, workload.Replicas)
 	}
 	if !workload.Ready || o.ref.Kind == "CronJob" {
 		workload.Refusal = r.refusal(o)
@@ -89,7 +90,10 @@ func (r *Recorder) runs(cronJob *object) (jobs []evidence.Workload) {
 
 func (r *Recorder) addPod(e *evidence.Evidence, o, top *object) {
 	pod := *o.pod
-	pod.Role, pod.Owner, pod.Gone, pod.Containers = top.role, top.ref, o.gone, slices.Clone(pod.Containers)
+	pod.Role = top.role
+	pod.Owner = top.ref
+	pod.Gone = o.gone
+	pod.Containers = slices.Clone(pod.Containers)
 	if pod.Role == evidence.RoleCluster && !r.showsTrouble(o) {
 		return
 	}
@@ -102,7 +106,9 @@ func (r *Recorder) addPod(e *evidence.Evidence, o, top *object) {
 	}
 	if pod.Role == evidence.RoleAddon && top == o && pod.Live() {
 		bare := *o.workload
-		bare.Ready, bare.Failed, bare.Status = pod.Phase == "Succeeded" || pod.Ready || bare.Windows, pod.Failed, o.state
+		bare.Ready = pod.Phase == "Succeeded" || pod.Ready || bare.Windows
+		bare.Failed = pod.Failed
+		bare.Status = o.state
 		e.Workloads = append(e.Workloads, bare)
 	}
 }

@@ -76,7 +76,8 @@ func readService(o *object, u *unstructured.Unstructured) error {
 func webhook(o *object, name string, client admissionv1.WebhookClientConfig) evidence.Webhook {
 	w := evidence.Webhook{Config: o.ref, Created: o.seen, Name: name, CABundle: client.CABundle}
 	if s := client.Service; s != nil {
-		w.Service, w.Port = evidence.Ref{Kind: "Service", Namespace: s.Namespace, Name: s.Name}, ptr.Deref(s.Port, 443)
+		w.Service = evidence.Ref{Kind: "Service", Namespace: s.Namespace, Name: s.Name}
+		w.Port = ptr.Deref(s.Port, 443)
 	}
 	return w
 }
@@ -90,7 +91,9 @@ func readWebhooks(o *object, u *unstructured.Unstructured) (string, error) {
 		w := webhook(o, each.Name, each.ClientConfig)
 		w.FailurePolicy = string(ptr.Deref(each.FailurePolicy, admissionv1.Ignore))
 		w.Timeout = time.Duration(ptr.Deref(each.TimeoutSeconds, 30)) * time.Second
-		w.Rules, w.NamespaceSelector, w.ObjectSelector = each.Rules, each.NamespaceSelector, each.ObjectSelector
+		w.Rules = each.Rules
+		w.NamespaceSelector = each.NamespaceSelector
+		w.ObjectSelector = each.ObjectSelector
 		w.Conditional = len(each.MatchConditions) > 0
 		o.webhooks = append(o.webhooks, w)
 	}

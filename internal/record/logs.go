@@ -70,9 +70,11 @@ func (r *Recorder) collect(ctx context.Context, o *object) {
 			name := o.ref.Namespace + "_" + o.ref.Name + "_" + c.Name
 			r.mu.Lock()
 			if previous {
-				r.logs[name+".previous.log"], o.pod.Containers[i].PreviousLog = text, excerpt(text)
+				r.logs[name+".previous.log"] = text
+				o.pod.Containers[i].PreviousLog = excerpt(text)
 			} else {
-				r.logs[name+".log"], o.pod.Containers[i].Log = text, excerpt(text)
+				r.logs[name+".log"] = text
+				o.pod.Containers[i].Log = excerpt(text)
 			}
 			r.mu.Unlock()
 		}

@@ -41,7 +41,8 @@ func (r *Recorder) readPod(o *object, u *unstructured.Unstructured) (string, err
 		is.ReadySince = time.Now()
 	}
 	r.readContainers(&pod, was, is)
-	o.pod, o.workload = is, template(o.ref, pod.Labels, pod.Spec)
+	o.pod = is
+	o.workload = template(o.ref, pod.Labels, pod.Spec)
 	o.containerIDs = containerIDs(pod.Status)
 	o.secrets = mountedSecrets(pod.Spec)
 	o.intrusive = o.intrusive || intrusive(pod.Spec)
@@ -66,7 +67,9 @@ func (r *Recorder) readContainers(pod *corev1.Pod, was, is *evidence.Pod) {
 		c.Sleeps = sleeps(spec, r.cluster.ProbeImage())
 		if i < len(was.Containers) {
 			before := was.Containers[i]
-			c.Exits, c.Log, c.PreviousLog = before.Exits, before.Log, before.PreviousLog
+			c.Exits = before.Exits
+			c.Log = before.Log
+			c.PreviousLog = before.PreviousLog
 		}
 		if j := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == spec.Name }); j >= 0 {
 			update(&c, statuses[j], is)

@@ -62,7 +62,8 @@ func Start(ctx context.Context, c *cluster.Cluster, redactor *redact.Redactor, c
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.claim, r.changes = claim, nil
+	r.claim = claim
+	r.changes = nil
 	go r.inspectWhileAmiss()
 	return r, nil
 }
@@ -121,7 +122,9 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 	if r.cluster.Mirror.Busy() {
 		r.progress = time.Now()
 	}
-	e.Now, e.Minor, e.Progress = time.Now(), r.cluster.Minor, r.progress
+	e.Now = time.Now()
+	e.Minor = r.cluster.Minor
+	e.Progress = r.progress
 	e.Capabilities = r.cluster.Capabilities
 	e.Served = slices.Clone(r.cluster.Served)
 	e.NamePrefixes = map[string]string{}
@@ -132,7 +135,8 @@ func (r *Recorder) Fill(e *evidence.Evidence) {
 		}
 	}
 	e.Events, e.Stalls = r.relevantEvents()
-	e.Calls, e.AbsentServices = r.addonCalls(e), r.absentServices(e.Latest().Documents)
+	e.Calls = r.addonCalls(e)
+	e.AbsentServices = r.absentServices(e.Latest().Documents)
 	e.Rewrites = r.rewrites(e)
 	if err := r.cluster.AuditError(); err != nil {
 		e.Troubles = append(e.Troubles, err.Error())

@@ -35,10 +35,12 @@ func readWorkload(o *object, u *unstructured.Unstructured) (string, error) {
 		return "", err
 	}
 	w := template(o.ref, pods.Labels, pods.Spec)
-	o.workload, w.Created = w, o.seen
+	o.workload = w
+	w.Created = o.seen
 	w.Replicas, _, _ = unstructured.NestedInt64(u.Object, "spec", "replicas")
 	strategy, _, _ := unstructured.NestedString(u.Object, "spec", "updateStrategy", "type")
-	w.OnDelete, w.Idle = strategy == "OnDelete", idle(u)
+	w.OnDelete = strategy == "OnDelete"
+	w.Idle = idle(u)
 	_, w.Expires, _ = unstructured.NestedInt64(u.Object, "spec", "ttlSecondsAfterFinished")
 	o.claimTemplates = claimTemplates(u)
 
@@ -46,13 +48,15 @@ func readWorkload(o *object, u *unstructured.Unstructured) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	w.Ready, w.Status = result.Status == status.CurrentStatus || result.Status == status.TerminatingStatus, result.Message
+	w.Ready = result.Status == status.CurrentStatus || result.Status == status.TerminatingStatus
+	w.Status = result.Message
 	if o.ref.Kind == "Job" && u.GetDeletionTimestamp() == nil {
 		// kstatus calls a Job that is still running current.
 		// See https://github.com/fluxcd/cli-utils/blob/v1.2.2/pkg/kstatus/status/core.go
 		complete, _ := condition(u, "Complete")
 		failed, why := condition(u, "Failed")
-		w.Ready, w.Failed = complete || w.Idle, failed
+		w.Ready = complete || w.Idle
+		w.Failed = failed
 		if failed {
 			w.Status = why
 		}

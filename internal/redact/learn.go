@@ -24,7 +24,8 @@ func (r *Redactor) LearnObject(object map[string]any) {
 		}
 	case object["kind"] != "CustomResourceDefinition": // whose schema describes passwords, and holds none
 		content := maps.Clone(object)
-		content["metadata"], content["status"] = nil, nil
+		content["metadata"] = nil
+		content["status"] = nil
 		eachLeaf(content, r.learnLiteral)
 	}
 }

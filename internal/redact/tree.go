@@ -124,7 +124,8 @@ func (w rewriter) copy(value any, at place) any {
 			if strings.HasPrefix(text, "-") {
 				next = at
 			}
-			out[i], next = w.copy(item, next), at
+			out[i] = w.copy(item, next)
+			next = at
 			if strings.HasPrefix(text, "-") && !strings.ContainsAny(text, "= ") {
 				next = at.below(text) // as in ["--password", "VALUE"]
 			}

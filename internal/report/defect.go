@@ -47,7 +47,9 @@ func (g *grouping) add(cell Key, index int, f Finding) *defect {
 			g.byKey = map[defectKey]*defect{}
 		}
 		d = &defect{defectKey: key, First: index, finding: f, found: map[int]bool{}}
-		d.Object, g.byKey[key], g.all = f.Object, d, append(g.all, d)
+		d.Object = f.Object
+		g.byKey[key] = d
+		g.all = append(g.all, d)
 	}
 	if d.Object != f.Object {
 		d.Object = key.Object

@@ -48,7 +48,8 @@ func evidenceFolders(parts []part) ([][]string, error) {
 			name, _, _ := strings.Cut(below, "/")
 			folder := path.Join("cells", name)
 			if at, ok := owner[folder]; !ok {
-				owner[folder], folders[i] = i, append(folders[i], folder)
+				owner[folder] = i
+				folders[i] = append(folders[i], folder)
 			} else if at != i {
 				return nil, fmt.Errorf("%s and %s both keep evidence in %s", parts[at], p, Plain(folder))
 			}

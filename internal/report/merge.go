@@ -27,7 +27,8 @@ func Merge(out string, dirs []string) (Report, error) {
 	var errs []error
 	for i, dir := range dirs {
 		r, err := Read(dir)
-		parts[i], errs = part{r, dir}, append(errs, err)
+		parts[i] = part{r, dir}
+		errs = append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return Report{}, err
@@ -56,11 +57,13 @@ func join(parts []part) Report {
 			r.Profile = ""
 		}
 		r.Cells = append(r.Cells, p.Cells...)
-		r.ChangedSince, r.Filtered = cmp.Or(r.ChangedSince, p.ChangedSince), r.Filtered || p.Filtered
+		r.ChangedSince = cmp.Or(r.ChangedSince, p.ChangedSince)
+		r.Filtered = r.Filtered || p.Filtered
 		r.Required.Cells = append(r.Required.Cells, p.Required.Cells...)
 		r.Required.Unknown = cmp.Or(r.Required.Unknown, p.Required.Unknown)
 	}
-	r.Required.Digest, r.Required.Cells = first.Required.Digest, lists.Unique(r.Required.Cells)
+	r.Required.Digest = first.Required.Digest
+	r.Required.Cells = lists.Unique(r.Required.Cells)
 	r.Differences = differences(parts)
 	// The scenarios of one add-on and version are in one shard, already in the plan's order.
 	slices.SortStableFunc(r.Cells, func(a, b Cell) int {
@@ -82,7 +85,8 @@ func busy(parts []part) (started time.Time, seconds float64) {
 			until = p.Started
 		}
 		if end := p.Started.Add(time.Duration(p.Seconds * float64(time.Second))); end.After(until) {
-			total, until = total+end.Sub(until), end
+			total = total + end.Sub(until)
+			until = end
 		}
 	}
 	return parts[0].Started, total.Round(100 * time.Millisecond).Seconds()

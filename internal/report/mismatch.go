@@ -85,7 +85,8 @@ func everyCellOnce(parts []part) error {
 func allCells(parts []part) error {
 	total, filtered := 0, false
 	for _, p := range parts {
-		total, filtered = total+planned(p.Cells), filtered || p.Filtered
+		total = total + planned(p.Cells)
+		filtered = filtered || p.Filtered
 		isWholeRun := p.Plan != (Plan{}) && !p.Plan.sharded() && !p.Filtered
 		if isWholeRun && planned(p.Cells) != p.Plan.Cells {
 			return fmt.Errorf("%s holds %s, but its plan has %d", p, plural(len(p.Cells), "cell"), p.Plan.Cells)

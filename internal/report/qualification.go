@@ -156,7 +156,8 @@ func (q *qualification) addGaps(v coverage) {
 func (r Report) missing() (missing []string) {
 	ran := map[Key]bool{}
 	for _, c := range r.Cells {
-		ran[c.Key()], ran[c.identity()] = true, true
+		ran[c.Key()] = true
+		ran[c.identity()] = true
 	}
 	for _, k := range r.Required.Cells {
 		if !ran[k] && !ran[k.withInstaller()] {

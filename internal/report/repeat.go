@@ -32,7 +32,8 @@ func Fold(runs []Cell) Cell {
 		}
 	}
 	if len(runs) > 1 {
-		worst.Runs, worst.Flaky = verdicts, slices.Min(verdicts) != slices.Max(verdicts)
+		worst.Runs = verdicts
+		worst.Flaky = slices.Min(verdicts) != slices.Max(verdicts)
 	}
 	return worst
 }

@@ -141,7 +141,8 @@ func (r *cellRun) prepare(ctx context.Context, suffix string) (err error) {
 
 func (r *cellRun) clearFolder(suffix string) error {
 	name := cellFolder(r.cell.Key()) + suffix
-	r.result.Evidence, r.dir = "cells/"+name, filepath.Join(r.options.Out, "cells", name)
+	r.result.Evidence = "cells/" + name
+	r.dir = filepath.Join(r.options.Out, "cells", name)
 	// Logs are named after pods, so those of an earlier run would not be overwritten.
 	return os.RemoveAll(r.dir)
 }

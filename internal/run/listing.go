@@ -17,7 +17,9 @@ func (r *cellRun) judgeListing(ctx context.Context, fetchErr error) (failed bool
 	listing := evidence.Listing{Release: evidence.Ref{Kind: "Release", Name: cmp.Or(release.ReleaseName, release.Name)}}
 	if current := r.packages.current; current != nil && len(current.Sources) > 0 {
 		chart := current.Sources[0]
-		listing.Source, listing.Digest, listing.IndexDigest = chart.Name, chart.Digest, chart.IndexDigest
+		listing.Source = chart.Name
+		listing.Digest = chart.Digest
+		listing.IndexDigest = chart.IndexDigest
 	} else if release.Chart != nil && (errors.Is(fetchErr, source.ErrArchiveAbsent) || source.LacksVersion(fetchErr)) {
 		// What is missing may be a dependency or an older release, so the chart is asked for alone.
 		switch _, err := r.sources.Fetch(ctx, *release.Chart); {

@@ -55,7 +55,9 @@ func (r *cellRun) onCluster(ctx context.Context, program scenario.Program) error
 func (r *cellRun) noteCluster(c *cluster.Cluster) {
 	// A cluster that starts on the minor before counts only once it has been upgraded.
 	if !r.cell.Shape.Behind || c.Minor == r.cell.Kubernetes.Minor {
-		r.result.Kubernetes, r.result.NodeImage, r.result.NodeImageID = c.Version, c.Image, c.ImageID
+		r.result.Kubernetes = c.Version
+		r.result.NodeImage = c.Image
+		r.result.NodeImageID = c.ImageID
 	}
 	if r.result.Kubelet = c.Kubelet; c.Kubelet != "" {
 		r.omit("the kubelet of "+c.Version, "that of "+c.Kubelet+" ran in its place")
@@ -72,7 +74,8 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 		if stage != "" {
 			r.span("cluster", stage, began, time.Now())
 		}
-		stage, began = name, time.Now()
+		stage = name
+		began = time.Now()
 	}
 	defer next("")
 	r.noteAsked()

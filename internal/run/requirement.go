@@ -44,7 +44,11 @@ func requirement(s spec.Selection, selected []spec.Cell) (r report.Requirement) 
 func planDigest(part spec.Part) string { return redact.Digest("plan", []byte(part.Digest)) }
 
 func wholeProfile(s spec.Selection) spec.Selection {
-	s.Kubernetes, s.Scenarios, s.Installers, s.ChangedSince, s.Shard = "", nil, nil, "", ""
+	s.Kubernetes = ""
+	s.Scenarios = nil
+	s.Installers = nil
+	s.ChangedSince = ""
+	s.Shard = ""
 	// Without a matrix, --addon names built-in add-ons, and those are all that the profile has.
 	if _, err := os.Stat(defaultMatrix); s.File != "" || err == nil {
 		s.Addons = nil

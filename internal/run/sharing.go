@@ -32,8 +32,10 @@ func (o Options) shares(j *job) bool {
 // It leaves out only what cannot affect an opening, so whatever is added to a cell counts.
 func (j *job) opensLike(other *job) bool {
 	a, b := j.cell, other.cell
-	a.Scenario, b.Scenario = nil, nil
-	a.Known, b.Known = nil, nil
+	a.Scenario = nil
+	b.Scenario = nil
+	a.Known = nil
+	b.Known = nil
 	return reflect.DeepEqual(a, b) && reflect.DeepEqual(j.program.Opening(), other.program.Opening())
 }
 

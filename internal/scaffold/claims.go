@@ -113,10 +113,12 @@ func common(documents []install.Document, ignored []string) (all lifetime, since
 		}
 		l := lifetimeOf(d)
 		if l.from > all.from {
-			all.from, since = l.from, fmt.Sprintf("%s %s is served from 1.%d", d.APIVersion, d.Kind, l.from)
+			all.from = l.from
+			since = fmt.Sprintf("%s %s is served from 1.%d", d.APIVersion, d.Kind, l.from)
 		}
 		if l.removed < all.removed {
-			all.removed, until = l.removed, fmt.Sprintf("%s %s was removed in 1.%d", d.APIVersion, d.Kind, l.removed)
+			all.removed = l.removed
+			until = fmt.Sprintf("%s %s was removed in 1.%d", d.APIVersion, d.Kind, l.removed)
 		}
 	}
 	return all, since, until

@@ -19,7 +19,9 @@ func (a *addon) switchOnCRDs() {
 	for _, value := range crdSwitches {
 		a.pkg.Release.Set = append(slices.Clip(a.set), value)
 		if documents, err := a.render(a.Claim[len(a.Claim)-1]); err == nil && slices.ContainsFunc(documents, isCRD) {
-			a.documents, a.set, a.SwitchesOnCRDs = documents, a.pkg.Release.Set, true
+			a.documents = documents
+			a.set = a.pkg.Release.Set
+			a.SwitchesOnCRDs = true
 			return
 		}
 	}

@@ -66,7 +66,8 @@ func (s *search) join(dir string, files []*addon) *addon {
 	slices.SortFunc(taken, applyOrder)
 	a := &addon{Key: "manifests", Claim: versions.All(), home: dir}
 	for _, file := range taken {
-		a.Paths, a.documents = append(a.Paths, file.home), append(a.documents, file.documents...)
+		a.Paths = append(a.Paths, file.home)
+		a.documents = append(a.documents, file.documents...)
 		a.invalid = cmp.Or(a.invalid, file.invalid)
 	}
 	var left []string

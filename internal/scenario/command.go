@@ -35,7 +35,8 @@ func (l *Live) runInstaller(ctx context.Context, op *evidence.Operation, install
 	if err != nil {
 		return outcome, err
 	}
-	op.Unrendered, op.Appeared = true, l.appeared(before, after)
+	op.Unrendered = true
+	op.Appeared = l.appeared(before, after)
 	if release.Namespace == "" {
 		l.followWorkloads(op.Appeared)
 	}

@@ -132,18 +132,22 @@ func (r *helmTestRun) once(ctx context.Context) (evidence.Test, diagnose.StuckTe
 	defer stop()
 	target := r.Target()
 	// Helm deletes a test that has failed straight away, if its policy says so.
-	target.Timeout, target.OnFailedWait = r.timeout, func() { r.Recorder.CollectLogs(ctx) }
+	target.Timeout = r.timeout
+	target.OnFailedWait = func() { r.Recorder.CollectLogs(ctx) }
 	done := make(chan install.Outcome, 1)
 	go func(except []string) { done <- install.Test(ctx, target, r.tester, except) }(slices.Clone(r.except))
 	for {
 		select {
 		case outcome := <-done:
-			test.Error, test.TimedOut, test.EndedOn = strings.Join(outcome.Errors, "; "), outcome.TimedOut, endedOn(outcome)
+			test.Error = strings.Join(outcome.Errors, "; ")
+			test.TimedOut = outcome.TimedOut
+			test.EndedOn = endedOn(outcome)
 			return test, diagnose.StuckTest{}
 		case <-time.After(slowest):
 		}
 		if stuck, found := diagnose.FindStuckTest(r.Evidence(ctx), test); found {
-			test.Error, test.EndedOn = "Helm was stopped, because "+stuck.Reason, stuck.Object
+			test.Error = "Helm was stopped, because " + stuck.Reason
+			test.EndedOn = stuck.Object
 			return test, stuck
 		}
 	}

@@ -36,7 +36,8 @@ func (l *Live) install(ctx context.Context, s Op) error {
 		usualRender := pkg.Render(ctx, usual)
 		former := formerNames(usual.Namespace, usualRender, t.Target().Namespace, next.Render)
 		t.Update(func(e *evidence.Evidence) {
-			e.Addon.FormerNames, e.Addon.FormerKinds = former, kindsByName(usualRender, former)
+			e.Addon.FormerNames = former
+			e.Addon.FormerKinds = kindsByName(usualRender, former)
 		})
 	}
 

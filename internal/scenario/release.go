@@ -13,9 +13,11 @@ import (
 // operate records one run of the installer, which puts next into the cluster or takes it out.
 func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.Installation, installer func() install.Outcome) error {
 	t := l.Trial
-	op.Documents, op.NarrowConstraint = l.place(ctx, next.Render), next.Render.NarrowConstraint
+	op.Documents = l.place(ctx, next.Render)
+	op.NarrowConstraint = next.Render.NarrowConstraint
 	tool := cmp.Or(next.Render.Installer, next.Package.Installer)
-	op.Installer, op.InstallerVersion = tool.Name(), tool.Version()
+	op.Installer = tool.Name()
+	op.InstallerVersion = tool.Version()
 	t.Owners.SetHome(t.Target().Namespace)
 	for _, d := range op.Documents {
 		if !d.Test() {
@@ -37,16 +39,22 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.In
 	op.Start = time.Now()
 	t.Update(func(e *evidence.Evidence) {
 		e.Operations = append(e.Operations, op)
-		e.Addon.Release, e.Addon.Namespace, e.Addon.Chart = t.Target().Release, t.Target().Namespace, next.Package.IsChart()
-		e.Addon.NotUnderTest, e.Addon.HelmTestDue = !t.UnderTest(next.Package), l.helmTestFollows(op, next)
+		e.Addon.Release = t.Target().Release
+		e.Addon.Namespace = t.Target().Namespace
+		e.Addon.Chart = next.Package.IsChart()
+		e.Addon.NotUnderTest = !t.UnderTest(next.Package)
+		e.Addon.HelmTestDue = l.helmTestFollows(op, next)
 	})
 	// This also resolves the images, and so reads a local one out of the engine before a node is kept waiting for it.
 	if err := t.EvictStaleImages(ctx, t.Evidence(ctx)); err != nil && ctx.Err() == nil {
 		return err
 	}
 	outcome, err := l.runInstaller(ctx, &op, installer)
-	op.End, op.Cut = time.Now(), ctx.Err() != nil
-	op.Errors, op.Failures, op.TimedOut = outcome.Errors, outcome.Failures, outcome.TimedOut
+	op.End = time.Now()
+	op.Cut = ctx.Err() != nil
+	op.Errors = outcome.Errors
+	op.Failures = outcome.Failures
+	op.TimedOut = outcome.TimedOut
 	op.Responses = outcome.Responses
 	for _, omission := range outcome.Omissions {
 		t.Omit(omission)

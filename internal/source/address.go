@@ -24,13 +24,16 @@ func isOCI(address string) bool { return strings.HasPrefix(address, "oci://") }
 func canonical(s spec.Source) spec.Source {
 	s.Repo = strings.TrimRight(s.Repo, "/")
 	if isOCI(s.Repo) {
-		s.URL, s.Repo, s.Chart = s.Repo+"/"+s.Chart, "", ""
+		s.URL = s.Repo + "/" + s.Chart
+		s.Repo = ""
+		s.Chart = ""
 	}
 	if isOCI(s.URL) {
 		s.URL = strings.TrimRight(s.URL, "/")
 		dir, last := path.Split(s.URL)
 		if chart, tag, ok := strings.Cut(last, ":"); ok && dir != "oci://" && !strings.Contains(last, "@") {
-			s.URL, s.Version = dir+chart, strings.ReplaceAll(tag, "_", "+")
+			s.URL = dir + chart
+			s.Version = strings.ReplaceAll(tag, "_", "+")
 		}
 	}
 	if s.Dir = path.Clean(strings.Trim(s.Dir, "/")); s.Dir == "." {
@@ -41,7 +44,9 @@ func canonical(s spec.Source) spec.Source {
 
 // publicName names s without the credentials that its address may hold.
 func publicName(s spec.Source) string {
-	s.URL, s.Repo, s.Git = masked(s.URL), masked(s.Repo), masked(s.Git)
+	s.URL = masked(s.URL)
+	s.Repo = masked(s.Repo)
+	s.Git = masked(s.Git)
 	return s.String()
 }
 
@@ -59,7 +64,8 @@ func sameAddress(a, b string) bool {
 func segments(address string) []string {
 	address = withoutUser(address)
 	if u, err := url.Parse(address); err == nil && u.Host != "" {
-		u.Host, u.Fragment = strings.ToLower(u.Host), ""
+		u.Host = strings.ToLower(u.Host)
+		u.Fragment = ""
 		address = u.String()
 	}
 	return strings.Split(strings.TrimRight(address, "/"), "/")

@@ -27,7 +27,8 @@ func (t *tree) digest(ctx context.Context, path, root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	t.sum, t.top = sha256.New(), path
+	t.sum = sha256.New()
+	t.top = path
 	if root != "" {
 		if t.root, err = filepath.EvalSymlinks(root); err != nil {
 			return "", err

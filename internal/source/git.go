@@ -55,7 +55,8 @@ func (f *Fetcher) fromGit(ctx context.Context, s spec.Source) (Local, error) {
 			return errors.New(strings.ReplaceAll(err.Error(), repo.tree()+string(filepath.Separator), ""))
 		}
 		s.Ref = cmp.Or(s.Ref, commit)
-		local.Name, local.Path = publicName(s), filepath.Join(f.cache.treePath(commit), s.Dir)
+		local.Name = publicName(s)
+		local.Path = filepath.Join(f.cache.treePath(commit), s.Dir)
 		return f.keepTree(ctx, repo, commit, local)
 	})
 	return local, err

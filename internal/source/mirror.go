@@ -44,7 +44,8 @@ func (m mirror) find(s spec.Source) (mirrored, bool) {
 	var versions []string
 	for _, e := range m {
 		if e.remote.Git == "" && e.remote.Chart == s.Chart && sameAddress(e.remote.URL, s.URL) && sameAddress(e.remote.Repo, s.Repo) {
-			candidates, versions = append(candidates, e), append(versions, e.remote.Version)
+			candidates = append(candidates, e)
+			versions = append(versions, e.remote.Version)
 		}
 	}
 	if len(candidates) > 0 && s.URL != "" && !isOCI(s.URL) {
@@ -74,8 +75,10 @@ func (m mirror) findGit(s spec.Source) (mirrored, bool) {
 		}
 		path := filepath.Join(e.path, below)
 		if _, err := os.Stat(path); err == nil {
-			best, nearest = e, len(e.remote.Dir)
-			best.path, best.remote.Dir = path, s.Dir
+			best = e
+			nearest = len(e.remote.Dir)
+			best.path = path
+			best.remote.Dir = s.Dir
 		}
 	}
 	return best, nearest >= 0

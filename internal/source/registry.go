@@ -50,7 +50,8 @@ func (f *Fetcher) fromRegistry(ctx context.Context, s spec.Source) (Local, error
 		defer body.Close()
 		local, err = f.cache.keep(body, f.limits.file, func(string) (string, error) { return file, nil })
 	}
-	local.Name, local.Version = publicName(s), s.Version
+	local.Name = publicName(s)
+	local.Version = s.Version
 	return local, err
 }
 

@@ -69,9 +69,11 @@ func excerpt(r io.Reader, chart string) ([]byte, error) {
 		switch indent := len(line) - len(strings.TrimLeft(line, " ")); {
 		case text == "" || text[0] == '#':
 		case indent == 0:
-			inEntries, inChart = text == "entries:", false
+			inEntries = text == "entries:"
+			inChart = false
 		case inEntries && (chartIndent == 0 || indent == chartIndent) && text[0] != '-':
-			chartIndent, inChart = indent, strings.Trim(text, `"':`) == chart
+			chartIndent = indent
+			inChart = strings.Trim(text, `"':`) == chart
 		}
 		if inChart {
 			if part = append(append(part, line...), '\n'); len(part) > 2*maxDecoded {

@@ -52,7 +52,8 @@ func (f *Fetcher) fromRepository(ctx context.Context, s spec.Source) (Local, err
 		return Local{}, fmt.Errorf("%w: %w", ErrArchiveAbsent, err)
 	}
 	s.Version = versions[i]
-	local.Name, local.Version = publicName(s), s.Version
+	local.Name = publicName(s)
+	local.Version = s.Version
 	return local, err
 }
 

@@ -125,7 +125,8 @@ func (c *Command) Filled(key, value string) *Command {
 	placeholder := "{" + key + "}"
 	replacer := strings.NewReplacer("$"+placeholder, "$"+placeholder, placeholder, value)
 	filled := *c
-	filled.Args, filled.Env = nil, maps.Clone(c.Env)
+	filled.Args = nil
+	filled.Env = maps.Clone(c.Env)
 	for _, word := range c.Args {
 		filled.Args = append(filled.Args, replacer.Replace(word))
 	}

@@ -77,7 +77,9 @@ func (e *scopedException) check(at position) error {
 	for i, id := range e.Causes {
 		errs.add(oneOf(at.key("causes").item(i), "cause", id, cause.IDs()))
 	}
-	if e.Cause, e.Causes = "", e.causes(); len(e.Causes) == 0 {
+	e.Causes = e.causes()
+	e.Cause = ""
+	if len(e.Causes) == 0 {
 		errs.add(at.errorf(`"cause" or "causes" is required here`))
 	}
 	if strings.TrimSpace(e.Why) == "" {

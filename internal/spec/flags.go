@@ -20,7 +20,9 @@ type flags struct {
 
 func (s Selection) parse() (f flags, err error) {
 	var errs problems
-	f.Addons, f.Scenarios, f.set = flagWords("--addon", s.Addons), flagWords("--scenario", s.Scenarios), s.Set
+	f.Addons = flagWords("--addon", s.Addons)
+	f.Scenarios = flagWords("--scenario", s.Scenarios)
+	f.set = s.Set
 	if s.Kubernetes != "" {
 		if f.Kubernetes, err = versions.ParseAny(s.Kubernetes); err != nil {
 			errs.add(position{origin: "--k8s"}.errorf("%w", err))

@@ -82,17 +82,23 @@ func (ls layers) merge() (m settings) {
 		if l.given() {
 			m.sources = l.sources
 		}
-		m.ReleaseName, m.Namespace = cmp.Or(l.ReleaseName, m.ReleaseName), cmp.Or(l.Namespace, m.Namespace)
-		m.Apply, m.Wait, m.Timeout = cmp.Or(l.Apply, m.Apply), cmp.Or(l.Wait, m.Wait), cmp.Or(l.Timeout, m.Timeout)
-		m.CRDs, m.HelmTest = cmp.Or(l.CRDs, m.CRDs), cmp.Or(l.HelmTest, m.HelmTest)
-		m.Smoke, m.Cluster = cmp.Or(l.Smoke, m.Smoke), cmp.Or(l.Cluster, m.Cluster)
+		m.ReleaseName = cmp.Or(l.ReleaseName, m.ReleaseName)
+		m.Namespace = cmp.Or(l.Namespace, m.Namespace)
+		m.Apply = cmp.Or(l.Apply, m.Apply)
+		m.Wait = cmp.Or(l.Wait, m.Wait)
+		m.Timeout = cmp.Or(l.Timeout, m.Timeout)
+		m.CRDs = cmp.Or(l.CRDs, m.CRDs)
+		m.HelmTest = cmp.Or(l.HelmTest, m.HelmTest)
+		m.Smoke = cmp.Or(l.Smoke, m.Smoke)
+		m.Cluster = cmp.Or(l.Cluster, m.Cluster)
 		m.UpgradeFrom = replaced(m.UpgradeFrom, l.UpgradeFrom)
 		m.Installers = replaced(m.Installers, l.Installers)
 		m.Images = overlay(m.Images, byImageName(l.Images))
 		m.Requires = replaced(m.Requires, l.Requires)
 		m.Kubernetes = replaced(m.Kubernetes, l.Kubernetes)
 		m.Intercepts = replaced(m.Intercepts, l.Intercepts)
-		m.Allow, m.Known = extended(m.Allow, l.Allow), extended(m.Known, l.Known)
+		m.Allow = extended(m.Allow, l.Allow)
+		m.Known = extended(m.Known, l.Known)
 		m.Expect = extended(slices.DeleteFunc(m.Expect, func(e Expectation) bool {
 			return slices.ContainsFunc(l.Expect, e.sameObject)
 		}), l.Expect)

@@ -20,7 +20,8 @@ type expander struct {
 }
 
 func (e *expander) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
-	e.nodes, e.bytes = e.nodes+1, e.bytes+len(node.Value)
+	e.nodes = e.nodes + 1
+	e.bytes = e.bytes + len(node.Value)
 	switch {
 	case depth > maxDepth:
 		return nil, e.at.of(node).errorf("nested deeper than %d levels, or an alias holds itself", maxDepth)
@@ -57,7 +58,8 @@ func (e *expander) merge(mapping *yaml.Node) error {
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		switch {
 		case pair[0].ShortTag() != "!!merge":
-			own, seen[pair[0].Value] = append(own, pair...), true
+			own = append(own, pair...)
+			seen[pair[0].Value] = true
 		case pair[1].Kind == yaml.SequenceNode:
 			sources = append(sources, pair[1].Content...)
 		default:
@@ -70,7 +72,8 @@ func (e *expander) merge(mapping *yaml.Node) error {
 		}
 		for pair := range slices.Chunk(source.Content, 2) {
 			if !seen[pair[0].Value] {
-				own, seen[pair[0].Value] = append(own, pair...), true
+				own = append(own, pair...)
+				seen[pair[0].Value] = true
 			}
 		}
 	}

@@ -141,7 +141,8 @@ func (l *library) resolveOlder(u *upgradeFrom, current resolved, ls layers, kube
 	}
 	top := settings{position: u.position, content: own}
 	r, err := l.build(current.release.Name, append(active, layer{variant: &variant{settings: top}}), version)
-	r.release.ReleaseName, r.release.Namespace = current.release.ReleaseName, current.release.Namespace
+	r.release.ReleaseName = current.release.ReleaseName
+	r.release.Namespace = current.release.Namespace
 	return &r, last, err
 }
 
@@ -150,7 +151,8 @@ func (ls layers) dropMatrixValues() {
 	for i, l := range ls {
 		if l.inMatrix {
 			bare := l.settings
-			bare.Values, bare.ValuesFiles = nil, nil
+			bare.Values = nil
+			bare.ValuesFiles = nil
 			ls[i].variant = &variant{settings: bare}
 		}
 	}
@@ -173,7 +175,8 @@ func (ls layers) versioned() sources {
 // unpinned drops the source's own version, so that it takes the add-on's.
 func (s source) unpinned() source {
 	if !s.hasPlaceholder() {
-		s.Version, s.Ref = "", ""
+		s.Version = ""
+		s.Ref = ""
 	}
 	if s.BuiltFrom != nil {
 		s.BuiltFrom = new(source{Source: *s.BuiltFrom}.unpinned().Source)

@@ -59,15 +59,19 @@ func (d valueDigests) abridge(releases []Release) {
 // portable returns a copy of the cell without what differs from one machine to the next.
 func (c Cell) portable() Cell {
 	scenario := *c.Scenario
-	scenario.Path, scenario.Steps = "", slices.Clone(scenario.Steps)
+	scenario.Path = ""
+	scenario.Steps = slices.Clone(scenario.Steps)
 	for i, step := range scenario.Steps {
 		if step.Apply != nil {
 			scenario.Steps[i].Apply = &Manifest{Objects: step.Apply.Objects}
 		}
 	}
-	c.Scenario, c.Releases, c.Requires = &scenario, portableReleases(c.Releases), portableReleases(c.Requires)
+	c.Scenario = &scenario
+	c.Releases = portableReleases(c.Releases)
+	c.Requires = portableReleases(c.Requires)
 	c.RequiresFrom = portableReleases(c.RequiresFrom)
-	c.Images, c.PrerequisiteImages = overlay(c.Images, nil), overlay(c.PrerequisiteImages, nil)
+	c.Images = overlay(c.Images, nil)
+	c.PrerequisiteImages = overlay(c.PrerequisiteImages, nil)
 	for _, images := range []map[string]string{c.Images, c.PrerequisiteImages} {
 		for image, ref := range images {
 			images[image] = portablePlace(ref)
@@ -87,7 +91,9 @@ func (s *Smoke) portable() *Smoke {
 
 func portableReleases(releases []Release) (copies []Release) {
 	for _, r := range releases {
-		r.Chart, r.Kustomize, r.Smoke = r.Chart.portable(), r.Kustomize.portable(), r.Smoke.portable()
+		r.Chart = r.Chart.portable()
+		r.Kustomize = r.Kustomize.portable()
+		r.Smoke = r.Smoke.portable()
 		r.Manifests = slices.Clone(r.Manifests)
 		for i, manifest := range r.Manifests {
 			r.Manifests[i] = *manifest.portable()

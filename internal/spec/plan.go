@@ -32,7 +32,8 @@ func (s Selection) cells(m matrix, f flags) ([]Cell, error) {
 		return nil, err
 	}
 	if s.Release() {
-		l.matrix.Kubernetes, l.everyClaim = nil, true
+		l.matrix.Kubernetes = nil
+		l.everyClaim = true
 	}
 	picks, err := l.choose(s.Profile, f.block)
 	if err != nil {

@@ -82,7 +82,8 @@ func Nearest(name string, valid []string) (best string, near bool) {
 	least := 0
 	for i, candidate := range valid {
 		if d := levenshtein.ComputeDistance(name, strings.ToLower(candidate)); i == 0 || d < least {
-			best, least = candidate, d
+			best = candidate
+			least = d
 		}
 	}
 	return best, best != "" && least <= max(2, len(name)/3)

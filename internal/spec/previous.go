@@ -83,7 +83,8 @@ func releasedSources(at position, current Release, found []Source) (old sources)
 	default:
 		for _, s := range current.Manifests {
 			if s.Path != "" {
-				s, found = found[0], found[1:]
+				s = found[0]
+				found = found[1:]
 			}
 			if s != (Source{}) {
 				old.Manifests = append(old.Manifests, source{at, s})

@@ -57,8 +57,10 @@ func (l *library) build(addon string, active layers, version string) (resolved, 
 	if r.Chart != nil {
 		values, err := l.valuesOf(active, version)
 		errs.add(err)
-		r.release.Chart, r.release.Values = locate(*r.Chart, "Chart.yaml"), values
-		r.release.ApplyCRDs, r.release.SkipHelmTest = r.CRDs == "apply", r.HelmTest != nil && !*r.HelmTest
+		r.release.Chart = locate(*r.Chart, "Chart.yaml")
+		r.release.Values = values
+		r.release.ApplyCRDs = r.CRDs == "apply"
+		r.release.SkipHelmTest = r.HelmTest != nil && !*r.HelmTest
 	}
 	var err error
 	r.release.Smoke, err = l.readSmoke(r.Smoke)

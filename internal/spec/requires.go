@@ -56,7 +56,8 @@ func (l *library) require(p *prerequisites, requires []requirement, kubernetes v
 				needed.release.Installer = string(needed.Installers[0])
 			}
 		}
-		p.releases, p.images = append(p.releases, needed), overlay(p.images, images)
+		p.releases = append(p.releases, needed)
+		p.images = overlay(p.images, images)
 		if err := l.requireOlder(p, needed, ls, kubernetes); err != nil {
 			return err
 		}
@@ -146,7 +147,8 @@ func isAddonFile(path word) bool {
 // sourceAddon makes an add-on that is nothing but a source.
 func sourceAddon(at position, s sources) *addon {
 	a := &addon{}
-	a.position, a.sources = at, s
+	a.position = at
+	a.sources = s
 	return a
 }
 

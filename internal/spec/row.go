@@ -66,7 +66,8 @@ func (l *library) resolveRow(r *row, f flags) (err error) {
 	errs.add(l.matrix.Addons[name(r.addon)].checkPatterns())
 	r.current, err = l.resolve(r.addon, r.layers, r.kubernetes)
 	errs.add(err)
-	r.current.flagValues, r.current.release.Set = f.values, f.set
+	r.current.flagValues = f.values
+	r.current.release.Set = f.set
 	r.needed.upgrades = slices.ContainsFunc(r.scenarios, (*Scenario).upgradesOlder)
 	errs.add(l.require(&r.needed, r.current.Requires, r.kubernetes, []string{r.addon}))
 	r.images, err = resolveImages(r.current.position, r.current.Images)
@@ -160,7 +161,8 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 			olders = r.older
 		}
 		for _, older := range olders {
-			c.From, c.Releases = older.name, slices.Concat(chain, []Release{current})
+			c.From = older.name
+			c.Releases = slices.Concat(chain, []Release{current})
 			c.Previous = older.previous.Name
 			c.NoPrevious = older.previous.None
 			if older.resolved != nil {

@@ -109,7 +109,9 @@ func (t *Trial) runCommand(ctx context.Context, command *spec.Command, config *a
 	if ctx.Err() == nil {
 		err = t.Recorder.Rewatch()
 	}
-	test.Error, test.TimedOut, test.Output = result.Exit, result.TimedOut, lastLines(t.Redactor.Text(output))
+	test.Error = result.Exit
+	test.TimedOut = result.TimedOut
+	test.Output = lastLines(t.Redactor.Text(output))
 	return test, err
 }
 

@@ -50,9 +50,9 @@ func (t *Trial) DeleteOwnNamespaces(ctx context.Context, e *evidence.Evidence) (
 	return deleted, nil
 }
 
-// forceNamespaces ends the deletion of the namespaces that are stuck, as their user would before installing again.
+// ForceNamespaces ends the deletion of the namespaces that are stuck, as their user would before installing again.
 // A scenario gets this far with one only if the finding is allowed.
-func (t *Trial) forceNamespaces(ctx context.Context) error {
+func (t *Trial) ForceNamespaces(ctx context.Context) error {
 	client := t.Cluster.Client.CoreV1().Namespaces()
 	for _, o := range t.deleted {
 		if o.GetKind() != "Namespace" {

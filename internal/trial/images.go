@@ -100,7 +100,8 @@ func (t *Trial) lookUpImage(ctx context.Context, e *evidence.Evidence, ref strin
 	case err != nil:
 		image.Unreachable = err.Error()
 	default:
-		image.Public, image.Digest = true, cmp.Or(image.Digest, digest)
+		image.Public = true
+		image.Digest = cmp.Or(image.Digest, digest)
 	}
 	return image
 }

@@ -34,7 +34,8 @@ func (o *Owners) Of(ref evidence.Ref) evidence.Role {
 	role := o.byPlace(ref)
 	madeByTest := o.beforeTest != nil && !o.beforeTest[ref]
 	if madeByTest && (role == evidence.RoleAddon || role == evidence.RoleSmoke) {
-		role, o.objects[ref] = evidence.RoleTest, evidence.RoleTest
+		role = evidence.RoleTest
+		o.objects[ref] = evidence.RoleTest
 	}
 	return role
 }

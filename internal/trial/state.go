@@ -29,7 +29,7 @@ func (t *Trial) BeginInstall(ctx context.Context, release, namespace string, via
 			return err
 		}
 	}
-	return t.forceNamespaces(ctx)
+	return t.ForceNamespaces(ctx)
 }
 
 // SetValues lays an upgrade's values over the add-on's, until the next install or upgrade.

@@ -87,8 +87,11 @@ func (t *Trial) policyRefusal(ctx context.Context, template corev1.PodTemplateSp
 		return ""
 	}
 	pod := &corev1.Pod{Spec: template.Spec}
-	pod.Name, pod.Labels, pod.Annotations = evidence.ProbePrefix+"-test", template.Labels, template.Annotations
-	pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount = "", "" // Helm may have yet to create it
+	pod.Name = evidence.ProbePrefix + "-test"
+	pod.Labels = template.Labels
+	pod.Annotations = template.Annotations
+	pod.Spec.ServiceAccountName = ""
+	pod.Spec.DeprecatedServiceAccount = "" // Helm may have yet to create it
 	pod.APIVersion = "v1"
 	pod.Kind = "Pod"
 	pod.Namespace = namespace

@@ -96,8 +96,10 @@ func (t *Trial) Evidence(ctx context.Context) *evidence.Evidence {
 	t.mu.Lock()
 	t.facts.Troubles = append(t.facts.Troubles, troubles...)
 	e := t.facts
-	e.Operations, e.Faults = slices.Clone(e.Operations), slices.Clone(e.Faults)
-	e.Troubles, e.Omissions = slices.Clone(e.Troubles), slices.Clone(e.Omissions)
+	e.Operations = slices.Clone(e.Operations)
+	e.Faults = slices.Clone(e.Faults)
+	e.Troubles = slices.Clone(e.Troubles)
+	e.Omissions = slices.Clone(e.Omissions)
 	t.mu.Unlock()
 	t.Recorder.Fill(&e)
 	e.Images = t.resolveImages(ctx, &e)
@@ -159,7 +161,10 @@ func (t *Trial) Existed(uid types.UID) bool {
 
 // AsPrerequisite runs install, which puts a prerequisite into a namespace. Nothing that it makes counts as the add-on's.
 func (t *Trial) AsPrerequisite(namespace string, install func() error) error {
-	t.Owners.change(func(o *Owners) { o.paused, o.prerequisites = true, append(o.prerequisites, namespace) })
+	t.Owners.change(func(o *Owners) {
+		o.paused = true
+		o.prerequisites = append(o.prerequisites, namespace)
+	})
 	defer t.Owners.Pause(false)
 	defer t.Recorder.ForgetExits()
 	return install()

@@ -91,7 +91,9 @@ func (p parser) parseWhole(whole *semver.Version) (Set, error) {
 func (p parser) parseRange(item string) (from, to int, err error) {
 	first, last, isRange := strings.Cut(item, "-")
 	if start, open := strings.CutSuffix(item, "+"); open {
-		first, last, isRange = start, "latest", true
+		first = start
+		last = "latest"
+		isRange = true
 	}
 	if !isRange {
 		from, err = p.parseMinor(item, false)

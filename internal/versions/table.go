@@ -44,7 +44,9 @@ func mustReadTable() []Kubernetes {
 
 func readTable(text string) ([]Kubernetes, error) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.Comment, reader.FieldsPerRecord = '\t', '#', 5
+	reader.Comma = '\t'
+	reader.Comment = '#'
+	reader.FieldsPerRecord = 5
 	rows, err := reader.ReadAll()
 	if err != nil {
 		return nil, err

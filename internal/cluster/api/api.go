@@ -100,7 +100,9 @@ func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Re
 		return err
 	}
 	i := &instance{driver: d, cluster: c, folder: f, plane: newControlPlane(f, programs, request.Shape)}
-	c.Kubeconfig, c.Lifecycle, c.WebhookSwitch = f.File("kubeconfig"), i, i
+	c.Kubeconfig = f.File("kubeconfig")
+	c.Lifecycle = i
+	c.WebhookSwitch = i
 
 	var stages cluster.Stages
 	if request.Shape.Managed {

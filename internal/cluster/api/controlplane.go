@@ -80,7 +80,8 @@ func (p *controlPlane) start(ctx context.Context, kubeconfig string) error {
 	if err := p.etcd.launch(ctx, func() error { return p.startEtcd(ctx, clients.String(), peers.String()) }); err != nil {
 		return err
 	}
-	p.APIServer.EtcdURL, p.APIServer.ListenAddr = clients, addresses[2]
+	p.APIServer.EtcdURL = clients
+	p.APIServer.ListenAddr = addresses[2]
 	if err := p.server.launch(ctx, p.APIServer.Start); err != nil {
 		return err
 	}

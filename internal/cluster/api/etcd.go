@@ -47,7 +47,8 @@ func (p *controlPlane) startEtcd(ctx context.Context, clients, peers string) err
 	cmd := exec.Command(p.etcd.script, "--data-dir", p.data, //nolint:noctx // its wrapper ends it
 		"--listen-client-urls", clients, "--advertise-client-urls", clients, "--listen-peer-urls", peers)
 	// As a flag, this would stop a release that does not know it.
-	cmd.Env, cmd.SysProcAttr = append(os.Environ(), "ETCD_UNSAFE_NO_FSYNC=true"), &syscall.SysProcAttr{Setpgid: true}
+	cmd.Env = append(os.Environ(), "ETCD_UNSAFE_NO_FSYNC=true")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return err
 	}

@@ -81,7 +81,8 @@ func (s *Simulator) scale(workload *unstructured.Unstructured) {
 func (s *Simulator) start(u *unstructured.Unstructured) {
 	var pod corev1.Pod
 	s.check(runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &pod))
-	pod.Spec.NodeName, pod.Spec.RestartPolicy = "node", cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyAlways)
+	pod.Spec.NodeName = "node"
+	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyAlways)
 	pod.Status = corev1.PodStatus{
 		Phase: corev1.PodRunning, PodIP: PodIP, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
 	}
@@ -92,9 +93,11 @@ func (s *Simulator) start(u *unstructured.Unstructured) {
 		}
 		switch strings.Join(c.Args, " ") {
 		case "succeed":
-			pod.Status.Phase, status.State.Terminated = corev1.PodSucceeded, &corev1.ContainerStateTerminated{}
+			pod.Status.Phase = corev1.PodSucceeded
+			status.State.Terminated = &corev1.ContainerStateTerminated{}
 		case "fail":
-			pod.Status.Phase, status.State.Terminated = corev1.PodFailed, &corev1.ContainerStateTerminated{ExitCode: 1}
+			pod.Status.Phase = corev1.PodFailed
+			status.State.Terminated = &corev1.ContainerStateTerminated{ExitCode: 1}
 		default:
 			status.State.Running = &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(time.Now().Add(-time.Hour))}
 		}

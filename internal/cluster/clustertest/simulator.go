@@ -66,24 +66,30 @@ func Simulate(t testing.TB, capabilities spec.Capabilities, imageDirs ...string)
 	store, err := images.Open(images.Options{CacheDir: t.TempDir(), Offline: true, Dirs: imageDirs})
 	s.check(err)
 	t.Cleanup(func() { s.check(store.Close()) })
-	s.Mirror, s.Minor, s.Config = store.Mirror(), 34, &rest.Config{}
+	s.Mirror = store.Mirror()
+	s.Minor = 34
+	s.Config = &rest.Config{}
 
 	typed := fake.NewClientset()
 	lists := map[schema.GroupVersionResource]string{}
 	for i, line := range served {
 		words := strings.Fields(line)
 		r := evidence.Resource{APIVersion: words[0], Kind: words[1], Name: words[2], Namespaced: i >= clusterWide}
-		s.Served, lists[r.GVR()] = append(s.Served, r), r.Kind+"List"
+		s.Served = append(s.Served, r)
+		lists[r.GVR()] = r.Kind + "List"
 		at := slices.IndexFunc(typed.Resources, func(l *metav1.APIResourceList) bool { return l.GroupVersion == r.APIVersion })
 		if at < 0 {
-			at, typed.Resources = len(typed.Resources), append(typed.Resources, &metav1.APIResourceList{GroupVersion: r.APIVersion})
+			at = len(typed.Resources)
+			typed.Resources = append(typed.Resources, &metav1.APIResourceList{GroupVersion: r.APIVersion})
 		}
 		resource := metav1.APIResource{Name: r.Name, Kind: r.Kind, Namespaced: r.Namespaced, Verbs: metav1.Verbs{"list", "delete"}}
 		typed.Resources[at].APIResources = append(typed.Resources[at].APIResources, resource)
 	}
 	dyn := dynamicfake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), lists)
 	metadata := metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme())
-	s.Client, s.Dynamic, s.Metadata = typed, dyn, metadata
+	s.Client = typed
+	s.Dynamic = dyn
+	s.Metadata = metadata
 	s.objects = tracker{dyn.Tracker(), map[schema.GroupVersionResource][]runtime.Object{}}
 	dyn.PrependWatchReactor("*", s.watch)
 	dyn.PrependReactor("*", "*", s.react)

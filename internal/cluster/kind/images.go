@@ -46,7 +46,9 @@ func pulledImages(list string, own []string, keepLayers bool) (pulled []string) 
 		// The columns are the name, the media type and the digest.
 		if columns := strings.Fields(line); len(columns) >= 3 && !slices.Contains(own, columns[0]) {
 			name, digest := columns[0], columns[2]
-			pulled, digests[name], named[digest] = append(pulled, name), digest, named[digest] || !isID(name)
+			pulled = append(pulled, name)
+			digests[name] = digest
+			named[digest] = named[digest] || !isID(name)
 		}
 	}
 	return slices.DeleteFunc(pulled, func(name string) bool { return keepLayers && isID(name) && named[digests[name]] })

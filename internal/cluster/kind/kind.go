@@ -184,7 +184,8 @@ func (d driver) newInstance(ctx context.Context, c *cluster.Cluster, request clu
 func (i *instance) own(ctx context.Context, f folder.Folder) {
 	i.folder = f
 	i.attached, i.detach = context.WithCancel(context.WithoutCancel(ctx))
-	i.cluster.Lifecycle, i.cluster.Nodes = i, i
+	i.cluster.Lifecycle = i
+	i.cluster.Nodes = i
 }
 
 func (d driver) Boot(ctx context.Context, c *cluster.Cluster, request cluster.Request) error {

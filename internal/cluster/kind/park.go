@@ -73,7 +73,8 @@ func (i *instance) Park(_ context.Context, idle time.Duration) error {
 	// If the watcher is killed, the first run after the expiry deletes the cluster.
 	args := []string{"-c", expireScript, "seatrial-expiry", marker, strconv.Itoa(int(idle.Seconds())), i.engine.Program}
 	watcher := exec.Command("/bin/sh", append(args, state.Nodes...)...) //nolint:noctx // it outlives the run
-	watcher.Dir, watcher.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	watcher.Dir = "/"
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := watcher.Start(); err != nil {
 		return err
 	}
@@ -117,9 +118,12 @@ func (d driver) Adopt(ctx context.Context, c *cluster.Cluster, request cluster.R
 
 func (i *instance) resume(ctx context.Context, state parked) error {
 	c := i.cluster
-	c.Kubeconfig, c.Kubelet = i.folder.File(kubeconfigFile), state.Kubelet
+	c.Kubeconfig = i.folder.File(kubeconfigFile)
+	c.Kubelet = state.Kubelet
 	c.SetBaseline(state.Baseline)
-	i.mirrorPath, i.images, i.created = state.MirrorPath, state.Images, make(chan struct{})
+	i.mirrorPath = state.MirrorPath
+	i.images = state.Images
+	i.created = make(chan struct{})
 	close(i.created)
 	for _, name := range state.Nodes {
 		i.nodes = append(i.nodes, node{i.engine, name})

@@ -68,7 +68,8 @@ func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) err
 	if _, err := i.nodes[0].run(ctx, "systemctl", "start", "kubelet"); err != nil {
 		return err
 	}
-	i.cluster.Image, i.cluster.ImageID = image, id
+	i.cluster.Image = image
+	i.cluster.ImageID = id
 	return retry.Until(ctx, i.upgraded)
 }
 

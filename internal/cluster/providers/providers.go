@@ -32,7 +32,8 @@ func Clean(ctx context.Context) ([]string, error) {
 	for _, p := range All {
 		if p.Clean != nil {
 			more, failed := p.Clean(ctx)
-			removed, err = append(removed, more...), errors.Join(err, failed)
+			removed = append(removed, more...)
+			err = errors.Join(err, failed)
 		}
 	}
 	return removed, err

@@ -101,7 +101,9 @@ func (u Uses) OnlyTests(p Path) bool {
 func (u Uses) Named(p Path) (named Use, found bool) {
 	for _, use := range u.All {
 		if len(use.Path) == len(p) && use.Path.Overlaps(p) && use.Path.Key() != anyKey {
-			named.Guards, named.Words, found = append(named.Guards, use.Guards...), append(named.Words, use.Words...), true
+			named.Guards = append(named.Guards, use.Guards...)
+			named.Words = append(named.Words, use.Words...)
+			found = true
 		}
 	}
 	return named, found

@@ -90,7 +90,8 @@ func (v value) tested() value {
 		return v
 	}
 	if p, ok := v.only(); ok {
-		v.when, v.unless = []Condition{{Path: p, True: true}}, []Condition{{Path: p}}
+		v.when = []Condition{{Path: p, True: true}}
+		v.unless = []Condition{{Path: p}}
 	}
 	return v
 }

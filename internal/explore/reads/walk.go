@@ -148,7 +148,8 @@ func (f frame) include(name string, dot value) {
 
 // block returns the frame of a block that runs under further conditions.
 func (f frame) block(conditions []Condition) frame {
-	f.variables, f.guard = maps.Clone(f.variables), slices.Concat(f.guard, conditions)
+	f.variables = maps.Clone(f.variables)
+	f.guard = slices.Concat(f.guard, conditions)
 	return f
 }
 

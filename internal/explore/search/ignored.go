@@ -120,7 +120,9 @@ func (s *Search) takesPlace(
 	if err != nil || slices.Contains(then, own[taken]) || declared && len(then) == 0 {
 		return found, err
 	}
-	found.Instead, found.Object, found.Unless = rival.String(), own[taken].Object, choices.String()
+	found.Instead = rival.String()
+	found.Object = own[taken].Object
+	found.Unless = choices.String()
 	if declared && rival.Parent().Contains(each.Path) {
 		found.Doubt = "the other key is the more general one, and may be meant to hold here too"
 	}

@@ -126,7 +126,8 @@ func (s *Search) spell(
 		}
 		taken := next.sound(before)
 		if i == 0 || taken {
-			values, render = choices.With(spelling...), next
+			values = choices.With(spelling...)
+			render = next
 		}
 		if taken {
 			break

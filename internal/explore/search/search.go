@@ -122,7 +122,8 @@ func (s *Search) begin(ctx context.Context) error {
 		return err
 	}
 	s.noise = setting.Compare(first.Objects, s.defaults.Objects, setting.Effect{})
-	s.unlocked, s.effects = map[string]Render{"": s.defaults}, map[[sha256.Size]byte]bool{}
+	s.unlocked = map[string]Render{"": s.defaults}
+	s.effects = map[[sha256.Size]byte]bool{}
 	return nil
 }
 

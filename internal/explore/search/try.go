@@ -145,7 +145,9 @@ func (r round) blame(ctx context.Context, group setting.Group, finding diagnose.
 	blamed := func(t setting.Trial) bool { return t.Values.Has(values...) }
 	culprit, doubt := setting.Trial{Values: values}, "these settings fail only together, and may not be meant to go together"
 	if i := slices.IndexFunc(group, blamed); i >= 0 {
-		culprit.Kind, culprit.NewImage, doubt = group[i].Kind, group[i].NewImage, ""
+		culprit.Kind = group[i].Kind
+		culprit.NewImage = group[i].NewImage
+		doubt = ""
 	} else {
 		blamed = func(t setting.Trial) bool { return t.Values.Has(values[len(values)-1]) }
 		if ctx.Err() != nil {

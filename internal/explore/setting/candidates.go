@@ -76,7 +76,8 @@ func (c Chart) Candidates() (all []Setting) {
 			continue
 		}
 		for _, s := range c.settings(p, use, schema.at(p)) {
-			s.Path, s.Unlocks = p, c.unlocks(p, use.Guards)
+			s.Path = p
+			s.Unlocks = c.unlocks(p, use.Guards)
 			all = append(all, s)
 		}
 	}

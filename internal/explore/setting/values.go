@@ -83,7 +83,8 @@ func (vs Values) Tree() map[string]any {
 			if below = maps.Clone(below); !ok {
 				below = map[string]any{}
 			}
-			at[key], at = below, below
+			at[key] = below
+			at = below
 		}
 		at[v.Path.Key()] = v.To
 	}

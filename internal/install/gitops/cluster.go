@@ -88,7 +88,8 @@ func (c cluster) apply(documents []install.Document) error {
 		if err == nil && how.crd {
 			err = kubectl.AwaitKinds(c.Session, documents[:count])
 		}
-		errs, documents = append(errs, err), documents[count:]
+		errs = append(errs, err)
+		documents = documents[count:]
 	}
 	return utilerrors.NewAggregate(errs)
 }
@@ -105,13 +106,15 @@ func (c cluster) write(documents []install.Document, how method) error {
 	var files []install.File
 	for _, d := range documents {
 		text, err := d.Object.MarshalJSON()
-		files, errs = append(files, install.File{Name: d.File, Text: string(text)}), append(errs, err)
+		files = append(files, install.File{Name: d.File, Text: string(text)})
+		errs = append(errs, err)
 		if !how.serverSide {
 			errs = append(errs, c.reconcileBinding(d))
 		}
 	}
 	adjust := func(o *apply.ApplyOptions) {
-		o.FieldManager, o.DeleteOptions.ForceDeletion = fieldManager, how.force
+		o.FieldManager = fieldManager
+		o.DeleteOptions.ForceDeletion = how.force
 		// Argo CD does not ask for strict validation, so a server that validates fields itself only warns of an unknown one.
 		o.ValidationDirective = ""
 		if !how.validate {

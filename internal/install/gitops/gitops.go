@@ -148,7 +148,8 @@ func named(hook install.Document) (copies []install.Document) {
 		if phase == preDelete || phase == postDelete {
 			d.Name = d.Object.GetGenerateName() + rand.String(5) // as the API server names it
 		}
-		d.Hooks, d.Object = []string{phase}, hook.Object.DeepCopy()
+		d.Hooks = []string{phase}
+		d.Object = hook.Object.DeepCopy()
 		d.Object.SetName(d.Name)
 		copies = append(copies, d)
 	}

@@ -45,8 +45,10 @@ func withoutClaimDefaults(applied, live object) object {
 	if liveSpec[field] == nil {
 		return live
 	}
-	live, liveSpec = maps.Clone(live), maps.Clone(liveSpec)
-	live["spec"], liveSpec[field] = liveSpec, valueWithin(appliedSpec[field], liveSpec[field])
+	live = maps.Clone(live)
+	liveSpec = maps.Clone(liveSpec)
+	live["spec"] = liveSpec
+	liveSpec[field] = valueWithin(appliedSpec[field], liveSpec[field])
 	return live
 }
 

@@ -56,9 +56,12 @@ func (sdk) Install(s *install.Session, p *install.Package, values map[string]any
 		return err
 	}
 	command := action.NewInstall(configure(s))
-	command.ReleaseName, command.Namespace = s.Release, s.Namespace
-	command.CreateNamespace, command.Replace = true, replace
-	command.Wait, command.Timeout = p.Release.Wait, s.Timeout
+	command.ReleaseName = s.Release
+	command.Namespace = s.Namespace
+	command.CreateNamespace = true
+	command.Replace = replace
+	command.Wait = p.Release.Wait
+	command.Timeout = s.Timeout
 	_, err = command.RunWithContext(s.Context(), chart, values)
 	return err
 }
@@ -69,8 +72,11 @@ func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any
 		return err
 	}
 	command := action.NewUpgrade(configure(s))
-	command.Namespace, command.MaxHistory, command.ResetValues = s.Namespace, helm.MaxHistory, true
-	command.Wait, command.Timeout = p.Release.Wait, s.Timeout
+	command.Namespace = s.Namespace
+	command.MaxHistory = helm.MaxHistory
+	command.ResetValues = true
+	command.Wait = p.Release.Wait
+	command.Timeout = s.Timeout
 	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
 	return err
 }
@@ -81,9 +87,11 @@ func (sdk) TryUpgrade(s *install.Session, p *install.Package, values map[string]
 		return err
 	}
 	command := action.NewUpgrade(configure(s))
-	command.Namespace, command.ReuseValues = s.Namespace, true
+	command.Namespace = s.Namespace
+	command.ReuseValues = true
 	command.SkipSchemaValidation = checkOffline(p, chart) != nil // the old values may turn on another subchart
-	command.DryRun, command.DryRunOption = true, "server"
+	command.DryRun = true
+	command.DryRunOption = "server"
 	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
 	return err
 }
@@ -91,13 +99,16 @@ func (sdk) TryUpgrade(s *install.Session, p *install.Package, values map[string]
 func (sdk) Rollback(s *install.Session, p *install.Package) error {
 	command := action.NewRollback(configure(s))
 	command.Version = s.Revision
-	command.Wait, command.Timeout, command.MaxHistory = p.Release.Wait, s.Timeout, helm.MaxHistory
+	command.Wait = p.Release.Wait
+	command.Timeout = s.Timeout
+	command.MaxHistory = helm.MaxHistory
 	return command.Run(s.Release)
 }
 
 func (sdk) Uninstall(s *install.Session) error {
 	command := action.NewUninstall(configure(s))
-	command.Timeout, command.DeletionPropagation = s.Timeout, "background"
+	command.Timeout = s.Timeout
+	command.DeletionPropagation = "background"
 	_, err := command.Run(s.Release)
 	return err
 }

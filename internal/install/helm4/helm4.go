@@ -72,9 +72,12 @@ func (k sdk) Install(s *install.Session, p *install.Package, values map[string]a
 		return err
 	}
 	command := action.NewInstall(configure(s))
-	command.ReleaseName, command.Namespace = s.Release, s.Namespace
-	command.CreateNamespace, command.Replace = true, replace
-	command.WaitStrategy, command.Timeout = waitStrategy(p), s.Timeout
+	command.ReleaseName = s.Release
+	command.Namespace = s.Namespace
+	command.CreateNamespace = true
+	command.Replace = replace
+	command.WaitStrategy = waitStrategy(p)
+	command.Timeout = s.Timeout
 	command.ServerSideApply = helm.ServerSideApply(s)
 	command.PostRenderer = k.postRenderer(s)
 	command.SkipCRDs = k.flux
@@ -93,8 +96,12 @@ func (k sdk) Upgrade(s *install.Session, p *install.Package, values map[string]a
 		return err
 	}
 	command := action.NewUpgrade(configure(s))
-	command.Namespace, command.MaxHistory, command.ResetValues = s.Namespace, helm.MaxHistory, true
-	command.WaitStrategy, command.Timeout, command.ServerSideApply = waitStrategy(p), s.Timeout, "auto"
+	command.Namespace = s.Namespace
+	command.MaxHistory = helm.MaxHistory
+	command.ResetValues = true
+	command.WaitStrategy = waitStrategy(p)
+	command.Timeout = s.Timeout
+	command.ServerSideApply = "auto"
 	command.PostRenderer = k.postRenderer(s)
 	command.WaitForJobs = k.flux
 	command.TakeOwnership = k.flux
@@ -109,8 +116,11 @@ func (k sdk) TryUpgrade(s *install.Session, p *install.Package, values map[strin
 		return err
 	}
 	command := action.NewUpgrade(configure(s))
-	command.Namespace, command.ReuseValues = s.Namespace, true
-	command.DryRunStrategy, command.ServerSideApply, command.WaitStrategy = action.DryRunServer, "auto", waitStrategy(p)
+	command.Namespace = s.Namespace
+	command.ReuseValues = true
+	command.DryRunStrategy = action.DryRunServer
+	command.ServerSideApply = "auto"
+	command.WaitStrategy = waitStrategy(p)
 	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
 	return err
 }
@@ -118,14 +128,18 @@ func (k sdk) TryUpgrade(s *install.Session, p *install.Package, values map[strin
 func (sdk) Rollback(s *install.Session, p *install.Package) error {
 	command := action.NewRollback(configure(s))
 	command.Version = s.Revision
-	command.WaitStrategy, command.Timeout, command.ServerSideApply = waitStrategy(p), s.Timeout, "auto"
+	command.WaitStrategy = waitStrategy(p)
+	command.Timeout = s.Timeout
+	command.ServerSideApply = "auto"
 	command.MaxHistory = helm.MaxHistory
 	return command.Run(s.Release)
 }
 
 func (sdk) Uninstall(s *install.Session) error {
 	command := action.NewUninstall(configure(s))
-	command.WaitStrategy, command.Timeout, command.DeletionPropagation = kube.HookOnlyStrategy, s.Timeout, "background"
+	command.WaitStrategy = kube.HookOnlyStrategy
+	command.Timeout = s.Timeout
+	command.DeletionPropagation = "background"
 	_, err := command.Run(s.Release)
 	return err
 }

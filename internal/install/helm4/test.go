@@ -31,7 +31,8 @@ func (sdk) TestHooks(s *install.Session) (hooks []install.File, err error) {
 
 func (sdk) Test(s *install.Session, except []string) error {
 	command := action.NewReleaseTesting(configure(s))
-	command.Namespace, command.Timeout = s.Namespace, s.Timeout
+	command.Namespace = s.Namespace
+	command.Timeout = s.Timeout
 	command.Filters[action.ExcludeNameFilter] = except
 	_, deleteHooks, err := command.Run(s.Release)
 	return cmp.Or(err, deleteHooks())

@@ -81,7 +81,8 @@ func (r *Recorder) Evidence(ctx context.Context, logs bool) *evidence.Evidence {
 	defer r.mu.Unlock()
 	now, err := json.Marshal(timeless)
 	changes, undiffed := diff.CreatePatch(r.last, now)
-	r.last, r.err = now, cmp.Or(r.err, err, undiffed)
+	r.last = now
+	r.err = cmp.Or(r.err, err, undiffed)
 	fmt.Fprintln(&r.timeline, "frame", e.Now.UTC().Format(time.RFC3339Nano))
 	for _, change := range changes {
 		r.write(change)

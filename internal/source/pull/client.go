@@ -46,7 +46,8 @@ func NewClient(backoff transport.Backoff, engineInfo func() []byte) (*Client, er
 // Public returns a client that sees what anybody does: it uses no login and no mirror.
 func (c *Client) Public() *Client {
 	public := *c
-	public.user, public.public = c.anonymous, true
+	public.user = c.anonymous
+	public.public = true
 	return &public
 }
 

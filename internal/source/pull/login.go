@@ -76,6 +76,7 @@ func (w withoutSecrets) RoundTrip(req *http.Request) (*http.Response, error) {
 			text = strings.ReplaceAll(text, secret, "REDACTED")
 		}
 	}
-	resp.Body, resp.ContentLength = io.NopCloser(strings.NewReader(text)), int64(len(text))
+	resp.Body = io.NopCloser(strings.NewReader(text))
+	resp.ContentLength = int64(len(text))
 	return resp, nil
 }
