@@ -18,7 +18,8 @@ steps:
           kind: Namespace
           metadata:
             name: "{namespace}"
-            annotations: {openshift.io/sa.scc.uid-range: 1000680000/10000}
+            # OpenShift's own ranges are far higher, but a node in a user namespace may have only 65536 IDs.
+            annotations: {openshift.io/sa.scc.uid-range: 50000/10000}
         # Charts recognise OpenShift by this API. Its objects have no effect here.
         - apiVersion: apiextensions.k8s.io/v1
           kind: CustomResourceDefinition
@@ -70,8 +71,8 @@ steps:
                 applyConfiguration:
                   expression: >-
                     Object{spec: Object.spec{securityContext: Object.spec.securityContext{
-                    runAsUser: object.spec.?securityContext.?runAsUser.orValue(1000680000),
-                    fsGroup: object.spec.?securityContext.?fsGroup.orValue(1000680000)}}}
+                    runAsUser: object.spec.?securityContext.?runAsUser.orValue(50000),
+                    fsGroup: object.spec.?securityContext.?fsGroup.orValue(50000)}}}
         - apiVersion: admissionregistration.k8s.io/v1beta1
           kind: MutatingAdmissionPolicyBinding
           metadata: {name: assign-user}
@@ -83,16 +84,16 @@ steps:
             matchConstraints: *pods
             matchConditions: *restricted
             validations:
-              - message: runAsUser must be left out, or lie in the namespace's range 1000680000/10000
+              - message: runAsUser must be left out, or lie in the namespace's range 50000/10000
                 reason: Forbidden
                 expression: >-
                   ([object.spec.?securityContext.?runAsUser.orValue(0)] +
                   (object.spec.containers + object.spec.?initContainers.orValue([]))
-                  .map(c, c.?securityContext.?runAsUser.orValue(1000680000)))
-                  .all(user, user >= 1000680000 && user < 1000690000)
-              - message: fsGroup must be left out, or be 1000680000
+                  .map(c, c.?securityContext.?runAsUser.orValue(50000)))
+                  .all(user, user >= 50000 && user < 60000)
+              - message: fsGroup must be left out, or be 50000
                 reason: Forbidden
-                expression: object.spec.?securityContext.?fsGroup.orValue(0) == 1000680000
+                expression: object.spec.?securityContext.?fsGroup.orValue(0) == 50000
         - apiVersion: admissionregistration.k8s.io/v1
           kind: ValidatingAdmissionPolicyBinding
           metadata: {name: user-range}
