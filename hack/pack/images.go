@@ -136,8 +136,11 @@ var images = map[string]image{
 		tags:   []string{"valkey/valkey:9.1.0"},
 		config: v1.Config{WorkingDir: "/data"},
 		files: files{
-			programs: map[string]string{"usr/local/bin/valkey-server": "conda/bin/valkey-server", "usr/local/bin/valkey-cli": "conda/bin/valkey-cli"},
-			folders:  []string{"data"},
+			programs: map[string]string{
+				"usr/local/bin/valkey-server": "conda/bin/valkey-server",
+				"usr/local/bin/valkey-cli":    "conda/bin/valkey-cli",
+			},
+			folders: []string{"data"},
 		},
 	},
 	"vault": {

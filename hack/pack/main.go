@@ -39,7 +39,8 @@ func packAll(ctx context.Context, out string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if _, err := run(ctx, "hack/node/debian.sh", append([]string{"trixie", filepath.Join(scratch, "debian")}, debianPackages...)...); err != nil {
+	debian := []string{"trixie", filepath.Join(scratch, "debian")}
+	if _, err := run(ctx, "hack/node/debian.sh", append(debian, debianPackages...)...); err != nil {
 		return err
 	}
 	create := []string{"create", "-qy", "-p", filepath.Join(scratch, "conda"), "--override-channels", "-c", "conda-forge"}
