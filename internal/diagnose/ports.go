@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -64,12 +65,13 @@ func (j *judgement) refusedPorts(s evidence.Service, refused []evidence.Dial, an
 		Cause: cause.ServiceUnreachable, Object: s.Ref, about: j.backends(s.Ref), patience: forever,
 		Hint: "make the Service's targetPort the port that the program listens on, and have it listen on the pod's address",
 	}.in(j.document(s.Ref))
+	slices.SortStableFunc(refused, func(a, b evidence.Dial) int { return cmp.Compare(a.Port, b.Port) })
 	for _, dial := range refused {
 		f.Details = append(f.Details, fmt.Sprint(dial.Port))
 		f.Evidence = append(f.Evidence, refusedLines(j.pod(dial.Pod), dial)...)
 	}
 	f.Evidence = lists.Unique(f.Evidence)
-	which := some(slices.Compact(slices.Sorted(slices.Values(f.Details))))
+	which := some(lists.Unique(f.Details))
 	partly := s.Foreign || slices.ContainsFunc(answering, func(e evidence.Endpoint) bool { return e.Service == s.Ref })
 	wrong := slices.IndexFunc(refused, func(dial evidence.Dial) bool { return j.misdialled(s, dial, partly, answering) })
 	p := j.pod(refused[max(wrong, 0)].Pod)
@@ -79,6 +81,10 @@ func (j *judgement) refusedPorts(s evidence.Service, refused []evidence.Dial, an
 	case wrong >= 0:
 		f.Message = fmt.Sprintf("Its port %d leads to port %d, and its pod listens on %s.",
 			refused[wrong].Port, refused[wrong].TargetPort, socketsText(sockets))
+		f.Evidence = append(f.Evidence, state(p)[1:]...)
+		if target := refused[wrong].TargetPort; declares(p, target) && !onLoopback(p, target) {
+			f.Hint = "the pod declares that port, so tell the program to listen on it, or read in the log why it does not"
+		}
 		if j.hadItsTime(p) && j.idle() {
 			f.patience = 0
 		}

@@ -28,6 +28,9 @@ func TestAPortIsJudgedByWhatThePodListensOn(t *testing.T) {
 	replaced := func(e *evidence.Evidence) { e.Pods = append(e.Pods, evidence.Pod{Owner: web, Deleted: ago(50)}) }
 	try(t, map[string]trial{
 		"another port":                    {facts(aged(31), dead, listensOn("[::]:6379")), "service-unreachable", "listens on port 6379"},
+		"which its log may explain":       {facts(aged(31), dead, listensOn("[::]:6379")), "service-unreachable", "its own log"},
+		"than the one that it declares":   {facts(aged(31), dead, listensOn("[::]:6379"), declared(8080)), "service-unreachable", "the pod declares that port"},
+		"the declared one, on loopback":   {facts(dead, listensOn("127.0.0.1:8080"), declared(8080)), "service-unreachable", "listen on the pod's address"},
 		"in a pod that has just started":  {facts(aged(25), dead, listensOn("[::]:6379")), "service-unreachable?", ""},
 		"in one that may wait for a lock": {facts(dead, listensOn("[::]:6379"), replaced), "service-unreachable?", ""},
 		"loopback only":                   {facts(spare, listensOn("[::]:8080", "127.0.0.1:8081")), "service-unreachable", "127.0.0.1:8081"},
