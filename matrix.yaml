@@ -30,6 +30,12 @@ addons:
     chart: {repo: &prometheus "https://prometheus-community.github.io/helm-charts", chart: alertmanager, version: 1.42.0}
   argo-cd:
     chart: {repo: "https://argoproj.github.io/argo-helm", chart: argo-cd, version: 9.5.21}
+    allow:
+      - {cause: service-unreachable, object: Service */*-dex-server, why: Dex opens no port until it is configured}
+      # A defect. It is a race, and a known entry would fail each run that the controller wins.
+      - cause: service-unreachable
+        object: Service */*-applicationset-controller
+        why: if it starts before the server has made server.secretkey, it never opens its webhook's port
   blackbox-exporter:
     chart: {repo: *prometheus, chart: prometheus-blackbox-exporter, version: 11.17.2}
   coredns:
@@ -52,6 +58,8 @@ addons:
           default_backend be_main
         backend be_main
           server web1 127.0.0.1:8080 check
+    allow:
+      - {cause: service-unreachable, why: "the Service has the ports 443 and 1024, which the default configuration does not bind"}
   nats:
     chart: {repo: "https://nats-io.github.io/k8s/helm/charts/", chart: nats, version: 1.2.11}
     values:
@@ -66,6 +74,8 @@ addons:
     values:
       configmapReload: {prometheus: {enabled: false}}
       kube-state-metrics: {enabled: false}
+    allow:
+      - {cause: api-deprecated, object: Deployment */prometheus-server, why: it lists Endpoints; later charts use EndpointSlices}
   pushgateway:
     chart: {repo: *prometheus, chart: prometheus-pushgateway, version: 3.8.0}
   traefik:
@@ -236,6 +246,7 @@ profiles:
     kubernetes: "1.34"
     scenarios: [basic]
     include:
+      # With their programs, all have run install and some uninstall. The other cells may find more.
       - addons: [alertmanager, argo-cd, blackbox-exporter, coredns, haproxy, nats, node-exporter]
       - addons: [oauth2-proxy, prometheus, pushgateway, traefik, valkey, vault]
       # No package holds these programs. Their cells were checked with --provider api only, so a run with pods may find more.
