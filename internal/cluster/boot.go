@@ -112,7 +112,7 @@ func (p *Pool) recordBoot(key string, err error) {
 	if err == nil {
 		record.worked = true
 	} else {
-		record.failures = record.failures + 1
+		record.failures++
 		record.last = err
 	}
 	p.boots[key] = record

@@ -33,7 +33,7 @@ func ParseTemplate(f File, split func(string) map[string]string) []Document {
 			}
 		}
 		rest = after
-		line = line + strings.Count(texts[key], "\n")
+		line += strings.Count(texts[key], "\n")
 	}
 	return documents
 }

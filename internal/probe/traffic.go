@@ -164,7 +164,7 @@ func (t *traffic) note(ctx context.Context, run *dryRun, open int, sent time.Tim
 	}
 	outage := &t.outages[open]
 	outage.Last = time.Now()
-	outage.Count = outage.Count + 1
+	outage.Count++
 	if hooks[i].Service.Name != "" && len(e.ReadyBehind(hooks[i].Service)) == 0 {
 		outage.Unserved++
 	}

@@ -85,7 +85,7 @@ func busy(parts []part) (started time.Time, seconds float64) {
 			until = p.Started
 		}
 		if end := p.Started.Add(time.Duration(p.Seconds * float64(time.Second))); end.After(until) {
-			total = total + end.Sub(until)
+			total += end.Sub(until)
 			until = end
 		}
 	}

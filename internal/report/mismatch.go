@@ -85,7 +85,7 @@ func everyCellOnce(parts []part) error {
 func allCells(parts []part) error {
 	total, filtered := 0, false
 	for _, p := range parts {
-		total = total + planned(p.Cells)
+		total += planned(p.Cells)
 		filtered = filtered || p.Filtered
 		isWholeRun := p.Plan != (Plan{}) && !p.Plan.sharded() && !p.Filtered
 		if isWholeRun && planned(p.Cells) != p.Plan.Cells {

@@ -85,7 +85,7 @@ func samplesIn(dir string) (samples []install.Document) {
 func appliesWhole(dir string, accepted func(install.Document) bool) bool {
 	files, err := manifest.Load(dir)
 	documents := install.Parse(files...)
-	names := lists.Map(documents, func(d install.Document) string { return d.Ref.String() })
+	names := lists.Map(documents, func(d install.Document) string { return d.String() })
 	unfit := func(d install.Document) bool {
 		return d.Object == nil || d.Namespace != "" || !builtIn(d.Group) && !accepted(d)
 	}

@@ -70,31 +70,39 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.Installation) {
 	t := l.Trial
 	op.Narrowed = append(op.Narrowed, install.Narrowed(t.Installed().Render.Documents, next.Render.Documents)...)
-	differences := install.Differences(t.Installed().Render.Documents, next.Render.Documents)
 	sameInputs := next.Package == t.Installed().Package && len(t.Target().Values) == 0
-	sameCount := len(t.Installed().Render.Documents) == len(next.Render.Documents)
-	sameRender := len(differences) == 0 && sameCount && next.Package.Release.Command == nil
 	if (sameInputs || op.Again) && t.Target().Via == nil && next.Package.IsChart() {
 		op.Churn = l.churn(ctx, next)
 	}
-	switch {
-	case op.Again:
+	if op.Again {
 		return
-	case sameInputs && next.Render.Installer.Name() == spec.GitOps:
+	}
+	if sameInputs && next.Render.Installer.Name() == spec.GitOps {
 		op.Unstable = l.unstable(ctx, next.Render)
-	case t.Cell.Shape.Behind: // it is the cluster that has changed
-	case sameInputs && t.Target().Via != nil: // the scenario asks for no older release
-	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
-		why := cmp.Or(t.Cell.NoPrevious, "there is no upgradeFrom") + ", so the same release was applied again"
+	} else if why := l.whyNoUpgrade(next, sameInputs); why != "" {
 		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: why})
-	case sameRender && t.Installed().Package == t.Previous && len(t.Cell.Images) == 0:
-		t.Omit(evidence.Omission{What: "an upgrade from an older release", Why: "upgradeFrom is the same release as the one under test"})
 	}
 	reuser, reuses := next.Render.Installer.(install.ValueReuser)
 	_, kept := t.Installed().Render.Installer.(install.ValueReuser)
 	if reuses && kept && next.Render.Err == nil && !t.UnderTest(t.Installed().Package) && t.UnderTest(next.Package) {
 		op.WithOldValues = next.Package.TryOldValues(ctx, t.Target(), reuser)
 	}
+}
+
+// whyNoUpgrade says why a step that was meant to upgrade from an older release does not.
+func (l *Live) whyNoUpgrade(next trial.Installation, sameInputs bool) string {
+	t := l.Trial
+	was := t.Installed().Render.Documents
+	sameRender := len(was) == len(next.Render.Documents) && len(install.Differences(was, next.Render.Documents)) == 0
+	switch {
+	case t.Cell.Shape.Behind: // it is the cluster that has changed
+	case sameInputs && t.Target().Via != nil: // the scenario asks for no older release
+	case sameInputs && t.Previous == nil, t.Cell.SameRelease:
+		return cmp.Or(t.Cell.NoPrevious, "there is no upgradeFrom") + ", so the same release was applied again"
+	case sameRender && next.Package.Release.Command == nil && t.Installed().Package == t.Previous && len(t.Cell.Images) == 0:
+		return "upgradeFrom is the same release as the one under test"
+	}
+	return ""
 }
 
 // unstable lists what differs between the render that was synced and a later one from the same inputs. Hooks may differ.

@@ -20,8 +20,8 @@ type expander struct {
 }
 
 func (e *expander) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
-	e.nodes = e.nodes + 1
-	e.bytes = e.bytes + len(node.Value)
+	e.nodes++
+	e.bytes += len(node.Value)
 	switch {
 	case depth > maxDepth:
 		return nil, e.at.of(node).errorf("nested deeper than %d levels, or an alias holds itself", maxDepth)

@@ -39,7 +39,7 @@ func (t *Trial) CheckVacant(ctx context.Context, documents []evidence.Document) 
 		}
 		switch {
 		case errors.Is(err, cluster.ErrForeign):
-			taken = append(taken, d.Ref.String())
+			taken = append(taken, d.String())
 		case err != nil && !errors.Is(err, ErrUnserved):
 			return fmt.Errorf("cannot tell whether the cluster has %s already, so nothing is installed: %w", d.Ref, err)
 		}

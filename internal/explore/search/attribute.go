@@ -85,7 +85,8 @@ func (r round) doubt(ctx context.Context, t setting.Trial, f diagnose.Finding) s
 	case slices.ContainsFunc(choices, func(v setting.Value) bool { return v.To == false }):
 		return "who turns this off may have to provide something in its place"
 	case slices.Contains(referenceCauses, f.Cause), slices.Contains(f.Details, diagnose.SharedHostNetwork):
-	case f.Cause == cause.FieldRejected && !(collections && lacksField(f)) && (len(filled) == 0 || r.shows(ctx, t.Values.With(filled...), f)):
+	case f.Cause == cause.FieldRejected && (!collections || !lacksField(f)) &&
+		(len(filled) == 0 || r.shows(ctx, t.Values.With(filled...), f)):
 	case t.Kind == setting.Replicas:
 		return "the program may not be meant to run more than once"
 	case len(switches) > 0 && (len(filled) > 0 || collections || t.NewImage):
