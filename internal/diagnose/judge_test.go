@@ -154,6 +154,12 @@ func TestTheInfrastructureIsNotBlamedOnTheAddon(t *testing.T) {
 		"a limit that the node cannot set": {
 			with(crashing, lastExit("StartError", `error setting cgroup config: failed to write "200000": cpu.cfs_quota_us`)), "cannot start",
 		},
+		"a host that has no kernel key left": {with(crashing, lastExit("StartError", "unable to create session key: disk quota exceeded")), "run out of"},
+		"a program that fills its own disk":  {with(crashing, lastExit("Error", "no space left on device")), ""},
+		"a command that is not in the image": {with(crashing, lastExit("StartError", `exec: "serve": executable file not found`)), ""},
+		"a sandbox that the host cannot make": {with(crashing, func(e *evidence.Evidence) {
+			e.Events = append(e.Events, evidence.Event{Reason: "FailedCreatePodSandBox", Message: "too many open files"})
+		}), "run out of"},
 		"probes that time out on a starved host": {with(crashing, stalled("context deadline exceeded", time.Second)), "too slow"},
 		"long after the host stalled":            {with(crashing, stalled("context deadline exceeded", time.Hour)), ""},
 		"probes that are refused on one":         {with(crashing, stalled("connection refused", time.Second)), ""},

@@ -9,12 +9,14 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // trouble says how the host, the cluster or a download has failed, where that could account for the outcome.
 func trouble(j *judgement) string {
-	if certain := cmp.Or(j.commandNotRun(), j.failedDownload(), j.undoneFault(), j.wrongBuild(), j.unsharedVolume()); certain != "" {
+	certain := cmp.Or(j.commandNotRun(), j.failedDownload(), j.undoneFault(), j.wrongBuild(), j.unsharedVolume(), j.exhaustedHost())
+	if certain != "" {
 		return certain
 	}
 	// Trouble in the cluster can only bring about symptoms: it makes no package invalid, and takes away no right.
@@ -23,6 +25,10 @@ func trouble(j *judgement) string {
 	}
 	if len(j.Troubles) > 0 {
 		return j.Troubles[0]
+	}
+	noSandbox := func(e evidence.Event) bool { return e.Reason == "FailedCreatePodSandBox" && outOfResource(e.Message) }
+	if e, ok := lists.Find(j.Events, noSandbox); ok {
+		return exhaustion(e.Object, e.Message)
 	}
 	if stall, ok := j.starved(); ok {
 		return fmt.Sprintf("the host is too slow to judge by: probes of %s, which is not the add-on's, "+
@@ -81,6 +87,28 @@ func (j *judgement) undoneFault() string {
 		for _, p := range j.Pods {
 			if p.Ready && p.Live() && slices.Contains(fault.Targets, p.Owner) {
 				return fmt.Sprintf("the fault admission-down did not hold: something scaled %s up again", p.Owner)
+			}
+		}
+	}
+	return ""
+}
+
+// outOfResource reports whether the runtime's error is that of a host with no keys, disk, files or processes left.
+func outOfResource(message string) bool {
+	errnos := []string{"disk quota exceeded", "no space left on device", "too many open files", "resource temporarily unavailable"}
+	return slices.ContainsFunc(errnos, func(errno string) bool { return strings.Contains(message, errno) })
+}
+
+func exhaustion(pod evidence.Ref, message string) string {
+	return fmt.Sprintf("the host has run out of a resource, so the node could not start %s; lower --parallel: %s", pod, message)
+}
+
+// exhaustedHost finds a container that the runtime could not start for want of a resource. Its restart would count against the add-on.
+func (j *judgement) exhaustedHost() string {
+	for _, p := range j.Pods {
+		for _, c := range p.Containers {
+			if exit, ok := lists.Find(c.Exits, func(e evidence.Exit) bool { return e.Reason == "StartError" && outOfResource(e.Message) }); ok {
+				return exhaustion(p.Ref, exit.Message)
 			}
 		}
 	}

@@ -72,6 +72,12 @@ apiServer: {extraArgs: {admission-control-config-file: ` + admissionPath + `}}
   config_path = "/etc/containerd/certs.d"
 `
 
+	// Under a rootless engine all nodes share one user's 200 kernel keys, and each container would take one.
+	// See https://github.com/kubernetes-sigs/kind/issues/3806
+	keyringPatch = `[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
+  NoNewKeyring = true
+`
+
 	// Old images name a mirror for k8s.gcr.io and docker.io themselves, which would win over "*".
 	legacyMirrorPatch = `[plugins."io.containerd.grpc.v1.cri".registry.mirrors]
   "*" = {endpoint = [%[1]q]}
@@ -92,11 +98,11 @@ func kindConfig(release versions.Kubernetes, shape spec.Shape, cgroupV2 bool, mi
 			requestRatePatch,
 			fmt.Sprintf(kubeletPatch, domain, release.KubeletPatch),
 		},
-		ContainerdConfigPatches: []string{hostsFolderPatch},
+		ContainerdConfigPatches: []string{hostsFolderPatch, keyringPatch},
 		Nodes:                   []v1alpha4.Node{{Role: v1alpha4.ControlPlaneRole}},
 	}
 	if release.LegacyMirror {
-		config.ContainerdConfigPatches = []string{fmt.Sprintf(legacyMirrorPatch, mirrorURL+"/v2")}
+		config.ContainerdConfigPatches = []string{fmt.Sprintf(legacyMirrorPatch, mirrorURL+"/v2"), keyringPatch}
 	}
 	if shape.IPFamily == "ipv6" {
 		// kind would publish the API server on ::1, which many engines cannot do.

@@ -23,6 +23,9 @@ func TestConfigForEveryVersion(t *testing.T) {
 		if _, err := toml.Decode(containerd, new(map[string]any)); err != nil {
 			t.Errorf("%s: %v in\n%s", release, err, containerd)
 		}
+		if !strings.Contains(containerd, "NoNewKeyring = true") {
+			t.Errorf("%s takes a kernel key for each container", release)
+		}
 		// Both forms at once would turn off containerd's CRI plugin.
 		if legacy := release.Minor <= 20; strings.Contains(containerd, "http://mirror:1/secret/v2") != legacy || strings.Contains(containerd, "config_path") == legacy {
 			t.Errorf("%s has the mirror configuration\n%s", release, containerd)
