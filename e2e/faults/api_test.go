@@ -40,7 +40,7 @@ func TestTwoRunsShareOneCache(t *testing.T) {
 
 func TestNoServerOutlivesAKilledRun(t *testing.T) {
 	t.Parallel()
-	p := sample(t, "--provider", "api", "--scenario", "install,admission-down").start().until("install: install")
+	p := sample(t, "--provider", "api", "--scenario", "install,admission-down").start().until(": install")
 	servers := func() bool { return exec.Command("pgrep", "--full", p.tmp).Run() == nil }
 	if !servers() {
 		t.Fatal("no server runs")

@@ -24,7 +24,7 @@ func TestAnInterruptLeavesNothing(t *testing.T) {
 		"before any node": {at("create a cluster"), syscall.SIGTERM, unfinished},
 		"in the boot":     {(*process).untilItHasANode, syscall.SIGINT, unfinished},
 		"in the proof":    {at("prove the cluster healthy"), syscall.SIGTERM, unfinished},
-		"in the install":  {at("install: install"), syscall.SIGINT, unfinished},
+		"in the install":  {at(": install"), syscall.SIGINT, unfinished},
 		"in a fault":      {at("heal admission-down"), syscall.SIGINT, []report.Verdict{report.Pass, report.Error}},
 	} {
 		t.Run(name, func(t *testing.T) {
