@@ -86,7 +86,7 @@ func TestLifecyclesAgainstHelm(t *testing.T) {
 		},
 		"hooks":                          {older: template(mapOf("a", "", "") + hooks), newer: template(mapOf("a", "", "x: two") + hooks)},
 		"an immutable field":             {template(fmt.Sprintf(frozen, "one")), template(fmt.Sprintf(frozen, "two")), "upgrade"},
-		"a kind from crds/":              {older: widgets("v1", "{}"), newer: widgets("v1", "{size: a}")},
+		"a kind from crds/":              {older: widgets("v1", "{size: a}"), newer: widgets("v1", "{size: b}")},
 		"crds/ comes with the upgrade":   {template(configMap), widgets("v1", "{}"), "upgrade"},
 		"a hook adds an API on install":  {older: hookedWidgets("post-install"), newer: template(configMap)},
 		"a hook adds an API on upgrade":  {older: template(configMap), newer: hookedWidgets("pre-upgrade")},
@@ -125,6 +125,7 @@ func TestLifecyclesAgainstHelm(t *testing.T) {
 					}
 					if err != nil && refused == "" {
 						refused = step.name
+						t.Logf("the program refuses the %s: %s", step.name, output)
 					}
 				}
 				if refused != c.refused {
