@@ -100,8 +100,8 @@ type Graded struct {
 
 // Decide gives each finding its severity, and the cell its verdict. Nothing else does.
 func Decide(o Outcome, p Policy) Decision {
-	failures := slices.DeleteFunc(slices.Clone(o.Findings), func(f Finding) bool { return f.Warning })
-	warnings := slices.DeleteFunc(slices.Clone(o.Findings), func(f Finding) bool { return !f.Warning })
+	failures := lists.Filter(o.Findings, func(f Finding) bool { return !f.Warning })
+	warnings := lists.Filter(o.Findings, func(f Finding) bool { return f.Warning })
 	var d Decision
 	switch {
 	case o.Skipped != "":
@@ -147,7 +147,7 @@ func (p Policy) weigh(findings, failures []Finding) Decision {
 			stale = append(stale, "known: "+known.String())
 		}
 	}
-	unknown := slices.DeleteFunc(slices.Clone(failures), func(f Finding) bool { return covered(f, p.Known) })
+	unknown := lists.Filter(failures, func(f Finding) bool { return !covered(f, p.Known) })
 	switch {
 	case len(missing) > 0:
 		reason := fmt.Sprintf("it is listed as known to fail with %s, and no longer does: update the entry", strings.Join(missing, ", "))
@@ -185,7 +185,7 @@ func covered(f Finding, entries []spec.Exception) bool {
 // absent lists the causes of an entry that no finding has.
 func absent(entry spec.Exception, findings []Finding) []string {
 	// Only `explore` looks for an ignored value, so a cell cannot say that it is gone.
-	causes := slices.DeleteFunc(slices.Clone(entry.Causes), func(id string) bool { return id == cause.ValueIgnored })
+	causes := lists.Without(entry.Causes, []string{cause.ValueIgnored})
 	for _, f := range findings {
 		for _, object := range f.Objects() {
 			causes = slices.DeleteFunc(causes, func(id string) bool { return id == f.Cause && entry.Matches(id, object.String()) })
