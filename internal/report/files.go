@@ -109,8 +109,9 @@ func isOurs(path string, mark *regexp.Regexp) bool {
 }
 
 // Write puts report.json, junit.xml, summary.md, compatibility.md and index.html into dir, which it makes if need be.
-// Each is replaced atomically, and none before all are on the disk. Other files are left alone.
-// So is one that another program has put under one of these names, which is an error once the rest are written.
+// Each is replaced atomically, and none before all are on the disk. The evidence of cells that r lacks is then removed.
+// Other files are left alone. So is one that another program has put under one of these names,
+// which is an error once the rest are written.
 func Write(dir string, r Report) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
@@ -148,8 +149,8 @@ func Write(dir string, r Report) error {
 			return fmt.Errorf("writing %s: %w", path, err)
 		}
 	}
-	if old := filepath.Join(dir, withdrawn); len(foreign) == 0 && isOurs(old, jsonMark) {
-		return os.Remove(old)
+	if len(foreign) > 0 {
+		return foreignError(dir, foreign)
 	}
-	return foreignError(dir, foreign)
+	return removeEarlier(dir, r)
 }

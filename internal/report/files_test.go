@@ -90,3 +90,35 @@ func TestAFullDiskLeavesTheEarlierReportWhole(t *testing.T) {
 		t.Errorf("(-before +after):\n%s", diff)
 	}
 }
+
+func TestWriteRemovesOnlyTheEvidenceOfOtherCells(t *testing.T) {
+	dir := t.TempDir()
+	want := map[string]string{}
+	for name, stays := range map[string]bool{
+		"cells/now/evidence.json": true, "cells/now_run2/evidence.json": true, "cells/now_run3/evidence.json": true,
+		"cells/now_run4/evidence.json": false, "cells/each/without-a/evidence.json": false,
+		"cells/earlier/evidence.json": false, "cells/earlier/logs/pod.log": false,
+		"cells/noted/evidence.json": false, "cells/noted/notes.txt": true, "cells/noted/setting.yaml": true,
+		"cells/own/logs/mine.log": true, "cells/own/copy/evidence.json": true, "saved/evidence.json": true,
+	} {
+		put(t, filepath.Join(dir, name), "text")
+		if stays {
+			want[name] = "text"
+		}
+	}
+	if err := os.Symlink("../saved", filepath.Join(dir, "cells/link")); err != nil {
+		t.Fatal(err)
+	}
+	repeated := unserved()
+	repeated.Evidence, repeated.Runs = "cells/now_run2", []Verdict{Pass, Fail, Pass}
+	if err := Write(dir, of(repeated)); err != nil {
+		t.Fatal(err)
+	}
+	got := contents(t, dir)
+	for _, file := range files {
+		delete(got, file.name)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

@@ -19,7 +19,7 @@ func (env *environment) repeat(ctx context.Context, cell spec.Cell, progress fun
 	runs := []report.Cell{first.Cell}
 	for n := 2; n <= env.options.Repeat; n++ {
 		numbered := func(what string) { progress(fmt.Sprintf("run %d: %s", n, what)) }
-		next := env.runCell(ctx, cell, fmt.Sprint("_run", n), numbered, nil)
+		next := env.runCell(ctx, cell, report.RunSuffix(n), numbered, nil)
 		results = append(results, next)
 		runs = append(runs, next.Cell)
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -235,5 +237,15 @@ func TestOnlyCellsThatOpenAlikeShare(t *testing.T) {
 		if c.InstalledBy != "" {
 			t.Errorf("%s was read from %s", c.Scenario, c.InstalledBy)
 		}
+	}
+}
+
+func TestASecondRunLeavesNoFolderOfTheFirst(t *testing.T) {
+	t.Setenv("SEATRIAL_RECORD", "1")
+	results, out := new(world).run(t, Options{Repeat: 2}, web, "", "install", "uninstall")
+	must(t, report.Write(out, report.Report{Cells: results[:1]}))
+	folders, err := fs.Glob(os.DirFS(out), "cells/*")
+	if want := []string{"cells/mine_1.34_install", "cells/mine_1.34_install_run2"}; err != nil || !slices.Equal(folders, want) {
+		t.Errorf("got %v, want %v: %v", folders, want, err)
 	}
 }
