@@ -81,7 +81,8 @@ func (b *bench) defects(ctx context.Context) error {
 			return fmt.Errorf("it was never installed: %s", c.Text())
 		}
 		const most = 45
-		seconds := c.Seconds - c.Timeline[install].Start
+		last := c.Timeline[len(c.Timeline)-1]
+		seconds := last.Start + last.Seconds - c.Timeline[install].Start
 		goal(seconds <= most, "defects: %s gave %s after %.0f s (goal: %d s)", c.Addon, c.Findings[0].Cause, seconds, most)
 	}
 	return nil

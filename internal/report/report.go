@@ -79,8 +79,8 @@ type Cell struct {
 	Scenario   string    `json:"scenario"`
 	Provider   string    `json:"provider"`
 	Verdict    Verdict   `json:"verdict"`
-	Reason     string    `json:"reason"` // why, where the findings do not say
-	Seconds    float64   `json:"seconds"`
+	Reason     string    `json:"reason"`   // why, where the findings do not say
+	Seconds    float64   `json:"seconds"`  // without the wait for a cluster, which is on the timeline
 	Findings   []Finding `json:"findings"` // root causes and warnings
 
 	// Installer, at InstallerVersion, put the release in. DefaultInstaller is set where Seatrial chose it.

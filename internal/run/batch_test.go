@@ -68,3 +68,11 @@ func TestTheHeadOfTheQueueBootsFirstThoughItIsTheSlowestToPrepare(t *testing.T) 
 		}
 	})
 }
+
+func TestACellsTimeLeavesOutItsWaitForACluster(t *testing.T) {
+	prompt, _ := new(world).run(t, Options{}, web, "", "install")
+	late, _ := (&world{bootTime: time.Minute}).run(t, Options{}, web, "", "install")
+	if got, want := late[0].Seconds, prompt[0].Seconds; want == 0 || got > want+5 || late[0].Timeline[0].Seconds != 60 {
+		t.Errorf("it took %v s, and %v s with a cluster at once; the timeline is %v", got, want, late[0].Timeline)
+	}
+}

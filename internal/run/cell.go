@@ -28,6 +28,8 @@ type cellRun struct {
 	progress func(string)
 	start    time.Time
 	onOpened openedFunc
+	// waited is the time spent on getting clusters, which depends on the other cells and not on this one.
+	waited time.Duration
 
 	// dir is the cell's folder of evidence.
 	dir     string
@@ -81,7 +83,7 @@ func (r *cellRun) end(ctx context.Context) report.Cell {
 	if fault := rescue.Do(func() error { r.conclude(); return nil }); fault != nil {
 		r.abandon(fault)
 	}
-	r.result.Seconds = seconds(time.Since(r.start))
+	r.result.Seconds = seconds(time.Since(r.start) - r.waited)
 	return r.result
 }
 

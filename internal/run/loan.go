@@ -78,6 +78,7 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 		began = time.Now()
 	}
 	defer next("")
+	defer func(asked time.Time) { r.waited += time.Since(asked) }(began)
 	r.noteAsked()
 	return r.pool.Acquire(ctx, r.cell.Kubernetes, r.cell.Shape, func(name string) {
 		next(r.redactor.Text(name))

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,6 +47,7 @@ type world struct {
 	// firstPod is the name of the pod that the last install made.
 	firstPod string
 	installs int
+	bootTime time.Duration
 	// uninstallFails, if set, is asked with whether that pod has been replaced.
 	uninstallFails func(restarted bool) bool
 }
@@ -58,6 +60,7 @@ func (*world) Delete() error                                                    
 func (*world) Keep() error                                                      { return nil }
 
 func (w *world) Boot(_ context.Context, c *cluster.Cluster, _ cluster.Request) error {
+	time.Sleep(w.bootTime)
 	s := clustertest.Simulate(w.t, c.Capabilities)
 	s.Fake.Listeners = map[string]func(net.Conn){}
 	c.Client, c.Dynamic, c.Metadata, c.Config, c.Served, c.Minor = s.Client, s.Dynamic, s.Metadata, s.Config, s.Served, s.Minor
