@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 const mask = "[redacted]"
@@ -83,7 +84,8 @@ func (r *Redactor) JSON(text []byte) []byte {
 			return match
 		}
 		clean := r.Text(value)
-		if clean == value {
+		// A Secret may hold a date, and a time that has lost it could not be decoded.
+		if clean == value || new(time.Time).UnmarshalText([]byte(value)) == nil {
 			return match
 		}
 		return append([]byte(`"`+inJSON(clean)+`"`), match[len(literal):]...)

@@ -230,3 +230,12 @@ func TestAShortSecretValueIsMaskedInManifests(t *testing.T) {
 		t.Errorf("got %s, %v", text, err)
 	}
 }
+
+func TestJSONKeepsATimeThatHoldsASecretsDate(t *testing.T) {
+	var r Redactor
+	r.Learn("2026-03-04")
+	got := string(r.JSON([]byte(`{"now":"2026-03-04T05:06:07.123456789+01:00","message":"it is 2026-03-04","day":"2026-03-04"}`)))
+	if got != `{"now":"2026-03-04T05:06:07.123456789+01:00","message":"it is [redacted]","day":"[redacted]"}` {
+		t.Errorf("got %s", got)
+	}
+}
