@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
@@ -180,15 +181,29 @@ func (x *Execution) keep(ctx context.Context, judgement diagnose.Result) error {
 	for _, what := range judgement.NotExercised {
 		x.omit(evidence.Omission{What: what})
 	}
-	for _, f := range judgement.Findings {
-		known := slices.ContainsFunc(x.Findings, func(g diagnose.Finding) bool {
-			return g.Cause == f.Cause && g.Object == f.Object && g.Warning == f.Warning
-		})
-		if !known {
-			x.Findings = append(x.Findings, f)
+	x.Findings = withNew(x.Findings, judgement.Findings)
+	return nil
+}
+
+// withNew adds to the findings of earlier steps those that are other defects. One that has grown takes the place of its part.
+func withNew(earlier, found []diagnose.Finding) []diagnose.Finding {
+	within := func(part, whole diagnose.Finding) bool {
+		return part.Cause == whole.Cause && part.Warning == whole.Warning && part.Identity(strings.Clone).Within(whole.Identity(strings.Clone))
+	}
+	all := slices.Clone(earlier)
+	for _, f := range found {
+		if slices.ContainsFunc(earlier, func(g diagnose.Finding) bool { return within(f, g) }) {
+			continue
+		}
+		// One step names each object, though several may have the same generated name.
+		switch i := slices.IndexFunc(all, func(g diagnose.Finding) bool { return g.Object == f.Object && (within(g, f) || within(f, g)) }); {
+		case i < 0:
+			all = append(all, f)
+		case !within(f, all[i]):
+			all[i] = f
 		}
 	}
-	return nil
+	return all
 }
 
 func (s *state) ended() bool { return s.Err != nil || s.stopped || s.cut || s.NotApplicable != "" }
