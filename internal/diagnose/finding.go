@@ -45,6 +45,8 @@ type Finding struct {
 	since    time.Time
 	// healsWithoutPods keeps that patience on a cluster that has only an API server.
 	healsWithoutPods bool
+	// starting is set where nothing was seen but what a healthy pod also shows while it starts.
+	starting bool
 	// undecided keeps it open even past the deadline, for a watch that has to run its course.
 	undecided bool
 

@@ -43,7 +43,7 @@ func (j *judgement) podsRefused(workload evidence.Ref, refusal string) (Finding,
 
 func (j *judgement) notReady(w evidence.Workload) Finding {
 	f := Finding{
-		Cause: cause.NotReady, Object: w.Ref, about: []evidence.Ref{w.Ref}, unfit: true, patience: forever,
+		Cause: cause.NotReady, Object: w.Ref, about: []evidence.Ref{w.Ref}, unfit: true, patience: forever, starting: true,
 		Message: fmt.Sprintf("It does not become ready (%s).", w.Status),
 		Hint:    "mend what the evidence shows, or raise `timeout` if it only needs longer",
 	}.in(j.document(w.Ref))
@@ -78,6 +78,7 @@ func (j *judgement) stuck(f Finding, p evidence.Pod) Finding {
 	for _, c := range p.Containers {
 		if obstacle := j.obstacle(p, c); obstacle != "" && c.Running.IsZero() && !c.Done {
 			f.Message = fmt.Sprintf("Its container %s cannot be started: %s.", c.Name, obstacle)
+			f.starting = false
 			f.Hint = "mend what the message names; an object that users have to supply goes under `requires`"
 			// The kubelet doubles its pause between two attempts to mount a volume.
 			cannotRecover = j.Now.Sub(j.lastChange()) > j.lastChange().Sub(p.Created)
@@ -85,6 +86,7 @@ func (j *judgement) stuck(f Finding, p evidence.Pod) Finding {
 		}
 		if why := j.misprobed(p, c); why != "" {
 			f.Message = fmt.Sprintf("Its container %s does not become ready: %s.", c.Name, why)
+			f.starting = false
 			f.Hint = "point the readiness probe at what the program serves, on the pod's address"
 			cannotRecover = true
 			break
@@ -122,6 +124,7 @@ func unbound(f Finding, p evidence.Pod) Finding {
 	f.Hint = "check that a scheduler of that name runs, and read its log"
 	if p.Message != "" {
 		f.Message = fmt.Sprintf("The scheduler %s does not bind its pod: %s", p.Scheduler, p.Message)
+		f.starting = false
 		f.Hint = "relax what the pod asks of a node, or give the add-on a `cluster` that has it"
 	}
 	return f

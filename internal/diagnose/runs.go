@@ -37,6 +37,7 @@ func (j *judgement) judgeRun(run evidence.Run) {
 	default:
 		p := pending[0]
 		f.Cause = cause.NotReady
+		f.starting = true
 		f.Message = fmt.Sprintf("Its pod %s does not run.", p.Name)
 		f.Hint = "fix what the evidence shows"
 		f.Evidence = slices.Concat(state(p), j.events(p.Owner))

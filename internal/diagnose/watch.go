@@ -35,10 +35,10 @@ func (w *Watch) See(e *evidence.Evidence) (decided bool) {
 	return confirming && result.Settled() && !newlyServing
 }
 
-// Wrong names the first finding that is not final, or one that holds up an operation. It is empty if there is none.
+// Wrong names the first finding that is not final, or one that holds up an operation. It is empty while pods only start.
 func (r Result) Wrong() string {
 	for _, f := range r.Findings {
-		if !f.Final || !f.Warning && f.stops {
+		if !f.Final && !f.starting || f.Final && !f.Warning && f.stops {
 			return fmt.Sprintf("%s shows %s so far. %s", f.Object, f.Cause, f.Message)
 		}
 	}
@@ -49,6 +49,9 @@ func (r Result) Wrong() string {
 func (r Result) Awaited() string {
 	if wrong := r.Wrong(); wrong != "" {
 		return wrong
+	}
+	if f, open := lists.Find(r.Findings, func(f Finding) bool { return !f.Final }); open {
+		return f.Object.String() + " is starting"
 	}
 	if len(r.Waiting) > 0 {
 		return r.Waiting[0]

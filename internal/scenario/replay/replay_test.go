@@ -181,3 +181,25 @@ func TestTheProgressLineSaysWhatIsWrongWhileTheInstallerWaits(t *testing.T) {
 		t.Errorf("the lines are:\n%s", out.String())
 	}
 }
+
+func TestTheProgressLineNamesNoCauseWhileAHealthyAddonStarts(t *testing.T) {
+	for _, name := range []string{"lookalike_slow-starter-install", "lookalike_live-apiservice-install"} {
+		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, phases, err := parse(archive)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var lines string
+		for _, phase := range phases {
+			for _, frame := range phase.frames {
+				lines += diagnose.Judge(frame, nil).Awaited() + "\n"
+			}
+		}
+		if strings.Contains(lines, " shows ") || !strings.Contains(lines, "Deployment sample-system/sample-admission is starting") {
+			t.Errorf("%s: the lines are:\n%s", name, lines)
+		}
+	}
+}
