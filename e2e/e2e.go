@@ -103,7 +103,7 @@ func emptyPlan(s spec.Selection) error {
 	if err != nil {
 		return err
 	}
-	return shortfall(report.Report{ChangedSince: s.ChangedSince, Plan: report.Plan(part)})
+	return shortfall(report.Report{ChangedSince: s.ChangedSince, Plan: part})
 }
 
 // shortfall fails a suite whose run does not pass, although no spec or feature has failed.

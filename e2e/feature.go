@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/e2e-framework/pkg/envconf"
 	"sigs.k8s.io/e2e-framework/pkg/features"
 
-	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -58,7 +58,7 @@ func (tb *table) await(t *testing.T, index int, visits <-chan visit) {
 		t.Error(err)
 	case !result.Verdict.OK():
 		t.Error("\n" + result.Text())
-	case result.Verdict != report.Pass:
+	case result.Verdict != diagnose.Pass:
 		t.Skip(result.SkipMessage())
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func specText(c spec.Cell) string {
-	return report.Plain(c.Addon + " on " + c.Kubernetes.String() + ": " + report.Key(c.Key()).Column())
+	return report.Plain(c.Addon + " on " + c.Kubernetes.String() + ": " + c.Key().Column())
 }
 
 // operators are the characters that Ginkgo keeps for its filters, and refuses in a label.

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/e2e-framework/pkg/envconf"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -60,21 +61,21 @@ func scriptedCells(ctx context.Context, script string, cells []spec.Cell, o run.
 	case "endless":
 		return r, deleteClusters(ctx)
 	case "first-fails":
-		o.Observer.Done(0, report.Cell{Verdict: report.Fail})
+		o.Observer.Done(0, report.Cell{Verdict: diagnose.Fail})
 		return r, deleteClusters(ctx)
 	}
 	for i, c := range slices.Backward(cells) {
 		o.Observer.Step(i, c, "started")
-		result := report.Cell{Addon: c.Addon, Kubernetes: c.Kubernetes.Version, Scenario: c.Scenario.Name, Verdict: report.Pass}
+		result := report.Cell{Addon: c.Addon, Kubernetes: c.Kubernetes.Version, Scenario: c.Scenario.Name, Verdict: diagnose.Pass}
 		if script == "verdicts" {
-			result.Verdict = []report.Verdict{report.Known, report.NotApplicable, report.Skipped, report.Error}[i]
+			result.Verdict = []diagnose.Verdict{diagnose.Known, diagnose.NotApplicable, diagnose.Skipped, diagnose.Error}[i]
 			result.Reason = "because " + string(result.Verdict)
 		}
 		if script == "idle" {
-			result.Verdict = report.NotApplicable
+			result.Verdict = diagnose.NotApplicable
 		}
 		if err := o.Check(ctx, c, run.Access{Config: &rest.Config{Host: "http://127.0.0.1:1"}}); err != nil {
-			result.Verdict, result.Reason = report.Fail, err.Error()
+			result.Verdict, result.Reason = diagnose.Fail, err.Error()
 		}
 		r.Cells = append(r.Cells, result)
 		o.Observer.Done(i, result)

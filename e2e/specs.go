@@ -9,7 +9,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -112,7 +112,7 @@ func (c *container) await(ctx ginkgo.SpecContext, planned int) {
 	switch {
 	case !result.Verdict.OK():
 		ginkgo.Fail(result.Text())
-	case result.Verdict != report.Pass:
+	case result.Verdict != diagnose.Pass:
 		ginkgo.Skip(result.SkipMessage())
 	}
 }

@@ -8,11 +8,8 @@ import (
 	"testing"
 )
 
-// writers are the only files that may choose a verdict or a severity. Any other may only copy one.
-var writers = []string{
-	"diagnose/decide.go",
-	"report/forecast.go", // imagines the best case of cells that have yet to run
-}
+// writer is the only file that may choose a verdict or a severity. Any other may only copy one.
+const writer = "diagnose/decide.go"
 
 // Only diagnose.Decide gives verdicts and severities, and only the judge says that a finding is a mere warning.
 func TestOnlyDecideGivesVerdictsAndSeverities(t *testing.T) {
@@ -25,7 +22,7 @@ func TestOnlyDecideGivesVerdictsAndSeverities(t *testing.T) {
 		usesJudge := pkg != "diagnose" && slices.ContainsFunc(file.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"`+own+`diagnose"` })
 		for _, set := range fieldsSet(file) {
 			decides := (set.name == "Verdict" || set.name == "Severity") && !set.copies()
-			if decides && !slices.Contains(writers, path) || set.name == "Warning" && usesJudge {
+			if decides && path != writer || set.name == "Warning" && usesJudge {
 				t.Errorf("%s sets %s", files.Position(set.value.Pos()), set.name)
 			}
 		}

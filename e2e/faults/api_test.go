@@ -10,14 +10,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 func TestTheAPIProviderFindsADeadWebhooksReachWithoutDialling(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, "run", "--provider", "api", "--k8s", "1.34", "--scenario", "admission-down", "--addon", "sample/default",
 		"--set", "webhooks.pods.labelled=false")
-	findings := fmt.Sprint(p.start().ends(1, report.Fail)[0].Findings)
+	findings := fmt.Sprint(p.start().ends(1, diagnose.Fail)[0].Findings)
 	if !strings.Contains(findings, "webhook-blocks-unrelated") || !strings.Contains(findings, "no endpoints available") || strings.Contains(findings, "dial tcp") {
 		t.Errorf("the findings are %s", findings)
 	}
@@ -32,7 +32,7 @@ func TestTwoRunsShareOneCache(t *testing.T) {
 		p.start()
 	}
 	for _, p := range runs {
-		if cell := p.ends(0, report.Partial)[0]; len(cell.NotExercised) == 0 {
+		if cell := p.ends(0, diagnose.Partial)[0]; len(cell.NotExercised) == 0 {
 			t.Error("a partial cell does not say what it left out")
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	kind "sigs.k8s.io/kind/pkg/cluster"
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 
-	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -61,16 +61,16 @@ func TestAnExistingClusterIsLeftAsItWas(t *testing.T) {
 		}
 	}
 
-	run("install,admission-down").ends(0, report.Pass, report.NotApplicable)
+	run("install,admission-down").ends(0, diagnose.Pass, diagnose.NotApplicable)
 	unchanged("a run")
 
 	p := run("install").until("install: expect")
 	p.signal(syscall.SIGINT)
-	p.ends(3, report.Error)
+	p.ends(3, diagnose.Error)
 	unchanged("an interrupted run")
 
 	kubectl("create", "serviceaccount", "sample-scheduler", "--namespace", "sample-system")
-	if cell := run("install").ends(3, report.Error)[0]; !strings.Contains(cell.Reason, "already installed") {
+	if cell := run("install").ends(3, diagnose.Error)[0]; !strings.Contains(cell.Reason, "already installed") {
 		t.Errorf("the reason is %q", cell.Reason)
 	}
 	kubectl("get", "serviceaccount", "sample-scheduler", "--namespace", "sample-system")

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 // One canary goes into a Secret as it is and one only as a part of it, and each component dies with one in its log.
@@ -47,7 +47,7 @@ func TestNoSecretLeaksAndTheUsersFilesAreLeftAlone(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(home, ".kube", "config"), []byte(kubeconfig), 0o600))
 	p.cmd.Env = append(p.cmd.Env, "HOME="+home, "SEATRIAL_CACHE="+t.TempDir(), "HELM_KUBEAPISERVER="+production.URL)
 
-	p.start().ends(1, report.Fail)
+	p.start().ends(1, diagnose.Fail)
 	if now := filesIn(t, home); len(now) != 1 || now[filepath.Join(home, ".kube", "config")] != kubeconfig {
 		t.Errorf("the home folder now holds %v", now)
 	}

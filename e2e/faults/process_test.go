@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 )
 
@@ -90,7 +91,7 @@ func (p *process) wait() (status int) {
 }
 
 // ends waits for the exit status and the verdicts, and for nothing to be left.
-func (p *process) ends(status int, verdicts ...report.Verdict) []report.Cell {
+func (p *process) ends(status int, verdicts ...diagnose.Verdict) []report.Cell {
 	p.t.Helper()
 	if got := p.wait(); got != status {
 		p.t.Errorf("the exit status is %d, want %d", got, status)
@@ -101,7 +102,7 @@ func (p *process) ends(status int, verdicts ...report.Verdict) []report.Cell {
 	}
 	r, err := report.Read(p.out)
 	must(p.t, err)
-	var got []report.Verdict
+	var got []diagnose.Verdict
 	for _, cell := range r.Cells {
 		got = append(got, cell.Verdict)
 	}

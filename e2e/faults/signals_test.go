@@ -9,23 +9,23 @@ import (
 	"testing"
 	"time"
 
-	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 func TestAnInterruptLeavesNothing(t *testing.T) {
 	t.Parallel()
-	unfinished := []report.Verdict{report.Error, report.Error}
+	unfinished := []diagnose.Verdict{diagnose.Error, diagnose.Error}
 	at := func(text string) func(*process) *process { return func(p *process) *process { return p.until(text) } }
 	for name, c := range map[string]struct {
 		stage    func(*process) *process
 		signal   syscall.Signal
-		verdicts []report.Verdict
+		verdicts []diagnose.Verdict
 	}{
 		"before any node": {at("create a cluster"), syscall.SIGTERM, unfinished},
 		"in the boot":     {(*process).untilItHasANode, syscall.SIGINT, unfinished},
 		"in the proof":    {at("prove the cluster healthy"), syscall.SIGTERM, unfinished},
 		"in the install":  {at(": install"), syscall.SIGINT, unfinished},
-		"in a fault":      {at("heal admission-down"), syscall.SIGINT, []report.Verdict{report.Pass, report.Error}},
+		"in a fault":      {at("heal admission-down"), syscall.SIGINT, []diagnose.Verdict{diagnose.Pass, diagnose.Error}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -45,7 +45,7 @@ func TestAnInterruptWhileTheHostIsMeasuredLeavesNothing(t *testing.T) {
 	t.Parallel()
 	p := sample(t, "--scenario", "install,renamed", "--parallel", "2").start().until("measure the host").untilItHasAContainer()
 	p.signal(syscall.SIGTERM)
-	p.ends(3, report.Error, report.Error)
+	p.ends(3, diagnose.Error, diagnose.Error)
 }
 
 func TestASecondInterruptLeavesAtOnce(t *testing.T) {
@@ -90,14 +90,14 @@ func TestOrphansAndOnlyOrphansAreRemoved(t *testing.T) {
 		t.Errorf("a cluster that was no orphan is gone; these are left: %v", all)
 	}
 	live.signal(syscall.SIGTERM)
-	live.ends(3, report.Error)
+	live.ends(3, diagnose.Error)
 }
 
 func TestAKilledNodeCostsOneCell(t *testing.T) {
 	t.Parallel()
 	p := sample(t, "--scenario", "install,renamed").start().until("install: expect")
 	docker(t, "kill", p.nodes()[0])
-	if cells := p.ends(3, report.Error, report.Pass); len(cells[0].Findings) > 0 {
+	if cells := p.ends(3, diagnose.Error, diagnose.Pass); len(cells[0].Findings) > 0 {
 		t.Errorf("the add-on is blamed: %v", cells[0].Findings)
 	}
 }

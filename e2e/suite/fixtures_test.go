@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 
 	"github.com/seatrial/seatrial/e2e"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -23,7 +24,7 @@ func holdFixturesToSilence(t *testing.T, o e2e.Options) {
 	AfterEach(func() {
 		for _, entry := range CurrentSpecReport().ReportEntries {
 			cell, ok := entry.GetRawValue().(report.Cell)
-			if ok && ours[cell.Addon] && cell.Verdict == report.Pass && noisy(cell) {
+			if ok && ours[cell.Addon] && cell.Verdict == diagnose.Pass && noisy(cell) {
 				Fail("A fixture must pass with no warning that is not allowed, and no unmatched entry:\n" + cell.Text())
 			}
 		}
@@ -46,7 +47,7 @@ func holdFleetToSilence() {
 }
 
 func warns(cell report.Cell) bool {
-	return slices.ContainsFunc(cell.Findings, func(f report.Finding) bool { return f.Severity == report.SeverityWarning && f.Allowed == "" })
+	return slices.ContainsFunc(cell.Findings, func(f report.Finding) bool { return f.Severity == diagnose.SeverityWarning && f.Allowed == "" })
 }
 
 // fixtureAddons returns the selected add-ons that are installed from fixtures/.

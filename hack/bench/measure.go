@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 )
 
@@ -78,14 +79,14 @@ type run struct {
 }
 
 // seatrial measures a command whose cells must all come to the verdict want, since any other would have another cost.
-func (b *bench) seatrial(ctx context.Context, name string, want report.Verdict, args ...string) (run, error) {
+func (b *bench) seatrial(ctx context.Context, name string, want diagnose.Verdict, args ...string) (run, error) {
 	args = slices.Concat(args, []string{"--k8s", b.k8s, "--images", b.images, "--out", b.reportOf(name)})
 	return b.withReport(name, want, exec.CommandContext(ctx, "bin/seatrial", args...))
 }
 
 func (b *bench) reportOf(name string) string { return filepath.Join(b.out, name+"-report") }
 
-func (b *bench) withReport(name string, want report.Verdict, cmd *exec.Cmd) (r run, err error) {
+func (b *bench) withReport(name string, want diagnose.Verdict, cmd *exec.Cmd) (r run, err error) {
 	if err := os.RemoveAll(b.reportOf(name)); err != nil {
 		return r, err
 	}

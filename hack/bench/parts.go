@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -23,7 +24,7 @@ func (b *bench) charts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	own, err := b.seatrial(ctx, "charts", report.Pass, "run", "-f", matrix, "--scenario", "install")
+	own, err := b.seatrial(ctx, "charts", diagnose.Pass, "run", "-f", matrix, "--scenario", "install")
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (b *bench) defects(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r, err := b.seatrial(ctx, "defects", report.Fail, "run", "-f", matrix, "--scenario", "install")
+	r, err := b.seatrial(ctx, "defects", diagnose.Fail, "run", "-f", matrix, "--scenario", "install")
 	if err != nil {
 		return err
 	}
@@ -95,7 +96,7 @@ func (b *bench) gitops(ctx context.Context) error {
 	}
 	costs := map[string]cost{}
 	for _, scenario := range []string{"install", "gitops"} {
-		r, err := b.seatrial(ctx, "objects-"+scenario, report.Partial, "run", "-f", matrix, "--scenario", scenario, "--provider", "api")
+		r, err := b.seatrial(ctx, "objects-"+scenario, diagnose.Partial, "run", "-f", matrix, "--scenario", scenario, "--provider", "api")
 		if err != nil {
 			return err
 		}
@@ -112,7 +113,7 @@ func (b *bench) explore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r, err := b.seatrial(ctx, "values", report.Partial, "explore", "-f", matrix, "--scenario", "install", "--provider", "api")
+	r, err := b.seatrial(ctx, "values", diagnose.Partial, "explore", "-f", matrix, "--scenario", "install", "--provider", "api")
 	if err != nil {
 		return err
 	}
@@ -129,7 +130,7 @@ func (b *bench) goAPI(ctx context.Context) error {
 	}
 	cmd := exec.CommandContext(ctx, "bin/e2e.test", "-test.run=TestSuite")
 	cmd.Env = append(os.Environ(), "MATRIX="+matrix, "K8S="+b.k8s, "SCENARIO=install", "IMAGES="+b.images, "OUT="+b.reportOf("go"))
-	r, err := b.withReport("go", report.Pass, cmd)
+	r, err := b.withReport("go", diagnose.Pass, cmd)
 	if err == nil {
 		detail("go: the twelve charts took %.0f s through the Go API, with %.0f s of CPU", r.lastVerdict(), r.hostCPU)
 	}

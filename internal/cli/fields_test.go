@@ -26,9 +26,9 @@ type fieldLists struct {
 
 // titles name the structs whose name in Go would not do as a heading.
 var titles = map[string]string{
-	"report.document": "report", "report.Source": "installed source", "report.Requirement": "required cells", "report.Key": "cell key",
+	"report.document": "report", "report.Source": "installed source", "report.Requirement": "required cells", "spec.Key": "cell key",
 	"spec.scopedException": "allow and known", "spec.Shape": "cluster", "spec.Source": "source", "spec.requirement": "prerequisite",
-	"spec.block": "include", "spec.Commands": "installer commands", "spec.Manifest": "apply",
+	"spec.block": "include", "spec.Commands": "installer commands", "spec.Manifest": "apply", "spec.Part": "plan",
 }
 
 func title(name string) string {

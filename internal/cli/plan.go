@@ -61,7 +61,7 @@ func planText(w io.Writer, cells []spec.Cell, pace spec.Pace) error {
 	b.WriteString("ADD-ON\tKUBERNETES\tSCENARIO\n")
 	idle := 0
 	for _, c := range cells {
-		fmt.Fprintf(&b, "%s\t%s\t%s", report.Plain(c.Addon), c.Kubernetes.Version, report.Plain(report.Key(c.Key()).Column()))
+		fmt.Fprintf(&b, "%s\t%s\t%s", report.Plain(c.Addon), c.Kubernetes.Version, report.Plain(c.Key().Column()))
 		if c.NotApplicable != "" {
 			idle++
 			b.WriteString("  (not applicable: " + report.Plain(c.NotApplicable) + ")")
@@ -84,14 +84,14 @@ func planText(w io.Writer, cells []spec.Cell, pace spec.Pace) error {
 
 func planJSON(w io.Writer, cells []spec.Cell, pace spec.Pace) error {
 	type cell struct {
-		report.Key
+		spec.Key
 		NotApplicable string `json:"notApplicable,omitempty"`
 		Previous      string `json:"previous,omitempty"`
 		NoPrevious    string `json:"noPrevious,omitempty"`
 	}
 	list := make([]cell, len(cells))
 	for i, c := range cells {
-		list[i] = cell{report.Key(c.Key()), c.NotApplicable, c.Previous, c.NoPrevious}
+		list[i] = cell{c.Key(), c.NotApplicable, c.Previous, c.NoPrevious}
 		list[i].Kubernetes = c.Kubernetes.Version
 	}
 	enc := json.NewEncoder(w)

@@ -54,7 +54,7 @@ func TestGeneratedReference(t *testing.T) {
 	page.WriteString("\n## Keys of files\n\nAn add-on file has the keys of an [addon](#addon).\n")
 	newFieldLists(t, "yaml", "spec").write(&page, "spec.matrix", "spec.Scenario")
 	page.WriteString("\n## report.json\n\nFields may be added without a new `schemaVersion`. One marked ? is left out when it is empty.\n")
-	newFieldLists(t, "json", "report", "evidence").write(&page, "report.document")
+	newFieldLists(t, "json", "report", "evidence", "diagnose", "spec").write(&page, "report.document")
 	holdCurrent(t, "docs/reference.md", page.String())
 }
 

@@ -15,6 +15,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/seatrial/seatrial/internal/debuglog"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -29,10 +30,10 @@ func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (repor
 	debuglog.From(ctx).Debug("the cells begin")
 	klog.Warning("client-go has no context")
 	part, err := o.Selection.Part()
-	r := report.Report{Plan: report.Plan(part)}
+	r := report.Report{Plan: part}
 	for i, verdict := range strings.Fields(os.Getenv("VERDICTS") + strings.Repeat(" "+os.Getenv("EVERY_VERDICT"), len(cells))) {
 		o.Observer.Step(i, cells[i], "installing")
-		result := scriptedResult(cells[i], report.Verdict(verdict))
+		result := scriptedResult(cells[i], diagnose.Verdict(verdict))
 		dir := filepath.Join(o.Out, result.Evidence)
 		err = errors.Join(err, os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, "log"), []byte(result.Name()), 0o644))
 		r.Cells = append(r.Cells, result)
@@ -41,13 +42,13 @@ func scriptedCells(ctx context.Context, cells []spec.Cell, o run.Options) (repor
 	return r, errors.Join(err, report.Write(o.Out, r), scriptedEnd(ctx))
 }
 
-func scriptedResult(c spec.Cell, verdict report.Verdict) report.Cell {
+func scriptedResult(c spec.Cell, verdict diagnose.Verdict) report.Cell {
 	result := report.NewCell(c)
 	result.Verdict = verdict
 	result.Evidence = path.Join("cells", c.Addon+"_"+c.Kubernetes.String()+"_"+c.Scenario.Name)
-	if verdict == report.Fail {
+	if verdict == diagnose.Fail {
 		result.Findings = []report.Finding{
-			{Cause: "crashloop", Severity: report.SeverityError, Object: "Deployment a/web", Path: "chart/templates/web.yaml", Line: 3},
+			{Cause: "crashloop", Severity: diagnose.SeverityError, Object: "Deployment a/web", Path: "chart/templates/web.yaml", Line: 3},
 		}
 	}
 	return result

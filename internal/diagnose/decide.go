@@ -14,29 +14,6 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-// A Verdict is what a cell comes to.
-type Verdict string
-
-// The verdicts.
-const (
-	Pass          Verdict = "pass"
-	NotApplicable Verdict = "not-applicable"
-	Known         Verdict = "known"
-	Partial       Verdict = "partial"
-	Fail          Verdict = "fail"
-	Skipped       Verdict = "skipped"
-	Error         Verdict = "error"
-)
-
-// A Severity says whether a finding fails its cell.
-type Severity string
-
-// The severities.
-const (
-	SeverityError   Severity = "error"
-	SeverityWarning Severity = "warning"
-)
-
 // An Outcome is all that a cell has shown, however far it got.
 type Outcome struct {
 	Findings  []Finding

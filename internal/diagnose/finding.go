@@ -64,8 +64,12 @@ type Finding struct {
 	stops bool
 }
 
-// A Line is one piece of evidence. Label says where it comes from, such as "audit", "event" or "log".
-type Line struct{ Label, Text string }
+// A Line is one piece of evidence.
+type Line struct {
+	// Label says where it comes from, such as "audit", "event" or "log".
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
 
 func (l Line) String() string { return l.Label + ": " + l.Text }
 

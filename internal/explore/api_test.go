@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/run"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -123,7 +124,7 @@ spec: {unhealthyPodEvictionPolicy: Sometimes}
 		t.Errorf("got %q in\n%s", got, r.Cells[0].Text())
 	}
 	for _, c := range r.Cells {
-		if (c.Verdict == report.Known) != (c.Setting == "watch.enabled=true") {
+		if (c.Verdict == diagnose.Known) != (c.Setting == "watch.enabled=true") {
 			t.Errorf("%s is %s", c.Name(), c.Verdict)
 		}
 	}

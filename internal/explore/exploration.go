@@ -199,21 +199,21 @@ func (e *exploration) scenario(ctx context.Context, cell spec.Cell) error {
 	if ctx.Err() == nil {
 		defaults = e.runCell(ctx, cell, first)
 	}
-	cut := ctx.Err() != nil && (defaults.Verdict == "" || defaults.Verdict == report.Error)
-	e.reached = e.reached || !cut && defaults.Verdict != report.NotApplicable
+	cut := ctx.Err() != nil && (defaults.Verdict == "" || defaults.Verdict == diagnose.Error)
+	e.reached = e.reached || !cut && defaults.Verdict != diagnose.NotApplicable
 	switch {
 	case cut:
 		e.cut = true
 		e.search.Omitted = append(e.search.Omitted, name+": not reached for the defaults")
 	case first:
 		e.report(defaults.Cell)
-	case defaults.Verdict == report.Error:
+	case defaults.Verdict == diagnose.Error:
 		e.search.Tally.Unjudged++
 	}
 	if cell.Older() != nil {
 		e.search.Omitted = append(e.search.Omitted, "the settings in "+name+", whose older release may not know them")
 	}
-	if cell.Older() != nil || defaults.Verdict == report.NotApplicable {
+	if cell.Older() != nil || defaults.Verdict == diagnose.NotApplicable {
 		return nil
 	}
 	known := len(e.search.Found)
@@ -221,7 +221,7 @@ func (e *exploration) scenario(ctx context.Context, cell spec.Cell) error {
 	e.search.Try(ctx, name, judged(defaults))
 	for _, found := range e.search.Found[known:] {
 		result := e.tried[found.Values.String()].With(found.Findings)
-		if e.options.KeepFailed && result.Verdict == report.Fail && e.search.Pods && ctx.Err() == nil {
+		if e.options.KeepFailed && result.Verdict == diagnose.Fail && e.search.Pods && ctx.Err() == nil {
 			result.Kubeconfig = e.runCell(ctx, e.cellOf(name, found.Values), true).Kubeconfig
 		}
 		args, err := arguments(found.Values, filepath.Join(e.options.Out, result.Evidence))
@@ -244,7 +244,7 @@ func (e *exploration) report(cell report.Cell) {
 }
 
 func (e *exploration) runCell(ctx context.Context, cell spec.Cell, mayKeep bool) run.Result {
-	name := report.Key(cell.Key()).Column()
+	name := cell.Key().Column()
 	result := e.session.Cell(ctx, cell, mayKeep, func(what string) { e.progress(name + ": " + what) })
 	e.folders = append(e.folders, result.Evidence)
 	return result

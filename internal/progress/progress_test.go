@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -19,7 +20,7 @@ import (
 
 var (
 	cell   = spec.Cell{Addon: "a", Kubernetes: versions.Kubernetes{Minor: 34, Version: "v1.34.0"}, Scenario: &spec.Scenario{Name: "b"}}
-	failed = report.Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: report.Fail, Reason: "why"}
+	failed = report.Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: diagnose.Fail, Reason: "why"}
 )
 
 func finish(t *testing.T, p *Printer) {
@@ -114,7 +115,7 @@ func TestNoLineIsAWorkflowCommand(t *testing.T) {
 		p := New(Options{Steps: &out, Results: &out, Total: 1})
 		p.Step(0, spec.Cell{Addon: text, Scenario: &spec.Scenario{Name: text}}, text)
 		time.Sleep(reminder + time.Second)
-		p.Done(0, report.Cell{Addon: text, Verdict: report.Fail, Reason: text})
+		p.Done(0, report.Cell{Addon: text, Verdict: diagnose.Fail, Reason: text})
 		finish(t, p)
 		if live := regexp.MustCompile(`(^|[\r\n])\s*::|##\[`); live.MatchString(out.String()) || !strings.Contains(out.String(), "so far") {
 			t.Errorf("got:\n%s", out.String())

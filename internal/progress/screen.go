@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 // A screen writes lines that stay and, on a terminal, lines that are redrawn below them.
@@ -49,13 +49,13 @@ func (s *screen) live() bool { return s.size != nil }
 
 func (s *screen) note(line string) { s.write(s.steps, "     "+line+"\n") }
 
-func (s *screen) result(v report.Verdict, text string) {
+func (s *screen) result(v diagnose.Verdict, text string) {
 	if s.colour {
 		const red, green, yellow = 31, 32, 33
 		colour := yellow
-		if v == report.Fail {
+		if v == diagnose.Fail {
 			colour = red
-		} else if v.OK() && v != report.Known {
+		} else if v.OK() && v != diagnose.Known {
 			colour = green
 		}
 		word, rest, _ := strings.Cut(text, " ")

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // An annotation is a note on a workflow run, and on a line of a file where path is set.
@@ -42,7 +45,7 @@ func annotations(r Report) []annotation {
 func defectAnnotations(r Report) []annotation {
 	var g grouping
 	type subject struct {
-		cell          Key
+		cell          spec.Key
 		cause, object string
 	}
 	failing := r.failing()
@@ -54,13 +57,13 @@ func defectAnnotations(r Report) []annotation {
 	}
 	fails := map[*defect]bool{}
 	for i, c := range r.Cells {
-		if !c.Verdict.judged() {
+		if !c.Verdict.Judged() {
 			continue
 		}
 		for _, f := range c.unallowed() {
 			d := g.add(c.Key(), i, f)
 			isNew := r.Baseline == nil || r.Release || news[subject{c.Key(), f.Cause, f.Object}]
-			if f.Severity == SeverityError && failing(c) && isNew {
+			if f.Severity == diagnose.SeverityError && failing(c) && isNew {
 				fails[d] = true
 			}
 		}
@@ -97,9 +100,9 @@ func cellAnnotations(r Report) []annotation {
 	failing := r.failing()
 	for _, c := range r.Cells {
 		switch {
-		case c.Verdict == Fail && c.Reason != "" && failing(c):
+		case c.Verdict == diagnose.Fail && c.Reason != "" && failing(c):
 			note(c, "error", c.Addon+": fail", c.Reason)
-		case c.Verdict.undecided():
+		case c.Verdict.Undecided():
 			note(c, "error", "Not judged: "+string(c.Verdict), c.why())
 		}
 		if c.Chained != nil {

@@ -1,13 +1,17 @@
 package report
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+)
 
 // An Attempt is how a cell ended after other cells' steps, where it ended otherwise alone. Only stored reports have one.
 type Attempt struct {
-	After    []string  `json:"after"`
-	Verdict  Verdict   `json:"verdict"`
-	Reason   string    `json:"reason"`
-	Findings []Finding `json:"findings"`
+	After    []string         `json:"after"`
+	Verdict  diagnose.Verdict `json:"verdict"`
+	Reason   string           `json:"reason"`
+	Findings []Finding        `json:"findings"`
 }
 
 // String gives the outcome in a line: "fail after admission-down: crashloop".

@@ -1,6 +1,10 @@
 package report
 
-import "time"
+import (
+	"time"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+)
 
 // A Comparison sorts failures by what an earlier run, the baseline, says of them.
 type Comparison struct {
@@ -28,14 +32,14 @@ func (to *Comparison) add(now, before Cell) {
 	for _, f := range roots {
 		if f.among(oldAll) {
 			to.Standing = append(to.Standing, now.failure(f))
-		} else if now.Verdict == Fail {
+		} else if now.Verdict == diagnose.Fail {
 			to.New = append(to.New, now.failure(f))
 		}
 	}
 	// A failure is fixed only if this run would have seen it.
-	checksAsMuch := now.Verdict == Pass || now.Provider == before.Provider || before.nodeless()
+	checksAsMuch := now.Verdict == diagnose.Pass || now.Provider == before.Provider || before.nodeless()
 	stoppedAnew := now.Unfinished && len(to.New) > earlier
-	if !now.Verdict.judged() || !checksAsMuch || stoppedAnew {
+	if !now.Verdict.Judged() || !checksAsMuch || stoppedAnew {
 		return
 	}
 	for _, f := range oldRoots {

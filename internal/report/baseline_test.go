@@ -4,12 +4,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
 func TestAgainst(t *testing.T) {
 	pass, crash := passed("mine", 30, "install"), failed(30, "crashloop", "Deployment a/web")
-	patched, onAPI, stale, caused := crash, as(Partial, pass), crash, failed(30, "image-missing", "Job a/init")
+	patched, onAPI, stale, caused := crash, as(diagnose.Partial, pass), crash, failed(30, "image-missing", "Job a/init")
 	patched.Kubernetes, onAPI.Provider, stale.Unmatched = "v1.30.9", "api", []string{"known: leftover"}
 	caused.Findings[0].Consequences = crash.Findings
 	stopped := failed(30, "test-failed", "Command make")
@@ -32,13 +33,13 @@ func TestAgainst(t *testing.T) {
 		"another minor":            {failed(31, "crashloop", "Deployment a/web"), crash, "new crashloop", 1},
 		"another object":           {failed(30, "crashloop", "Deployment a/api"), crash, "new crashloop, fixed crashloop", 1},
 		"stopped before it":        {crash, stopped, "new test-failed", 1},
-		"not judged before":        {as(Error, crash), crash, "new crashloop", 1},
-		"not judged now":           {crash, as(Error, pass), "", 3},
-		"not applicable now":       {crash, as(NotApplicable, pass), "", 3},
+		"not judged before":        {as(diagnose.Error, crash), crash, "new crashloop", 1},
+		"not judged now":           {crash, as(diagnose.Error, pass), "", 3},
+		"not applicable now":       {crash, as(diagnose.NotApplicable, pass), "", 3},
 		"less is checked now":      {crash, onAPI, "", 0},
-		"now listed as known":      {crash, as(Known, crash), "standing crashloop", 0},
-		"known from the start":     {pass, as(Known, crash), "", 0},
-		"a known entry went stale": {as(Known, crash), stale, "new , standing crashloop", 1},
+		"now listed as known":      {crash, as(diagnose.Known, crash), "standing crashloop", 0},
+		"known from the start":     {pass, as(diagnose.Known, crash), "", 0},
+		"a known entry went stale": {as(diagnose.Known, crash), stale, "new , standing crashloop", 1},
 		"failed with no finding":   {pass, failed(30), "new ", 1},
 		"its root is mended":       {caused, crash, "fixed image-missing, standing crashloop", 0},
 		"it is now a consequence":  {crash, caused, "new image-missing", 1},

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A change is one of the three lists of a comparison, with each defect once.
@@ -19,7 +21,7 @@ func (r Report) changes() []change {
 	if r.Baseline == nil {
 		return nil
 	}
-	index := map[Key]int{}
+	index := map[spec.Key]int{}
 	for i, c := range r.Cells {
 		index[c.Key()] = i
 	}
@@ -43,11 +45,11 @@ func changeTally(changes []change) string {
 // failing returns the test for whether a cell makes the exit status 1. A baseline excuses nothing in a release.
 func (r Report) failing() func(Cell) bool {
 	if r.Baseline == nil || r.Release {
-		return func(c Cell) bool { return c.Verdict == Fail }
+		return func(c Cell) bool { return c.Verdict == diagnose.Fail }
 	}
-	news := map[Key]bool{}
+	news := map[spec.Key]bool{}
 	for _, f := range r.Baseline.New {
 		news[f.Key] = true
 	}
-	return func(c Cell) bool { return c.Verdict == Fail && news[c.Key()] }
+	return func(c Cell) bool { return c.Verdict == diagnose.Fail && news[c.Key()] }
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 // A compatibility is one add-on's row in the table of claimed and proved versions.
@@ -39,9 +41,9 @@ func compatibilities(r Report) []compatibility {
 
 // result describes a version by the worst of its cells.
 func (v coverage) result(minor int) string {
-	worst := NotApplicable
+	worst := diagnose.NotApplicable
 	for _, c := range v.cells[minor] {
-		if c.Verdict.worse(worst) {
+		if c.Verdict.Worse(worst) {
 			worst = c.Verdict
 		}
 	}
@@ -52,15 +54,15 @@ func (v coverage) result(minor int) string {
 		}
 	}
 	switch worst {
-	case Pass:
+	case diagnose.Pass:
 		return proved
-	case Fail:
+	case diagnose.Fail:
 		return "failed in " + some(where)
-	case Known:
+	case diagnose.Known:
 		return "known to fail in " + some(where)
-	case Partial:
+	case diagnose.Partial:
 		return "partial (API server only)"
-	case NotApplicable:
+	case diagnose.NotApplicable:
 		if slices.Contains(v.claimed, minor) {
 			return "not tested"
 		}

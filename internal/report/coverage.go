@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -27,7 +28,7 @@ func coverages(r Report) []coverage {
 			c := &r.Cells[i]
 			cover.cells[minor(c.Kubernetes)] = append(cover.cells[minor(c.Kubernetes)], c)
 			cover.claimsAll = cover.claimsAll || len(c.Claimed) == 0
-			if c.Verdict.judged() {
+			if c.Verdict.Judged() {
 				judged[c.Key().Column()] = true
 			}
 			for _, version := range c.Claimed {
@@ -52,7 +53,7 @@ func (v coverage) minors() []int {
 }
 
 // has reports whether a cell on the version has a verdict that passes the test.
-func (v coverage) has(minor int, test func(Verdict) bool) bool {
+func (v coverage) has(minor int, test func(diagnose.Verdict) bool) bool {
 	return slices.ContainsFunc(v.cells[minor], func(c *Cell) bool { return test(c.Verdict) })
 }
 

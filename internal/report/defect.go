@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A defect is one cause on one object of one add-on, across all the cells that found it.
@@ -18,7 +21,7 @@ type defect struct {
 }
 
 type defectKey struct {
-	Severity             Severity
+	Severity             diagnose.Severity
 	Cause, Addon, Object string
 }
 
@@ -39,7 +42,7 @@ type grouping struct {
 	byKey map[defectKey]*defect
 }
 
-func (g *grouping) add(cell Key, index int, f Finding) *defect {
+func (g *grouping) add(cell spec.Key, index int, f Finding) *defect {
 	key := defectKey{f.Severity, f.Cause, cell.Addon, f.subject()}
 	d := g.byKey[key]
 	if d == nil {
@@ -65,7 +68,7 @@ func (g *grouping) add(cell Key, index int, f Finding) *defect {
 func (g *grouping) defects(r Report) []*defect {
 	tried := map[[2]string][]int{}
 	for _, c := range r.Cells {
-		if key := [2]string{c.Addon, c.Key().Column()}; c.Verdict.judged() {
+		if key := [2]string{c.Addon, c.Key().Column()}; c.Verdict.Judged() {
 			tried[key] = append(tried[key], minor(c.Kubernetes))
 		}
 	}

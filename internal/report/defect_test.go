@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"testing"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 func TestVersionRange(t *testing.T) {
@@ -25,10 +27,10 @@ func TestVersionRange(t *testing.T) {
 }
 
 func TestOneDefectAcrossVersionsIsOneLine(t *testing.T) {
-	for verdict, want := range map[Verdict]string{Pass: "from 1.22", Error: "1.22–1.30"} {
+	for verdict, want := range map[diagnose.Verdict]string{diagnose.Pass: "from 1.22", diagnose.Error: "1.22–1.30"} {
 		r := Report{Cells: []Cell{{
 			Addon: "volcano", Kubernetes: "v1.21.0", Scenario: "install", Verdict: verdict,
-			Findings: []Finding{{Cause: "api-deprecated", Severity: SeverityWarning}},
+			Findings: []Finding{{Cause: "api-deprecated", Severity: diagnose.SeverityWarning}},
 		}}}
 		for minor := 22; minor <= 30; minor++ {
 			c := unserved()
@@ -48,7 +50,7 @@ func TestOneDefectAcrossVersionsIsOneLine(t *testing.T) {
 func TestAGridHasOneRowForAMinor(t *testing.T) {
 	ran := passed("mine", 30, "restart")
 	ran.Kubernetes = "v1.30.9"
-	if rows := grids(of(as(Error, passed("mine", 30, "install")), ran))[0].Rows; len(rows) != 1 || rows[0].Kubernetes != "v1.30.9" {
+	if rows := grids(of(as(diagnose.Error, passed("mine", 30, "install")), ran))[0].Rows; len(rows) != 1 || rows[0].Kubernetes != "v1.30.9" {
 		t.Errorf("got %+v", rows)
 	}
 }

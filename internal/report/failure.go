@@ -3,13 +3,15 @@ package report
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A Failure is one root cause in one cell.
 type Failure struct {
-	Key
+	spec.Key
 	// Cause is empty where a cell failed without a finding. Object is then the known entry that no longer holds.
 	Cause    string            `json:"cause"`
 	Object   string            `json:"object"`
@@ -18,13 +20,13 @@ type Failure struct {
 
 // failures lists what a judged cell fails by: the root causes, and those together with all their consequences.
 func (c Cell) failures() (roots, all []Finding) {
-	if c.Verdict != Fail && c.Verdict != Known {
+	if c.Verdict != diagnose.Fail && c.Verdict != diagnose.Known {
 		return nil, nil
 	}
-	isWarning := func(f Finding) bool { return f.Severity != SeverityError }
+	isWarning := func(f Finding) bool { return f.Severity != diagnose.SeverityError }
 	roots = slices.DeleteFunc(slices.Clone(c.Findings), isWarning)
 	all = slices.DeleteFunc(flatten(c.Findings), isWarning)
-	if c.Verdict == Known {
+	if c.Verdict == diagnose.Known {
 		return roots, all
 	}
 	others := lists.Map(c.stale(), func(entry string) Finding { return Finding{Object: entry} })

@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 func TestWriteThenRead(t *testing.T) {
@@ -110,7 +112,7 @@ func TestWriteRemovesOnlyTheEvidenceOfOtherCells(t *testing.T) {
 		t.Fatal(err)
 	}
 	repeated := unserved()
-	repeated.Evidence, repeated.Runs = "cells/now_run2", []Verdict{Pass, Fail, Pass}
+	repeated.Evidence, repeated.Runs = "cells/now_run2", []diagnose.Verdict{diagnose.Pass, diagnose.Fail, diagnose.Pass}
 	if err := Write(dir, of(repeated)); err != nil {
 		t.Fatal(err)
 	}

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 // A row is a labelled piece of text under a finding or a cell.
-type row Line
+type row diagnose.Line
 
 func (f Finding) rows() []row {
 	var rows []row
@@ -36,7 +38,7 @@ func (f Finding) rows() []row {
 }
 
 func writeFinding(b *strings.Builder, indent, lead string, f Finding) {
-	if f.Severity == SeverityWarning {
+	if f.Severity == diagnose.SeverityWarning {
 		lead += "warning: "
 	}
 	b.WriteString(indent + lead + strings.TrimSpace(Plain(f.Cause+"  "+f.Object)) + "\n")

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func everyOutput(t *testing.T, r Report) map[string]string {
@@ -18,8 +21,8 @@ func everyOutput(t *testing.T, r Report) map[string]string {
 }
 
 func TestARunThatTestedNothingDoesNotPass(t *testing.T) {
-	idle := as(NotApplicable, passed("mine", 30, "install"))
-	outOfTime := as(Error, passed("mine", 30, "explore"))
+	idle := as(diagnose.NotApplicable, passed("mine", 30, "install"))
+	outOfTime := as(diagnose.Error, passed("mine", 30, "explore"))
 	outOfTime.Explored = &Exploration{}
 	for name, tc := range map[string]struct {
 		r    Report
@@ -29,7 +32,7 @@ func TestARunThatTestedNothingDoesNotPass(t *testing.T) {
 		"the budget has ended":             {of(outOfTime), 3},
 		"no change":                        {Report{ChangedSince: "main"}, 0},
 		"no cell of the change applies":    {Report{ChangedSince: "main", Cells: []Cell{idle}}, 3},
-		"the change is in the other shard": {Report{ChangedSince: "main", Plan: Plan{Cells: 1, Shard: 2, Shards: 2}}, 3},
+		"the change is in the other shard": {Report{ChangedSince: "main", Plan: spec.Part{Cells: 1, Shard: 2, Shards: 2}}, 3},
 	} {
 		all := everyOutput(t, tc.r)
 		for output, text := range all {
@@ -45,7 +48,7 @@ func TestARunThatTestedNothingDoesNotPass(t *testing.T) {
 }
 
 func TestOnlyAProofIsCalledPassed(t *testing.T) {
-	pass, known := passed("mine", 30, "install"), as(Known, failed(31, "leftover", "Secret a/b"))
+	pass, known := passed("mine", 30, "install"), as(diagnose.Known, failed(31, "leftover", "Secret a/b"))
 	withoutPods := known
 	withoutPods.Provider = "api"
 	for _, tc := range []struct {
@@ -54,7 +57,7 @@ func TestOnlyAProofIsCalledPassed(t *testing.T) {
 	}{
 		{of(pass, known), "Passed"},
 		{of(known), "Only known failures"},
-		{of(as(Partial, pass)), "Partly checked"},
+		{of(as(diagnose.Partial, pass)), "Partly checked"},
 		{of(withoutPods), "Partly checked"},
 	} {
 		if got := tc.r.outcome(); got != tc.want || tc.r.ExitCode() != 0 {
@@ -87,7 +90,7 @@ func TestAReleaseNeedsItsWholeProfile(t *testing.T) {
 }
 
 func TestAReleaseNeedsRealNodes(t *testing.T) {
-	known := as(Known, failed(31, "invalid-document", "Release a/b"))
+	known := as(diagnose.Known, failed(31, "invalid-document", "Release a/b"))
 	known.Provider = "api"
 	if got := obstacles(release(passed("mine", 30, "install"), known)); got != "mine ran without nodes on 1.31 in install" {
 		t.Errorf("got %q", got)

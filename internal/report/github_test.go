@@ -7,16 +7,18 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 func TestAnnotations(t *testing.T) {
 	r := of(passed("mine", 21, "install"))
-	r.Cells[0].Findings = []Finding{{Cause: "restarted", Severity: SeverityWarning, Object: "Job a/b", Message: "Once."}}
+	r.Cells[0].Findings = []Finding{{Cause: "restarted", Severity: diagnose.SeverityWarning, Object: "Job a/b", Message: "Once."}}
 	for minor := 22; minor <= 30; minor++ {
 		c := failed(minor, "field-rejected", "Service a/web")
 		f := &c.Findings[0]
 		f.Path, f.Line, f.Message, f.Hint, c.Again = "my chart/a,b:c%.yaml", 7, "100% wrong,\r\nsee: x", "drop it", "seatrial run"
-		lost := as(Error, failed(minor, "not-ready", "Job a/lab"))
+		lost := as(diagnose.Error, failed(minor, "not-ready", "Job a/lab"))
 		lost.Scenario, lost.Reason = "restart", "no engine"
 		r.Cells = append(r.Cells, c, lost)
 	}

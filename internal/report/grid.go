@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -49,9 +50,9 @@ func grids(r Report) []grid {
 }
 
 // compareColumns is the one order of every grid: the built-in scenarios as the manual lists them, then others by name.
-func compareColumns(a, b Key) int {
+func compareColumns(a, b spec.Key) int {
 	builtin := spec.Builtin()
-	rank := func(k Key) int {
+	rank := func(k spec.Key) int {
 		if i := slices.IndexFunc(builtin, func(s *spec.Scenario) bool { return s.Name == k.Scenario }); i >= 0 {
 			return i
 		}
@@ -61,7 +62,7 @@ func compareColumns(a, b Key) int {
 }
 
 func (g *grid) fill(cells []Cell) {
-	keys := map[string]Key{}
+	keys := map[string]spec.Key{}
 	for _, i := range g.cells {
 		keys[cells[i].Key().Column()] = cells[i].Key()
 	}
@@ -76,7 +77,7 @@ func (g *grid) fill(cells []Cell) {
 			g.Rows = append(g.Rows, gridRow{c.Kubernetes, make([]*slot, len(g.Columns))})
 		}
 		// A cell that got no cluster has the planned patch version, which may not be the one that ran.
-		if c.Verdict.judged() {
+		if c.Verdict.Judged() {
 			g.Rows[at].Kubernetes = c.Kubernetes
 		}
 		g.Rows[at].Slots[slices.Index(g.Columns, c.Key().Column())] = &slot{i, c}
@@ -84,14 +85,16 @@ func (g *grid) fill(cells []Cell) {
 	slices.SortStableFunc(g.Rows, func(a, b gridRow) int { return cmp.Compare(minor(a.Kubernetes), minor(b.Kubernetes)) })
 }
 
-var signs = map[Verdict]string{Pass: "✓", Partial: "◐", Known: "≈", Fail: "✗", Error: "‼", Skipped: "○"}
+var signs = map[diagnose.Verdict]string{
+	diagnose.Pass: "✓", diagnose.Partial: "◐", diagnose.Known: "≈", diagnose.Fail: "✗", diagnose.Error: "‼", diagnose.Skipped: "○",
+}
 
 // Mark is the cell's entry in a grid, which reads without colour.
 func (s slot) Mark() string { return strings.Join(append([]string{s.Sign()}, s.Notes()...), ", ") }
 
 // Sign is the verdict with its symbol.
 func (s slot) Sign() string {
-	if s.Verdict == NotApplicable {
+	if s.Verdict == diagnose.NotApplicable {
 		return "– n/a"
 	}
 	return cmp.Or(signs[s.Verdict], "?") + " " + Plain(string(s.Verdict))
@@ -104,7 +107,7 @@ func (s slot) Notes() []string {
 		notes = append(notes, "flaky")
 	}
 	warnings := len(s.unallowed())
-	if (s.Verdict == Pass || s.Verdict == Partial) && warnings > 0 {
+	if (s.Verdict == diagnose.Pass || s.Verdict == diagnose.Partial) && warnings > 0 {
 		notes = append(notes, plural(warnings, "warning"))
 	}
 	if allowed := len(s.Findings) - warnings; allowed > 0 {

@@ -76,7 +76,7 @@ func writeHTML(w io.Writer, r Report) error {
 	p.ChangeTally = changeTally(p.Changes)
 	failing, open := r.failing(), 0
 	for i, c := range r.Cells {
-		needsAttention := failing(c) || c.Verdict.undecided()
+		needsAttention := failing(c) || c.Verdict.Undecided()
 		e := entry{slot{i, &r.Cells[i]}, needsAttention && open < mostOpen}
 		if p.Entries = append(p.Entries, e); e.Open {
 			open++

@@ -119,7 +119,7 @@ func sameImages(parts []part) error {
 // samePlan reports whether the parts are known to have been planned from the same matrix, values and flags.
 func samePlan(parts []part) bool {
 	first := parts[0]
-	if first.Plan.sharded() {
+	if first.Plan.Sharded() {
 		return true // sameKind has compared their digests
 	}
 	return !slices.ContainsFunc(parts, func(p part) bool {
@@ -149,7 +149,7 @@ func differences(parts []part) (all []string) {
 
 // valuesOf lists a cell's values under its scenario, and under its add-on alone for runs with no scenario in common.
 func valuesOf(c Cell) []input {
-	if !c.Verdict.judged() || c.Setting != "" {
+	if !c.Verdict.Judged() || c.Setting != "" {
 		return nil
 	}
 	// An older report has no digest, and shows its values nearly whole.

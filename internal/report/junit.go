@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 type junitCounts struct {
@@ -103,13 +105,13 @@ func newJUnitCase(c Cell, failing bool) junitCase {
 	switch {
 	case failing:
 		test.Failure = &junitResult{Message: c.trouble(), Text: c.Text()}
-	case c.Verdict == Fail:
+	case c.Verdict == diagnose.Fail:
 		test.Skipped = &junitResult{Message: "as in the baseline: " + c.trouble(), Text: c.Text()}
 	case !c.Verdict.OK():
 		test.Error = &junitResult{Message: c.trouble(), Text: c.Text()}
-	case c.Verdict == NotApplicable:
+	case c.Verdict == diagnose.NotApplicable:
 		test.Skipped = &junitResult{Message: c.trouble()}
-	case c.Verdict != Pass:
+	case c.Verdict != diagnose.Pass:
 		test.Skipped = &junitResult{Message: c.SkipMessage(), Text: c.Text()}
 	default:
 		test.Output = c.Text()
@@ -119,7 +121,7 @@ func newJUnitCase(c Cell, failing bool) junitCase {
 
 // SkipMessage says why a cell that is no failure is no pass either.
 func (c Cell) SkipMessage() string {
-	if c.Verdict == Partial {
+	if c.Verdict == diagnose.Partial {
 		return "partial: no defect was found, but not all was checked"
 	}
 	return string(c.Verdict) + ": " + c.trouble()

@@ -3,21 +3,9 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/seatrial/seatrial/internal/spec"
 )
-
-// A Key is a spec.Key as report.json spells it.
-type Key struct {
-	Addon         string `json:"addon"`
-	Kubernetes    string `json:"kubernetes"` // such as 1.34
-	Scenario      string `json:"scenario"`
-	Installer     string `json:"installer,omitempty"` // if the matrix or --installer names it
-	FromInstaller string `json:"fromInstaller,omitempty"`
-	From          string `json:"from,omitempty"`
-	Setting       string `json:"setting,omitempty"`
-}
 
 // NewCell returns the result of a planned cell, before it has a verdict.
 func NewCell(planned spec.Cell) Cell {
@@ -30,8 +18,8 @@ func NewCell(planned spec.Cell) Cell {
 }
 
 // RequiredKey is the key under which a release asks for a planned cell. It names a default installer where no name would mean Helm 3.
-func RequiredKey(planned spec.Cell) Key {
-	k := Key(planned.Key())
+func RequiredKey(planned spec.Cell) spec.Key {
+	k := planned.Key()
 	if planned.Installer() == spec.Helm4 {
 		k.Installer = spec.Helm4
 	}
@@ -39,8 +27,11 @@ func RequiredKey(planned spec.Cell) Key {
 }
 
 // Key returns the key that the cell had in its plan.
-func (c Cell) Key() Key {
-	k := Key{c.Addon, fmt.Sprintf("1.%d", minor(c.Kubernetes)), c.Scenario, c.Installer, c.FromInstaller, c.From, c.Setting}
+func (c Cell) Key() spec.Key {
+	k := spec.Key{
+		Addon: c.Addon, Kubernetes: fmt.Sprintf("1.%d", minor(c.Kubernetes)), Scenario: c.Scenario,
+		Installer: c.Installer, FromInstaller: c.FromInstaller, From: c.From, Setting: c.Setting,
+	}
 	if c.DefaultInstaller {
 		k.Installer = ""
 	}
@@ -49,16 +40,16 @@ func (c Cell) Key() Key {
 
 // identity is equal for one cell in two runs, whether or not their matrices name its installer.
 // A cell that names none is Helm 3's, as in reports that predate the field, unless Helm 4 installed it.
-func (c Cell) identity() Key {
+func (c Cell) identity() spec.Key {
 	k := c.Key()
 	if c.Installer == spec.Helm4 {
 		k.Installer = spec.Helm4
 	}
-	return k.withInstaller()
+	return withInstaller(k)
 }
 
 // cellsByKey finds the cell of one run that stands for a cell of another.
-type cellsByKey map[Key]Cell
+type cellsByKey map[spec.Key]Cell
 
 func indexCells(cells []Cell) cellsByKey {
 	index := cellsByKey{}
@@ -77,18 +68,9 @@ func (index cellsByKey) counterpart(c Cell) Cell {
 	return index[c.Key()]
 }
 
-func (k Key) withInstaller() Key {
+func withInstaller(k spec.Key) spec.Key {
 	k.Installer = cmp.Or(k.Installer, spec.Helm3)
 	return k
-}
-
-// Column tells the cell from the others of its add-on and version: "install", or "upgrade (helm4, from 1.2.0)".
-func (k Key) Column() string {
-	qualifiers := spec.Key(k).Qualifiers()
-	if len(qualifiers) == 0 {
-		return k.Scenario
-	}
-	return k.Scenario + " (" + strings.Join(qualifiers, ", ") + ")"
 }
 
 // Name identifies the cell: "mine · v1.34.1 · install".

@@ -39,7 +39,7 @@ func TestHelm3DoesNotStandInForTheDefaultInARelease(t *testing.T) {
 	helm3 := ran
 	helm3.Installer = spec.Helm3
 	helm3.DefaultInstaller = false
-	if required := RequiredKey(planned); ran.identity() != required || helm3.identity() == required.withInstaller() {
+	if required := RequiredKey(planned); ran.identity() != required || helm3.identity() == withInstaller(required) {
 		t.Errorf("the release asks for %+v", required)
 	}
 }

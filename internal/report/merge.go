@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A part is one of the runs that are merged.
@@ -47,8 +48,8 @@ func Merge(out string, dirs []string) (Report, error) {
 func join(parts []part) Report {
 	first := parts[0]
 	r := Report{SchemaVersion: SchemaVersion, Seatrial: first.Seatrial, Profile: first.Profile, Release: first.Release}
-	if first.Plan.sharded() {
-		r.Plan = Plan{Digest: first.Plan.Digest, Cells: first.Plan.Cells, Shard: 1, Shards: 1}
+	if first.Plan.Sharded() {
+		r.Plan = spec.Part{Digest: first.Plan.Digest, Cells: first.Plan.Cells, Shard: 1, Shards: 1}
 	} else if len(parts) == 1 {
 		r.Plan = first.Plan
 	}
@@ -91,6 +92,3 @@ func busy(parts []part) (started time.Time, seconds float64) {
 	}
 	return parts[0].Started, total.Round(100 * time.Millisecond).Seconds()
 }
-
-// sharded reports whether the run is only a part of its plan.
-func (p Plan) sharded() bool { return p.Shards > 1 }

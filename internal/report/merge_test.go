@@ -12,6 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 func put(t testing.TB, path, content string) {
@@ -36,7 +39,7 @@ func saved(t testing.TB, reports ...Report) (dirs []string) {
 }
 
 func passed(addon string, minor int, scenario string) Cell {
-	return Cell{Addon: addon, Kubernetes: fmt.Sprintf("v1.%d.0", minor), Scenario: scenario, Provider: "kind", Verdict: Pass}
+	return Cell{Addon: addon, Kubernetes: fmt.Sprintf("v1.%d.0", minor), Scenario: scenario, Provider: "kind", Verdict: diagnose.Pass}
 }
 
 // randomPlan is in a plan's order, which is not that of the names as text: "a/z" comes before "a-b", and 1.9 before 1.10.
@@ -50,7 +53,7 @@ func randomPlan(random *rand.Rand) Report {
 			}
 		}
 	}
-	r.Plan = Plan{Digest: "d", Cells: len(r.Cells), Shard: 1, Shards: 1}
+	r.Plan = spec.Part{Digest: "d", Cells: len(r.Cells), Shard: 1, Shards: 1}
 	return r
 }
 
@@ -87,7 +90,7 @@ func twoShards() (a, b Report) {
 	shard := func(i int) Report {
 		c := passed("mine", 30+i, "install")
 		c.Evidence, c.Sources = fmt.Sprintf("cells/%d", i), []Source{{Role: "addon", Name: "./chart", Digest: "sha256:1"}}
-		return Report{Seatrial: "v1", Plan: Plan{Digest: "d", Cells: 2, Shard: i, Shards: 2}, Cells: []Cell{c}}
+		return Report{Seatrial: "v1", Plan: spec.Part{Digest: "d", Cells: 2, Shard: i, Shards: 2}, Cells: []Cell{c}}
 	}
 	return shard(1), shard(2)
 }
@@ -98,13 +101,13 @@ func TestMergeRefuses(t *testing.T) {
 		"a (shard 1/2) and b (shard 2/3) are mismatched":                             func(_, b *Report) { b.Plan.Shards = 3 },
 		"different plans (2 cells, d; 2 cells, e)":                                   func(_, b *Report) { b.Plan.Digest = "e" },
 		"different plans (2 cells, d; 3 cells, d)":                                   func(_, b *Report) { b.Plan.Cells = 3 },
-		"one of a (shard 1/2) and b is a shard":                                      func(_, b *Report) { b.Plan = Plan{} },
+		"one of a (shard 1/2) and b is a shard":                                      func(_, b *Report) { b.Plan = spec.Part{} },
 		"is a release run":                                                           func(_, b *Report) { b.Release = true },
 		"b (shard 3/2) is no shard":                                                  func(_, b *Report) { b.Plan.Shard = 3 },
 		"shard 1/2 comes twice, in a and in b":                                       func(_, b *Report) { b.Plan.Shard = 1 },
 		"22/1000000000, and 999999978 more":                                          func(a, b *Report) { a.Plan.Shards, b.Plan.Shards = 1e9, 1e9 },
 		"hold 1 cell, but their plan has 2":                                          func(_, b *Report) { b.Cells = nil },
-		"b holds 1 cell, but its plan has 2":                                         func(a, b *Report) { a.Plan, b.Plan.Shards = Plan{}, 1 },
+		"b holds 1 cell, but its plan has 2":                                         func(a, b *Report) { a.Plan, b.Plan.Shards = spec.Part{}, 1 },
 		"v1.31.7 · install comes twice, in a (shard 1/2) and in b":                   func(_, b *Report) { b.Cells[0].Kubernetes = "v1.31.7" },
 		"b (shard 2/2) tested different contents of ./chart (sha256:1 and sha256:2)": func(_, b *Report) { b.Cells[0].Sources[0].Digest = "sha256:2" },
 		"both keep evidence in cells/1":                                              func(_, b *Report) { b.Cells[0].Evidence = "cells/1/logs" },
@@ -131,9 +134,9 @@ func TestMergeRefuses(t *testing.T) {
 func TestWholeRunsMerge(t *testing.T) {
 	at := func(seconds int64) time.Time { return time.Unix(1e9+seconds, 0).UTC() }
 	runs := []Report{
-		{Profile: "x", Started: at(1000), Seconds: 5, Plan: Plan{"d", 1, 1, 1}, Cells: []Cell{passed("a", 34, "install")}},
+		{Profile: "x", Started: at(1000), Seconds: 5, Plan: spec.Part{"d", 1, 1, 1}, Cells: []Cell{passed("a", 34, "install")}},
 		{Profile: "y", Started: at(0), Seconds: 60, Cells: []Cell{passed("a", 30, "install")}, Baseline: &Comparison{}},
-		{Profile: "x", Started: at(30), Seconds: 60, Plan: Plan{"e", 1, 1, 1}, Cells: []Cell{passed("a", 30, "drain")}},
+		{Profile: "x", Started: at(30), Seconds: 60, Plan: spec.Part{"e", 1, 1, 1}, Cells: []Cell{passed("a", 30, "drain")}},
 	}
 	got, err := Merge(t.TempDir(), saved(t, runs...))
 	want := Report{SchemaVersion: 1, Started: at(0), Seconds: 95, Cells: []Cell{runs[1].Cells[0], runs[2].Cells[0], runs[0].Cells[0]}}

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // String names the part in a message: "out-2 (shard 2/3)".
 func (p part) String() string {
-	if p.Plan.sharded() {
+	if p.Plan.Sharded() {
 		return fmt.Sprintf("%s (shard %d/%d)", Plain(p.dir), p.Plan.Shard, p.Plan.Shards)
 	}
 	return Plain(p.dir)
@@ -23,11 +24,11 @@ func sameKind(parts []part) error {
 		case a.Seatrial != b.Seatrial:
 			return fmt.Errorf("%s is from Seatrial %s, and %s from %s: run them all with one version",
 				a, Plain(a.Seatrial), b, Plain(b.Seatrial))
-		case a.Plan.sharded() != b.Plan.sharded():
+		case a.Plan.Sharded() != b.Plan.Sharded():
 			return fmt.Errorf("one of %s and %s is a shard, and the other a whole run: merge the shards by themselves first", a, b)
-		case a.Plan.sharded() && a.Plan.Shards != b.Plan.Shards:
+		case a.Plan.Sharded() && a.Plan.Shards != b.Plan.Shards:
 			return fmt.Errorf("%s and %s are mismatched shards: give each the same N in --shard I/N", a, b)
-		case a.Plan.sharded() && (a.Plan.Digest != b.Plan.Digest || a.Plan.Cells != b.Plan.Cells):
+		case a.Plan.Sharded() && (a.Plan.Digest != b.Plan.Digest || a.Plan.Cells != b.Plan.Cells):
 			return fmt.Errorf("%s and %s are mismatched shards, of different plans (%d cells, %s; %d cells, %s): "+
 				"give each the same matrix, values and selection",
 				a, b, a.Plan.Cells, Plain(a.Plan.Digest), b.Plan.Cells, Plain(b.Plan.Digest))
@@ -40,7 +41,7 @@ func sameKind(parts []part) error {
 
 func everyShardOnce(parts []part) error {
 	count := parts[0].Plan.Shards
-	if !parts[0].Plan.sharded() {
+	if !parts[0].Plan.Sharded() {
 		return nil
 	}
 	seen := map[int]string{}
@@ -70,7 +71,7 @@ func everyShardOnce(parts []part) error {
 }
 
 func everyCellOnce(parts []part) error {
-	seen := map[Key]int{}
+	seen := map[spec.Key]int{}
 	for i, p := range parts {
 		for _, c := range p.Cells {
 			if at, ok := seen[c.identity()]; ok {
@@ -87,12 +88,12 @@ func allCells(parts []part) error {
 	for _, p := range parts {
 		total += planned(p.Cells)
 		filtered = filtered || p.Filtered
-		isWholeRun := p.Plan != (Plan{}) && !p.Plan.sharded() && !p.Filtered
+		isWholeRun := p.Plan != (spec.Part{}) && !p.Plan.Sharded() && !p.Filtered
 		if isWholeRun && planned(p.Cells) != p.Plan.Cells {
 			return fmt.Errorf("%s holds %s, but its plan has %d", p, plural(len(p.Cells), "cell"), p.Plan.Cells)
 		}
 	}
-	if plan := parts[0].Plan; plan.sharded() && !filtered && total != plan.Cells {
+	if plan := parts[0].Plan; plan.Sharded() && !filtered && total != plan.Cells {
 		return fmt.Errorf("%s hold %s, but their plan has %d", names(parts), plural(total, "cell"), plan.Cells)
 	}
 	return nil

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A qualification says whether a release run vouches for the release.
@@ -20,7 +22,7 @@ type qualification struct {
 }
 
 // isPart reports whether other runs are to complete this one.
-func (r Report) isPart() bool { return r.Part || r.Plan.sharded() }
+func (r Report) isPart() bool { return r.Part || r.Plan.Sharded() }
 
 // qualification is nil unless r is a release run. A baseline excuses nothing here.
 func (r Report) qualification() *qualification {
@@ -45,7 +47,7 @@ func (r Report) qualification() *qualification {
 	}
 	q.refused = len(q.Obstacles) > 0
 	switch missing := r.missing(); {
-	case r.Plan.sharded():
+	case r.Plan.Sharded():
 		q.addObstacle("this is only shard %d of %d, a part of the release profile: merge them all with seatrial report",
 			r.Plan.Shard, r.Plan.Shards)
 	case r.Part:
@@ -76,17 +78,17 @@ func (r Report) unpublished() (names []string) {
 
 // addVerdicts lists the cells that are worse than a pass.
 func (q *qualification) addVerdicts(v coverage) {
-	var verdicts []Verdict
+	var verdicts []diagnose.Verdict
 	for _, cells := range v.cells {
 		for _, c := range cells {
-			if c.Verdict.worse(Pass) {
+			if c.Verdict.Worse(diagnose.Pass) {
 				verdicts = append(verdicts, c.Verdict)
 			}
 		}
 	}
 	slices.Sort(verdicts)
 	for _, verdict := range slices.Compact(verdicts) {
-		hasCauses := verdict == Fail || verdict == Known
+		hasCauses := verdict == diagnose.Fail || verdict == diagnose.Known
 		groups := v.where(func(c *Cell) string {
 			switch {
 			case c.Verdict != verdict:
@@ -97,7 +99,7 @@ func (q *qualification) addVerdicts(v coverage) {
 			return c.Key().Column()
 		})
 		for _, group := range groups {
-			if verdict == Known {
+			if verdict == diagnose.Known {
 				q.Known = append(q.Known, fmt.Sprintf("%s on %s in %s", v.addon, group.Label, group.Text))
 			} else {
 				q.addObstacle("%s has the verdict %s on %s in %s", v.addon, verdict, group.Label, group.Text)
@@ -116,8 +118,8 @@ func (q *qualification) addCells(v coverage, format string, describe func(*Cell)
 // lackedNodes names a cell whose verdict would qualify, had it run on real nodes.
 func (c *Cell) lackedNodes() string {
 	// A cell with evidence got a cluster, so it was the API server alone that found nothing to act on.
-	triedInVain := c.Verdict == NotApplicable && c.Evidence != ""
-	if c.nodeless() && (c.Verdict == Known || c.Verdict == Pass || triedInVain) {
+	triedInVain := c.Verdict == diagnose.NotApplicable && c.Evidence != ""
+	if c.nodeless() && (c.Verdict == diagnose.Known || c.Verdict == diagnose.Pass || triedInVain) {
 		return c.Key().Column()
 	}
 	return ""
@@ -125,7 +127,7 @@ func (c *Cell) lackedNodes() string {
 
 // leftUndone names a cell whose known failure kept the rest of its scenario from being proved.
 func (c *Cell) leftUndone() string {
-	if c.Verdict == Known && c.Unfinished {
+	if c.Verdict == diagnose.Known && c.Unfinished {
 		return c.Key().Column()
 	}
 	return ""
@@ -141,7 +143,7 @@ func (c *Cell) lackedTests() string {
 
 // addGaps lists the claimed versions on which nothing was judged.
 func (q *qualification) addGaps(v coverage) {
-	gaps := slices.DeleteFunc(slices.Clone(v.claimed), func(minor int) bool { return v.has(minor, Verdict.judged) })
+	gaps := slices.DeleteFunc(slices.Clone(v.claimed), func(minor int) bool { return v.has(minor, diagnose.Verdict.Judged) })
 	if len(gaps) == 0 {
 		return
 	}
@@ -154,13 +156,13 @@ func (q *qualification) addGaps(v coverage) {
 
 // missing names the cells of the release profile that flags or filters have left out.
 func (r Report) missing() (missing []string) {
-	ran := map[Key]bool{}
+	ran := map[spec.Key]bool{}
 	for _, c := range r.Cells {
 		ran[c.Key()] = true
 		ran[c.identity()] = true
 	}
 	for _, k := range r.Required.Cells {
-		if !ran[k] && !ran[k.withInstaller()] {
+		if !ran[k] && !ran[withInstaller(k)] {
 			missing = append(missing, k.Addon+" on "+k.Kubernetes+" in "+k.Column())
 		}
 	}
@@ -195,4 +197,14 @@ func (q *qualification) Rows() []row {
 // lines gives the rows as text.
 func (q *qualification) lines() []string {
 	return lists.Map(q.Rows(), func(r row) string { return r.Label + ": " + r.Text })
+}
+
+// Forecast completes the report of a release run that is about to start, whose cells can at best end as given.
+// It says what will keep the release from qualifying even then.
+func (r *Report) Forecast(cells []Cell) []string {
+	best := *r
+	best.Cells = cells
+	r.Part = len(best.missing()) > 0
+	best.Part = r.Part
+	return best.qualification().Obstacles
 }

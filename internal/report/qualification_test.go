@@ -3,6 +3,9 @@ package report
 import (
 	"strings"
 	"testing"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // release claims 1.30 and 1.31.
@@ -16,8 +19,8 @@ func release(cells ...Cell) Report {
 func TestQualification(t *testing.T) {
 	old, newer, extra := passed("mine", 30, "install"), passed("mine", 31, "install"), passed("mine", 31, "restart")
 	shard, crash := release(old), failed(31, "crashloop", "Job a/b")
-	shard.Plan = Plan{Shard: 1, Shards: 2}
-	stopped := as(Known, crash)
+	shard.Plan = spec.Part{Shard: 1, Shards: 2}
+	stopped := as(diagnose.Known, crash)
 	stopped.Unfinished = true
 	part, untried := release(old), newer
 	part.Part = true
@@ -27,16 +30,16 @@ func TestQualification(t *testing.T) {
 		want string
 		exit int
 	}{
-		{release(old, newer, as(NotApplicable, extra), as(NotApplicable, passed("mine", 32, "install"))), "", 0},
-		{release(old, as(Known, crash)), "", 0},
+		{release(old, newer, as(diagnose.NotApplicable, extra), as(diagnose.NotApplicable, passed("mine", 32, "install"))), "", 0},
+		{release(old, as(diagnose.Known, crash)), "", 0},
 		{release(old, stopped), "a known failure of mine left steps or checks undone on 1.31 in install", 3},
 		{release(old, crash), "mine has the verdict fail on 1.31 in install (crashloop)", 1},
 		{release(old, crash).Against(of(crash)), "mine has the verdict fail on 1.31 in install (crashloop)", 1},
-		{release(as(Partial, old), as(Partial, newer)), "mine has the verdict partial on 1.30–1.31 in install", 3},
-		{release(old, newer, as(Skipped, extra)), "mine has the verdict skipped on 1.31 in restart", 3},
-		{release(old, newer, as(Error, extra)), "mine has the verdict error on 1.31 in restart", 3},
+		{release(as(diagnose.Partial, old), as(diagnose.Partial, newer)), "mine has the verdict partial on 1.30–1.31 in install", 3},
+		{release(old, newer, as(diagnose.Skipped, extra)), "mine has the verdict skipped on 1.31 in restart", 3},
+		{release(old, newer, as(diagnose.Error, extra)), "mine has the verdict error on 1.31 in restart", 3},
 		{release(old), "mine claims 1.30–1.31, but no cell was judged on 1.31", 3},
-		{release(old, as(NotApplicable, newer)), "mine claims 1.30–1.31, but no cell was judged on 1.31", 3},
+		{release(old, as(diagnose.NotApplicable, newer)), "mine claims 1.30–1.31, but no cell was judged on 1.31", 3},
 		{Report{Release: true, Cells: []Cell{old}}, "mine claims every version, but no cell was judged on 1.15–1.29, 1.31", 3},
 		{shard, "this is only shard 1 of 2", 0},
 		{part, "this is only a part", 0},
@@ -64,7 +67,7 @@ func TestQualification(t *testing.T) {
 }
 
 func TestAReleaseListsWhatIsKnownAndUnpublished(t *testing.T) {
-	r := release(passed("mine", 30, "install"), as(Known, failed(31, "leftover", "Secret a/ca")))
+	r := release(passed("mine", 30, "install"), as(diagnose.Known, failed(31, "leftover", "Secret a/ca")))
 	for i := range r.Cells {
 		r.Cells[i].Images = []Image{{Name: "example.com/mine", Public: NotYetPublished}, {Name: "example.com/base", Public: Published}}
 	}
@@ -82,13 +85,13 @@ func TestAReleaseListsWhatIsKnownAndUnpublished(t *testing.T) {
 func TestCompatibility(t *testing.T) {
 	pass := func(minor int) Cell { return passed("mine", minor, "install") }
 	r := of(
-		as(NotApplicable, pass(20)), pass(21), pass(22), as(NotApplicable, passed("mine", 22, "upgrade")),
-		as(Known, pass(23)), as(Partial, pass(24)), failed(25), passed("mine", 25, "restart"), failed(26), as(Error, pass(27)), pass(29),
+		as(diagnose.NotApplicable, pass(20)), pass(21), pass(22), as(diagnose.NotApplicable, passed("mine", 22, "upgrade")),
+		as(diagnose.Known, pass(23)), as(diagnose.Partial, pass(24)), failed(25), passed("mine", 25, "restart"), failed(26), as(diagnose.Error, pass(27)), pass(29),
 	)
 	for i := range r.Cells {
 		r.Cells[i].Claimed = strings.Fields("1.21 1.22 1.23 1.24 1.25 1.26 1.27 1.28 1.29")
 	}
-	r.Cells = append(r.Cells, as(Partial, passed("other", 15, "install")))
+	r.Cells = append(r.Cells, as(diagnose.Partial, passed("other", 15, "install")))
 	rows := []string{
 		"| mine | 1.21–1.29 | 1.21–1.22, 1.29 | 1.23 known to fail in install; 1.24 partial (API server only); " +
 			"1.25–1.26 failed in install; 1.27 not judged (error); 1.28 not tested | install, restart |\n",
@@ -105,7 +108,7 @@ func TestAPartFailsTheGateOnlyByItsOwnCells(t *testing.T) {
 	if merged, err := Merge(t.TempDir(), saved(t, part)); err != nil || merged.ExitCode() != 3 || merged.outcome() != "Not qualified" {
 		t.Errorf("%v; merged without the other parts, it is %q", err, merged.outcome())
 	}
-	if part.Cells[0].Verdict = Partial; part.ExitCode() != 3 {
+	if part.Cells[0].Verdict = diagnose.Partial; part.ExitCode() != 3 {
 		t.Errorf("without pods, its exit status is %d", part.ExitCode())
 	}
 }

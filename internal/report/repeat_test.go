@@ -3,22 +3,24 @@ package report
 import (
 	"slices"
 	"testing"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 func TestFold(t *testing.T) {
 	for _, tc := range []struct {
-		runs  []Verdict
+		runs  []diagnose.Verdict
 		worst int
 		flaky bool
 	}{
-		{[]Verdict{Pass, Pass}, 0, false},
-		{[]Verdict{Fail, Fail}, 0, false},
-		{[]Verdict{Fail, Pass, Pass}, 0, true},
-		{[]Verdict{Pass, Error, Fail, Fail}, 2, true},
-		{[]Verdict{Skipped, Error, Pass}, 1, true},
-		{[]Verdict{Known, Skipped}, 1, true},
-		{[]Verdict{NotApplicable, Pass, Partial, Known}, 3, true},
-		{[]Verdict{Pass, ""}, 1, true},
+		{[]diagnose.Verdict{diagnose.Pass, diagnose.Pass}, 0, false},
+		{[]diagnose.Verdict{diagnose.Fail, diagnose.Fail}, 0, false},
+		{[]diagnose.Verdict{diagnose.Fail, diagnose.Pass, diagnose.Pass}, 0, true},
+		{[]diagnose.Verdict{diagnose.Pass, diagnose.Error, diagnose.Fail, diagnose.Fail}, 2, true},
+		{[]diagnose.Verdict{diagnose.Skipped, diagnose.Error, diagnose.Pass}, 1, true},
+		{[]diagnose.Verdict{diagnose.Known, diagnose.Skipped}, 1, true},
+		{[]diagnose.Verdict{diagnose.NotApplicable, diagnose.Pass, diagnose.Partial, diagnose.Known}, 3, true},
+		{[]diagnose.Verdict{diagnose.Pass, ""}, 1, true},
 	} {
 		var runs []Cell
 		for i, v := range tc.runs {
@@ -28,14 +30,14 @@ func TestFold(t *testing.T) {
 			t.Errorf("%v: got %+v", tc.runs, got)
 		}
 	}
-	if got := Fold([]Cell{unserved()}); got.Verdict != Fail || got.Runs != nil {
+	if got := Fold([]Cell{unserved()}); got.Verdict != diagnose.Fail || got.Runs != nil {
 		t.Errorf("one run: got %+v", got)
 	}
 }
 
 func TestEveryOutputShowsFlaky(t *testing.T) {
 	for _, worst := range []Cell{failed(30, "crashloop", "Job a/b"), passed("mine", 30, "install")} {
-		c := Fold([]Cell{as(NotApplicable, passed("mine", 30, "install")), worst})
+		c := Fold([]Cell{as(diagnose.NotApplicable, passed("mine", 30, "install")), worst})
 		all, runs := outputs(t, of(c)), "not-applicable, "+string(worst.Verdict)
 		all["cell"] = c.Text()
 		wantIn(t, all, map[string][]string{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // SchemaVersion is the version of report.json.
@@ -20,7 +21,7 @@ type Report struct {
 	Started       time.Time `json:"started"`
 	Seconds       float64   `json:"seconds"` // once merged, for how long any of the runs was going
 	// Plan says which part of which plan the cells are.
-	Plan Plan `json:"plan,omitzero"`
+	Plan spec.Part `json:"plan,omitzero"`
 	// Release is set for a run of the release profile.
 	Release bool `json:"release,omitempty"`
 	// Part is set for a release run that was asked for only some of the profile's cells. A merged report is never a part.
@@ -38,50 +39,26 @@ type Report struct {
 	Cells    []Cell      `json:"cells"`
 }
 
-// A Plan identifies the whole selection that a run, or one shard of it, comes from.
-type Plan struct {
-	// Digest is equal for the shards of one selection, and Cells is the number of cells in them all.
-	Digest string `json:"digest"`
-	Cells  int    `json:"cells"`
-	// Shard is this run's part, from 1, of Shards.
-	Shard  int `json:"shard"`
-	Shards int `json:"shards"`
-}
-
 // A Requirement is the whole release profile, however much of it the flags selected.
 type Requirement struct {
 	// Digest is equal for runs with the same matrix, values and images.
 	Digest string `json:"digest,omitempty"`
 	// Cells are those that apply.
-	Cells []Key `json:"cells,omitempty"`
+	Cells []spec.Key `json:"cells,omitempty"`
 	// Unknown says why the profile could not be planned.
 	Unknown string `json:"unknown,omitempty"`
 }
 
-// A Verdict is the outcome of a cell.
-type Verdict string
-
-// The verdicts.
-const (
-	Pass          = Verdict(diagnose.Pass)
-	NotApplicable = Verdict(diagnose.NotApplicable)
-	Known         = Verdict(diagnose.Known)
-	Partial       = Verdict(diagnose.Partial)
-	Fail          = Verdict(diagnose.Fail)
-	Skipped       = Verdict(diagnose.Skipped)
-	Error         = Verdict(diagnose.Error)
-)
-
 // A Cell is the result of one add-on on one Kubernetes version in one scenario.
 type Cell struct {
-	Addon      string    `json:"addon"`
-	Kubernetes string    `json:"kubernetes"` // such as v1.34.3
-	Scenario   string    `json:"scenario"`
-	Provider   string    `json:"provider"`
-	Verdict    Verdict   `json:"verdict"`
-	Reason     string    `json:"reason"`   // why, where the findings do not say
-	Seconds    float64   `json:"seconds"`  // without the wait for a cluster, which is on the timeline
-	Findings   []Finding `json:"findings"` // root causes and warnings
+	Addon      string           `json:"addon"`
+	Kubernetes string           `json:"kubernetes"` // such as v1.34.3
+	Scenario   string           `json:"scenario"`
+	Provider   string           `json:"provider"`
+	Verdict    diagnose.Verdict `json:"verdict"`
+	Reason     string           `json:"reason"`   // why, where the findings do not say
+	Seconds    float64          `json:"seconds"`  // without the wait for a cluster, which is on the timeline
+	Findings   []Finding        `json:"findings"` // root causes and warnings
 
 	// Installer, at InstallerVersion, put the release in. DefaultInstaller is set where Seatrial chose it.
 	Installer        string `json:"installer,omitempty"`
@@ -133,8 +110,8 @@ type Cell struct {
 	// ValuesDigest is equal for the cells of an add-on that were given the same values.
 	ValuesDigest string `json:"valuesDigest,omitempty"`
 	// Runs has the verdict of each run under --repeat, and Flaky is set where they differ.
-	Runs  []Verdict `json:"runs,omitempty"`
-	Flaky bool      `json:"flaky,omitempty"`
+	Runs  []diagnose.Verdict `json:"runs,omitempty"`
+	Flaky bool               `json:"flaky,omitempty"`
 	// InstalledBy is the scenario of the cell whose install this one used.
 	InstalledBy string `json:"installedBy,omitempty"`
 	// After lists the scenarios whose steps ran on that install before this one's. Only stored reports have it.
@@ -143,21 +120,12 @@ type Cell struct {
 	Chained *Attempt `json:"chained,omitempty"`
 }
 
-// A Severity says whether a finding fails its cell.
-type Severity string
-
-// The severities.
-const (
-	SeverityError   = Severity(diagnose.SeverityError)
-	SeverityWarning = Severity(diagnose.SeverityWarning)
-)
-
 // A Finding is a cause, the object at fault, the evidence for it and what to change.
 type Finding struct {
-	Cause    string   `json:"cause"`
-	Severity Severity `json:"severity"` // error, which fails the cell, or warning
-	Object   string   `json:"object"`
-	Message  string   `json:"message"`
+	Cause    string            `json:"cause"`
+	Severity diagnose.Severity `json:"severity"` // error, which fails the cell, or warning
+	Object   string            `json:"object"`
+	Message  string            `json:"message"`
 	// Evidence has the Lines as text: the label, a colon and the rest.
 	Evidence []string `json:"evidence"`
 	Hint     string   `json:"hint"` // what to change
@@ -165,7 +133,7 @@ type Finding struct {
 	// Ref is Object, and Lines is Evidence, in their parts. Identity tells the defect from others of its cause.
 	// A report of an earlier release has none of the three.
 	Ref      evidence.Ref      `json:"ref,omitzero"`
-	Lines    []Line            `json:"lines,omitempty"`
+	Lines    []diagnose.Line   `json:"lines,omitempty"`
 	Identity evidence.Identity `json:"identity,omitzero"`
 
 	// Context names the fault that was in force.
@@ -178,13 +146,6 @@ type Finding struct {
 	// Allowed holds the reason of the allow entry that made this finding a warning.
 	Allowed      string    `json:"allowed,omitempty"`
 	Consequences []Finding `json:"consequences,omitempty"`
-}
-
-// A Line is one piece of evidence.
-type Line struct {
-	// Label says where it comes from, such as "audit", "event" or "log".
-	Label string `json:"label"`
-	Text  string `json:"text"`
 }
 
 // A Source is a chart, manifest or kustomization that the cell installed.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"testing"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 // large has 20 versions and 10 scenarios of as many add-ons as make n cells. Each fifth cell fails in a way of its own.
@@ -12,7 +14,7 @@ func large(n int) Report {
 	for i := range n {
 		c := passed(fmt.Sprintf("addon-%03d", i/200), 15+i/10%20, fmt.Sprintf("scenario-%d", i%10))
 		if i%5 == 0 {
-			c.Verdict, c.Findings = Fail, unserved().Findings
+			c.Verdict, c.Findings = diagnose.Fail, unserved().Findings
 			c.Findings[0].Object = fmt.Sprintf("Deployment a/web%d", i)
 		}
 		c.Again, c.Evidence, c.Seconds = unserved().Again, fmt.Sprintf("cells/%d", i), 80

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 // This file reads the reports of earlier releases, which have only text where a later one has lines, an identity or a list.
@@ -30,15 +31,15 @@ func (c Cell) stale() []string {
 
 var storedLine = regexp.MustCompile(`(?s)^([a-z][a-z -]{0,15}):(?: |\n)(.*)$`)
 
-func (f Finding) lines() []Line {
+func (f Finding) lines() []diagnose.Line {
 	if f.Lines != nil {
 		return f.Lines
 	}
-	lines := make([]Line, len(f.Evidence))
+	lines := make([]diagnose.Line, len(f.Evidence))
 	for i, text := range f.Evidence {
 		lines[i].Text = text
 		if match := storedLine.FindStringSubmatch(text); match != nil {
-			lines[i] = Line{match[1], match[2]}
+			lines[i] = diagnose.Line{Label: match[1], Text: match[2]}
 		}
 	}
 	return lines

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/lists"
 )
 
@@ -19,7 +20,7 @@ const (
 // Headline is the first line of Text, without a line break: the verdict, the name and the time.
 func (c Cell) Headline() string {
 	word := strings.ToUpper(Plain(string(c.Verdict)))
-	if c.Verdict == NotApplicable {
+	if c.Verdict == diagnose.NotApplicable {
 		word = "N/A "
 	}
 	left, right := word+" "+c.Name(), duration(c.Seconds)
@@ -38,7 +39,7 @@ type Printed map[printedFinding]string
 
 type printedFinding struct {
 	addon, identity, message string
-	severity                 Severity
+	severity                 diagnose.Severity
 }
 
 // Text is the cell as a terminal shows it, after the cells before it.
@@ -92,7 +93,7 @@ func (c Cell) unallowed() []Finding {
 
 // outcomeRows say what a cell has seen that asks for no change.
 func (c Cell) outcomeRows() (rows []row) {
-	if c.WatchedSeconds > 0 && c.Verdict != Fail {
+	if c.WatchedSeconds > 0 && c.Verdict != diagnose.Fail {
 		rows = append(rows, row{"watched", "its containers stayed up for " + duration(c.WatchedSeconds)})
 	}
 	if allowed := len(c.Findings) - len(c.unallowed()); allowed > 0 {
@@ -132,7 +133,7 @@ func (r Report) Summary() string {
 }
 
 // notable reports whether a summary lists the cell.
-func (c Cell) notable() bool { return !c.Verdict.OK() || c.Verdict == Known || c.varies() }
+func (c Cell) notable() bool { return !c.Verdict.OK() || c.Verdict == diagnose.Known || c.varies() }
 
 // trouble adds the verdicts of a cell that varies to what why returns.
 func (c Cell) trouble() string {
@@ -147,9 +148,9 @@ func (c Cell) trouble() string {
 
 // why explains the verdict in one line: the causes of its errors, or else its reason.
 func (c Cell) why() string {
-	failures := lists.Filter(c.Findings, func(f Finding) bool { return f.Severity == SeverityError })
+	failures := lists.Filter(c.Findings, func(f Finding) bool { return f.Severity == diagnose.SeverityError })
 	causes := lists.Unique(lists.Map(failures, func(f Finding) string { return f.Cause }))
-	if len(causes) == 0 || !c.Verdict.judged() {
+	if len(causes) == 0 || !c.Verdict.Judged() {
 		return plainLines(c.Reason)[0]
 	}
 	return Plain(strings.Join(causes, ", "))

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/seatrial/seatrial/internal/diagnose"
 )
 
 func TestText(t *testing.T) {
@@ -20,25 +22,25 @@ FAIL volcano · v1.23.6 · install                                              
     fix    use admissionregistration.k8s.io/v1, served since 1.16
   again  seatrial run --addon volcano --k8s 1.23 --scenario install --images ./images --keep-failed
 `},
-		"a pass": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: Pass, Seconds: 61, Again: "seatrial run"}, `
+		"a pass": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: diagnose.Pass, Seconds: 61, Again: "seatrial run"}, `
 PASS a · v1.34.0 · b                                                                1m1s
 `},
-		"what a pass has seen": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: Pass, WatchedSeconds: 21, Kept: []string{"Lease l: a lock"}}, `
+		"what a pass has seen": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: diagnose.Pass, WatchedSeconds: 21, Kept: []string{"Lease l: a lock"}}, `
 PASS a · v1.34.0 · b                                                                  0s
   watched  its containers stayed up for 21s
   kept   Lease l: a lock
 `},
-		"not applicable": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: NotApplicable, Reason: "no webhook"}, `
+		"not applicable": {Cell{Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: diagnose.NotApplicable, Reason: "no webhook"}, `
 N/A  a · v1.34.0 · b                                                                  0s
   no webhook
 `},
 		"everything": {Cell{
-			Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: Fail,
+			Addon: "a", Kubernetes: "v1.34.0", Scenario: "b", Verdict: diagnose.Fail,
 			Findings: []Finding{{
-				Cause: "crashloop", Severity: SeverityError, Object: "Pod x", Message: "It exits.", Context: "admission-down",
+				Cause: "crashloop", Severity: diagnose.SeverityError, Object: "Pod x", Message: "It exits.", Context: "admission-down",
 				File: "pod.yaml", Line: 3, Evidence: []string{"log: panic: no\r\n\tmain.go:3\n", "No label: here"},
-				Consequences: []Finding{{Cause: "expectation-unmet", Severity: SeverityError, Object: "Queue q", Message: "It is absent."}},
-			}, {Cause: "leftover", Severity: SeverityWarning, Object: "Secret s", Allowed: "the CA"}},
+				Consequences: []Finding{{Cause: "expectation-unmet", Severity: diagnose.SeverityError, Object: "Queue q", Message: "It is absent."}},
+			}, {Cause: "leftover", Severity: diagnose.SeverityWarning, Object: "Secret s", Allowed: "the CA"}},
 			NotExercised: []string{"webhook w"}, Unmatched: []string{"allow restarted"}, Kubeconfig: "/k", Again: "seatrial run",
 		}, `
 FAIL a · v1.34.0 · b                                                                  0s
@@ -78,16 +80,16 @@ Failed in 1m15s. 7 cells: 1 fail, 1 error, 1 skipped, 1 known, 1 partial, 1 pass
 
 func TestExitCode(t *testing.T) {
 	for _, tc := range []struct {
-		verdicts []Verdict
+		verdicts []diagnose.Verdict
 		want     int
 	}{
 		{nil, 3},
-		{[]Verdict{Pass, Known, Partial, NotApplicable}, 0},
-		{[]Verdict{NotApplicable}, 3},
-		{[]Verdict{Pass, Skipped}, 3},
-		{[]Verdict{NotApplicable, Error}, 3},
-		{[]Verdict{Pass, ""}, 3},
-		{[]Verdict{Error, Fail, Skipped}, 1},
+		{[]diagnose.Verdict{diagnose.Pass, diagnose.Known, diagnose.Partial, diagnose.NotApplicable}, 0},
+		{[]diagnose.Verdict{diagnose.NotApplicable}, 3},
+		{[]diagnose.Verdict{diagnose.Pass, diagnose.Skipped}, 3},
+		{[]diagnose.Verdict{diagnose.NotApplicable, diagnose.Error}, 3},
+		{[]diagnose.Verdict{diagnose.Pass, ""}, 3},
+		{[]diagnose.Verdict{diagnose.Error, diagnose.Fail, diagnose.Skipped}, 1},
 	} {
 		var r Report
 		for _, v := range tc.verdicts {

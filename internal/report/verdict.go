@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/lists"
 )
 
@@ -14,7 +15,7 @@ func (r Report) ExitCode() int {
 	switch {
 	case slices.ContainsFunc(r.Cells, r.failing()):
 		return 1
-	case slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict.undecided() }), r.Shortfall() != "":
+	case slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict.Undecided() }), r.Shortfall() != "":
 		return 3
 	}
 	return 0
@@ -23,7 +24,7 @@ func (r Report) ExitCode() int {
 // Shortfall says why the run does not pass although no cell is to blame. It is empty for any other run.
 func (r Report) Shortfall() string {
 	failing := r.failing()
-	if slices.ContainsFunc(r.Cells, func(c Cell) bool { return failing(c) || c.Verdict.undecided() }) {
+	if slices.ContainsFunc(r.Cells, func(c Cell) bool { return failing(c) || c.Verdict.Undecided() }) {
 		return ""
 	}
 	if r.untested() && !r.unchanged() {
@@ -38,22 +39,9 @@ func (r Report) Shortfall() string {
 // unchanged reports whether --changed-since has found no change.
 func (r Report) unchanged() bool { return r.ChangedSince != "" && len(r.Cells)+r.Plan.Cells == 0 }
 
-// OK reports whether a cell with this verdict leaves the exit status at 0.
-func (v Verdict) OK() bool {
-	return v == Pass || v == NotApplicable || v == Known || v == Partial
-}
-
-// judged reports whether the add-on was put to the test.
-func (v Verdict) judged() bool {
-	return v == Pass || v == Fail || v == Known || v == Partial
-}
-
-// undecided reports whether the infrastructure kept the cell from being judged.
-func (v Verdict) undecided() bool { return v != Fail && !v.OK() }
-
 // untested reports whether no cell was judged.
 func (r Report) untested() bool {
-	return !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict.judged() })
+	return !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict.Judged() })
 }
 
 const nothingTested = "Nothing was tested"
@@ -62,9 +50,9 @@ func (r Report) whyUntested() string {
 	switch {
 	case r.unchanged():
 		return nothingTested + ", because no add-on has changed since " + Plain(r.ChangedSince) + "."
-	case len(r.Cells) == 0 && r.Plan.sharded():
+	case len(r.Cells) == 0 && r.Plan.Sharded():
 		return nothingTested + ", because this shard has no cell: use fewer shards."
-	case slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict != NotApplicable }):
+	case slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Verdict != diagnose.NotApplicable }):
 		return nothingTested + ", because no cell could be judged."
 	}
 	return nothingTested + ", because no cell applies."
@@ -88,14 +76,14 @@ func (r Report) tally() string {
 	if len(r.Cells) == 0 {
 		return "No cells"
 	}
-	count, flaky := map[Verdict]int{}, 0
+	count, flaky := map[diagnose.Verdict]int{}, 0
 	for _, c := range r.Cells {
 		if count[c.Verdict]++; c.Flaky {
 			flaky++
 		}
 	}
 	var parts []string
-	for _, v := range worstFirst {
+	for _, v := range diagnose.WorstFirst {
 		if count[v] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", count[v], v))
 		}
@@ -114,7 +102,7 @@ func (r Report) outcome() string {
 	case has(r.failing()):
 		return "Failed"
 	// The cell that sums up an exploration is undecided where none of the others has run.
-	case has(func(c Cell) bool { return c.Verdict.undecided() && (c.Explored == nil || !r.untested()) }):
+	case has(func(c Cell) bool { return c.Verdict.Undecided() && (c.Explored == nil || !r.untested()) }):
 		return "Incomplete"
 	case r.untested():
 		return nothingTested
@@ -122,11 +110,11 @@ func (r Report) outcome() string {
 		return "Not qualified"
 	case r.Release && r.isPart():
 		return "Part of a release"
-	case has(func(c Cell) bool { return c.Verdict == Fail }):
+	case has(func(c Cell) bool { return c.Verdict == diagnose.Fail }):
 		return "No new failures"
-	case has(func(c Cell) bool { return c.Verdict == Partial || c.Verdict.judged() && c.nodeless() }):
+	case has(func(c Cell) bool { return c.Verdict == diagnose.Partial || c.Verdict.Judged() && c.nodeless() }):
 		return "Partly checked"
-	case !has(func(c Cell) bool { return c.Verdict == Pass }):
+	case !has(func(c Cell) bool { return c.Verdict == diagnose.Pass }):
 		return "Only known failures"
 	}
 	return "Passed"

@@ -38,7 +38,7 @@ func TestACellThatNeverStartsLeaksNoValue(t *testing.T) {
 	l, cell := unstarted(t, "auth.password="+canary, "no engine takes "+canary)
 	result := l.runCell(t.Context(), cell, "", func(string) {}, nil)
 	text, _ := json.Marshal(result)
-	if result.Verdict != report.Error || result.Reason != "no engine takes [redacted]" ||
+	if result.Verdict != diagnose.Error || result.Reason != "no engine takes [redacted]" ||
 		!strings.Contains(result.Again, "auth.password=[redacted]") || strings.Contains(string(text), canary) {
 		t.Errorf("got %s", text)
 	}

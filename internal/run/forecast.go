@@ -3,6 +3,8 @@ package run
 import (
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -12,12 +14,10 @@ func (env *environment) forecast(r *report.Report, cells []spec.Cell) {
 	if !r.Release {
 		return
 	}
-	provider := env.options.provider()
-	planned := make([]report.PlannedCell, len(cells))
-	for i, cell := range cells {
-		planned[i] = report.PlannedCell{Cell: cell, Provider: provider.Name, Runs: env.needsCluster(cell)}
-	}
-	obstacles := r.Forecast(planned)
+	obstacles := r.Forecast(lists.Map(cells, func(cell spec.Cell) report.Cell {
+		skipped := when(cell.NotApplicable == "" && !env.needsCluster(cell), "it cannot run here")
+		return env.options.untested(cell, diagnose.Outcome{NotApplicable: cell.NotApplicable, Skipped: skipped})
+	}))
 	if env.options.Warn == nil {
 		return
 	}

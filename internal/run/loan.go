@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
-	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -88,7 +88,7 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 
 // giveBack ends the loan of a cluster.
 func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenario.Live) {
-	verdict := report.Verdict(r.decide().Verdict)
+	verdict := r.decide().Verdict
 	// An API server ends with the run, and the next cell needs an existing cluster to itself.
 	wanted := r.options.KeepFailed && ctx.Err() == nil && !verdict.OK()
 	if wanted && c.Can(spec.RunsPods, spec.Disposable) && c.Keep() == nil {
@@ -107,7 +107,7 @@ func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenar
 		live.Leave(ctx)
 	}
 	live.Close(ctx)
-	if verdict == report.Error {
+	if verdict == diagnose.Error {
 		c.MarkDirty()
 	}
 	r.pool.Release(c)

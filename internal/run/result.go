@@ -21,7 +21,7 @@ func (r *cellRun) decide() diagnose.Decision { return diagnose.Decide(r.outcome,
 
 // decided writes a decision into a result, but for its findings.
 func decided(result report.Cell, d diagnose.Decision) report.Cell {
-	result.Verdict = report.Verdict(d.Verdict)
+	result.Verdict = d.Verdict
 	result.Reason = d.Reason
 	result.Unmatched = d.Unmatched
 	result.Stale = d.Stale
@@ -63,7 +63,7 @@ func (r *cellRun) finding(f diagnose.Graded) report.Finding {
 	r.redactor.Keep(f.Object.Name)
 	text := r.redactor.Text
 	out := report.Finding{
-		Cause: f.Cause, Severity: report.Severity(f.Severity), Object: f.Object.String(), Message: text(f.Message), Hint: text(f.Hint),
+		Cause: f.Cause, Severity: f.Severity, Object: f.Object.String(), Message: text(f.Message), Hint: text(f.Hint),
 		Context: text(f.Context), File: f.File, Line: f.Line, Ref: f.Object, Identity: f.Identity(text),
 	}
 	for i, detail := range out.Identity.Details {
@@ -80,7 +80,7 @@ func (r *cellRun) finding(f diagnose.Graded) report.Finding {
 	for _, line := range f.Evidence {
 		// Cut only what is redacted, or half a secret would be left.
 		line.Text = cut(text(line.Text))
-		out.Lines = append(out.Lines, report.Line(line))
+		out.Lines = append(out.Lines, line)
 		out.Evidence = append(out.Evidence, line.String())
 	}
 	for _, consequence := range f.Consequences {

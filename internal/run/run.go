@@ -53,7 +53,7 @@ func (o Options) begin(cells []spec.Cell) (report.Report, error) {
 	if err != nil {
 		return r, err
 	}
-	r.Plan = report.Plan(part)
+	r.Plan = part
 	r.Plan.Digest = planDigest(part)
 	if r.Release {
 		r.Required = requirement(s, cells)

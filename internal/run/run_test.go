@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -77,7 +78,7 @@ func TestAPanicCostsOneCell(t *testing.T) {
 	for _, stage := range []string{"fetch the sources", "create a cluster", "done"} {
 		r, _ := ran(t, spec.Selection{Kubernetes: "1.34", Scenarios: installOnly}, brokenPrograms(t), stage)
 		const fault = "a fault in Seatrial itself: at "
-		if first := r.Cells[0]; first.Verdict != report.Error || !strings.HasPrefix(first.Reason, fault+stage) {
+		if first := r.Cells[0]; first.Verdict != diagnose.Error || !strings.HasPrefix(first.Reason, fault+stage) {
 			t.Errorf("%s: got %s: %s", stage, first.Verdict, first.Reason)
 		}
 		if second := r.Cells[1]; len(second.Sources) == 0 || strings.Contains(second.Reason, fault) {

@@ -1,22 +1,22 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Key identifies a cell within a plan. An axis on which the add-on does not vary is empty.
 type Key struct {
-	// Addon is the name in the matrix, such as "mine" or "mine/variant".
-	Addon string
-	// Kubernetes is a minor version, such as "1.34".
-	Kubernetes string
-	Scenario   string
-	// Installer installs the release under test. It is empty where the user named none.
-	Installer string
+	Addon      string `json:"addon"`
+	Kubernetes string `json:"kubernetes"` // such as 1.34
+	Scenario   string `json:"scenario"`
+	Installer  string `json:"installer,omitempty"` // if the matrix or --installer names it
 	// FromInstaller installs the older release, where that is not Installer.
-	FromInstaller string
+	FromInstaller string `json:"fromInstaller,omitempty"`
 	// From names the older release, where upgradeFrom lists several.
-	From string
+	From string `json:"from,omitempty"`
 	// Setting names the values that `explore` has added.
-	Setting string
+	Setting string `json:"setting,omitempty"`
 }
 
 // Key returns the cell's identity.
@@ -48,4 +48,13 @@ func (k Key) installers() string {
 		return k.Installer
 	}
 	return k.FromInstaller + handover + k.Installer
+}
+
+// Column tells the cell from the others of its add-on and version: "install", or "upgrade (helm4, from 1.2.0)".
+func (k Key) Column() string {
+	qualifiers := k.Qualifiers()
+	if len(qualifiers) == 0 {
+		return k.Scenario
+	}
+	return k.Scenario + " (" + strings.Join(qualifiers, ", ") + ")"
 }

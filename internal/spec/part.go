@@ -12,16 +12,19 @@ import (
 
 // A Part says which share of which plan a selection is, so that shards can be told to belong together.
 type Part struct {
-	// Digest identifies the whole plan. It is the same in every checkout, since it leaves out local paths
-	// and the credentials in addresses. It does not cover what is in a chart, a manifest or an image.
-	Digest string
-	// Cells counts the cells of all shards.
-	Cells int
-	// Shard is from 1 to Shards.
-	Shard, Shards int
+	// Digest is equal for the shards of one selection, and Cells is the number of cells in them all.
+	Digest string `json:"digest"`
+	Cells  int    `json:"cells"`
+	// Shard is this run's part, from 1, of Shards.
+	Shard  int `json:"shard"`
+	Shards int `json:"shards"`
 }
 
-// Part plans all shards. It fails where Plan does.
+// Sharded reports whether the selection is only a part of its plan.
+func (p Part) Sharded() bool { return p.Shards > 1 }
+
+// Part plans all shards. It fails where Plan does. The digest is the same in every checkout, since it leaves out local paths
+// and the credentials in addresses. It does not cover what is in a chart, a manifest or an image.
 func (s Selection) Part() (Part, error) {
 	cells, shard, err := s.plan()
 	if err != nil {

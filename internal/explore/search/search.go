@@ -26,7 +26,7 @@ type Harness interface {
 
 // A Result is what the judge has made of a cell.
 type Result struct {
-	Verdict  report.Verdict
+	Verdict  diagnose.Verdict
 	Reason   string
 	Findings []diagnose.Finding
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/seatrial/seatrial/internal/explore/reads"
 	"github.com/seatrial/seatrial/internal/explore/setting"
 	"github.com/seatrial/seatrial/internal/lists"
-	"github.com/seatrial/seatrial/internal/report"
 )
 
 // A fake is a chart in which every value changes a field, and whose cells have a cause once certain values are set.
@@ -32,11 +31,11 @@ func (f *fake) Inspect(_ context.Context, values setting.Values, _ Assumption) (
 
 func (f *fake) Run(_ context.Context, _ string, values setting.Values) Result {
 	f.runs++
-	cell := Result{Verdict: report.Pass}
+	cell := Result{Verdict: diagnose.Pass}
 	for trigger, id := range f.causes {
 		if len(lists.Without(strings.Fields(trigger), values.Strings())) == 0 {
 			finding := diagnose.Finding{Cause: id, Warning: f.warns}
-			cell.Verdict, cell.Findings = report.Fail, append(cell.Findings, finding)
+			cell.Verdict, cell.Findings = diagnose.Fail, append(cell.Findings, finding)
 		}
 	}
 	if f.after != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/explore/setting"
-	"github.com/seatrial/seatrial/internal/report"
 )
 
 // A round is the search in one scenario.
@@ -23,13 +22,13 @@ type round struct {
 // The first scenario also confirms the suspects: those that would stop an install before the trials, and the others after.
 func (s *Search) Try(ctx context.Context, scenario string, defaults Result) {
 	r := round{Search: s, scenario: scenario, baseline: defaults, cells: map[string]Result{}}
-	judged := defaults.Verdict.OK() || defaults.Verdict == report.Fail
+	judged := defaults.Verdict.OK() || defaults.Verdict == diagnose.Fail
 	if !judged {
 		r.leave(s.trials)
 		return
 	}
 	r.confirm(ctx, false)
-	if defaults.Verdict == report.Fail {
+	if defaults.Verdict == diagnose.Fail {
 		s.Omitted = append(s.Omitted, fmt.Sprintf("the settings in %s, because the defaults fail there", scenario))
 	} else {
 		for _, group := range setting.Groups(s.trials) {
@@ -60,7 +59,7 @@ func (r round) run(ctx context.Context, values setting.Values) (Result, bool) {
 		return cell, known
 	}
 	cell = r.Harness.Run(ctx, r.scenario, values)
-	if ctx.Err() != nil && cell.Verdict == report.Error {
+	if ctx.Err() != nil && cell.Verdict == diagnose.Error {
 		return cell, false
 	}
 	r.Tally.Cells++
@@ -85,7 +84,7 @@ func (r round) confirm(ctx context.Context, tolerated bool) {
 
 // unjudged notes a cell that met trouble in the infrastructure.
 func (r round) unjudged(values setting.Values, cell Result) bool {
-	troubled := cell.Verdict == report.Error || cell.Verdict == report.Skipped
+	troubled := cell.Verdict == diagnose.Error || cell.Verdict == diagnose.Skipped
 	if troubled {
 		r.Omitted = append(r.Omitted, fmt.Sprintf("%s in %s, which could not be judged: %s", values.Name(), r.scenario, cell.Reason))
 		r.Tally.Unjudged++
