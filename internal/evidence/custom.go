@@ -73,14 +73,6 @@ type Custom struct {
 	Log    []string `json:"log,omitempty"`
 }
 
-// A Condition is an entry of status.conditions.
-type Condition struct {
-	Type    string `json:"type"`
-	Status  string `json:"status"`
-	Reason  string `json:"reason,omitempty"`
-	Message string `json:"message,omitempty"`
-}
-
 // Condition returns the first condition that has this status, and one of the types.
 func (c Custom) Condition(status string, types ...string) (Condition, bool) {
 	for _, name := range types {

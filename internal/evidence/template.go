@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // PodTemplate returns a copy of the pod template in a workload of a built-in kind.
@@ -60,4 +62,42 @@ func (s Served) Preferred(group, kind string) (Resource, bool) {
 		return versions[0], true
 	}
 	return Resource{}, false
+}
+
+// A Condition is an entry of status.conditions.
+type Condition struct {
+	Type    string `json:"type"`
+	Status  string `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Holds reports whether its status is True.
+func (c Condition) Holds() bool { return c.Status == string(corev1.ConditionTrue) }
+
+// ConditionsOf reads an object's status.conditions, whatever its kind.
+func ConditionsOf(object *unstructured.Unstructured) []Condition {
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "status", "conditions")
+	entries, _ := value.([]any)
+	return lists.Map(entries, func(entry any) Condition {
+		c, _ := entry.(map[string]any)
+		return Condition{Type: Text(c, "type"), Status: Text(c, "status"), Reason: Text(c, "reason"), Message: Text(c, "message")}
+	})
+}
+
+// ConditionOf returns an object's condition of a type, or the zero Condition.
+func ConditionOf(object *unstructured.Unstructured, name string) Condition {
+	found, _ := lists.Find(ConditionsOf(object), func(c Condition) bool { return c.Type == name })
+	return found
+}
+
+// Text returns the string at a path, or "" if there is none.
+func Text(fields map[string]any, path ...string) string {
+	text, _, _ := unstructured.NestedString(fields, path...)
+	return text
+}
+
+// ServiceIn names the Service that the spec of an APIService, or the clientConfig of a webhook, leads to.
+func ServiceIn(fields map[string]any) Ref {
+	return Ref{Kind: "Service", Namespace: Text(fields, "service", "namespace"), Name: Text(fields, "service", "name")}
 }

@@ -76,7 +76,7 @@ func oneBuild(ctx context.Context, imgs []*archivedImage) (*resolved, error) {
 		if err != nil {
 			return nil, err
 		}
-		if other.blobs()[0].Digest != first.blobs()[0].Digest { // their configurations, which do not depend on the format
+		if other.Config != first.Config { // which does not depend on the format
 			return nil, fmt.Errorf("%s and %s hold different builds of it: remove one", imgs[0].archive.from, img.archive.from)
 		}
 	}

@@ -20,10 +20,15 @@ type Installer interface {
 	Name() string
 	// Version is the version of the tool whose code it runs.
 	Version() string
+	// Install also upgrades a release that is there, unless the Installer is an Upgrader.
 	Install(s *Session, p *Package, render Render) error
-	Upgrade(s *Session, p *Package, render Render) error
 	// Uninstall removes what the render put in. It does not wait for finalizers.
 	Uninstall(s *Session, p *Package, installed Render) error
+}
+
+// An Upgrader is an Installer that has another command for an upgrade.
+type Upgrader interface {
+	Upgrade(s *Session, p *Package, render Render) error
 }
 
 // A Renderer is an Installer that can tell beforehand what it will put into the cluster.
@@ -52,7 +57,9 @@ type Target struct {
 	Timeout time.Duration
 	// Values are laid over the release's own.
 	Values map[string]any
-	// APIs, if set, repeats those of an earlier Render.
+	// Kubernetes is the version to render for where Config is nil, such as "v1.34.3".
+	Kubernetes string
+	// APIs, if set, is what templates are told that the cluster serves, where the installer does not ask one.
 	APIs []string
 	// NoPods is set for a cluster that runs no pods. Hooks are created there, and nothing that needs a pod is waited for.
 	NoPods bool

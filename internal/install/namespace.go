@@ -46,7 +46,8 @@ func (p *Package) chooseNamespace(ctx context.Context) error {
 	// A first render in a namespace that no chart names shows which names are fixed.
 	t := p.Target(nil)
 	t.Namespace = "seatrial-any"
-	render := p.render(ctx, t, offline{kubernetes: p.renderableVersion()})
+	t.Kubernetes = p.renderableVersion()
+	render := p.Render(ctx, t)
 	if render.failed(evidence.RenderTimedOut) {
 		p.broken = render.Err // so that the cell does not wait that long again
 	}

@@ -28,7 +28,11 @@ func (p *Package) Install(ctx context.Context, t Target, render Render) Outcome 
 
 // Upgrade puts the package in the place of the release that is there. render is what Render has just returned.
 func (p *Package) Upgrade(ctx context.Context, t Target, render Render) Outcome {
-	return p.put(ctx, t, render, render.Installer.Upgrade, "pre-install", "post-install", "pre-upgrade", "post-upgrade")
+	tool := render.Installer.Install
+	if upgrader, ok := render.Installer.(Upgrader); ok {
+		tool = upgrader.Upgrade
+	}
+	return p.put(ctx, t, render, tool, "pre-install", "post-install", "pre-upgrade", "post-upgrade")
 }
 
 // Uninstall removes the package. installed is the render that went in.

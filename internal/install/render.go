@@ -37,27 +37,26 @@ type Render struct {
 	defaults []map[string]any
 }
 
-// Render renders the package for a cluster, hooks and crds/ included.
-// It returns when ctx ends or the target's timeout has passed, even if a template goes on looping.
-func (p *Package) Render(ctx context.Context, t Target) Render {
-	return p.render(ctx, t, offline{})
-}
-
 // Documents renders the package with no cluster, for a Kubernetes version such as "v1.34.3".
 // If apis are given, templates see those in Capabilities.APIVersions, and not the ones that Helm assumes.
 func (p *Package) Documents(ctx context.Context, kubernetes string, apis ...string) ([]Document, error) {
-	render := p.render(ctx, p.Target(nil), offline{kubernetes, apis})
+	t := p.Target(nil)
+	t.Kubernetes = kubernetes
+	t.APIs = apis
+	render := p.Render(ctx, t)
 	return render.Documents, render.Err
 }
 
 // Images lists the images of the package, as far as it renders with no cluster.
 func (p *Package) Images(ctx context.Context, kubernetes string) []string {
-	return p.render(ctx, p.Target(nil), offline{kubernetes: kubernetes}).Images()
+	documents, _ := p.Documents(ctx, kubernetes)
+	return Render{Documents: documents}.Images()
 }
 
 // TestImages lists the images of the package's tests, as far as it renders with no cluster.
 func (p *Package) TestImages(ctx context.Context, kubernetes string) (refs []string) {
-	for _, d := range p.render(ctx, p.Target(nil), offline{kubernetes: kubernetes}).Documents {
+	documents, _ := p.Documents(ctx, kubernetes)
+	for _, d := range documents {
 		if d.Test() && !p.Release.SkipHelmTest {
 			refs = append(refs, d.Images...)
 		}
@@ -76,16 +75,16 @@ func (r Render) Images() []string {
 	return refs
 }
 
-func (p *Package) render(ctx context.Context, t Target, assumed offline) Render {
+// Render renders the package for a cluster, hooks and crds/ included.
+// It returns when ctx ends or the target's timeout has passed, even if a template goes on looping.
+func (p *Package) Render(ctx context.Context, t Target) Render {
 	installer := cmp.Or(t.Via, p.Installer)
 	given, _ := p.Values(t) // their error is the render's too
 	render := Render{Err: Failed(evidence.Unreadable, p.broken)}
 	if renderer, ok := installer.(Renderer); ok && p.broken == nil {
-		inputs := fmt.Sprint(p.Sources, given, assumed, t.Timeout)
+		inputs := fmt.Sprint(p.Sources, given, t.Kubernetes, t.APIs, t.Timeout)
 		render = renderInTime(ctx, cmp.Or(t.Timeout, spec.DefaultTimeout), inputs, func(ctx context.Context) Render {
-			s := newSession(ctx, t)
-			s.offline = assumed
-			return renderer.Render(s, p)
+			return renderer.Render(newSession(ctx, t), p)
 		})
 	}
 	render.Installer = installer

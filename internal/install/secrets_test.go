@@ -38,7 +38,9 @@ func TestAChartsOwnSecretsAreRegistered(t *testing.T) {
 		"charts/db/values.yaml": "rootPassword: canary",
 	})}})
 	var r redact.Redactor
-	render := p.render(t.Context(), p.Target(nil), offline{kubernetes: "v1.34.3"})
+	target := p.Target(nil)
+	target.Kubernetes = "v1.34.3"
+	render := p.Render(t.Context(), target)
 	render.Register(&r)
 	if got := r.Text("Canary-1 canary kubernetes a public default"); got != "[redacted] [redacted] kubernetes a public default" {
 		t.Errorf("got %q", got)

@@ -34,8 +34,7 @@ type Session struct {
 	Discovery discovery.CachedDiscoveryInterface
 	Mapper    meta.ResettableRESTMapper
 
-	ctx     context.Context //nolint:containedctx // no tool passes one to its requests
-	offline offline
+	ctx context.Context //nolint:containedctx // no tool passes one to its requests
 
 	mu         sync.Mutex
 	responses  []evidence.Response
@@ -43,12 +42,6 @@ type Session struct {
 	omissions  []evidence.Omission
 	// skippedProgram is set once a wait for pods has been left out.
 	skippedProgram bool
-}
-
-// offline stands in for the cluster in a render that has none.
-type offline struct {
-	kubernetes string
-	apis       []string
 }
 
 func newSession(ctx context.Context, t Target) *Session {
@@ -72,7 +65,12 @@ func (s *Session) ServerVersion() (*version.Info, error) {
 	if s.Config != nil {
 		return s.Discovery.ServerVersion()
 	}
-	parsed, err := utilversion.ParseGeneric(s.offline.kubernetes)
+	return PlainVersion(s.Kubernetes)
+}
+
+// PlainVersion describes a version of Kubernetes without a vendor's suffix.
+func PlainVersion(text string) (*version.Info, error) {
+	parsed, err := utilversion.ParseGeneric(text)
 	if err != nil {
 		return nil, err
 	}
@@ -82,19 +80,9 @@ func (s *Session) ServerVersion() (*version.Info, error) {
 // APIVersions lists what the cluster serves, as templates see it. With no cluster it may be nil, and Helm then assumes a list.
 func (s *Session) APIVersions() ([]string, error) {
 	if s.Config == nil {
-		return s.offline.apis, nil
+		return s.APIs, nil
 	}
 	return action.GetVersionSet(s.Discovery) // which is the same in Helm 3
-}
-
-// Before reports whether the cluster is known to be older than a version such as "1.16".
-func (s *Session) Before(minor string) bool {
-	info, err := s.ServerVersion()
-	if err != nil {
-		return false
-	}
-	actual, err := utilversion.ParseGeneric(info.GitVersion)
-	return err == nil && actual.LessThan(utilversion.MustParseGeneric(minor))
 }
 
 // CreateNamespace creates the target's namespace, unless it is there.

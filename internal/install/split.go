@@ -8,6 +8,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/manifest"
 )
@@ -47,9 +48,7 @@ var hookEvents = []release.HookEvent{
 // See https://github.com/helm/helm/blob/v4.3.3/pkg/release/v1/util/manifest_sorter.go
 func hooksOf(content any) (events []string, known bool) {
 	fields, _ := content.(map[string]any)
-	metadata, _ := fields["metadata"].(map[string]any)
-	annotations, _ := metadata["annotations"].(map[string]any)
-	value, isHook := annotations[release.HookAnnotation]
+	value, isHook, _ := unstructured.NestedFieldNoCopy(fields, "metadata", "annotations", release.HookAnnotation)
 	if !isHook {
 		return nil, true
 	}

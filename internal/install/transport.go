@@ -12,8 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/version"
+	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -96,28 +99,18 @@ func (t transport) note(request *http.Request, response evidence.Response) {
 }
 
 // objectOf finds the object that a request is about, if any. Its URL has the resource and, unless it is a create, the name.
-func (t transport) objectOf(request *http.Request) (object evidence.Ref) {
-	parts := strings.Split(strings.Trim(request.URL.Path, "/"), "/")
-	if parts[0] == "apis" && len(parts) > 1 {
-		object.Group = parts[1]
-		parts = parts[1:]
-	}
-	if len(parts) < 3 {
+func (t transport) objectOf(request *http.Request) evidence.Ref {
+	paths := apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+	info, err := paths.NewRequestInfo(request)
+	if err != nil || !info.IsResourceRequest {
 		return evidence.Ref{}
 	}
-	resource := evidence.Resource{APIVersion: strings.TrimPrefix(object.Group+"/"+parts[1], "/")}
-	if parts = parts[2:]; parts[0] == "namespaces" && len(parts) > 2 {
-		object.Namespace = parts[1]
-		parts = parts[2:]
+	kind, _ := t.Mapper.KindFor(schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource})
+	object := evidence.Ref{Group: info.APIGroup, Kind: cmp.Or(kind.Kind, info.Resource), Name: info.Name}
+	if info.Resource != "namespaces" {
+		object.Namespace = info.Namespace
 	}
-	resource.Name = parts[0]
-	object.Kind = parts[0]
-	if kind, err := t.Mapper.KindFor(resource.GVR()); err == nil {
-		object.Kind = kind.Kind
-	}
-	if len(parts) > 1 {
-		object.Name = parts[1]
-	} else {
+	if object.Name == "" {
 		object.Name = nameInBody(request)
 	}
 	return object

@@ -159,28 +159,16 @@ func readCustom(o candidate) evidence.Custom {
 		return m.FieldsV1 != nil && strings.Contains(m.FieldsV1.String(), `"f:status"`)
 	})
 	observed, _ := status["observedGeneration"].(int64)
-	custom := evidence.Custom{
+	return evidence.Custom{
 		Ref: o.Ref(), Reporting: o.kind.Reporting, OwnKind: o.kind.Own, Watched: o.kind.Watched,
-		Reported: len(status) > 0 && (wroteStatus || len(managers) == 0),
-		Touched:  len(managers) > 1 || len(o.GetFinalizers()) > 0,
-		Phase:    cmp.Or(text(status, "phase"), text(status, "state")),
+		Conditions: evidence.ConditionsOf(o.Unstructured),
+		Reported:   len(status) > 0 && (wroteStatus || len(managers) == 0),
+		Touched:    len(managers) > 1 || len(o.GetFinalizers()) > 0,
+		Phase:      cmp.Or(evidence.Text(status, "phase"), evidence.Text(status, "state")),
 		// Where the status is no subresource, writing it makes a new generation.
 		Behind: o.kind.Reporting != evidence.NoStatus && observed > 0 && observed < o.GetGeneration(),
 		Paused: spec["suspend"] == true || spec["suspended"] == true || spec["paused"] == true,
 	}
-	conditions, _ := status["conditions"].([]any)
-	for _, each := range conditions {
-		fields, _ := each.(map[string]any)
-		custom.Conditions = append(custom.Conditions, evidence.Condition{
-			Type: text(fields, "type"), Status: text(fields, "status"), Reason: text(fields, "reason"), Message: text(fields, "message"),
-		})
-	}
-	return custom
-}
-
-func text(fields map[string]any, key string) string {
-	value, _ := fields[key].(string)
-	return value
 }
 
 // follow compares a resource with what it was in the round before.

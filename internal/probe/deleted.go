@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/trial"
 )
@@ -67,14 +64,9 @@ func (c *Check) undeleted(ctx context.Context, o trial.Object) (r evidence.Remai
 	}
 	r.Deleted = found[0].GetDeletionTimestamp().Time
 	r.Finalizers = found[0].GetFinalizers()
-	if o.GetKind() != "Namespace" {
-		return r, true
-	}
-	if namespace, err := c.trial.Cluster.Client.CoreV1().Namespaces().Get(ctx, r.Name, metav1.GetOptions{}); err == nil {
-		for _, condition := range namespace.Status.Conditions {
-			if condition.Status == corev1.ConditionTrue {
-				r.Conditions = append(r.Conditions, string(condition.Type)+": "+condition.Message)
-			}
+	for _, condition := range evidence.ConditionsOf(&found[0]) {
+		if o.GetKind() == "Namespace" && condition.Holds() {
+			r.Conditions = append(r.Conditions, condition.Type+": "+condition.Message)
 		}
 	}
 	return r, true

@@ -8,7 +8,6 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
@@ -27,16 +26,11 @@ func part[T any](u *unstructured.Unstructured, into *T, path ...string) error {
 }
 
 func condition(u *unstructured.Unstructured, name string) (holds bool, message string) {
-	var state struct {
-		Conditions []metav1.Condition `json:"conditions"`
+	c := evidence.ConditionOf(u, name)
+	if c.Type == "" {
+		return false, ""
 	}
-	_ = part(u, &state, "status") // without conditions, none holds
-	for _, c := range state.Conditions {
-		if c.Type == name {
-			return c.Status == metav1.ConditionTrue, c.Reason + ": " + c.Message
-		}
-	}
-	return false, ""
+	return c.Holds(), c.Reason + ": " + c.Message
 }
 
 func readClaim(o *object, u *unstructured.Unstructured) string {
@@ -120,18 +114,14 @@ func readCRD(o *object, u *unstructured.Unstructured) (string, error) {
 }
 
 func readAPIService(o *object, u *unstructured.Unstructured) string {
-	text := func(path ...string) string {
-		value, _, _ := unstructured.NestedString(u.Object, append([]string{"spec"}, path...)...)
-		return value
-	}
+	spec, _ := u.Object["spec"].(map[string]any)
+	service := evidence.ServiceIn(spec)
 	// The API server registers one with no Service for each group that it serves itself.
-	if text("service", "name") == "" {
+	if service.Name == "" {
 		return ""
 	}
-	o.apiService = &evidence.APIService{
-		Ref: o.ref, Created: o.seen, APIVersion: text("group") + "/" + text("version"),
-		Service: evidence.Ref{Kind: "Service", Namespace: text("service", "namespace"), Name: text("service", "name")},
-	}
+	version := evidence.Text(spec, "group") + "/" + evidence.Text(spec, "version")
+	o.apiService = &evidence.APIService{Ref: o.ref, Created: o.seen, APIVersion: version, Service: service}
 	port, _, _ := unstructured.NestedInt64(u.Object, "spec", "service", "port")
 	o.apiService.Port = int32(cmp.Or(port, 443))
 	o.apiService.Available, o.apiService.Message = condition(u, "Available")

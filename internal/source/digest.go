@@ -112,10 +112,7 @@ func (t *tree) walk(ctx context.Context, dir, prefix string, ancestors []fs.File
 
 func (t *tree) add(path, name string) error {
 	digest, err := fileDigest(path)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(t.sum, "%s %q\n", digest, name)
+	fmt.Fprintf(t.sum, "%s %q\n", digest, name)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -55,28 +56,27 @@ func (s statusError) Error() string {
 }
 
 // get hands the body at address to read. No error of its own repeats the address, which may be secret.
-func (f *Fetcher) get(ctx context.Context, address string, read func(io.Reader) error) error {
+func get[T any](ctx context.Context, f *Fetcher, address string, read func(io.Reader) (T, error)) (none T, _ error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return errors.New("it is not a valid URL")
+		return none, errors.New("it is not a valid URL")
 	}
 	req.Header.Set("User-Agent", "seatrial")
 	debuglog.From(ctx).Debug("downloading", "host", req.URL.Host)
 	resp, err := f.client.Do(req)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return errors.New(masked(failure.Err.Error()))
+		return none, errors.New(masked(failure.Err.Error()))
 	} else if err != nil {
-		return err
+		return none, err
 	}
+	defer resp.Body.Close()
 	switch {
 	case resp.StatusCode != http.StatusOK:
-		err = statusError(resp.StatusCode)
+		return none, statusError(resp.StatusCode)
 	case resp.ContentLength > f.limits.file:
-		err = tooLarge(f.limits.file)
-	default:
-		err = read(resp.Body)
+		return none, tooLarge(f.limits.file)
 	}
-	return errors.Join(err, resp.Body.Close())
+	return read(resp.Body)
 }
 
 // fromURL downloads a manifest or a chart archive. A manifest is kept as it came, whatever it holds.
@@ -85,16 +85,14 @@ func (f *Fetcher) fromURL(ctx context.Context, s spec.Source) (Local, error) {
 	if u, err := url.Parse(s.URL); err == nil {
 		base = path.Base(u.Path)
 	}
-	var local Local
-	err := f.get(ctx, s.URL, func(body io.Reader) (err error) {
-		local, err = f.cache.keep(body, f.limits.file, func(file string) (string, error) {
+	local, err := get(ctx, f, s.URL, func(body io.Reader) (Local, error) {
+		return f.cache.keep(body, f.limits.file, func(file string) (string, error) {
 			err := checkArchive(file)
 			if errors.Is(err, errNotGzip) && !strings.HasSuffix(base, ".tgz") && !strings.HasSuffix(base, ".tar.gz") {
 				return fileName(base, ".yaml"), nil
 			}
 			return fileName(base, ".tgz"), err
 		})
-		return err
 	})
 	local.Name = publicName(s)
 	return local, err
@@ -103,19 +101,16 @@ func (f *Fetcher) fromURL(ctx context.Context, s spec.Source) (Local, error) {
 // fileName makes a name from elsewhere safe for the cache, and ends it in ext.
 func fileName(name, ext string) string {
 	name = strings.TrimLeft(unsafeName.ReplaceAllString(strings.TrimSuffix(name, ext), "_"), "._-")
-	if name == "" {
-		name = "source"
-	}
-	return name[:min(len(name), 100)] + ext
+	return cmp.Or(name[:min(len(name), 100)], "source") + ext
 }
 
 // checkArchive verifies gzip's own checksum, which is all there is when no digest is published.
-func checkArchive(file string) (err error) {
+func checkArchive(file string) error {
 	f, err := os.Open(file)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, f.Close()) }()
+	defer f.Close()
 	z, err := gzip.NewReader(f)
 	if err != nil {
 		return errNotGzip

@@ -34,10 +34,8 @@ func (f *Fetcher) fromRepository(ctx context.Context, s spec.Source) (Local, err
 		return Local{}, errors.New("it is not a valid URL")
 	}
 	index := repo.JoinPath("index.yaml")
-	var releases []indexEntry
-	err = f.get(ctx, index.String(), func(body io.Reader) (err error) {
-		releases, err = readReleases(body, s.Chart, f.limits.file)
-		return err
+	releases, err := get(ctx, f, index.String(), func(body io.Reader) ([]indexEntry, error) {
+		return readReleases(body, s.Chart, f.limits.file)
 	})
 	if err != nil {
 		return Local{}, fmt.Errorf("the repository's index.yaml: %w", err)
@@ -85,10 +83,8 @@ func (f *Fetcher) fetchRelease(ctx context.Context, index *url.URL, chart string
 			return local, nil
 		}
 	}
-	var local Local
-	err = f.get(ctx, address.String(), func(body io.Reader) (err error) {
-		local, err = f.cache.keep(body, f.limits.file, func(file string) (string, error) { return name, checkArchive(file) })
-		return err
+	local, err := get(ctx, f, address.String(), func(body io.Reader) (Local, error) {
+		return f.cache.keep(body, f.limits.file, func(file string) (string, error) { return name, checkArchive(file) })
 	})
 	if err != nil {
 		return Local{}, fmt.Errorf("%s: %w", masked(address.String()), err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const (
@@ -43,21 +44,16 @@ func (i *instance) listRegistrations(ctx context.Context) (all []registration, _
 	return all, nil
 }
 
-func servicesOf(object *unstructured.Unstructured) (services []evidence.Ref) {
-	add := func(fields map[string]any, key string) {
-		namespace, _, _ := unstructured.NestedString(fields, key, "service", "namespace")
-		name, _, _ := unstructured.NestedString(fields, key, "service", "name")
-		services = append(services, evidence.Ref{Kind: "Service", Namespace: namespace, Name: name})
+func servicesOf(object *unstructured.Unstructured) []evidence.Ref {
+	if spec, _ := object.Object["spec"].(map[string]any); object.GetKind() == kindAPIService {
+		return []evidence.Ref{evidence.ServiceIn(spec)}
 	}
-	if object.GetKind() == kindAPIService {
-		add(object.Object, "spec")
-	}
-	webhooks, _, _ := unstructured.NestedSlice(object.Object, "webhooks")
-	for _, webhook := range webhooks {
+	webhooks, _ := object.Object["webhooks"].([]any)
+	return lists.Map(webhooks, func(webhook any) evidence.Ref {
 		fields, _ := webhook.(map[string]any)
-		add(fields, "clientConfig")
-	}
-	return services
+		client, _ := fields["clientConfig"].(map[string]any)
+		return evidence.ServiceIn(client)
+	})
 }
 
 // addRegistrations enters in the ledger those that are new and call nothing but the run's own Services.

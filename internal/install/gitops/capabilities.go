@@ -3,7 +3,6 @@ package gitops
 import (
 	"slices"
 
-	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 
@@ -18,15 +17,8 @@ func capabilities(s *install.Session) (kubernetes *version.Info, apis []string, 
 	if err != nil {
 		return nil, nil, err
 	}
-	plain, err := utilversion.ParseGeneric(server.GitVersion)
-	if err != nil {
-		return nil, nil, err
-	}
-	kubernetes = &version.Info{
-		GitVersion: "v" + plain.String(), Major: utilversion.Itoa(plain.Major()), Minor: utilversion.Itoa(plain.Minor()),
-	}
-	if s.APIs != nil {
-		return kubernetes, s.APIs, nil
+	if kubernetes, err = install.PlainVersion(server.GitVersion); err != nil || s.APIs != nil {
+		return kubernetes, s.APIs, err
 	}
 	_, lists, err := s.Discovery.ServerGroupsAndResources()
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {

@@ -68,7 +68,7 @@ func checkAnnotations(documents []install.Document) error {
 	return nil
 }
 
-// Install is a sync.
+// Install is a sync. So is an upgrade, which Argo CD cannot tell from an install.
 func (Installer) Install(s *install.Session, p *install.Package, render install.Render) error {
 	if render.Err != nil {
 		return render.Err
@@ -83,11 +83,6 @@ func (Installer) Install(s *install.Session, p *install.Package, render install.
 		return err
 	}
 	return c.sync(render)
-}
-
-// Upgrade is one more sync. Argo CD cannot tell it from an install.
-func (i Installer) Upgrade(s *install.Session, p *install.Package, render install.Render) error {
-	return i.Install(s, p, render)
 }
 
 // Uninstall is the cascading deletion of an Application.

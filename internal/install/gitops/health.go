@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/internal/evidence"
 )
 
 // healthChecks has the kinds that a wave waits for. Argo CD also waits for Ingresses, load balancers, claims and autoscalers,
@@ -30,8 +32,8 @@ func health(o *unstructured.Unstructured) (string, error) {
 }
 
 func deploymentHealth(o *unstructured.Unstructured) (string, error) {
-	if c := conditionOf(o, "Progressing"); c.reason == "ProgressDeadlineExceeded" {
-		return c.message, fmt.Errorf("it is degraded: %s", c.reason)
+	if c := evidence.ConditionOf(o, "Progressing"); c.Reason == "ProgressDeadlineExceeded" {
+		return c.Message, fmt.Errorf("it is degraded: %s", c.Reason)
 	}
 	updated := status(o, "updatedReplicas")
 	return cmp.Or(
@@ -61,33 +63,32 @@ func daemonSetHealth(o *unstructured.Unstructured) (string, error) {
 }
 
 func replicaSetHealth(o *unstructured.Unstructured) (string, error) {
-	if c := conditionOf(o, "ReplicaFailure"); c.holds {
-		return c.message, fmt.Errorf("it is degraded: %s", c.reason)
+	if c := evidence.ConditionOf(o, "ReplicaFailure"); c.Holds() {
+		return c.Message, fmt.Errorf("it is degraded: %s", c.Reason)
 	}
 	return short(status(o, "availableReplicas"), replicas(o), "available"), nil
 }
 
 func jobHealth(o *unstructured.Unstructured) (string, error) {
-	if c := conditionOf(o, "Failed"); c.holds {
-		return c.message, fmt.Errorf("it has failed: %s", c.reason)
+	if c := evidence.ConditionOf(o, "Failed"); c.Holds() {
+		return c.Message, fmt.Errorf("it has failed: %s", c.Reason)
 	}
-	return unless(conditionOf(o, "Complete").holds, "it has not completed"), nil
+	return unless(evidence.ConditionOf(o, "Complete").Holds(), "it has not completed"), nil
 }
 
 // podHealth takes a pod that is not restarted for a hook, which has to end.
 func podHealth(o *unstructured.Unstructured) (string, error) {
-	phase, _, _ := unstructured.NestedString(o.Object, "status", "phase")
+	phase := evidence.Text(o.Object, "status", "phase")
 	if phase == "Failed" {
 		return "it has failed", fmt.Errorf("its phase is %s", phase)
 	}
-	policy, _, _ := unstructured.NestedString(o.Object, "spec", "restartPolicy")
-	serves := policy == "Always" && conditionOf(o, "Ready").holds
+	serves := evidence.Text(o.Object, "spec", "restartPolicy") == "Always" && evidence.ConditionOf(o, "Ready").Holds()
 	return unless(serves || phase == "Succeeded", "it is "+cmp.Or(phase, "Pending")), nil
 }
 
 func apiServiceHealth(o *unstructured.Unstructured) (string, error) {
-	c := conditionOf(o, "Available")
-	return unless(c.holds, cmp.Or(c.message, "it is not available")), nil
+	c := evidence.ConditionOf(o, "Available")
+	return unless(c.Holds(), cmp.Or(c.Message, "it is not available")), nil
 }
 
 func unless(healthy bool, awaited string) string {
@@ -112,23 +113,5 @@ func replicas(o *unstructured.Unstructured) int64 {
 }
 
 func updatesOnDelete(o *unstructured.Unstructured) bool {
-	strategy, _, _ := unstructured.NestedString(o.Object, "spec", "updateStrategy", "type")
-	return strategy == "OnDelete"
-}
-
-type condition struct {
-	holds           bool
-	reason, message string
-}
-
-func conditionOf(o *unstructured.Unstructured, conditionType string) (c condition) {
-	conditions, _, _ := unstructured.NestedSlice(o.Object, "status", "conditions")
-	for _, each := range conditions {
-		if fields, _ := each.(map[string]any); fields["type"] == conditionType {
-			c.holds = fields["status"] == "True"
-			c.reason, _ = fields["reason"].(string)
-			c.message, _ = fields["message"].(string)
-		}
-	}
-	return c
+	return evidence.Text(o.Object, "spec", "updateStrategy", "type") == "OnDelete"
 }

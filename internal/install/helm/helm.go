@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/kubectl"
@@ -32,9 +34,8 @@ type SDK interface {
 	Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error
 	// Upgrade is `helm upgrade --reset-values`. Without that flag, a release that is given no values keeps those from before.
 	// See https://github.com/helm/helm/blob/v4.3.3/pkg/action/upgrade.go
-	Upgrade(s *install.Session, p *install.Package, values map[string]any) error
-	// TryUpgrade is `helm upgrade --reuse-values --dry-run=server`.
-	TryUpgrade(s *install.Session, p *install.Package, values map[string]any) error
+	// With tryOldValues it is `helm upgrade --reuse-values --dry-run=server`.
+	Upgrade(s *install.Session, p *install.Package, values map[string]any, tryOldValues bool) error
 	Rollback(s *install.Session, p *install.Package) error
 	Uninstall(s *install.Session) error
 	// TestHooks returns the manifests of the release's hooks for `helm test`.
@@ -62,18 +63,13 @@ func (i Installer) Install(s *install.Session, p *install.Package, render instal
 	return err
 }
 
-// Upgrade is the same command as Install.
-func (i Installer) Upgrade(s *install.Session, p *install.Package, render install.Render) error {
-	return i.Install(s, p, render)
-}
-
 // TryOldValues implements install.ValueReuser.
 func (i Installer) TryOldValues(s *install.Session, p *install.Package) error {
 	values, err := p.Values(s.Target)
 	if err != nil {
 		return err
 	}
-	switch err := i.TryUpgrade(s, p, values); {
+	switch err := i.Upgrade(s, p, values, true); {
 	case err == nil:
 		return nil
 	case strings.Contains(err.Error(), "values don't meet the specifications"):
@@ -116,7 +112,7 @@ func (i Installer) upgradeOrInstall(s *install.Session, p *install.Package, rend
 			return err
 		}
 	}
-	return i.SDK.Upgrade(s, p, values)
+	return i.Upgrade(s, p, values, false)
 }
 
 // ApplyCRDs runs the command that charts tell their users to run before an upgrade.
@@ -132,4 +128,11 @@ func ApplyCRDs(s *install.Session, crds []install.File) error {
 }
 
 // ServerSideApply reports whether the cluster has server-side apply, which came with Kubernetes 1.16.
-func ServerSideApply(s *install.Session) bool { return !s.Before("1.16") }
+func ServerSideApply(s *install.Session) bool {
+	info, err := s.ServerVersion()
+	if err != nil {
+		return true
+	}
+	actual, err := utilversion.ParseGeneric(info.GitVersion)
+	return err != nil || actual.AtLeast(utilversion.MajorMinor(1, 16))
+}

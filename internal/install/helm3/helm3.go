@@ -66,7 +66,7 @@ func (sdk) Install(s *install.Session, p *install.Package, values map[string]any
 	return err
 }
 
-func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any) error {
+func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any, tryOldValues bool) error {
 	chart, err := load(p)
 	if err != nil {
 		return err
@@ -74,24 +74,15 @@ func (sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any
 	command := action.NewUpgrade(configure(s))
 	command.Namespace = s.Namespace
 	command.MaxHistory = helm.MaxHistory
-	command.ResetValues = true
+	command.ResetValues = !tryOldValues
 	command.Wait = p.Release.Wait
 	command.Timeout = s.Timeout
-	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
-	return err
-}
-
-func (sdk) TryUpgrade(s *install.Session, p *install.Package, values map[string]any) error {
-	chart, err := load(p)
-	if err != nil {
-		return err
+	if tryOldValues {
+		command.ReuseValues = true
+		command.SkipSchemaValidation = checkOffline(p, chart) != nil // the old values may turn on another subchart
+		command.DryRun = true
+		command.DryRunOption = "server"
 	}
-	command := action.NewUpgrade(configure(s))
-	command.Namespace = s.Namespace
-	command.ReuseValues = true
-	command.SkipSchemaValidation = checkOffline(p, chart) != nil // the old values may turn on another subchart
-	command.DryRun = true
-	command.DryRunOption = "server"
 	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
 	return err
 }

@@ -55,10 +55,6 @@ func (f flux) Install(s *install.Session, p *install.Package, render install.Ren
 	return f.Installer.Install(s, asFluxTakesIt(p), render)
 }
 
-func (f flux) Upgrade(s *install.Session, p *install.Package, render install.Render) error {
-	return f.Install(s, p, render)
-}
-
 // withDigest gives a chart's version the start of a digest as its build metadata, as Flux does for a chart from an OCI registry.
 // See mutateChartWithSourceRevision in
 // https://github.com/fluxcd/helm-controller/blob/v1.6.3/internal/controller/helmrelease_controller.go

@@ -90,7 +90,7 @@ func (k sdk) Install(s *install.Session, p *install.Package, values map[string]a
 
 // Upgrade keeps the way of applying that the release has, so one that Helm 3 installed stays client-side.
 // See https://github.com/helm/helm/blob/v4.3.3/pkg/action/upgrade.go
-func (k sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any) error {
+func (k sdk) Upgrade(s *install.Session, p *install.Package, values map[string]any, tryOldValues bool) error {
 	chart, err := k.load(p)
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (k sdk) Upgrade(s *install.Session, p *install.Package, values map[string]a
 	command := action.NewUpgrade(configure(s))
 	command.Namespace = s.Namespace
 	command.MaxHistory = helm.MaxHistory
-	command.ResetValues = true
+	command.ResetValues = !tryOldValues
 	command.WaitStrategy = waitStrategy(p)
 	command.Timeout = s.Timeout
 	command.ServerSideApply = "auto"
@@ -106,21 +106,10 @@ func (k sdk) Upgrade(s *install.Session, p *install.Package, values map[string]a
 	command.WaitForJobs = k.flux
 	command.TakeOwnership = k.flux
 	command.ForceConflicts = k.flux && helm.ServerSideApply(s)
-	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
-	return err
-}
-
-func (k sdk) TryUpgrade(s *install.Session, p *install.Package, values map[string]any) error {
-	chart, err := k.load(p)
-	if err != nil {
-		return err
+	if tryOldValues {
+		command.ReuseValues = true
+		command.DryRunStrategy = action.DryRunServer
 	}
-	command := action.NewUpgrade(configure(s))
-	command.Namespace = s.Namespace
-	command.ReuseValues = true
-	command.DryRunStrategy = action.DryRunServer
-	command.ServerSideApply = "auto"
-	command.WaitStrategy = waitStrategy(p)
 	_, err = command.RunWithContext(s.Context(), s.Release, chart, values)
 	return err
 }

@@ -61,11 +61,6 @@ func (Installer) Install(s *install.Session, p *install.Package, render install.
 	return utilerrors.NewAggregate(errs)
 }
 
-// Upgrade applies the files over what is there.
-func (i Installer) Upgrade(s *install.Session, p *install.Package, render install.Render) error {
-	return i.Install(s, p, render)
-}
-
 // Uninstall deletes the objects where they went.
 func (Installer) Uninstall(s *install.Session, p *install.Package, installed install.Render) error {
 	s.Namespace = p.DefaultNamespace(s.Namespace)

@@ -52,51 +52,40 @@ func (c *Client) Public() *Client {
 }
 
 // Head describes the manifest that ref names.
-func (c *Client) Head(ctx context.Context, ref name.Reference) (d *v1.Descriptor, err error) {
-	err = c.try(ctx, ref, func(p *remote.Puller, ref name.Reference) (err error) {
-		d, err = p.Head(ctx, ref)
-		return err
-	})
-	return d, err
+func (c *Client) Head(ctx context.Context, ref name.Reference) (*v1.Descriptor, error) {
+	return try(ctx, c, ref, func(p *remote.Puller, ref name.Reference) (*v1.Descriptor, error) { return p.Head(ctx, ref) })
 }
 
 // Manifest returns the manifest that ref names.
-func (c *Client) Manifest(ctx context.Context, ref name.Reference) (body []byte, err error) {
-	err = c.try(ctx, ref, func(p *remote.Puller, ref name.Reference) error {
-		d, err := p.Get(ctx, ref)
-		if err == nil {
-			body = d.Manifest
-		}
-		return err
-	})
-	return body, err
+func (c *Client) Manifest(ctx context.Context, ref name.Reference) ([]byte, error) {
+	d, err := try(ctx, c, ref, func(p *remote.Puller, ref name.Reference) (*remote.Descriptor, error) { return p.Get(ctx, ref) })
+	if err != nil {
+		return nil, err
+	}
+	return d.Manifest, nil
 }
 
 // Blob opens a layer or configuration. Reading it fails at its end unless the digest holds.
-func (c *Client) Blob(ctx context.Context, repo name.Repository, digest v1.Hash) (body io.ReadCloser, err error) {
-	err = c.try(ctx, repo.Digest(digest.String()), func(p *remote.Puller, ref name.Reference) error {
+func (c *Client) Blob(ctx context.Context, repo name.Repository, digest v1.Hash) (io.ReadCloser, error) {
+	return try(ctx, c, repo.Digest(digest.String()), func(p *remote.Puller, ref name.Reference) (io.ReadCloser, error) {
 		layer, err := p.Layer(ctx, ref.Context().Digest(digest.String()))
-		if err == nil {
-			body, err = layer.Compressed()
+		if err != nil {
+			return nil, err
 		}
-		return err
+		return layer.Compressed()
 	})
-	return body, err
 }
 
 // Tags lists the tags of repo.
-func (c *Client) Tags(ctx context.Context, repo name.Repository) (tags []string, err error) {
-	err = c.try(ctx, repo.Tag(name.DefaultTag), func(p *remote.Puller, ref name.Reference) (err error) {
-		tags, err = p.List(ctx, ref.Context())
-		return err
-	})
-	return tags, err
+func (c *Client) Tags(ctx context.Context, repo name.Repository) ([]string, error) {
+	list := func(p *remote.Puller, ref name.Reference) ([]string, error) { return p.List(ctx, ref.Context()) }
+	return try(ctx, c, repo.Tag(name.DefaultTag), list)
 }
 
-type request func(*remote.Puller, name.Reference) error
+type request[T any] func(*remote.Puller, name.Reference) (T, error)
 
 // try sends a request to each mirror of ref, and then to its registry, whose answer counts.
-func (c *Client) try(ctx context.Context, ref name.Reference, send request) error {
+func try[T any](ctx context.Context, c *Client, ref name.Reference, send request[T]) (none T, _ error) {
 	mirrors, origin := []string(nil), ref.Name()
 	if !c.public {
 		mirrors, origin = c.hosts.settings().locate(ref)
@@ -110,34 +99,33 @@ func (c *Client) try(ctx context.Context, ref name.Reference, send request) erro
 		if _, down := c.down.Load(host); down {
 			continue
 		}
-		if err = c.tryAt(at, send); err == nil {
-			return nil
-		}
-		if _, answered := errors.AsType[*transport.Error](err); !answered {
+		if answer, err := tryAt(c, at, send); err == nil {
+			return answer, nil
+		} else if _, answered := errors.AsType[*transport.Error](err); !answered {
 			c.down.Store(host, true) // or each request would wait for it again
 		}
 	}
 	at, err := c.hosts.parse(ctx, origin)
 	if err != nil {
-		return err
+		return none, err
 	}
-	return c.tryAt(at, send)
+	return tryAt(c, at, send)
 }
 
 // tryAt falls back on no credentials, which is how a node would ask: an expired login must not hide a public image.
-func (c *Client) tryAt(ref name.Reference, send request) error {
-	err := send(c.user, ref)
+func tryAt[T any](c *Client, ref name.Reference, send request[T]) (T, error) {
+	answer, err := send(c.user, ref)
 	loginFailed := errors.Is(err, errHelper) || Refused(err) && c.logins.used(ref.Context())
 	if c.public || !loginFailed {
-		return err
+		return answer, err
 	}
-	switch again := send(c.anonymous, ref); {
+	switch answer, again := send(c.anonymous, ref); {
 	case again == nil:
-		return nil
+		return answer, nil
 	case Refused(again):
-		return err
+		return answer, err
 	default:
-		return fmt.Errorf("your login was not accepted, and without it: %w", again)
+		return answer, fmt.Errorf("your login was not accepted, and without it: %w", again)
 	}
 }
 
