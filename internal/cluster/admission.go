@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // A Gauge is a Driver that measures its host from the call of Capacity until Close.
@@ -106,14 +108,7 @@ const admitPoll = 100 * time.Millisecond
 
 // admitCell waits for the room to start a cell on a cluster that is there.
 func (a *admission) admitCell(ctx context.Context) error {
-	for !a.try(false) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(admitPoll):
-		}
-	}
-	return nil
+	return wait.PollUntilContextCancel(ctx, admitPoll, true, func(context.Context) (bool, error) { return a.try(false), nil })
 }
 
 func (a *admission) endBoot() {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A baseline is the cluster as it was when it had just been proved healthy.
@@ -65,7 +66,7 @@ func (c *Cluster) StopWorkloads(ctx context.Context, unhooked func()) error {
 		return err
 	}
 	items := pick(now)
-	_ = c.deleteAll(ctx, slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !item.registers() })) // they are tried again
+	_ = c.deleteAll(ctx, lists.Filter(items, Item.registers)) // they are tried again
 	unhooked()
 	return c.deleteUntilGone(ctx, items, pick)
 }

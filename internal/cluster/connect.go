@@ -42,8 +42,8 @@ func (c *Cluster) Connect(config *rest.Config) error {
 	c.APIServer = apiServer{c}
 	c.Config.QPS = -1
 	c.Config.WarningHandler = rest.NoWarnings{}
-	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return withoutWatchList{next} })
-	c.Config.Wrap(boundWrites())
+	writes := make(chan struct{}, writesAtOnce)
+	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return transport{writes, next} })
 	var errs [3]error
 	c.Client, errs[0] = kubernetes.NewForConfig(c.Config)
 	c.Dynamic, errs[1] = dynamic.NewForConfig(c.Config)
@@ -94,17 +94,35 @@ func (c *Cluster) Discover(ctx context.Context, release versions.Kubernetes) err
 	})
 }
 
-// withoutWatchList fails each streaming list, which makes client-go's informers fall back to an ordinary one.
-// A server before 1.19 takes such a request for a plain watch, and an informer or Helm's hook wait then hangs:
-// https://github.com/derailed/k9s/issues/4044. The feature gate would do too, but it holds for the whole process.
-type withoutWatchList struct{ next http.RoundTripper }
+// writesAtOnce fits into one HTTP/2 connection, and into what an API server works on at a time.
+const writesAtOnce = 32
 
-func (t withoutWatchList) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.URL.Query().Get("sendInitialEvents") == "true" {
+// A transport is under every client of a cluster. writes has an entry for each that is under way, by any of them.
+type transport struct {
+	writes chan struct{}
+	next   http.RoundTripper
+}
+
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	query := request.URL.Query()
+	// Failing a streaming list makes client-go's informers fall back to an ordinary one.
+	// A server before 1.19 takes such a request for a plain watch, and an informer or Helm's hook wait then hangs:
+	// https://github.com/derailed/k9s/issues/4044. The feature gate would do too, but it holds for the whole process.
+	if query.Get("sendInitialEvents") == "true" {
 		return nil, errors.New("streaming lists are turned off on this connection")
 	}
-	return t.next.RoundTrip(r)
+	// Helm sends all objects of one kind at once, and with thousands of them a busy API server drops connections,
+	// which is no fault of the add-on's. A dry run may be meant to wait for a dead webhook, and is timed.
+	if request.Method != http.MethodGet && !query.Has("dryRun") {
+		select {
+		case t.writes <- struct{}{}:
+			defer func() { <-t.writes }()
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
+		}
+	}
+	return t.next.RoundTrip(request)
 }
 
 // WrappedRoundTripper lets client-go reach the transport, to cancel a request or to close idle connections.
-func (t withoutWatchList) WrappedRoundTripper() http.RoundTripper { return t.next }
+func (t transport) WrappedRoundTripper() http.RoundTripper { return t.next }

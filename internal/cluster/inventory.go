@@ -46,9 +46,9 @@ func ItemOf(resource schema.GroupVersionResource, object *unstructured.Unstructu
 // An Inventory is every object of a cluster.
 type Inventory map[types.UID]Item
 
-// RequestsAtOnce bounds the load of listing or deleting all that is in a cluster.
+// requestsAtOnce bounds the load of listing or deleting all that is in a cluster.
 // A list can wait a tenth of a second for the API server's cache, at no cost.
-const RequestsAtOnce = 24
+const requestsAtOnce = 24
 
 // The cluster makes and removes these by itself, whatever is installed.
 var ephemeral = []string{"events", "certificatesigningrequests", "ipaddresses"}
@@ -111,7 +111,7 @@ func (c *Cluster) censusOf(ctx context.Context, namespace string, listings map[s
 	var mu sync.Mutex
 	census := Census{Objects: Inventory{}}
 	group, lists := errgroup.WithContext(ctx)
-	group.SetLimit(RequestsAtOnce)
+	group.SetLimit(requestsAtOnce)
 	for resource, l := range listings {
 		slices.SortFunc(l.versions, func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
 		group.Go(func() error {

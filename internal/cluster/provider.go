@@ -99,7 +99,7 @@ type Request struct {
 }
 
 // Stages are the named parts of a boot, in order.
-type Stages struct{ stages []stage }
+type Stages []stage
 
 type stage struct {
 	name string
@@ -108,22 +108,21 @@ type stage struct {
 
 // Add appends a stage.
 func (s *Stages) Add(name string, run func(context.Context) error) {
-	s.stages = append(s.stages, stage{name, run})
+	*s = append(*s, stage{name, run})
 }
 
 // RunTogether is Run for stages that do not depend on each other. The first that fails cancels the rest.
 func (s *Stages) RunTogether(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for _, each := range s.stages {
-		alone := Stages{[]stage{each}}
-		group.Go(func() error { return rescue.Do(func() error { return alone.Run(ctx) }) })
+	for _, each := range *s {
+		group.Go(func() error { return rescue.Do(func() error { return (&Stages{each}).Run(ctx) }) })
 	}
 	return group.Wait()
 }
 
 // Run stops at the first stage that fails, and names it in the error.
 func (s *Stages) Run(ctx context.Context) error {
-	for _, stage := range s.stages {
+	for _, stage := range *s {
 		debuglog.From(ctx).Debug("a stage of the boot begins", "stage", stage.name)
 		if err := stage.run(ctx); err != nil {
 			return fmt.Errorf("%s: %w", stage.name, err)

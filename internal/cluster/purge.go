@@ -50,8 +50,8 @@ func (c *Cluster) deleteUntilGone(ctx context.Context, items []Item, pick func(I
 			return err
 		}
 		if items = pick(now.Objects); len(items) > 0 {
-			slices.SortFunc(items, deletionOrder)
-			return errors.Join(fmt.Errorf("%s and %d more are still there", items[0].Ref(), len(items)-1), failures)
+			first := slices.MinFunc(items, func(a, b Item) int { return turn(a) - turn(b) })
+			return errors.Join(fmt.Errorf("%s and %d more are still there", first.Ref(), len(items)-1), failures)
 		}
 		return nil
 	})
@@ -63,33 +63,35 @@ func (c *Cluster) deleteAll(ctx context.Context, items []Item) error {
 	for _, item := range items {
 		occupied[item.Namespace] = true
 	}
-	remove := func(item Item) error { return c.forceDelete(ctx, item, occupied) }
-	items = slices.SortedFunc(slices.Values(items), deletionOrder)
-	errs := make([]error, len(items))
-	var group errgroup.Group
-	group.SetLimit(RequestsAtOnce)
-	for i, item := range items {
-		if i > 0 && deletionOrder(items[i-1], item) != 0 {
-			_ = group.Wait() // errs has the failures
-		}
-		group.Go(func() error { errs[i] = rescue.Do(func() error { return remove(item) }); return nil })
-	}
-	return cmp.Or(group.Wait(), errors.Join(errs...))
+	return errors.Join(InTurns(items, turn, func(item Item) error { return c.forceDelete(ctx, item, occupied) })...)
 }
 
-func deletionOrder(a, b Item) int {
-	rank := func(item Item) int {
-		switch {
-		case item.registers():
-			return 0 // these could refuse the other deletions
-		case item.Kind == "Namespace":
-			return 1 // a namespace that is being deleted takes nothing new
-		case item.makesPods():
-			return 2
+// InTurns does work on the items of each turn at once, and on the lowest turn first. It returns the failures in that order.
+func InTurns(items []Item, turn func(Item) int, work func(Item) error) []error {
+	items = slices.SortedFunc(slices.Values(items), func(a, b Item) int { return turn(a) - turn(b) })
+	errs := make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(requestsAtOnce)
+	for i, item := range items {
+		if i > 0 && turn(items[i-1]) != turn(item) {
+			_ = group.Wait() // errs has the failures
 		}
-		return 3
+		group.Go(func() error { errs[i] = rescue.Do(func() error { return work(item) }); return nil })
 	}
-	return rank(a) - rank(b)
+	_ = group.Wait() // as above
+	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+}
+
+func turn(item Item) int {
+	switch {
+	case item.registers():
+		return 0 // these could refuse the other deletions
+	case item.Kind == "Namespace":
+		return 1 // a namespace that is being deleted takes nothing new
+	case item.makesPods():
+		return 2
+	}
+	return 3
 }
 
 // registers reports whether the item has a say in other requests.
@@ -100,9 +102,6 @@ func (i Item) registers() bool {
 func (i Item) makesPods() bool {
 	return i.Resource.Group == "apps" || i.Resource.Group == "batch" || i.Kind == "ReplicationController"
 }
-
-// stuck reports whether the item is being deleted, and waits for a finalizer.
-func (i Item) stuck() bool { return i.DeletionTimestamp != nil && len(i.Finalizers) > 0 }
 
 // ClearFinalizers lets an item go that is being deleted.
 func (c *Cluster) ClearFinalizers(ctx context.Context, item Item) error {
@@ -133,7 +132,7 @@ func (c *Cluster) forceDelete(ctx context.Context, item Item, occupied map[strin
 	switch {
 	case item.Kind == "CustomResourceDefinition":
 		return c.deleteCRD(ctx, item)
-	case item.stuck():
+	case item.DeletionTimestamp != nil && len(item.Finalizers) > 0:
 		return c.ClearFinalizers(ctx, item)
 	case item.Kind == "Pod":
 		// With any grace at all, the pod stays until the kubelet has stopped its containers.

@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // Activity is what a container's processes were seen to do, from its node.
@@ -75,11 +77,9 @@ type Liveness struct {
 
 // LivenessOf finds the step's last attempt at a container's liveness probe. Its Result is empty if there was none.
 func (c Check) LivenessOf(p Pod, container Container) Liveness {
-	for _, l := range c.Liveness {
-		// A StatefulSet gives the next pod the same name.
-		if l.Pod == p.Ref && l.Container == container.Name && l.At.After(p.Created) {
-			return l
-		}
-	}
-	return Liveness{}
+	// A StatefulSet gives the next pod the same name.
+	last, _ := lists.Find(c.Liveness, func(l Liveness) bool {
+		return l.Pod == p.Ref && l.Container == container.Name && l.At.After(p.Created)
+	})
+	return last
 }

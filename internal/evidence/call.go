@@ -1,8 +1,9 @@
 package evidence
 
 import (
-	"slices"
 	"time"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A Call sums up the requests of one sort, from one service account, that failed or were deprecated.
@@ -45,19 +46,13 @@ func (c Call) Write() bool { return c.Verb != "get" && c.Verb != "list" && c.Ver
 // it may belong to the release before, or have lost its rights on the way out.
 func (e *Evidence) RunsAs(call Call) (Ref, bool) {
 	if call.Pod != "" {
-		i := slices.IndexFunc(e.Pods, func(p Pod) bool {
+		pod, found := lists.Find(e.Pods, func(p Pod) bool {
 			return p.Role == RoleAddon && (p.Live() || p.RunsOnce) && p.Name == call.Pod && p.Namespace == call.Account.Namespace
 		})
-		if i < 0 {
-			return Ref{}, false
-		}
-		return e.Pods[i].Owner, true
+		return pod.Owner, found
 	}
-	i := slices.IndexFunc(e.Workloads, func(w Workload) bool {
+	workload, found := lists.Find(e.Workloads, func(w Workload) bool {
 		return w.Namespace == call.Account.Namespace && w.ServiceAccount == call.Account.Name
 	})
-	if i < 0 {
-		return Ref{}, false
-	}
-	return e.Workloads[i].Ref, true
+	return workload.Ref, found
 }

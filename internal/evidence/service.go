@@ -69,10 +69,8 @@ func (s Service) TargetPort(port int32, p Pod) int32 {
 	if number, err := strconv.ParseInt(target, 10, 32); err == nil {
 		return int32(number)
 	}
-	if i := slices.IndexFunc(p.Containers, func(c Container) bool { return c.Ports[target] != 0 }); i >= 0 {
-		return p.Containers[i].Ports[target]
-	}
-	return 0
+	container, _ := lists.Find(p.Containers, func(c Container) bool { return c.Ports[target] != 0 })
+	return container.Ports[target]
 }
 
 // An Endpoint is where one TCP port of a Service leads in one Ready pod.

@@ -64,12 +64,17 @@ func (w Webhook) Match(r Request) (admissionv1.RuleWithOperations, bool) {
 	return admissionv1.RuleWithOperations{}, false
 }
 
+// Sees reports whether any of the webhook's rules matches a request.
+func (w Webhook) Sees(r Request) bool {
+	_, matches := w.Match(r)
+	return matches
+}
+
 // Covers reports whether a rule names a resource, for any operation and in any scope.
 func Covers(rule admissionv1.RuleWithOperations, resource schema.GroupVersionResource) bool {
 	rule.Operations = []admissionv1.OperationType{admissionv1.OperationAll}
 	rule.Scope = nil
-	_, matches := Webhook{Rules: []admissionv1.RuleWithOperations{rule}}.Match(Request{Resource: resource})
-	return matches
+	return Webhook{Rules: []admissionv1.RuleWithOperations{rule}}.Sees(Request{Resource: resource})
 }
 
 func selects(selector *metav1.LabelSelector, set map[string]string) bool {

@@ -135,6 +135,5 @@ func refs(workloads []evidence.Workload) []evidence.Ref {
 }
 
 func names(refs []evidence.Ref) string {
-	list := lists.Map(refs, evidence.Ref.String)
-	return strings.Join(list, ", ")
+	return strings.Join(lists.Map(refs, evidence.Ref.String), ", ")
 }

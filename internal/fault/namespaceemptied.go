@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -17,12 +18,8 @@ func init() { register(spec.NamespaceEmptied, method{target: extendsAPI, inject:
 // emptyNamespaces deletes all that the add-on has in the namespaces of its workloads, and nothing outside them.
 func emptyNamespaces(ctx context.Context, in *injection) error {
 	e := in.before
-	namespaces := []string{e.Addon.Namespace}
-	for _, w := range e.Workloads {
-		if !slices.Contains(namespaces, w.Namespace) {
-			namespaces = append(namespaces, w.Namespace)
-		}
-	}
+	elsewhere := lists.Map(e.Workloads, func(w evidence.Workload) string { return w.Namespace })
+	namespaces := lists.Unique(append([]string{e.Addon.Namespace}, elsewhere...))
 	// The smoke objects may have finalizers that only the controller clears, and it is about to go.
 	if !e.After(spec.NamespaceDeleted) {
 		if err := in.DeleteSmoke(ctx); err != nil {

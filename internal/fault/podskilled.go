@@ -2,9 +2,9 @@ package fault
 
 import (
 	"context"
-	"slices"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -25,5 +25,5 @@ func killPods(ctx context.Context, in *injection) error {
 }
 
 func replaceablePods(e *evidence.Evidence) []evidence.Pod {
-	return slices.DeleteFunc(slices.Clone(e.Pods), func(p evidence.Pod) bool { return !p.Replaceable() })
+	return lists.Filter(e.Pods, evidence.Pod.Replaceable)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -37,9 +38,7 @@ func (c *Check) findUndeleted(ctx context.Context, _ *evidence.Evidence) error {
 		}
 		slices.SortFunc(held, func(a, b evidence.Remain) int { return strings.Compare(a.String(), b.String()) })
 	} else {
-		held = slices.DeleteFunc(slices.Clone(c.facts.Undeleted), func(r evidence.Remain) bool {
-			return !slices.Contains(namespaces, r.Namespace)
-		})
+		held = lists.Filter(c.facts.Undeleted, func(r evidence.Remain) bool { return slices.Contains(namespaces, r.Namespace) })
 	}
 	for _, r := range held {
 		if !slices.ContainsFunc(undeleted, func(other evidence.Remain) bool { return other.Ref == r.Ref }) {

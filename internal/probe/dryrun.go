@@ -52,7 +52,7 @@ func (c *Check) dryRuns(ctx context.Context, e *evidence.Evidence, w evidence.We
 				run.object = c.asNew(run.object, w, namespace)
 			}
 			run.Request = c.describe(ctx, run.object, run.Operation, "")
-			if _, matches := w.Match(run.Request); !matches {
+			if !w.Sees(run.Request) {
 				continue
 			}
 			if run.empty {

@@ -137,10 +137,7 @@ func (c *Check) write(ctx context.Context, e *evidence.Evidence, w write) *evide
 	request := c.describe(ctx, w.object, w.operation, evidence.ForEveryday)
 	request.Subresource = w.subresource
 	request.DryRun = w.dryRun
-	seen := slices.ContainsFunc(e.Webhooks, func(hook evidence.Webhook) bool {
-		_, matches := hook.Match(request)
-		return matches
-	})
+	seen := slices.ContainsFunc(e.Webhooks, func(hook evidence.Webhook) bool { return hook.Sees(request) })
 	switch {
 	case !w.dryRun:
 		request.Record(c.trial.Objects.Create(ctx, w.object))

@@ -76,7 +76,7 @@ func (c *Check) handshake(ctx context.Context, ip string, port int32, name strin
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	conn, err := c.trial.Cluster.Dial(ctx, ip, port)
-	if refused := new(cluster.ConnectError); errors.As(err, &refused) {
+	if _, refused := errors.AsType[*cluster.ConnectError](err); refused {
 		known[key] = handshake{failure: err.Error()}
 		return known[key], nil
 	} else if err != nil {

@@ -20,29 +20,25 @@ func (c *Check) ordinary(e *evidence.Evidence, kind, namespace string) (trial.Ob
 	pods.Labels = map[string]string{evidence.ProbePrefix: name}
 	selector := &metav1.LabelSelector{MatchLabels: pods.Labels}
 	var typed runtime.Object
-	group := ""
 	switch kind {
 	case "Pod":
 		typed = &corev1.Pod{Spec: pods.Spec}
 	case "Deployment":
 		typed = &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: selector, Template: pods}}
-		group = "apps"
 	case "ReplicaSet":
 		typed = &appsv1.ReplicaSet{Spec: appsv1.ReplicaSetSpec{Selector: selector, Template: pods}}
-		group = "apps"
 	case "StatefulSet":
 		typed = &appsv1.StatefulSet{Spec: appsv1.StatefulSetSpec{Selector: selector, Template: pods, ServiceName: name}}
-		group = "apps"
 	case "Job":
 		pods.Spec.RestartPolicy = corev1.RestartPolicyNever
 		typed = &batchv1.Job{Spec: batchv1.JobSpec{Template: pods}}
-		group = "batch"
 	case "Service":
 		typed = &corev1.Service{Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}}}
 	case "ConfigMap", "Secret", "Namespace", "ServiceAccount":
 		typed = &metav1.PartialObjectMetadata{}
 	}
-	resource, served := e.Served.Preferred(group, kind)
+	groups := map[string]string{"Deployment": "apps", "ReplicaSet": "apps", "StatefulSet": "apps", "Job": "batch"}
+	resource, served := e.Served.Preferred(groups[kind], kind)
 	if typed == nil || !served {
 		return trial.Object{}, false
 	}

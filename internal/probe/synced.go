@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/gitops"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -25,11 +26,8 @@ func (p *Prober) NoteOutOfSync(ctx context.Context) {
 	if !p.synced() {
 		return
 	}
-	p.wasOutOfSync = nil
 	found, _ := p.outOfSync(ctx, p.trial.Evidence(ctx))
-	for _, each := range found {
-		p.wasOutOfSync = append(p.wasOutOfSync, each.Object)
-	}
+	p.wasOutOfSync = lists.Map(found, func(each evidence.OutOfSync) evidence.Ref { return each.Object })
 }
 
 // compareWithRender compares the live objects with the render that was synced last.

@@ -8,9 +8,11 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
@@ -70,7 +72,7 @@ func (p *Prober) StopWatching() {
 
 // trafficFor picks for each webhook that fails closed a request that anybody might send, or else one that is made to match it.
 func (c *Check) trafficFor(ctx context.Context, e *evidence.Evidence) (runs []*dryRun) {
-	hooks := slices.DeleteFunc(slices.Clone(e.Webhooks), func(w evidence.Webhook) bool { return !w.Admission() || w.FailsOpen() })
+	hooks := lists.Filter(e.Webhooks, func(w evidence.Webhook) bool { return w.Admission() && !w.FailsOpen() })
 	if len(hooks) == 0 {
 		return nil
 	}
@@ -91,12 +93,13 @@ func (c *Check) trafficFor(ctx context.Context, e *evidence.Evidence) (runs []*d
 		}
 	}
 	for _, w := range hooks {
-		if i := slices.IndexFunc(everyday, func(run *dryRun) bool { return sees(w, run) }); i >= 0 {
+		if i := slices.IndexFunc(everyday, func(run *dryRun) bool { return w.Sees(run.Request) }); i >= 0 {
 			add(w, everyday[i])
 		}
 	}
 	for _, w := range hooks {
-		if count[w.Service] >= mostPerService || slices.ContainsFunc(runs, func(run *dryRun) bool { return !w.Conditional && sees(w, run) }) {
+		covered := !w.Conditional && slices.ContainsFunc(runs, func(run *dryRun) bool { return w.Sees(run.Request) })
+		if covered || count[w.Service] >= mostPerService {
 			continue
 		}
 		if own := c.dryRuns(ctx, e, w); len(own) > 0 {
@@ -108,11 +111,6 @@ func (c *Check) trafficFor(ctx context.Context, e *evidence.Evidence) (runs []*d
 	return runs
 }
 
-func sees(w evidence.Webhook, run *dryRun) bool {
-	_, matches := w.Match(run.Request)
-	return matches
-}
-
 func (t *traffic) locked(do func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -122,19 +120,14 @@ func (t *traffic) locked(do func()) {
 // repeat sends one request again and again.
 func (t *traffic) repeat(ctx context.Context, run *dryRun) {
 	open := -1
-	for {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		limited, cancel := context.WithTimeout(ctx, trafficTimeout)
+		defer cancel()
 		sent, refusal := time.Now(), message(t.trial.Objects.DryRun(limited, run.object, run.Operation))
-		if cancel(); ctx.Err() != nil {
-			return
+		if ctx.Err() == nil {
+			open = t.note(ctx, run, open, sent, refusal)
 		}
-		open = t.note(ctx, run, open, sent, refusal)
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(trafficInterval):
-		}
-	}
+	}, trafficInterval)
 }
 
 // note records an answer. open is the index of the request's outage that is going on, or -1, and so is the result.

@@ -66,9 +66,7 @@ func (p *Prober) crdsInUse(ctx context.Context, next install.Render) ([]kept, er
 	var crds []kept
 	for uid, item := range now {
 		if !p.trial.Existed(uid) && item.Kind == resource.Kind && inUse[item.Name] {
-			crd := trial.Object{Unstructured: &unstructured.Unstructured{}, Resource: resource}
-			crd.SetKind(item.Kind)
-			crd.SetName(item.Name)
+			crd := trial.NewObject(resource, "", item.Name, nil)
 			crd.SetUID(uid)
 			crds = append(crds, kept{Object: crd})
 		}

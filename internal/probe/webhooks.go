@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -17,7 +18,7 @@ const handshakeGrace = 10 * time.Second
 
 // callWebhooks tries the webhooks whose pods are ready. It tries them all while any fails, because one hides those after it.
 func (c *Check) callWebhooks(ctx context.Context, e *evidence.Evidence) error {
-	hooks := slices.DeleteFunc(slices.Clone(e.Webhooks), func(w evidence.Webhook) bool { return !e.Callable(w.Service) })
+	hooks := lists.Filter(e.Webhooks, func(w evidence.Webhook) bool { return e.Callable(w.Service) })
 	if !slices.ContainsFunc(hooks, func(w evidence.Webhook) bool { return c.unanswered(w.Key()) }) || !c.due("webhooks") {
 		return nil
 	}

@@ -37,34 +37,24 @@ type target struct {
 	id        string
 }
 
-// inspectWhileAmiss looks at the add-on's containers for as long as one of its pods is late or has exited.
+// inspectIfAmiss looks at the add-on's containers if one of its pods is late or has exited.
 // The probes call Inspect for other reasons, but none runs while an installer waits.
-func (r *Recorder) inspectWhileAmiss() {
-	for {
-		select {
-		case <-r.ctx.Done():
-			return
-		case <-time.After(time.Second):
-		}
-		if r.amiss() {
-			r.Inspect(r.ctx)
-		}
+func (r *Recorder) inspectIfAmiss(ctx context.Context) {
+	if r.amiss() {
+		r.Inspect(ctx)
 	}
 }
 
 func (r *Recorder) amiss() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, o := range r.objects {
+	return r.has(func(o *object) bool {
 		if !r.isLiveAddonPod(o) || o.pod.Phase == "Succeeded" {
-			continue
+			return false
 		}
 		unsettled := !o.pod.Ready || time.Since(o.pod.ReadySince) < time.Minute
-		if unsettled && exitsOf(o.pod) > 0 || !o.pod.Ready && time.Since(o.seen) > usualStart {
-			return true
-		}
-	}
-	return false
+		return unsettled && exitsOf(o.pod) > 0 || !o.pod.Ready && time.Since(o.seen) > usualStart
+	})
 }
 
 func (r *Recorder) isLiveAddonPod(o *object) bool {
@@ -123,9 +113,6 @@ func (t target) note(seen cluster.Processes) {
 		next.Since = now
 	case last.id == t.id && (computed || opened && len(t.container.Exits) == 0):
 		next.Busy = now
-	}
-	if t.pod.samples == nil {
-		t.pod.samples = map[string]sample{}
 	}
 	t.pod.samples[t.container.Name] = next
 }

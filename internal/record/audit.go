@@ -135,7 +135,7 @@ func (r *Recorder) seeCall(e auditEvent, line []byte) {
 func (r *Recorder) seeDiscovery(e auditEvent) {
 	exits := 0
 	for _, o := range r.objects {
-		if o.pod != nil && o.workload.ServiceAccount == e.account().Name && o.ref.Namespace == e.account().Namespace {
+		if o.runsAs(e.account()) {
 			exits += exitsOf(o.pod)
 		}
 	}
@@ -146,9 +146,6 @@ func (r *Recorder) seeDiscovery(e auditEvent) {
 }
 
 func (a *audit) notePause(call *evidence.Call, at time.Time) {
-	if a.rounds == nil {
-		a.rounds = map[*evidence.Call]time.Time{}
-	}
 	last, repeated := a.rounds[call]
 	if repeated && at.Sub(last) < oneRound {
 		return
@@ -213,12 +210,7 @@ func (r *Recorder) unserved(e auditEvent, apiVersion string) bool {
 }
 
 func (r *Recorder) serves(apiVersion, resource string) bool {
-	for _, o := range r.objects {
-		if !o.gone && o.defines.Has(apiVersion, resource) {
-			return true
-		}
-	}
-	return r.cluster.Served.Has(apiVersion, resource)
+	return r.cluster.Served.Has(apiVersion, resource) || r.has(func(o *object) bool { return !o.gone && o.defines.Has(apiVersion, resource) })
 }
 
 // count adds a request to the call with that key. Beyond the limit, a new call is returned and not kept.
@@ -273,11 +265,5 @@ func (r *Recorder) Creator(resource string, ref evidence.Ref) (account evidence.
 		account = r.audit.creators[creation{"", resource, ref.Name, ref.Name}]
 	}
 	account = cmp.Or(account, r.audit.creators[creation{ref.Group, resource, ref.Namespace, ref.Name}])
-	for _, o := range r.objects {
-		ranAsIt := o.pod != nil && o.ref.Namespace == account.Namespace && o.workload.ServiceAccount == account.Name
-		if ranAsIt && r.top(o).role == evidence.RoleAddon {
-			return account, true
-		}
-	}
-	return account, false
+	return account, r.has(func(o *object) bool { return o.runsAs(account) && r.top(o).role == evidence.RoleAddon })
 }

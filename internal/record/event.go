@@ -66,14 +66,12 @@ func (r *Recorder) refusal(workload *object) string {
 			last = e
 		}
 	}
-	if last.Message == "" {
-		return ""
+	// The event and the pod come through different watches, so allow for a second between them.
+	newer := func(o *object) bool {
+		return o.pod != nil && r.top(o) == workload && o.seen.After(last.Last.Add(-time.Second))
 	}
-	for _, o := range r.objects {
-		// The event and the pod come through different watches, so allow for a second between them.
-		if o.pod != nil && r.top(o) == workload && o.seen.After(last.Last.Add(-time.Second)) {
-			return ""
-		}
+	if last.Message == "" || r.has(newer) {
+		return ""
 	}
 	return last.Message
 }

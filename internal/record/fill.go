@@ -45,11 +45,9 @@ func (r *Recorder) add(e *evidence.Evidence, o *object) {
 
 func (r *Recorder) serviceOf(o *object) evidence.Service {
 	service := *o.service
-	for _, other := range r.objects {
-		if other.pod != nil && r.top(other).role == evidence.RoleCluster && service.Selects(other.ref.Namespace, other.pod.Labels) {
-			service.Foreign = true
-		}
-	}
+	service.Foreign = r.has(func(other *object) bool {
+		return other.pod != nil && r.top(other).role == evidence.RoleCluster && service.Selects(other.ref.Namespace, other.pod.Labels)
+	})
 	return service
 }
 
@@ -141,20 +139,12 @@ func (r *Recorder) absentServices(documents []evidence.Document) (absent []evide
 			}
 		}
 	}
-	for _, o := range r.objects {
-		if o.service != nil && !o.gone {
-			absent = slices.DeleteFunc(absent, func(service evidence.Ref) bool { return service == o.ref })
-		}
-	}
-	return absent
+	return slices.DeleteFunc(absent, func(service evidence.Ref) bool {
+		return r.has(func(o *object) bool { return o.ref == service && !o.gone })
+	})
 }
 
 // isExtension reports whether a CRD or an APIService brings a resource.
 func (r *Recorder) isExtension(resource evidence.Resource) bool {
-	for _, o := range r.objects {
-		if o.defines.Has(resource.APIVersion, resource.Name) {
-			return true
-		}
-	}
-	return false
+	return r.has(func(o *object) bool { return o.defines.Has(resource.APIVersion, resource.Name) })
 }

@@ -68,6 +68,7 @@ func (r *Recorder) see(u *unstructured.Unstructured, gone bool) error {
 		o = &object{
 			ref:  evidence.Ref{Group: u.GroupVersionKind().Group, Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()},
 			role: evidence.RoleCluster, initial: r.claim == nil, seen: time.Now(), namePrefix: evidence.NamePrefix(u),
+			samples: map[string]sample{},
 		}
 		if _, static := u.GetAnnotations()["kubernetes.io/config.mirror"]; !o.initial && !static {
 			o.role = r.claim(o.ref)
@@ -147,4 +148,19 @@ func (r *Recorder) sorted() []*object {
 	return slices.SortedFunc(maps.Values(r.objects), func(a, b *object) int {
 		return cmp.Or(cmp.Compare(a.ref.String(), b.ref.String()), a.seen.Compare(b.seen))
 	})
+}
+
+// has reports whether any recorded object matches.
+func (r *Recorder) has(matches func(*object) bool) bool {
+	for _, o := range r.objects {
+		if matches(o) {
+			return true
+		}
+	}
+	return false
+}
+
+// runsAs reports whether the object is a pod of a service account.
+func (o *object) runsAs(account evidence.Ref) bool {
+	return o.pod != nil && o.ref.Namespace == account.Namespace && o.workload.ServiceAccount == account.Name
 }

@@ -10,7 +10,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -18,7 +17,7 @@ import (
 
 func (r *Recorder) readPod(o *object, u *unstructured.Unstructured) (string, error) {
 	var pod corev1.Pod
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &pod); err != nil {
+	if err := part(u, &pod); err != nil {
 		return "", err
 	}
 	was := cmp.Or(o.pod, &evidence.Pod{Preassigned: pod.Spec.NodeName != ""})
@@ -99,15 +98,7 @@ func (r *Recorder) noteProgress(o, top *object, was, is *evidence.Pod) {
 
 // failedBefore reports whether another pod of the same Job has failed.
 func (r *Recorder) failedBefore(pod, top *object) bool {
-	if top.ref.Kind != "Job" {
-		return false
-	}
-	for _, other := range r.objects {
-		if other != pod && other.pod != nil && other.pod.Failed && r.top(other) == top {
-			return true
-		}
-	}
-	return false
+	return top.ref.Kind == "Job" && r.has(func(o *object) bool { return o != pod && o.pod != nil && o.pod.Failed && r.top(o) == top })
 }
 
 func containerIDs(status corev1.PodStatus) map[string]string {
@@ -144,7 +135,7 @@ func sleeps(spec corev1.Container, probeImage string) bool {
 
 func describe(spec corev1.Container, init bool) evidence.Container {
 	c := evidence.Container{
-		Name: spec.Name, Image: spec.Image,
+		Name: spec.Name, Image: spec.Image, Ports: map[string]int32{},
 		// An init container that is always restarted is a sidecar, and has to stay up like any other.
 		Init:        init && ptr.Deref(spec.RestartPolicy, "") != corev1.ContainerRestartPolicyAlways,
 		TimeToKill:  probeTime(spec.LivenessProbe),
@@ -158,9 +149,6 @@ func describe(spec corev1.Container, init bool) evidence.Container {
 			c.Declared = append(c.Declared, port.ContainerPort)
 		}
 		if port.Name != "" {
-			if c.Ports == nil {
-				c.Ports = map[string]int32{}
-			}
 			c.Ports[port.Name] = port.ContainerPort
 		}
 	}

@@ -9,7 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -46,14 +48,22 @@ type Recorder struct {
 	fault error
 }
 
+func newRecorder(ctx context.Context, c *cluster.Cluster, redactor *redact.Redactor) *Recorder {
+	return &Recorder{
+		cluster: c, redactor: redactor, ctx: ctx, changed: make(chan struct{}, 1), started: time.Now(),
+		objects: map[types.UID]*object{}, events: map[types.UID]event{}, earlier: map[types.UID]string{}, logs: map[string]string{},
+		secrets: map[evidence.Ref]write{},
+		audit: audit{
+			calls: map[callKey]*evidence.Call{}, creators: map[creation]evidence.Ref{}, writers: map[evidence.Ref]evidence.Ref{},
+			rounds: map[*evidence.Call]time.Time{}, watchers: map[schema.GroupResource]map[evidence.Ref]bool{}, streaks: map[streakKey]*streak{},
+		},
+	}
+}
+
 // Start begins to record. claim says whose each new object is, unless it has an owner, whose role it shares.
 func Start(ctx context.Context, c *cluster.Cluster, redactor *redact.Redactor, claim func(evidence.Ref) evidence.Role) (*Recorder, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	r := &Recorder{
-		cluster: c, redactor: redactor, ctx: ctx, changed: make(chan struct{}, 1), started: time.Now(),
-		objects: map[types.UID]*object{}, events: map[types.UID]event{}, earlier: map[types.UID]string{}, logs: map[string]string{},
-		audit: audit{calls: map[callKey]*evidence.Call{}, creators: map[creation]evidence.Ref{}},
-	}
+	r := newRecorder(ctx, c, redactor)
 	stopAudit := c.Audit(r.auditLine)
 	r.stop = func() { cancel(); stopAudit() }
 	if err := r.Rewatch(); err != nil {
@@ -64,7 +74,7 @@ func Start(ctx context.Context, c *cluster.Cluster, redactor *redact.Redactor, c
 	defer r.mu.Unlock()
 	r.claim = claim
 	r.changes = nil
-	go r.inspectWhileAmiss()
+	go wait.UntilWithContext(ctx, r.inspectIfAmiss, time.Second)
 	return r, nil
 }
 
@@ -154,10 +164,7 @@ func (r *Recorder) Record(e *evidence.Evidence) evidence.Record {
 func (r *Recorder) Intrusive() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, o := range r.objects {
-		if o.intrusive && !r.top(o).initial && o.ref.Namespace != cluster.StorageNamespace {
-			return true
-		}
-	}
-	return false
+	return r.has(func(o *object) bool {
+		return o.intrusive && !r.top(o).initial && o.ref.Namespace != cluster.StorageNamespace
+	})
 }

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/seatrial/seatrial/internal/cluster"
@@ -27,12 +27,10 @@ func newOffline(t *testing.T) offline {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return offline{t: t, Recorder: &Recorder{
-		cluster: &cluster.Cluster{Mirror: store.Mirror()}, redactor: &redact.Redactor{},
-		claim:   func(evidence.Ref) evidence.Role { return evidence.RoleAddon },
-		objects: map[types.UID]*object{}, events: map[types.UID]event{},
-		audit: audit{calls: map[callKey]*evidence.Call{}, creators: map[creation]evidence.Ref{}},
-	}}
+	r := newRecorder(t.Context(), &cluster.Cluster{Mirror: store.Mirror()}, &redact.Redactor{})
+	r.claim = func(evidence.Ref) evidence.Role { return evidence.RoleAddon }
+	r.started = time.Time{}
+	return offline{t: t, Recorder: r}
 }
 
 func (r offline) feed(text string, args ...any) {

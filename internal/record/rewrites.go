@@ -33,10 +33,6 @@ type streakKey struct {
 
 // seeUse notes who watches a resource, and who keeps writing to an object.
 func (a *audit) seeUse(e auditEvent) {
-	if a.watchers == nil {
-		a.watchers = map[schema.GroupResource]map[evidence.Ref]bool{}
-		a.streaks = map[streakKey]*streak{}
-	}
 	target := e.ObjectRef
 	switch e.Verb {
 	case "list", "watch":

@@ -19,9 +19,6 @@ type write struct {
 }
 
 func (r *Recorder) seeSecret(u *unstructured.Unstructured) {
-	if r.secrets == nil {
-		r.secrets = map[evidence.Ref]write{}
-	}
 	ref := evidence.Ref{Namespace: u.GetNamespace(), Name: u.GetName()}
 	if r.secrets[ref].version != u.GetResourceVersion() {
 		r.secrets[ref] = write{u.GetResourceVersion(), time.Now()}

@@ -38,8 +38,7 @@ func readWorkload(o *object, u *unstructured.Unstructured) (string, error) {
 	o.workload = w
 	w.Created = o.seen
 	w.Replicas, _, _ = unstructured.NestedInt64(u.Object, "spec", "replicas")
-	strategy, _, _ := unstructured.NestedString(u.Object, "spec", "updateStrategy", "type")
-	w.OnDelete = strategy == "OnDelete"
+	w.OnDelete = evidence.Text(u.Object, "spec", "updateStrategy", "type") == "OnDelete"
 	w.Idle = idle(u)
 	_, w.Expires, _ = unstructured.NestedInt64(u.Object, "spec", "ttlSecondsAfterFinished")
 	o.claimTemplates = claimTemplates(u)

@@ -19,9 +19,6 @@ func (a *audit) noteWriter(e auditEvent) {
 		return
 	}
 	kind := map[string]string{"configmaps": "ConfigMap", "secrets": "Secret"}[e.ObjectRef.Resource]
-	if a.writers == nil {
-		a.writers = map[evidence.Ref]evidence.Ref{}
-	}
 	if kind != "" && len(a.writers) < maxCreators {
 		a.writers[evidence.Ref{Kind: kind, Namespace: e.ObjectRef.Namespace, Name: e.ObjectRef.Name}] = e.account()
 	}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/process"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -40,11 +41,6 @@ func (t *Trial) RunTest(ctx context.Context, command *spec.Command) (evidence.Te
 	return test, errors.Join(err, t.refused())
 }
 
-// runInstaller runs a command that installs, upgrades or removes the add-on.
-func (t *Trial) runInstaller(ctx context.Context, command *spec.Command) (evidence.Test, error) {
-	return t.runWithAccess(ctx, command, "")
-}
-
 // runWithAccess gives a command a kubeconfig whose default is namespace. On a user's cluster it leads to a guard.
 func (t *Trial) runWithAccess(ctx context.Context, command *spec.Command, namespace string) (evidence.Test, error) {
 	t.commands.Lock()
@@ -54,11 +50,11 @@ func (t *Trial) runWithAccess(ctx context.Context, command *spec.Command, namesp
 		return evidence.Test{}, err
 	}
 	if !t.Cluster.Can(spec.Disposable) {
-		var g *guard
-		if g, config, err = t.startGuard(ctx); err != nil {
+		var guard io.Closer
+		if guard, config, err = t.startGuard(ctx); err != nil {
 			return evidence.Test{}, fmt.Errorf("guard the cluster: %w", err)
 		}
-		defer g.stop()
+		defer guard.Close()
 	}
 	for _, each := range config.Contexts {
 		each.Namespace = namespace
@@ -101,7 +97,7 @@ func (t *Trial) runCommand(ctx context.Context, command *spec.Command, config *a
 	}
 	output := strings.ToValidUTF8(colour.ReplaceAllString(result.Output, ""), "\ufffd")
 	test.Command = line
-	test.Repeats = len(slices.DeleteFunc(slices.Clone(t.commands.lines), func(earlier string) bool { return earlier != line }))
+	test.Repeats = len(lists.Filter(t.commands.lines, func(earlier string) bool { return earlier == line }))
 	t.commands.lines = append(t.commands.lines, line)
 	test.Log = fmt.Sprintf("command-%d_%s.log", len(t.commands.lines), filepath.Base(test.Program))
 	t.Recorder.AddLog(test.Log, output)
@@ -144,10 +140,8 @@ func (t *Trial) writeKubeconfig(path string, config *api.Config) error {
 
 // learnSecrets takes the arguments and variables with a secret-looking name, as it does those of a container.
 func (t *Trial) learnSecrets(args []string, env map[string]string) {
-	var words, variables []any
-	for _, word := range args {
-		words = append(words, word)
-	}
+	words := lists.Map(args, func(word string) any { return word })
+	var variables []any
 	for name, value := range env {
 		if _, err := os.Stat(value); err != nil { // a path, such as PWD, says only where a secret might be
 			variables = append(variables, map[string]any{"name": name, "value": value})
@@ -159,11 +153,8 @@ func (t *Trial) learnSecrets(args []string, env map[string]string) {
 func lastLines(output string) (lines []string) {
 	for line := range strings.Lines(output) {
 		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines[max(0, len(lines)-quotedLines+1):], line)
+			lines = append(lines[max(0, len(lines)-quotedLines+1):], fmt.Sprintf("%.*s", quotedRunes, line))
 		}
-	}
-	for i, line := range lines {
-		lines[i] = fmt.Sprintf("%.*s", quotedRunes, line)
 	}
 	return lines
 }

@@ -24,16 +24,9 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster"
 )
 
-// A guard stands between a command and a user's cluster. It passes requests on through Seatrial's own connection,
-// which notes what they create, and refuses to change what is not the run's own.
-type guard struct {
-	token  string
-	proxy  http.Handler
-	server *http.Server
-}
-
-// startGuard serves on a loopback port, and returns the kubeconfig for it.
-func (t *Trial) startGuard(ctx context.Context) (*guard, *api.Config, error) {
+// startGuard puts a server on a loopback port between a command and a user's cluster, and returns the kubeconfig for it.
+// It passes requests on through Seatrial's own connection, which notes what they create, and refuses to change what is not the run's own.
+func (t *Trial) startGuard(ctx context.Context) (io.Closer, *api.Config, error) {
 	quiet := log.New(io.Discard, "", 0)
 	target, _, err := rest.DefaultServerUrlFor(t.Cluster.Config)
 	if err != nil {
@@ -45,8 +38,7 @@ func (t *Trial) startGuard(ctx context.Context) (*guard, *api.Config, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	g := &guard{token: rand.Text()}
-	g.proxy = &httputil.ReverseProxy{
+	proxy := &httputil.ReverseProxy{
 		Transport: transport, FlushInterval: -1, ErrorLog: quiet,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
@@ -73,30 +65,30 @@ func (t *Trial) startGuard(ctx context.Context) (*guard, *api.Config, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	g.server = &http.Server{
-		Handler: g, ReadHeaderTimeout: time.Minute, ErrorLog: quiet, TLSConfig: &tls.Config{Certificates: []tls.Certificate{pair}},
+	token := rand.Text()
+	server := &http.Server{
+		Handler: withToken(token, proxy), ReadHeaderTimeout: time.Minute, ErrorLog: quiet,
+		TLSConfig: &tls.Config{Certificates: []tls.Certificate{pair}},
 	}
-	go func() { _ = g.server.ServeTLS(listener, "", "") }() // it ends with Close
+	go func() { _ = server.ServeTLS(listener, "", "") }() // it ends with Close
 
 	const name = "seatrial"
-	return g, &api.Config{
+	return server, &api.Config{
 		CurrentContext: name,
 		Contexts:       map[string]*api.Context{name: {Cluster: name, AuthInfo: name}},
 		Clusters:       map[string]*api.Cluster{name: {Server: "https://" + listener.Addr().String(), CertificateAuthorityData: certificate}},
-		AuthInfos:      map[string]*api.AuthInfo{name: {Token: g.token}},
+		AuthInfos:      map[string]*api.AuthInfo{name: {Token: token}},
 	}, nil
 }
 
-func (g *guard) stop() {
-	_ = g.server.Close() // the listener is all that there is to release
-}
-
-func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+g.token)) != 1 {
-		refuse(w, apierrors.NewUnauthorized("this is not the command's token"))
-		return
+func withToken(token string, next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+			refuse(w, apierrors.NewUnauthorized("this is not the command's token"))
+			return
+		}
+		next.ServeHTTP(w, r)
 	}
-	g.proxy.ServeHTTP(w, r)
 }
 
 func refuse(w http.ResponseWriter, refusal *apierrors.StatusError) {

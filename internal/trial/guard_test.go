@@ -41,7 +41,7 @@ func TestACommandReachesAUsersClusterThroughSeatrialsConnection(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer guard.stop()
+	defer guard.Close()
 	config, err := clientcmd.NewDefaultClientConfig(*kubeconfig, nil).ClientConfig()
 	if err != nil {
 		t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // DeletePods deletes pods with a second's grace, and waits until they are gone.
@@ -29,11 +30,9 @@ func (t *Trial) DeletePods(ctx context.Context, pods []evidence.Pod) error {
 func (t *Trial) AwaitGone(ctx context.Context, matches func(evidence.Pod) bool) error {
 	var left evidence.Pod
 	gone, err := t.Await(ctx, func(e *evidence.Evidence) bool {
-		i := slices.IndexFunc(e.Pods, func(p evidence.Pod) bool { return !p.Gone && matches(p) })
-		if i >= 0 {
-			left = e.Pods[i]
-		}
-		return i < 0
+		var there bool
+		left, there = lists.Find(e.Pods, func(p evidence.Pod) bool { return !p.Gone && matches(p) })
+		return !there
 	})
 	if err == nil && !gone {
 		return fmt.Errorf("%s is still there after %s", left.Ref, t.target.Timeout)

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/internal/evidence"
@@ -86,20 +87,15 @@ func (t *Trial) policyRefusal(ctx context.Context, template corev1.PodTemplateSp
 	if !applies && t.Cluster.Can(spec.Disposable) {
 		return ""
 	}
-	pod := &corev1.Pod{Spec: template.Spec}
-	pod.Name = evidence.ProbePrefix + "-test"
-	pod.Labels = template.Labels
-	pod.Annotations = template.Annotations
-	pod.Spec.ServiceAccountName = ""
-	pod.Spec.DeprecatedServiceAccount = "" // Helm may have yet to create it
-	pod.APIVersion = "v1"
-	pod.Kind = "Pod"
-	pod.Namespace = namespace
-	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(pod) // every Pod has that form
-	sent := Object{&unstructured.Unstructured{Object: content}, evidence.Resource{APIVersion: "v1", Name: "pods"}}
-	err := DryRun{Object: sent}.Send(ctx, t.Cluster.Dynamic)
+	template.ObjectMeta = metav1.ObjectMeta{Labels: template.Labels, Annotations: template.Annotations}
+	template.Spec.ServiceAccountName = ""
+	template.Spec.DeprecatedServiceAccount = ""                                  // Helm may have yet to create it
+	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&template) // every template has that form
+	pods, _ := t.Cluster.Served.Preferred("", "Pod")
+	pod := NewObject(pods, namespace, evidence.ProbePrefix+"-test", content)
+	err := t.Objects.DryRun(ctx, pod, admissionv1.Create)
 	if err == nil || !byPolicy.MatchString(err.Error()) {
 		return ""
 	}
-	return strings.TrimPrefix(err.Error(), fmt.Sprintf("pods %q is forbidden: ", pod.Name))
+	return strings.TrimPrefix(err.Error(), fmt.Sprintf("pods %q is forbidden: ", pod.GetName()))
 }

@@ -71,7 +71,9 @@ func Start(ctx context.Context, c *cluster.Cluster, subject Subject, redactor *r
 	}
 	t.target.NoPods = !c.Can(spec.RunsPods)
 	t.target.Downloading = c.Mirror.Busy
-	t.target.Run = t.runInstaller
+	t.target.Run = func(ctx context.Context, command *spec.Command) (evidence.Test, error) {
+		return t.runWithAccess(ctx, command, "")
+	}
 	t.facts.Addon = evidence.Addon{
 		Release: t.target.Release, Namespace: t.target.Namespace, Intercepts: subject.Cell.Intercepts, Prerequisite: subject.Prerequisite,
 	}

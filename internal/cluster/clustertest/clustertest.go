@@ -18,6 +18,7 @@ import (
 	metadatafake "k8s.io/client-go/metadata/fake"
 
 	"github.com/seatrial/seatrial/internal/cluster"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -48,10 +49,6 @@ func New(capabilities spec.Capabilities, objects ...runtime.Object) (*cluster.Cl
 // To change a method, embed the Fake in a type of the test's own.
 type Fake struct {
 	sync.Mutex
-	// Unhealthy is the result of Ping.
-	Unhealthy error
-	Calls     map[cluster.Webhook]float64
-	Failures  map[string]string
 	// Listeners maps each "ip:port" that answers to the server's side of a connection. Any other address refuses.
 	Listeners map[string]func(net.Conn)
 	// Containers has the processes of each container, by its ID.
@@ -61,7 +58,6 @@ type Fake struct {
 	Restarts int
 	Images   []string
 	Webhooks bool
-	Own      []types.UID
 }
 
 func (f *Fake) locked(do func()) {
@@ -72,23 +68,14 @@ func (f *Fake) locked(do func()) {
 
 func address(ip string, port int32) string { return net.JoinHostPort(ip, strconv.Itoa(int(port))) }
 
-// Ping returns Unhealthy.
-func (f *Fake) Ping(context.Context) (err error) {
-	f.locked(func() { err = f.Unhealthy })
-	return err
-}
+// Ping succeeds.
+func (*Fake) Ping(context.Context) error { return nil }
 
-// WebhookCalls returns a copy of Calls.
-func (f *Fake) WebhookCalls(context.Context) (calls map[cluster.Webhook]float64, _ error) {
-	f.locked(func() { calls = maps.Clone(f.Calls) })
-	return calls, nil
-}
+// WebhookCalls knows of none.
+func (*Fake) WebhookCalls(context.Context) (map[cluster.Webhook]float64, error) { return nil, nil }
 
-// FailedOpen returns a copy of Failures.
-func (f *Fake) FailedOpen(context.Context, time.Time) (failures map[string]string, _ error) {
-	f.locked(func() { failures = maps.Clone(f.Failures) })
-	return failures, nil
-}
+// FailedOpen knows of none.
+func (*Fake) FailedOpen(context.Context, time.Time) (map[string]string, error) { return nil, nil }
 
 // Dial goes by Blocked and Listeners.
 func (f *Fake) Dial(_ context.Context, ip string, port int32) (net.Conn, error) {
@@ -116,7 +103,7 @@ func (f *Fake) Inspect(context.Context, string, []string) (found map[string]clus
 func (f *Fake) Block(_ context.Context, ip string, port int32) (func(context.Context) error, error) {
 	f.locked(func() { f.Blocked = append(f.Blocked, address(ip, port)) })
 	return func(context.Context) error {
-		f.locked(func() { f.Blocked = without(f.Blocked, address(ip, port)) })
+		f.locked(func() { f.Blocked = lists.Without(f.Blocked, []string{address(ip, port)}) })
 		return nil
 	}, nil
 }
@@ -138,7 +125,7 @@ func (f *Fake) HasImage(ref string) (has bool) {
 
 // ForgetImage removes from Images.
 func (f *Fake) ForgetImage(_ context.Context, ref string) error {
-	f.locked(func() { f.Images = without(f.Images, ref) })
+	f.locked(func() { f.Images = lists.Without(f.Images, []string{ref}) })
 	return nil
 }
 
@@ -154,23 +141,11 @@ func (f *Fake) CallsWebhooks() (on bool) {
 	return on
 }
 
-// Made looks in Own.
-func (f *Fake) Made(uid types.UID) (made bool) {
-	f.locked(func() { made = slices.Contains(f.Own, uid) })
-	return made
-}
+// Made knows of no object.
+func (*Fake) Made(types.UID) bool { return false }
 
-// CheckOwn looks in Own.
-func (f *Fake) CheckOwn(_ context.Context, item cluster.Item) error {
-	if f.Made(item.UID) {
-		return nil
-	}
-	return cluster.ErrForeign
-}
+// CheckOwn takes each object for the user's.
+func (*Fake) CheckOwn(context.Context, cluster.Item) error { return cluster.ErrForeign }
 
 // Refused returns nil, since the fake clients refuse nothing.
 func (*Fake) Refused() error { return nil }
-
-func without(all []string, one string) []string {
-	return slices.DeleteFunc(all, func(each string) bool { return each == one })
-}

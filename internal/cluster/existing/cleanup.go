@@ -6,18 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
-	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
-	"github.com/seatrial/seatrial/internal/rescue"
 )
 
 // Delete removes the run's own objects, and waits until they are gone.
@@ -55,29 +50,18 @@ func (i *instance) findDerived(ctx context.Context) error {
 
 // removeOwn goes by the ledger and not by an inventory, which lacks the kinds that cannot be listed.
 func (i *instance) removeOwn(ctx context.Context) error {
-	var mu sync.Mutex
-	done := sets.New[types.UID]()
+	var done sync.Map
 	return retry.Until(ctx, func(ctx context.Context) error {
-		left := slices.DeleteFunc(i.items(), func(item cluster.Item) bool { return done.Has(item.UID) })
-		slices.SortFunc(left, func(a, b cluster.Item) int { return turn(a) - turn(b) })
-		errs := make([]error, len(left))
-		var group errgroup.Group
-		group.SetLimit(cluster.RequestsAtOnce)
-		for at, item := range left {
-			if at > 0 && turn(left[at-1]) != turn(item) {
-				_ = group.Wait() // errs has the failures
-			}
-			group.Go(func() error {
-				if errs[at] = rescue.Do(func() error { return i.remove(ctx, item) }); errs[at] == nil {
-					mu.Lock()
-					defer mu.Unlock()
-					done.Insert(item.UID)
-				}
+		errs := cluster.InTurns(i.items(), turn, func(item cluster.Item) (err error) {
+			if _, gone := done.Load(item.UID); gone {
 				return nil
-			})
-		}
-		_ = group.Wait() // errs has the failures
-		if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > 0 {
+			}
+			if err = i.remove(ctx, item); err == nil {
+				done.Store(item.UID, true)
+			}
+			return err
+		})
+		if len(errs) > 0 {
 			return fmt.Errorf("%w, and %d more", errs[0], len(errs)-1)
 		}
 		return nil

@@ -93,7 +93,7 @@ func (g *gauge) Close() error {
 }
 
 func (d driver) startGauge(ctx context.Context, release versions.Kubernetes) (got limits, err error) {
-	image, err := d.pull(ctx, release)
+	_, image, err := d.pull(ctx, release)
 	if err != nil {
 		return got, err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cluster/internal/retry"
 	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/engine"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/rescue"
 )
 
@@ -145,9 +146,7 @@ func (i *instance) prepareNodes(ctx context.Context) error {
 	if len(names) == 0 {
 		return errors.New("its nodes are gone")
 	}
-	for _, name := range names {
-		i.nodes = append(i.nodes, node{i.engine, name})
-	}
+	i.nodes = lists.Map(names, func(name string) node { return node{i.engine, name} })
 	for at, n := range i.nodes {
 		files := []string{hostsPath, fmt.Sprintf(hostsFile, i.mirrorURL()), kubeletGOGCPath, kubeletGOGC}
 		if at == 0 {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/seatrial/seatrial/internal/cache"
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
 	"github.com/seatrial/seatrial/internal/cluster/internal/nodeimage"
@@ -40,14 +41,14 @@ type driver struct {
 	deleteTimeout time.Duration
 	*gauge
 	// pulled has the ID of each node image that the engine is known to have.
-	pulled     *sync.Map
+	pulled     *cache.Memo[string]
 	nodeImages *nodeimage.Finder
 }
 
 func newDriver(o cluster.Options, e engine.Engine) driver {
 	return driver{
 		Options: o, engine: e, deleteTimeout: retry.DeleteTimeout,
-		gauge: new(gauge), pulled: new(sync.Map), nodeImages: nodeimage.NewFinder(),
+		gauge: new(gauge), pulled: new(cache.Memo[string]), nodeImages: nodeimage.NewFinder(),
 	}
 }
 
@@ -85,37 +86,35 @@ func Supports(e engine.Engine, release versions.Kubernetes) error {
 }
 
 func (d driver) Pull(ctx context.Context, release versions.Kubernetes) error {
-	_, err := d.pull(ctx, release)
+	_, _, err := d.pull(ctx, release)
 	if donor := d.kubeletFor(release); err == nil && donor != release {
 		return d.Pull(ctx, donor)
 	}
 	return err
 }
 
-// pull fetches a node image unless the engine has it, and returns its ID.
+// pull fetches a node image unless the engine has it, and returns its name and its ID.
 // kind would pull it too, but cannot be cancelled or kept offline.
-func (d driver) pull(ctx context.Context, release versions.Kubernetes) (string, error) {
+func (d driver) pull(ctx context.Context, release versions.Kubernetes) (image, id string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, retry.PullTimeout)
 	defer cancel()
-	image, err := d.nodeImages.Find(ctx, d.Options, release)
-	if err != nil {
-		return "", err
+	if image, err = d.nodeImages.Find(ctx, d.Options, release); err != nil {
+		return "", "", err
 	}
-	image = engineName(d.engine, image)
-	if id, known := d.pulled.Load(image); known {
-		return id.(string), nil
-	}
-	if id, err := d.engine.ImageID(ctx, image); err == nil {
-		d.pulled.Store(image, id)
-		return id, nil
-	}
-	if d.Offline {
-		return "", fmt.Errorf("%s does not have the node image %s, and the run is offline: run `seatrial prepare` first", d.engine.Program, image)
-	}
-	if _, err := d.engine.Output(ctx, "pull", image); err != nil {
-		return "", err
-	}
-	return d.engine.ImageID(ctx, image)
+	name := engineName(d.engine, image)
+	id, err = d.pulled.Do(ctx, name, func(ctx context.Context) (string, error) {
+		if id, err := d.engine.ImageID(ctx, name); err == nil {
+			return id, nil
+		}
+		if d.Offline {
+			return "", fmt.Errorf("%s does not have the node image %s, and the run is offline: run `seatrial prepare` first", d.engine.Program, name)
+		}
+		if _, err := d.engine.Output(ctx, "pull", name); err != nil {
+			return "", err
+		}
+		return d.engine.ImageID(ctx, name)
+	})
+	return image, id, err
 }
 
 // engineName spells an image for the engine. podman takes no short name, and no tag beside a digest.
@@ -167,15 +166,12 @@ type instance struct {
 // newInstance fetches the images of a cluster, and starts nothing.
 func (d driver) newInstance(ctx context.Context, c *cluster.Cluster, request cluster.Request) (i *instance, err error) {
 	i = &instance{driver: d, Request: request, cluster: c, mirrorPath: newMirrorPath(), apiServerPort: "6443"}
-	if c.Image, err = d.nodeImages.Find(ctx, d.Options, request.Release); err != nil {
-		return nil, err
-	}
-	if c.ImageID, err = d.pull(ctx, request.Release); err != nil {
+	if c.Image, c.ImageID, err = d.pull(ctx, request.Release); err != nil {
 		return nil, err
 	}
 	if donor := d.kubeletFor(request.Release); donor != request.Release {
 		i.Release.KubeletPatch = donorPatch
-		i.donorID, err = d.pull(ctx, donor)
+		_, i.donorID, err = d.pull(ctx, donor)
 	}
 	return i, err
 }

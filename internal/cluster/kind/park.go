@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/internal/folder"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const (
@@ -58,9 +59,7 @@ rm -r "${marker%/*}"`
 func (i *instance) Park(_ context.Context, idle time.Duration) error {
 	state := parked{
 		Recipe: i.recipe(), MirrorPath: i.mirrorPath, Kubelet: i.cluster.Kubelet, Images: i.images, Baseline: i.cluster.Baseline(),
-	}
-	for _, n := range i.nodes {
-		state.Nodes = append(state.Nodes, n.name)
+		Nodes: lists.Map(i.nodes, func(n node) string { return n.name }),
 	}
 	text, err := json.Marshal(state)
 	if err := errors.Join(err, os.WriteFile(i.folder.File(parkedFile), text, 0o600)); err != nil {
@@ -126,10 +125,9 @@ func (i *instance) resume(ctx context.Context, state parked) error {
 	i.created = make(chan struct{})
 	close(i.created)
 	for _, name := range state.Nodes {
-		i.nodes = append(i.nodes, node{i.engine, name})
-	}
-	// This fails at once where a node has stopped, and the stages would go on trying.
-	for _, n := range i.nodes {
+		n := node{i.engine, name}
+		i.nodes = append(i.nodes, n)
+		// This fails at once where a node has stopped, and the stages would go on trying.
 		if err := n.exec(ctx, nil, nil, "true"); err != nil {
 			return fmt.Errorf("reach its nodes: %w", err)
 		}

@@ -44,11 +44,7 @@ const rewriteStaticPods = `systemctl stop kubelet
 // as they do between the two halves of an upgrade.
 func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) error {
 	i.cluster.MarkDirty()
-	image, err := i.nodeImages.Find(ctx, i.Options, release)
-	if err != nil {
-		return err
-	}
-	id, err := i.pull(ctx, release)
+	image, id, err := i.pull(ctx, release)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package installers
 
 import (
 	"context"
-	"slices"
 
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/command"
@@ -11,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/internal/install/helm3"
 	"github.com/seatrial/seatrial/internal/install/helm4"
 	"github.com/seatrial/seatrial/internal/install/kubectl"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
@@ -22,10 +22,8 @@ var all = []install.Installer{
 
 // Named returns the installer of that name, or nil.
 func Named(name string) install.Installer {
-	if i := slices.IndexFunc(all, func(each install.Installer) bool { return each.Name() == name }); i >= 0 {
-		return all[i]
-	}
-	return nil
+	found, _ := lists.Find(all, func(each install.Installer) bool { return each.Name() == name })
+	return found
 }
 
 // Pick returns the installer of that name, or nil if it does not take such a release.

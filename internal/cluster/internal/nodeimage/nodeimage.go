@@ -102,16 +102,8 @@ func unpublished(ctx context.Context, image string) bool {
 
 // build runs kind's builder. That takes no context, so if ctx ends first it goes on until the process does.
 func build(ctx context.Context, image, archive, arch string) error {
-	done := make(chan error, 1)
-	go func() {
-		done <- rescue.Do(func() error {
-			return builder.Build(builder.WithImage(image), builder.WithBuildType("url"), builder.WithKubeParam(archive), builder.WithArch(arch))
-		})
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	_, err := rescue.Interruptible(ctx, func() (none struct{}, _ error) {
+		return none, builder.Build(builder.WithImage(image), builder.WithBuildType("url"), builder.WithKubeParam(archive), builder.WithArch(arch))
+	})
+	return err
 }
