@@ -88,3 +88,11 @@ func ModuleVersion(path string) string {
 	}
 	return ""
 }
+
+// A Tester is an Installer whose packages can hold tests.
+type Tester interface {
+	// Tests returns the tests' objects as the installed release has them. A render may give them other names each time.
+	Tests(s *Session) ([]Document, error)
+	// Test runs the tests, except the objects that have one of these names. It stops at the first failure.
+	Test(s *Session, except []string) error
+}

@@ -104,3 +104,15 @@ func operate(ctx context.Context, t Target, tool func(*Session) error) Outcome {
 	outcome.TimedOut = !serverFailed && slices.ContainsFunc(outcome.Errors, timedOut.MatchString)
 	return outcome
 }
+
+// Tests lists the tests of the release that is installed at the target.
+func Tests(ctx context.Context, t Target, with Tester) ([]Document, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	return rescue.Interruptible(ctx, func() ([]Document, error) { return with.Tests(newSession(ctx, t)) })
+}
+
+// Test runs the tests of the release that is installed at the target. The target's timeout holds for each.
+func Test(ctx context.Context, t Target, with Tester, except []string) Outcome {
+	return operate(ctx, t, func(s *Session) error { return with.Test(s, except) })
+}

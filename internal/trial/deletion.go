@@ -2,12 +2,15 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // BeginDeleting deletes an object and does not wait. The check "deleted" sees whether it goes, and why it does not.
@@ -68,5 +71,65 @@ func (t *Trial) ForceNamespaces(ctx context.Context) error {
 		}
 	}
 	t.deleted = nil
+	return nil
+}
+
+// DeletePods deletes pods with a second's grace, and waits until they are gone.
+func (t *Trial) DeletePods(ctx context.Context, pods []evidence.Pod) error {
+	for _, p := range pods {
+		err := t.Cluster.Client.CoreV1().Pods(p.Namespace).Delete(ctx, p.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(1))})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("delete %s: %w", p.Ref, err)
+		}
+	}
+	// A StatefulSet gives the next pod the same name.
+	return t.AwaitGone(ctx, func(p evidence.Pod) bool {
+		return slices.ContainsFunc(pods, func(deleted evidence.Pod) bool { return deleted.Ref == p.Ref && deleted.Created.Equal(p.Created) })
+	})
+}
+
+// AwaitGone waits until no pod is left that matches.
+func (t *Trial) AwaitGone(ctx context.Context, matches func(evidence.Pod) bool) error {
+	var left evidence.Pod
+	gone, err := t.Await(ctx, func(e *evidence.Evidence) bool {
+		var there bool
+		left, there = lists.Find(e.Pods, func(p evidence.Pod) bool { return !p.Gone && matches(p) })
+		return !there
+	})
+	if err == nil && !gone {
+		return fmt.Errorf("%s is still there after %s", left.Ref, t.target.Timeout)
+	}
+	return err
+}
+
+// ClearSmoke deletes the smoke objects, the last first, and does not wait.
+// It returns the first object that is not gone yet, or else the first remaining pod that counts, and the reason.
+func (t *Trial) ClearSmoke(ctx context.Context, e *evidence.Evidence, counts func(evidence.Pod) bool) (evidence.Ref, error) {
+	for _, o := range slices.Backward(t.smoke) {
+		if err := t.Objects.Delete(ctx, o); err != nil {
+			return o.Ref(), err
+		}
+		t.smoke = t.smoke[:len(t.smoke)-1]
+	}
+	for _, p := range e.Pods {
+		if p.Role == evidence.RoleSmoke && !p.Gone && counts(p) {
+			return p.Ref, errors.New("it has outlived its workload")
+		}
+	}
+	return evidence.Ref{}, nil
+}
+
+// DeleteSmoke waits until the smoke workload and all its pods are gone. Its error names what would not go.
+func (t *Trial) DeleteSmoke(ctx context.Context) error {
+	var stuck evidence.Ref
+	var reason error
+	// Whatever ends the wait, reason says whether something is left.
+	_, _ = t.Await(ctx, func(e *evidence.Evidence) bool {
+		stuck, reason = t.ClearSmoke(ctx, e, func(evidence.Pod) bool { return true })
+		return reason == nil
+	})
+	if reason != nil {
+		return fmt.Errorf("the smoke workload's %s cannot be deleted: %w", stuck, reason)
+	}
 	return nil
 }

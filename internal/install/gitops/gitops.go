@@ -12,6 +12,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
@@ -178,4 +180,28 @@ func isCRD(d install.Document) bool {
 // defines reports whether crd is the definition of d's kind.
 func defines(crd, d install.Document) bool {
 	return slices.ContainsFunc(crd.Defines, func(r evidence.Resource) bool { return r.Kind == d.Kind && r.GVR().Group == d.Group })
+}
+
+// capabilities returns what Argo CD tells `helm template` about a cluster:
+// its version without a vendor's suffix, and the kinds that can be watched.
+// See https://github.com/argoproj/argo-cd/blob/v3.5.1/controller/state.go
+func capabilities(s *install.Session) (kubernetes *version.Info, apis []string, err error) {
+	server, err := s.ServerVersion()
+	if err != nil {
+		return nil, nil, err
+	}
+	if kubernetes, err = install.PlainVersion(server.GitVersion); err != nil || s.APIs != nil {
+		return kubernetes, s.APIs, err
+	}
+	_, lists, err := s.Discovery.ServerGroupsAndResources()
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, nil, err
+	}
+	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "watch"}}, lists) {
+		for _, resource := range list.APIResources {
+			apis = append(apis, list.GroupVersion, list.GroupVersion+"/"+resource.Kind)
+		}
+	}
+	slices.Sort(apis)
+	return kubernetes, slices.Compact(apis), nil
 }

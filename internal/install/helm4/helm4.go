@@ -2,13 +2,16 @@
 package helm4
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/kube"
 	"helm.sh/helm/v4/pkg/release"
 	"helm.sh/helm/v4/pkg/release/common"
+	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	"helm.sh/helm/v4/pkg/storage/driver"
 
 	"github.com/seatrial/seatrial/internal/debuglog"
@@ -131,4 +134,31 @@ func (sdk) Uninstall(s *install.Session) error {
 	command.DeletionPropagation = "background"
 	_, err := command.Run(s.Release)
 	return err
+}
+
+func (sdk) TestHooks(s *install.Session) (hooks []install.File, err error) {
+	stored, err := configure(s).Releases.Last(s.Release)
+	if err != nil {
+		return nil, err
+	}
+	// Helm's accessor for a release of any version does not give a hook's events.
+	last, ok := stored.(*releasev1.Release)
+	if !ok {
+		return nil, fmt.Errorf("release %s is stored as a %T", s.Release, stored)
+	}
+	for _, hook := range last.Hooks {
+		if slices.Contains(hook.Events, releasev1.HookTest) {
+			hooks = append(hooks, install.File{Name: hook.Path, Text: hook.Manifest})
+		}
+	}
+	return hooks, nil
+}
+
+func (sdk) Test(s *install.Session, except []string) error {
+	command := action.NewReleaseTesting(configure(s))
+	command.Namespace = s.Namespace
+	command.Timeout = s.Timeout
+	command.Filters[action.ExcludeNameFilter] = except
+	_, deleteHooks, err := command.Run(s.Release)
+	return cmp.Or(err, deleteHooks())
 }

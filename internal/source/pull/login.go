@@ -1,16 +1,22 @@
 package pull
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/docker/cli/cli/config"
 	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/name"
 
 	"github.com/seatrial/seatrial/internal/rescue"
 )
@@ -79,4 +85,40 @@ func (w withoutSecrets) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp.Body = io.NopCloser(strings.NewReader(text))
 	resp.ContentLength = int64(len(text))
 	return resp, nil
+}
+
+// podmanLogins reads what podman login has stored. The default keychain does so only where Docker has no config.json:
+// see https://github.com/google/go-containerregistry/blob/v0.22.1/pkg/authn/keychain.go.
+type podmanLogins struct{}
+
+func (podmanLogins) Resolve(target authn.Resource) (authn.Authenticator, error) {
+	folder := cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), os.Getenv("XDG_CONFIG_HOME"), os.ExpandEnv("$HOME/.config"))
+	path := cmp.Or(os.Getenv("REGISTRY_AUTH_FILE"), filepath.Join(folder, "containers", "auth.json"))
+	text, _ := os.ReadFile(path) // most users have none, and an empty one has no login
+	file, err := config.LoadFromReader(bytes.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	registry := target.RegistryStr()
+	if registry == name.DefaultRegistry {
+		registry = "docker.io"
+	}
+	login := file.AuthConfigs[registry]
+	if login.Password == "" {
+		return authn.Anonymous, nil
+	}
+	return &authn.Basic{Username: login.Username, Password: login.Password}, nil
+}
+
+// TookCredentials reports whether an image that was just fetched may be one that a stranger could not fetch.
+// A login does not say so, since many log in to a public registry for its rate limit.
+func (c *Client) TookCredentials(ctx context.Context, ref name.Reference) bool {
+	if c.hosts.identified.Load() {
+		return true
+	}
+	if !c.logins.usedAny.Load() {
+		return false
+	}
+	_, err := c.Public().Head(ctx, ref)
+	return err != nil
 }
