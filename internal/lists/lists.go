@@ -2,6 +2,7 @@
 package lists
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,6 +47,21 @@ func Unique[S ~[]T, T comparable](items S) S {
 		seen[item] = true
 		return first
 	})
+}
+
+// Sorted returns each item once, in ascending order.
+func Sorted[S ~[]T, T cmp.Ordered](items S) S {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
+
+// GroupBy sorts the items into groups with the same key, in the order in which the keys first come.
+func GroupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	groups := map[K][]T{}
+	keys := Map(items, key)
+	for i, item := range items {
+		groups[keys[i]] = append(groups[keys[i]], item)
+	}
+	return Map(Unique(keys), func(k K) []T { return groups[k] })
 }
 
 // Brief joins the first few of many names: "a, b and 3 more".

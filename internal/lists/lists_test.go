@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"fmt"
 	"reflect"
 	"strconv"
 	"testing"
@@ -27,5 +28,12 @@ func TestLists(t *testing.T) {
 		if !reflect.DeepEqual(c.got, c.want) {
 			t.Errorf("%s: got %#v, want %#v", name, c.got, c.want)
 		}
+	}
+}
+
+func TestGroupByKeepsTheOrder(t *testing.T) {
+	got := GroupBy([]string{"bb", "a", "aa", "c"}, func(s string) int { return len(s) })
+	if fmt.Sprint(got) != "[[bb aa] [a c]]" {
+		t.Errorf("got %v", got)
 	}
 }

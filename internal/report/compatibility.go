@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A compatibility is one add-on's row in the table of claimed and proved versions.
@@ -47,12 +48,8 @@ func (v coverage) result(minor int) string {
 			worst = c.Verdict
 		}
 	}
-	var where []string
-	for _, c := range v.cells[minor] {
-		if c.Verdict == worst {
-			where = append(where, c.Key().Column())
-		}
-	}
+	cells := lists.Filter(v.cells[minor], func(c *Cell) bool { return c.Verdict == worst })
+	where := lists.Map(cells, func(c *Cell) string { return c.Key().Column() })
 	switch worst {
 	case diagnose.Pass:
 		return proved

@@ -1,8 +1,8 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/seatrial/seatrial/internal/lists"
 )
@@ -36,25 +36,14 @@ func (e Exploration) String() string {
 }
 
 // Gaps sums up what was not reached, in a line for each stage.
-func (e Exploration) Gaps() (lines []string) {
-	var stages []string
-	byStage := map[string][]string{}
-	for _, u := range e.NotReached {
-		stages = append(stages, u.Stage)
-		byStage[u.Stage] = append(byStage[u.Stage], u.Key)
-	}
-	for _, stage := range lists.Unique(stages) {
-		count := plural(len(byStage[stage]), "setting")
-		lines = append(lines, fmt.Sprintf("%s: not reached for %s (%s)", stage, count, some(lists.Unique(byStage[stage]))))
-	}
-	return lines
+func (e Exploration) Gaps() []string {
+	return lists.Map(lists.GroupBy(e.NotReached, func(u Unreached) string { return u.Stage }), func(gaps []Unreached) string {
+		keys := lists.Unique(lists.Map(gaps, func(u Unreached) string { return u.Key }))
+		return fmt.Sprintf("%s: not reached for %s (%s)", gaps[0].Stage, plural(len(gaps), "setting"), some(keys))
+	})
 }
 
 // planned counts the cells that a plan foresees. How many others `explore` reports depends on what it finds.
 func planned(cells []Cell) int {
-	explorations := slices.DeleteFunc(slices.Clone(cells), func(c Cell) bool { return c.Explored == nil })
-	if len(explorations) > 0 {
-		return len(explorations)
-	}
-	return len(cells)
+	return cmp.Or(len(lists.Filter(cells, func(c Cell) bool { return c.Explored != nil })), len(cells))
 }

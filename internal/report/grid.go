@@ -3,11 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -16,7 +16,7 @@ type grid struct {
 	Addon   string
 	Columns []string
 	Rows    []gridRow
-	cells   []int
+	slots   []slot
 }
 
 type gridRow struct {
@@ -33,18 +33,12 @@ type slot struct {
 
 // grids returns a grid for each add-on, in the report's order, with versions ascending.
 func grids(r Report) []grid {
-	var all []grid
-	place := map[string]int{}
-	for i, c := range r.Cells {
-		if _, ok := place[c.Addon]; !ok {
-			place[c.Addon] = len(all)
-			all = append(all, grid{Addon: c.Addon})
-		}
-		g := &all[place[c.Addon]]
-		g.cells = append(g.cells, i)
-	}
-	for i := range all {
-		all[i].fill(r.Cells)
+	return lists.Map(lists.GroupBy(r.slots(), func(s slot) string { return s.Addon }), gridOf)
+}
+
+func (r Report) slots() (all []slot) {
+	for i := range r.Cells {
+		all = append(all, slot{i, &r.Cells[i]})
 	}
 	return all
 }
@@ -61,28 +55,23 @@ func compareColumns(a, b spec.Key) int {
 	return cmp.Or(rank(a)-rank(b), strings.Compare(a.Scenario, b.Scenario), strings.Compare(a.Column(), b.Column()))
 }
 
-func (g *grid) fill(cells []Cell) {
-	keys := map[string]spec.Key{}
-	for _, i := range g.cells {
-		keys[cells[i].Key().Column()] = cells[i].Key()
-	}
-	for _, k := range slices.SortedFunc(maps.Values(keys), compareColumns) {
-		g.Columns = append(g.Columns, k.Column())
-	}
-	for _, i := range g.cells {
-		c := &cells[i]
-		at := slices.IndexFunc(g.Rows, func(r gridRow) bool { return minor(r.Kubernetes) == minor(c.Kubernetes) })
-		if at < 0 {
-			at = len(g.Rows)
-			g.Rows = append(g.Rows, gridRow{c.Kubernetes, make([]*slot, len(g.Columns))})
+func gridOf(slots []slot) grid {
+	keys := lists.Map(slots, slot.Key)
+	slices.SortFunc(keys, compareColumns)
+	g := grid{Addon: slots[0].Addon, Columns: lists.Unique(lists.Map(keys, spec.Key.Column)), slots: slots}
+	for _, onVersion := range lists.GroupBy(slots, func(s slot) int { return minor(s.Kubernetes) }) {
+		row := gridRow{onVersion[0].Kubernetes, make([]*slot, len(g.Columns))}
+		for _, s := range onVersion {
+			// A cell that got no cluster has the planned patch version, which may not be the one that ran.
+			if s.Verdict.Judged() {
+				row.Kubernetes = s.Kubernetes
+			}
+			row.Slots[slices.Index(g.Columns, s.Key().Column())] = &s
 		}
-		// A cell that got no cluster has the planned patch version, which may not be the one that ran.
-		if c.Verdict.Judged() {
-			g.Rows[at].Kubernetes = c.Kubernetes
-		}
-		g.Rows[at].Slots[slices.Index(g.Columns, c.Key().Column())] = &slot{i, c}
+		g.Rows = append(g.Rows, row)
 	}
-	slices.SortStableFunc(g.Rows, func(a, b gridRow) int { return cmp.Compare(minor(a.Kubernetes), minor(b.Kubernetes)) })
+	slices.SortFunc(g.Rows, func(a, b gridRow) int { return minor(a.Kubernetes) - minor(b.Kubernetes) })
+	return g
 }
 
 var signs = map[diagnose.Verdict]string{

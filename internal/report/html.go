@@ -33,7 +33,7 @@ type page struct {
 	ChangeTally    string
 	Changes        []change
 	Compatibility  []compatibility
-	Defects        []*defect
+	Defects        []defect
 	Grids          []grid
 	Entries        []entry
 }
@@ -75,9 +75,9 @@ func writeHTML(w io.Writer, r Report) error {
 	}
 	p.ChangeTally = changeTally(p.Changes)
 	failing, open := r.failing(), 0
-	for i, c := range r.Cells {
-		needsAttention := failing(c) || c.Verdict.Undecided()
-		e := entry{slot{i, &r.Cells[i]}, needsAttention && open < mostOpen}
+	for _, s := range r.slots() {
+		needsAttention := failing(*s.Cell) || s.Verdict.Undecided()
+		e := entry{s, needsAttention && open < mostOpen}
 		if p.Entries = append(p.Entries, e); e.Open {
 			open++
 		}

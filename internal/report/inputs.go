@@ -30,9 +30,11 @@ func conflicts(parts []part, inputsOf func(Cell) []input) []conflict {
 	var found []conflict
 	digests := make([]map[string][]string, len(parts))
 	for i, p := range parts {
-		var inputs []input
-		inputs, digests[i] = p.inputs(inputsOf)
-		for _, in := range inputs {
+		inputs := lists.Filter(lists.Unique(slices.Concat(lists.Map(p.Cells, inputsOf)...)), func(in input) bool { return in.digest != "" })
+		digests[i] = map[string][]string{}
+		for _, same := range lists.GroupBy(inputs, func(in input) string { return in.key }) {
+			in := same[0]
+			digests[i][in.key] = lists.Map(same, func(in input) string { return in.digest })
 			for j, earlier := range parts[:i] {
 				theirs := digests[j][in.key]
 				shared := slices.ContainsFunc(digests[i][in.key], func(d string) bool { return slices.Contains(theirs, d) })
@@ -44,23 +46,6 @@ func conflicts(parts []part, inputsOf func(Cell) []input) []conflict {
 		}
 	}
 	return found
-}
-
-// inputs lists the part's inputs, each once, and maps their keys to all their digests.
-func (p part) inputs(inputsOf func(Cell) []input) (inputs []input, digests map[string][]string) {
-	digests = map[string][]string{}
-	for _, c := range p.Cells {
-		for _, in := range inputsOf(c) {
-			if in.digest == "" || slices.Contains(digests[in.key], in.digest) {
-				continue
-			}
-			if digests[in.key] == nil {
-				inputs = append(inputs, in)
-			}
-			digests[in.key] = append(digests[in.key], in.digest)
-		}
-	}
-	return inputs, digests
 }
 
 func (c conflict) refusal(advice string) error {

@@ -61,12 +61,12 @@ func writeJUnit(w io.Writer, r Report) error {
 	failing := r.failing()
 	for _, g := range grids(r) {
 		suite, seconds := junitSuite{Name: Plain(g.Addon)}, 0.0
-		for _, i := range g.cells {
-			test := newJUnitCase(r.Cells[i], failing(r.Cells[i]))
+		for _, s := range g.slots {
+			test := newJUnitCase(*s.Cell, failing(*s.Cell))
 			suite.Cases = append(suite.Cases, test)
 			suite.count(test)
 			all.count(test)
-			seconds += r.Cells[i].Seconds
+			seconds += s.Seconds
 		}
 		suite.Time = junitTime(seconds)
 		all.Suites = append(all.Suites, suite)

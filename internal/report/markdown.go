@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -63,14 +65,12 @@ func writeChanges(b *strings.Builder, changes []change) {
 		return
 	}
 	b.WriteString("\n## " + changeTally(changes) + "\n")
-	head := true
+	if slices.ContainsFunc(changes, func(c change) bool { return len(c.Defects) > 0 }) {
+		b.WriteString("\n")
+		writeTableHead(b, "change", "cause", "add-on", "object", "Kubernetes", "scenarios")
+	}
 	for _, c := range changes {
 		for _, d := range c.Defects {
-			if head {
-				b.WriteString("\n")
-				writeTableHead(b, "change", "cause", "add-on", "object", "Kubernetes", "scenarios")
-				head = false
-			}
 			writeTableRow(b, c.Kind, d.Cause, d.Addon, d.Object, d.Versions, strings.Join(d.Scenarios, ", "))
 		}
 	}
@@ -90,4 +90,54 @@ func writeGrid(b *strings.Builder, g grid) {
 		}
 		writeTableRow(b, marks...)
 	}
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// details gives up to limit bytes of the text of the cells that need attention.
+func details(cells []Cell, limit int) string {
+	var texts, b strings.Builder
+	left := 0
+	for _, c := range cells {
+		if c.Verdict.OK() && !c.varies() {
+			continue
+		}
+		if text := c.Text(); texts.Len()+len(text) <= limit {
+			texts.WriteString(text)
+		} else {
+			left++
+		}
+	}
+	if texts.Len() > 0 {
+		fence := "```"
+		for _, ticks := range backticks.FindAllString(texts.String(), -1) {
+			if len(ticks) >= len(fence) {
+				fence = ticks + "`"
+			}
+		}
+		fmt.Fprintf(&b, "\n## Cells that need attention\n\n%stext\n%s%s\n", fence, texts.String(), fence)
+	}
+	if left > 0 {
+		fmt.Fprintf(&b, "\nFor %s that did not fit here, see index.html.\n", plural(left, "cell"))
+	}
+	return b.String()
+}
+
+func writeTableHead(b *strings.Builder, titles ...string) {
+	writeTableRow(b, titles...)
+	b.WriteString(strings.Repeat("| --- ", len(titles)) + "|\n")
+}
+
+func writeTableRow(b *strings.Builder, fields ...string) {
+	for _, field := range fields {
+		b.WriteString("| " + markdownText(field) + " ")
+	}
+	b.WriteString("|\n")
+}
+
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!$@:]")
+
+func markdownText(text string) string {
+	// GitHub makes a link of what starts with "www.".
+	return strings.ReplaceAll(markup.ReplaceAllString(Plain(text), `\$0`), "www.", `www\.`)
 }

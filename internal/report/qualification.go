@@ -72,8 +72,7 @@ func (r Report) unpublished() (names []string) {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Sorted(names)
 }
 
 // addVerdicts lists the cells that are worse than a pass.
@@ -86,8 +85,7 @@ func (q *qualification) addVerdicts(v coverage) {
 			}
 		}
 	}
-	slices.Sort(verdicts)
-	for _, verdict := range slices.Compact(verdicts) {
+	for _, verdict := range lists.Sorted(verdicts) {
 		hasCauses := verdict == diagnose.Fail || verdict == diagnose.Known
 		groups := v.where(func(c *Cell) string {
 			switch {
@@ -143,7 +141,9 @@ func (c *Cell) lackedTests() string {
 
 // addGaps lists the claimed versions on which nothing was judged.
 func (q *qualification) addGaps(v coverage) {
-	gaps := slices.DeleteFunc(slices.Clone(v.claimed), func(minor int) bool { return v.has(minor, diagnose.Verdict.Judged) })
+	gaps := lists.Filter(v.claimed, func(minor int) bool {
+		return !slices.ContainsFunc(v.cells[minor], func(c *Cell) bool { return c.Verdict.Judged() })
+	})
 	if len(gaps) == 0 {
 		return
 	}

@@ -65,23 +65,8 @@ func (p Printed) Text(c Cell) string {
 			writeFinding(&b, "    ", "", f)
 		}
 	}
-	if before := c.Before(); before != "" {
-		writeRow(&b, "  ", labelWidth, row{"after", before})
-	}
-	for _, r := range c.outcomeRows() {
+	for _, r := range c.rows() {
 		writeRow(&b, "  ", labelWidth, r)
-	}
-	for _, what := range c.NotExercised {
-		writeRow(&b, "  ", labelWidth, row{"not exercised", what})
-	}
-	for _, entry := range c.Unmatched {
-		writeRow(&b, "  ", labelWidth, row{"unmatched", entry})
-	}
-	if c.Kubeconfig != "" {
-		writeRow(&b, "  ", labelWidth, row{"kept", "KUBECONFIG=" + c.Kubeconfig})
-	}
-	if c.Again != "" && (c.notable() || c.Setting != "" && len(c.Findings) > 0) {
-		writeRow(&b, "  ", labelWidth, row{"again", c.Again})
 	}
 	return b.String()
 }
@@ -91,16 +76,22 @@ func (c Cell) unallowed() []Finding {
 	return slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool { return f.Allowed != "" })
 }
 
-// outcomeRows say what a cell has seen that asks for no change.
-func (c Cell) outcomeRows() (rows []row) {
+// rows follow a cell's findings. They say what it has seen that asks for no change, and how to look further.
+func (c Cell) rows() []row {
+	rows := labelled("after", c.Before())
 	if c.WatchedSeconds > 0 && c.Verdict != diagnose.Fail {
 		rows = append(rows, row{"watched", "its containers stayed up for " + duration(c.WatchedSeconds)})
 	}
 	if allowed := len(c.Findings) - len(c.unallowed()); allowed > 0 {
 		rows = append(rows, row{"allowed", plural(allowed, "finding")})
 	}
-	for _, what := range c.Kept {
-		rows = append(rows, row{"kept", what})
+	rows = slices.Concat(rows, labelled("kept", c.Kept...), labelled("not exercised", c.NotExercised...))
+	rows = append(rows, labelled("unmatched", c.Unmatched...)...)
+	if c.Kubeconfig != "" {
+		rows = append(rows, row{"kept", "KUBECONFIG=" + c.Kubeconfig})
+	}
+	if c.notable() || c.Setting != "" && len(c.Findings) > 0 {
+		rows = append(rows, labelled("again", c.Again)...)
 	}
 	return rows
 }
@@ -177,4 +168,46 @@ func writeProse(b *strings.Builder, indent, text string) {
 
 func duration(seconds float64) string {
 	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
+}
+
+// A row is a labelled piece of text under a finding or a cell.
+type row diagnose.Line
+
+// labelled makes a row of each text that is not empty.
+func labelled(label string, texts ...string) []row {
+	return lists.Map(lists.Without(texts, []string{""}), func(text string) row { return row{label, text} })
+}
+
+func (f Finding) rows() []row {
+	file := f.File
+	if file != "" && f.Line > 0 {
+		file = fmt.Sprintf("%s:%d", file, f.Line)
+	}
+	rows := slices.Concat(labelled("file", file), labelled("context", f.Context))
+	for _, line := range f.lines() {
+		// The file is evidence too, and is shown already.
+		if line.Label != "file" || !slices.Contains(rows, row(line)) {
+			rows = append(rows, row(line))
+		}
+	}
+	return slices.Concat(rows, labelled("allowed", f.Allowed), labelled("fix", f.Hint))
+}
+
+func writeFinding(b *strings.Builder, indent, lead string, f Finding) {
+	if f.Severity == diagnose.SeverityWarning {
+		lead += "warning: "
+	}
+	b.WriteString(indent + lead + strings.TrimSpace(Plain(f.Cause+"  "+f.Object)) + "\n")
+	indent += "  "
+	writeProse(b, indent, f.Message)
+	rows, width := f.rows(), labelWidth
+	for _, r := range rows {
+		width = max(width, len(r.Label))
+	}
+	for _, r := range rows {
+		writeRow(b, indent, width, r)
+	}
+	for _, consequence := range f.Consequences {
+		writeFinding(b, indent, "↳ ", consequence)
+	}
 }

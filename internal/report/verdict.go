@@ -129,3 +129,46 @@ func plural(n int, noun string) string {
 
 // some lists the first few of many names.
 func some(names []string) string { return lists.Brief(names, 5) }
+
+// PreviousRelease says what "upgradeFrom: previous" turned out to be. It is empty for a cell that did not ask.
+func (c Cell) PreviousRelease() string {
+	if c.NoPrevious != "" {
+		return "none, since " + c.NoPrevious
+	}
+	return c.Previous
+}
+
+// previousNotices names the previous release of each add-on once. Its variants mostly share it.
+func (r Report) previousNotices() []string {
+	var lines []string
+	for _, c := range r.Cells {
+		if release := c.PreviousRelease(); release != "" {
+			addon, _, _ := strings.Cut(c.Addon, "/")
+			lines = append(lines, "The previous release of "+addon+" is "+release+".")
+		}
+	}
+	return lists.Sorted(lines)
+}
+
+// Fold makes one cell of its repeated runs. The first of the worst stands for them all, so that nothing is
+// retried into a pass. A single run is returned as it is.
+func Fold(runs []Cell) Cell {
+	var worst Cell
+	var verdicts []diagnose.Verdict
+	for i, c := range runs {
+		if verdicts = append(verdicts, c.Verdict); i == 0 || c.Verdict.Worse(worst.Verdict) {
+			worst = c
+		}
+	}
+	if len(runs) > 1 {
+		worst.Runs = verdicts
+		worst.Flaky = slices.Min(verdicts) != slices.Max(verdicts)
+	}
+	return worst
+}
+
+// runs lists the verdicts of a repeated cell: "pass, fail, pass".
+func (c Cell) runs() string {
+	words := lists.Map(c.Runs, func(v diagnose.Verdict) string { return string(v) })
+	return Plain(strings.Join(words, ", "))
+}
