@@ -16,23 +16,33 @@ import (
 
 // A workTree is a git checkout. It is only read, though git fetches what a partial clone lacks.
 type workTree struct {
-	top     string
-	offline bool
+	*history
+	top string
+	// err is the first failure. All answers after it are empty, so nothing that was concluded holds unless it is nil.
+	err error
 }
 
 const fetchAdvice = "this clone is shallow: fetch the whole history with its tags, as with fetch-depth: 0 in actions/checkout"
 
 // workTreeOf finds the checkout that holds a file or folder.
-func (h *history) workTreeOf(place string) (workTree, error) {
+func (h *history) workTreeOf(place string) (*workTree, error) {
 	if info, err := os.Stat(place); err == nil && !info.IsDir() {
 		place = filepath.Dir(place)
 	}
-	top, err := workTree{top: cmp.Or(place, ".")}.git(h.ctx, "rev-parse", "--show-toplevel")
-	return workTree{strings.TrimSuffix(top, "\n"), h.offline}, err
+	top, err := (&workTree{history: h, top: cmp.Or(place, ".")}).try("rev-parse", "--show-toplevel")
+	return &workTree{history: h, top: strings.TrimSuffix(top, "\n")}, err
 }
 
-func (w workTree) git(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", w.top, "--literal-pathspecs", "--no-optional-locks"}, args...)...)
+// git runs a command that must succeed.
+func (w *workTree) git(args ...string) (out string) {
+	if w.err == nil {
+		out, w.err = w.try(args...)
+	}
+	return out
+}
+
+func (w *workTree) try(args ...string) (string, error) {
+	cmd := exec.CommandContext(w.ctx, "git", append([]string{"-C", w.top, "--literal-pathspecs", "--no-optional-locks"}, args...)...)
 	// Inside a git hook these are set, and would override the folder.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
@@ -51,31 +61,27 @@ func (w workTree) git(ctx context.Context, args ...string) (string, error) {
 }
 
 // names runs a command whose output is names that each end with a zero byte.
-func (w workTree) names(ctx context.Context, args ...string) ([]string, error) {
-	out, err := w.git(ctx, args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+func (w *workTree) names(args ...string) []string {
+	return strings.FieldsFunc(w.git(args...), func(r rune) bool { return r == 0 })
 }
 
-func (w workTree) isShallow(ctx context.Context) bool {
-	out, _ := w.git(ctx, "rev-parse", "--is-shallow-repository")
+func (w *workTree) isShallow() bool {
+	out, _ := w.try("rev-parse", "--is-shallow-repository")
 	return strings.TrimSpace(out) == "true"
 }
 
-func (w workTree) isDetached(ctx context.Context) bool {
-	out, _ := w.git(ctx, "rev-parse", "--symbolic-full-name", "HEAD")
+func (w *workTree) isDetached() bool {
+	out, _ := w.try("rev-parse", "--symbolic-full-name", "HEAD")
 	return strings.TrimSpace(out) == "HEAD"
 }
 
-// tags returns the tags that have a version, the highest first.
-func (w workTree) tags(ctx context.Context) ([]tag, error) {
-	var errs []error
+// listTags returns the tags that have a version, the highest first.
+func (w *workTree) listTags(context.Context) ([]tag, error) {
 	commits := func(filter ...string) map[string]string {
 		// An annotated tag's commit comes before the tag's own object.
 		const format = "--format=%(refname:strip=2) %(*objectname) %(objectname)"
-		out, err := w.git(ctx, append([]string{"for-each-ref", format, "refs/tags"}, filter...)...)
-		errs = append(errs, err)
 		found := map[string]string{}
-		for line := range strings.Lines(out) {
+		for line := range strings.Lines(w.git(append([]string{"for-each-ref", format, "refs/tags"}, filter...)...)) {
 			fields := strings.Fields(line)
 			found[fields[0]] = fields[1]
 		}
@@ -90,11 +96,11 @@ func (w workTree) tags(ctx context.Context) ([]tag, error) {
 		tags[i].reached = reached[t.name] != ""
 		tags[i].ahead = ahead[t.name] != ""
 	}
-	return tags, cmp.Or(errs...)
+	return tags, w.err
 }
 
 // relative returns git's name for a path in the checkout.
-func (w workTree) relative(path string) (string, error) {
+func (w *workTree) relative(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
@@ -107,33 +113,31 @@ func (w workTree) relative(path string) (string, error) {
 }
 
 // has reports whether a revision has a file or folder.
-func (w workTree) has(ctx context.Context, revision, name string) (bool, error) {
-	found, err := w.names(ctx, "ls-tree", "-z", "--name-only", revision, "--", name)
-	return len(found) > 0, err
+func (w *workTree) has(revision, name string) bool {
+	return w.git("ls-tree", "-z", "--name-only", revision, "--", name) != ""
 }
 
 // read returns a file as it was at a revision, or nil if it was not there.
-func (w workTree) read(ctx context.Context, revision, name string) ([]byte, error) {
-	if has, err := w.has(ctx, revision, name); !has {
-		return nil, err
+func (w *workTree) read(revision, name string) []byte {
+	if !w.has(revision, name) {
+		return nil
 	}
-	text, err := w.git(ctx, "cat-file", "blob", revision+":"+name)
-	return []byte(text), err
+	return []byte(w.git("cat-file", "blob", revision+":"+name))
 }
 
 // differences lists the tracked files at or below names that are not as they were at a revision. A move gives both names.
-func (w workTree) differences(ctx context.Context, revision string, names ...string) ([]string, error) {
-	return w.names(ctx, append([]string{"diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", revision, "--"}, names...)...)
+func (w *workTree) differences(revision string, names ...string) []string {
+	return w.names(append([]string{"diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", revision, "--"}, names...)...)
 }
 
 // untracked lists the new files at or below names that git does not ignore.
-func (w workTree) untracked(ctx context.Context, names ...string) ([]string, error) {
-	return w.names(ctx, append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, names...)...)
+func (w *workTree) untracked(names ...string) []string {
+	return w.names(append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, names...)...)
 }
 
 // changedLines returns the lines that the tracked files at or below names have gained and lost since a revision.
-func (w workTree) changedLines(ctx context.Context, revision string, names ...string) (added, removed []string, err error) {
-	patch, err := w.git(ctx, append([]string{
+func (w *workTree) changedLines(revision string, names ...string) (added, removed []string) {
+	patch := w.git(append([]string{
 		"diff", "--no-ext-diff", "--no-color", "--unified=0", "--output-indicator-new=>", "--output-indicator-old=<", revision, "--",
 	}, names...)...)
 	for line := range strings.Lines(patch) {
@@ -144,31 +148,31 @@ func (w workTree) changedLines(ctx context.Context, revision string, names ...st
 			removed = append(removed, line)
 		}
 	}
-	return added, removed, err
+	return added, removed
 }
 
 // movedFrom returns the name that a file or folder had at a revision, or "" if it has not moved since.
-func (w workTree) movedFrom(ctx context.Context, revision, name string) (string, error) {
-	moves, err := w.names(ctx, "diff", "-z", "--name-status", "--find-renames", "--diff-filter=R", revision, "--")
+func (w *workTree) movedFrom(revision, name string) string {
+	moves := w.names("diff", "-z", "--name-status", "--find-renames", "--diff-filter=R", revision, "--")
 	for move := range slices.Chunk(moves, 3) { // its status, the old name and the new one
 		below, inside := strings.CutPrefix("/"+move[2]+"/", strings.TrimSuffix(path.Join("/", name), "/")+"/")
 		if old, alike := strings.CutSuffix("/"+move[1]+"/", "/"+below); inside && alike {
-			return path.Clean(strings.TrimPrefix(old, "/")), nil
+			return path.Clean(strings.TrimPrefix(old, "/"))
 		}
 	}
-	return "", err
+	return ""
 }
 
 // complete makes a partial clone fetch the files of a commit, which it would not do for another clone that asks for them.
 // A diff asks for all that it needs at once.
-func (w workTree) complete(ctx context.Context, commit string) error {
-	missing, err := w.git(ctx, "rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", commit)
+func (w *workTree) complete(commit string) error {
+	missing, err := w.try("rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", commit)
 	if err != nil || missing == "" {
 		return err
 	}
-	empty, err := w.git(ctx, "hash-object", "-t", "tree", os.DevNull)
+	empty, err := w.try("hash-object", "-t", "tree", os.DevNull)
 	if err == nil {
-		_, err = w.git(ctx, "diff-tree", "-r", "--shortstat", strings.TrimSpace(empty), commit)
+		_, err = w.try("diff-tree", "-r", "--shortstat", strings.TrimSpace(empty), commit)
 	}
 	return err
 }

@@ -4,9 +4,14 @@ package history
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/seatrial/seatrial/internal/cache"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -26,4 +31,44 @@ type history struct {
 // The result is not safe for concurrent use.
 func New(ctx context.Context, offline bool, open func() (*source.Fetcher, error)) spec.History {
 	return &history{ctx: ctx, offline: offline, fetcher: sync.OnceValues(open)}
+}
+
+func (h *history) Changes(dir, ref string) (spec.Changes, error) {
+	return h.changes.Do(h.ctx, dir+"\x00"+ref, func(context.Context) (spec.Changes, error) { return h.compare(dir, ref) })
+}
+
+func (h *history) compare(dir, ref string) (c spec.Changes, err error) {
+	w, err := h.workTreeOf(dir)
+	if err != nil {
+		return c, err
+	}
+	base, err := w.mergeBase(ref)
+	if err != nil {
+		return c, err
+	}
+	absolute := func(name string) string { return filepath.Join(w.top, name) }
+	c.Top = w.top
+	c.Paths = lists.Map(slices.Concat(w.differences(base, "."), w.untracked(".")), absolute)
+	c.Ignored = lists.Map(w.names("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"), absolute)
+	c.Before = func(path string) ([]byte, error) {
+		name, err := w.relative(path)
+		if err != nil {
+			return nil, err
+		}
+		text := w.read(base, name)
+		return text, w.err
+	}
+	return c, w.err
+}
+
+// mergeBase returns the commit at which HEAD branched off ref. What ref has gained since then is no change of this branch.
+func (w *workTree) mergeBase(ref string) (string, error) {
+	base, err := w.try("merge-base", "--end-of-options", ref, "HEAD")
+	switch {
+	case err == nil:
+		return strings.TrimSpace(base), nil
+	case w.isShallow():
+		return "", fmt.Errorf("found no commit that %q and HEAD share; %s", ref, fetchAdvice)
+	}
+	return "", fmt.Errorf("found no commit that %q and HEAD share: %w", ref, err)
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,13 +13,14 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // A project is an add-on's paths in a checkout.
 type project struct {
-	workTree
+	*workTree
 	// names are its sources, and inputs all that those lead to in the checkout.
 	names, inputs []string
 	// chart is nil unless the add-on is a chart's folder.
@@ -35,19 +37,23 @@ func (h *history) lastRelease(paths, inputs []string) (none spec.Previous, err e
 	if err != nil {
 		return none, err
 	}
-	if p.isShallow(h.ctx) { // It may have an older tag, and lack the last.
+	if p.isShallow() { // It may have an older tag, and lack the last.
 		return none, errors.New(fetchAdvice)
 	}
-	tags, err := h.tags.Do(h.ctx, p.top, func(context.Context) ([]tag, error) { return p.tags(h.ctx) })
+	tags, err := h.tags.Do(h.ctx, p.top, p.listTags)
 	if err != nil {
 		return none, err
 	}
-	last, own, err := p.lastTagged(h.ctx, tags)
+	release, err := p.releaseBefore(tags)
+	return release, cmp.Or(p.err, err)
+}
+
+// releaseBefore returns the last release that a tag marks, or else the one that a chart's version shows.
+func (p project) releaseBefore(tags []tag) (none spec.Previous, err error) {
+	last, own := p.lastTagged(tags)
 	switch {
-	case err != nil:
-		return none, err
 	case last != nil:
-		return p.releaseAt(h.ctx, last.commit, last.name, spec.Previous{Name: last.name, Version: last.version.Original()})
+		return p.releaseAt(last.commit, last.name, spec.Previous{Name: last.name, Version: last.version.Original()})
 	case own != nil:
 		none.None = own.name + " is the release under test, and no tag marks an earlier one"
 	default:
@@ -58,11 +64,11 @@ func (h *history) lastRelease(paths, inputs []string) (none spec.Previous, err e
 	}
 	current := p.chart.Semver()
 	if own != nil { // The work tree's version may have been written by the release job.
-		if current, err = p.versionAt(h.ctx, own.commit); current == nil {
-			return none, err
+		if current = p.versionAt(own.commit); current == nil {
+			return none, nil
 		}
 	}
-	return p.beforeVersionBump(h.ctx, current, none)
+	return p.beforeVersionBump(current, none)
 }
 
 func (h *history) openProject(paths, inputs []string) (p project, err error) {
@@ -89,86 +95,66 @@ func (h *history) openProject(paths, inputs []string) (p project, err error) {
 }
 
 // namesAt returns where the sources were at a commit, with "" for one that was not there yet. It returns nil if none was.
-func (p project) namesAt(ctx context.Context, commit string) ([]string, error) {
-	names := make([]string, len(p.names))
-	for i, name := range p.names {
-		has, err := p.hasSource(ctx, commit, name)
-		if err == nil && !has {
-			if name, err = p.movedFrom(ctx, commit, name); err == nil && name != "" {
-				has, err = p.hasSource(ctx, commit, name)
-			}
+func (p project) namesAt(commit string) []string {
+	names := lists.Map(p.names, func(name string) string {
+		if p.hasSource(commit, name) {
+			return name
 		}
-		if err != nil {
-			return nil, err
+		if old := p.movedFrom(commit, name); old != "" && p.hasSource(commit, old) {
+			return old
 		}
-		if has {
-			names[i] = name
-		}
-	}
+		return ""
+	})
 	if strings.Join(names, "") == "" {
-		return nil, nil
+		return nil
 	}
-	return names, nil
+	return names
 }
 
-func (p project) hasSource(ctx context.Context, commit, name string) (bool, error) {
+func (p project) hasSource(commit, name string) bool {
 	if p.chart != nil {
 		name = path.Join(name, "Chart.yaml")
 	}
-	return p.has(ctx, commit, name)
+	return p.has(commit, name)
 }
 
 // versionAt returns the chart's version at a commit, or nil if it had none.
-func (p project) versionAt(ctx context.Context, commit string) (*semver.Version, error) {
-	names, err := p.namesAt(ctx, commit)
+func (p project) versionAt(commit string) *semver.Version {
+	names := p.namesAt(commit)
 	if names == nil {
-		return nil, err
+		return nil
 	}
-	text, err := p.read(ctx, commit, path.Join(names[0], "Chart.yaml"))
-	return new(manifest.ParseChart(string(text))).Semver(), err
+	return new(manifest.ParseChart(string(p.read(commit, path.Join(names[0], "Chart.yaml"))))).Semver()
 }
 
 // releaseAt gives a release the sources of a commit, which users know as ref.
-func (p project) releaseAt(ctx context.Context, commit, ref string, release spec.Previous) (spec.Previous, error) {
-	names, err := p.namesAt(ctx, commit)
-	if err != nil {
-		return release, err
-	}
+func (p project) releaseAt(commit, ref string, release spec.Previous) (spec.Previous, error) {
+	names := p.namesAt(commit)
 	release.Sources = make([]spec.Source, len(names))
 	for i, name := range names {
 		if name != "" {
 			release.Sources[i] = spec.Source{Git: p.top, Ref: ref, Dir: name}
 		}
 	}
-	if err := p.complete(ctx, commit); err != nil {
+	if err := p.complete(commit); err != nil {
 		return release, fmt.Errorf("%w: this clone is partial, and lacks files of %s: %w", ErrFetch, release.Name, err)
 	}
 	return release, nil
 }
 
 // beforeVersionBump returns the chart at the last commit at which it had a lower version than current, or else none.
-func (p project) beforeVersionBump(ctx context.Context, current *semver.Version, none spec.Previous) (spec.Previous, error) {
+func (p project) beforeVersionBump(current *semver.Version, none spec.Previous) (spec.Previous, error) {
 	if current == nil {
 		return none, errors.New("no tag marks a release, and Chart.yaml has no valid version to compare with earlier ones")
 	}
-	head, err := p.git(ctx, "rev-parse", "HEAD")
-	if err != nil {
-		return none, err
-	}
+	head := p.git("rev-parse", "HEAD")
 	// A version lasts until the parent of the next commit that edits the file.
-	parents, err := p.git(ctx, "log", "--first-parent", "--follow", "--format=%P", "--", path.Join(p.names[0], "Chart.yaml"))
-	if err != nil {
-		return none, err
-	}
+	parents := p.git("log", "--first-parent", "--follow", "--format=%P", "--", path.Join(p.names[0], "Chart.yaml"))
 	for line := range strings.Lines(head + strings.TrimSpace(parents)) {
 		commit, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		old, err := p.versionAt(ctx, commit)
-		if err != nil {
-			return none, err
-		}
-		if old != nil && old.Prerelease() == "" && old.LessThan(current) {
+		if old := p.versionAt(commit); old != nil && old.Prerelease() == "" && old.LessThan(current) {
 			name := fmt.Sprintf("%s (commit %.7s)", old.Original(), commit)
-			return p.releaseAt(ctx, commit, commit, spec.Previous{Name: name, Version: old.Original()})
+			return p.releaseAt(commit, commit, spec.Previous{Name: name, Version: old.Original()})
 		}
 	}
 	none.None += ", and Chart.yaml never had a lower version"
