@@ -28,6 +28,8 @@ type addon struct {
 	Warning string
 	// Settings are further keys, each as a line of YAML.
 	Settings []string
+	// Set holds the values that the matrix gives a chart, as for --set, and Replicas those that give it two replicas.
+	Set, Replicas []string
 	// SwitchesOnCRDs is set for a chart that leaves its own CRDs out unless a value asks for them.
 	SwitchesOnCRDs bool
 	// HasCIValues is set for a chart with values files for chart-testing. VariantsOnly says that it renders only with those.
@@ -45,10 +47,6 @@ type addon struct {
 	parts []string
 	// pkg is nil if the package or a dependency could not be fetched.
 	pkg *install.Package
-	// set holds the values that the matrix gives a chart, as for --set.
-	set []string
-	// replicas holds those that give it two replicas.
-	replicas []string
 	// documentsOn renders the package, until the search is interrupted.
 	documentsOn func(r versions.Kubernetes, apis ...string) ([]install.Document, error)
 	// documents are the objects on the newest version that it claims, and err is why there are none.
@@ -73,7 +71,7 @@ func (s *search) open(ctx context.Context, key string, releases versions.Set, pa
 	default:
 		release.Manifests = []spec.Source{{Path: path}}
 	}
-	a.set = release.Set
+	a.Set = release.Set
 	pkg, err := installers.Open(ctx, s.fetcher, release)
 	if a.err = err; err == nil {
 		a.pkg = pkg
@@ -147,8 +145,15 @@ func (a *addon) Images() map[string]string {
 	return images
 }
 
-// Values returns the values that the matrix gives a chart, as YAML on one line.
-func (a *addon) Values() (string, error) { return flow(a.set) }
+// Oversized names an object that a client-side apply could not keep in its annotation.
+func (a *addon) Oversized() string {
+	for _, d := range a.documents {
+		if data, err := d.Object.MarshalJSON(); a.Key != "chart" && err == nil && len(data) > validation.TotalAnnotationSizeLimitB {
+			return d.Kind + " " + d.Name
+		}
+	}
+	return ""
+}
 
 // flow writes arguments of --set as YAML on one line.
 func flow(set []string) (string, error) {
@@ -163,14 +168,4 @@ func flow(set []string) (string, error) {
 	node.Style = yaml.FlowStyle
 	text, err := yaml.Marshal(&node)
 	return strings.TrimSpace(string(text)), err
-}
-
-// Oversized names an object that a client-side apply could not keep in its annotation.
-func (a *addon) Oversized() string {
-	for _, d := range a.documents {
-		if data, err := d.Object.MarshalJSON(); a.Key != "chart" && err == nil && len(data) > validation.TotalAnnotationSizeLimitB {
-			return d.Kind + " " + d.Name
-		}
-	}
-	return ""
 }

@@ -60,11 +60,11 @@ func (ci CI) Write(ctx context.Context, fetcher *source.Fetcher) (paths, notes [
 	}
 	root := repositoryOf(matrix)
 	common := workflow{Revision: ci.Revision, JobTime: strings.TrimSuffix(jobTime.String(), "0s")}
-	if file, _ := filepath.Rel(root, matrix); file != "matrix.yaml" {
+	if file, _ := filepath.Rel(root, matrix); file != spec.DefaultMatrix {
 		common.Args = "-f " + shellescape.Quote(file)
 	}
 	for _, file := range []string{"Dockerfile", "Containerfile", "build/Dockerfile", "docker/Dockerfile"} {
-		if holds(root, file) {
+		if spec.Holds(root, file) {
 			common.Dockerfile = file
 			common.Image = builtImage(ctx, fetcher, ci.Cells[""], filepath.Base(root))
 			break
@@ -81,7 +81,7 @@ func (ci CI) Write(ctx context.Context, fetcher *source.Fetcher) (paths, notes [
 		for _, w := range workflows {
 			files[".github/workflows/seatrial-"+w.Name+".yaml"] = page{w, nil}
 		}
-	case holds(root, file):
+	case spec.Holds(root, file):
 		files[".gitlab/seatrial.yml"] = page{common, workflows}
 		notes = append(notes, "Add this to "+file+": include: [{local: .gitlab/seatrial.yml}]")
 	default:
@@ -126,7 +126,7 @@ func (ci CI) create(root string, files map[string]page) (paths []string, err err
 		return nil, err
 	}
 	names := slices.Sorted(maps.Keys(files))
-	if i := slices.IndexFunc(names, func(name string) bool { return holds(root, name) }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool { return spec.Holds(root, name) }); i >= 0 {
 		return nil, fmt.Errorf("%s exists, and no workflow was written: remove it to start again", filepath.Join(root, names[i]))
 	}
 	for _, name := range names {
@@ -146,11 +146,11 @@ func (ci CI) create(root string, files map[string]page) (paths []string, err err
 // repositoryOf returns the top of the checkout that holds a file, or else the working directory if that does.
 func repositoryOf(file string) string {
 	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if holds(dir, ".git") {
+		if spec.Holds(dir, ".git") {
 			return dir
 		}
 	}
-	if dir, err := os.Getwd(); err == nil && within(file, dir) {
+	if dir, err := os.Getwd(); err == nil && spec.Within(file, dir) {
 		return dir
 	}
 	return filepath.Dir(file)
@@ -186,4 +186,20 @@ func builtImage(ctx context.Context, fetcher *source.Fetcher, cells []spec.Cell,
 		}
 	}
 	return cmp.Or(images...)
+}
+
+// Runner is the pace that is assumed of a hosted runner: that of two cores.
+var Runner = spec.Pace{AtOnce: 2}
+
+// JobsFor returns how many runners get through the cells in about the target time.
+// Each gets at least one cell, and few enough versions for their node images to fit on its disk.
+func JobsFor(cells []spec.Cell, pace spec.Pace, target time.Duration) int {
+	const mostVersions, manyJobs = 8, 200
+	most := spec.Applicable(cells)
+	count := max(1, min(int((pace.Estimate(cells)+target-1)/target), most))
+	crowded := func(shard []spec.Cell) bool { return len(spec.VersionsOf(shard)) > mostVersions }
+	for count < min(most, manyJobs) && slices.ContainsFunc(spec.Shards(cells, count), crowded) {
+		count++
+	}
+	return count
 }

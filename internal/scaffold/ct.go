@@ -117,7 +117,7 @@ func (c *ctConfig) charts() (paths []string) {
 			paths = append(append(paths, filepath.Join(c.project, dir)), below...)
 		}
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !holds(path, "Chart.yaml") })
+	return slices.DeleteFunc(paths, func(path string) bool { return !spec.Holds(path, "Chart.yaml") })
 }
 
 func (c *ctConfig) excludes(chart chart) bool {

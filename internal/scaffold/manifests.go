@@ -19,7 +19,7 @@ func (s *search) pickManifests(ctx context.Context) *addon {
 	folders := map[string][]*addon{}
 	for dir, paths := range s.files {
 		// The files beside and below a kustomization are its parts and patches. One at the root may only be a wrapper.
-		if slices.ContainsFunc(s.kustomizations, func(k string) bool { return dir == k || k != s.root && within(dir, k) }) {
+		if slices.ContainsFunc(s.kustomizations, func(k string) bool { return dir == k || k != s.root && spec.Within(dir, k) }) {
 			continue
 		}
 		for _, path := range paths {

@@ -2,12 +2,11 @@ package scaffold
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/addons"
+	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -73,13 +72,12 @@ func (s *search) requireGroups(a *addon, needs map[string]string, others []*addo
 		all := append(slices.Clip(others), a)
 		i := slices.IndexFunc(others, func(other *addon) bool { return other.defines(group) && !other.needsAnyOf(all) })
 		project := spec.Provider(group)
-		_, err := fs.Stat(addons.Files, strings.ToLower(project)+".yaml")
 		switch {
 		case i >= 0 && others[i].onlyCRDs():
 			a.require(s.relative(others[i].home), needs[group])
 		case i >= 0:
 			a.require(others[i].Name, needs[group])
-		case err == nil:
+		case slices.Contains(spec.BuiltinAddons(), strings.ToLower(project)):
 			a.require(strings.ToLower(project), needs[group])
 		case builtinCRDs(needs[group]) != "":
 			a.require(builtinCRDs(needs[group]), needs[group])
@@ -108,4 +106,12 @@ func (a *addon) needsAnyOf(found []*addon) bool {
 		}
 	}
 	return false
+}
+
+// onlyCRDs reports whether the package is there to hold another's CRDs.
+func (a *addon) onlyCRDs() bool { return !a.runs() && a.has(isCRD) }
+
+// defines reports whether the package has a CRD in the API group.
+func (a *addon) defines(group string) bool {
+	return a.has(func(d install.Document) bool { return len(d.Defines) > 0 && d.Defines[0].GVR().Group == group })
 }

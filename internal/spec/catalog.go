@@ -2,7 +2,6 @@ package spec
 
 import (
 	"cmp"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,11 +21,8 @@ const (
 func Builtin() []*Scenario { return slices.Clone(builtinScenarios()) }
 
 var builtinScenarios = sync.OnceValue(func() (list []*Scenario) {
-	for _, f := range embedded(scenarios.Files, "scenarios") {
-		scenario, err := decodeScenario(f)
-		if err != nil {
-			panic(err)
-		}
+	for name, scenario := range embedded[Scenario](scenarios.Files, "scenarios") {
+		scenario.Name = cmp.Or(scenario.Name, string(name))
 		list = append(list, scenario)
 	}
 	rank := func(s *Scenario) int {
@@ -41,31 +37,6 @@ var builtinScenarios = sync.OnceValue(func() (list []*Scenario) {
 	slices.SortFunc(list, func(a, b *Scenario) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.Name, b.Name)) })
 	return list
 })
-
-// embedded returns the files that are compiled in. They cannot be unreadable.
-func embedded(files fs.FS, dir string) (list []file) {
-	entries, err := fs.ReadDir(files, ".")
-	if err != nil {
-		panic(err)
-	}
-	for _, entry := range entries {
-		data, err := fs.ReadFile(files, entry.Name())
-		if err != nil {
-			panic(err)
-		}
-		list = append(list, file{position{origin: "built-in " + dir + "/" + entry.Name()}, data})
-	}
-	return list
-}
-
-func decodeScenario(f file) (*Scenario, error) {
-	var scenario Scenario
-	if err := f.decode(&scenario); err != nil {
-		return nil, err
-	}
-	scenario.Name = cmp.Or(scenario.Name, nameOf(f.origin))
-	return &scenario, nil
-}
 
 // A catalog holds the scenarios that can be named.
 type catalog struct {
@@ -103,10 +74,11 @@ func (c *catalog) file(w word) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	scenario, err := decodeScenario(f)
-	if err != nil {
+	scenario := &Scenario{}
+	if err := f.decode(scenario); err != nil {
 		return nil, err
 	}
+	scenario.Name = cmp.Or(scenario.Name, nameOf(f.origin))
 	sameName := func(s *Scenario) bool { return s.Path != "" && s.Name == scenario.Name }
 	if slices.ContainsFunc(c.all(), sameName) || slices.Contains(c.groups(), scenario.Name) {
 		return nil, w.errorf(`the scenario in %s is called %q, which is taken: give it a name of its own, with "name:"`,

@@ -10,6 +10,18 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// Changes are the differences between a work tree and an earlier commit.
+type Changes struct {
+	// Paths are the files that were added, changed or removed. They are absolute, with no symbolic link in their folders.
+	Paths []string
+	// Ignored are the files and folders that git ignores, and Top is the work tree's folder. Git cannot tell whether
+	// those have changed, or anything outside it.
+	Ignored []string
+	Top     string
+	// Before returns what one of the files held at that commit, or nil if it was not there.
+	Before func(path string) ([]byte, error)
+}
+
 // A changeFilter keeps the cells that --changed-since selects: all but those of which no input can have changed.
 type changeFilter struct {
 	Changes
@@ -114,7 +126,7 @@ func (l *library) touches(in inputs) bool {
 // mayDiffer holds for a path that has changed, and for one of which git cannot tell.
 // What git ignores is generated, and may come from any file.
 func (f *changeFilter) mayDiffer(path string) bool {
-	if !within(path, f.Top) {
+	if !Within(path, f.Top) {
 		info, err := os.Lstat(path)
 		return err == nil && info.Mode().Type() != os.ModeSymlink // A link above the work tree only leads into it.
 	}
@@ -122,7 +134,7 @@ func (f *changeFilter) mayDiffer(path string) bool {
 }
 
 func (f *changeFilter) holdsChange(input string) bool {
-	return slices.ContainsFunc(f.Paths, func(path string) bool { return within(path, input) || within(input, path) })
+	return slices.ContainsFunc(f.Paths, func(path string) bool { return Within(path, input) || Within(input, path) })
 }
 
 // ignores reports whether git ignores an input or a part of it, other than what helm dependency build leaves in a chart.
@@ -130,11 +142,11 @@ func (f *changeFilter) ignores(input string) bool {
 	return slices.ContainsFunc(f.Ignored, func(path string) bool {
 		name := filepath.Base(path)
 		fromHelm := name == "Chart.lock" || name == "charts" || filepath.Ext(name) == ".tgz"
-		return within(input, path) && exists(input) || within(path, input) && !fromHelm
+		return Within(input, path) && exists(input) || Within(path, input) && !fromHelm
 	})
 }
 
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
+// Within reports whether path is dir or lies below it.
+func Within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }

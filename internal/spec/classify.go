@@ -2,17 +2,18 @@ package spec
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
+
 	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 var (
-	kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+	kustomizationFiles = konfig.RecognizedKustomizationFileNames()
 	pathPattern        = regexp.MustCompile(`^\.{1,2}(/|$)|^/|(?i)\.(ya?ml|json|tgz|tar\.gz)$`)
 	chartArchive       = regexp.MustCompile(`\.(tgz|tar\.gz)([?#].*)?$`)
 	// notInName matches what to drop from an address or a path to leave a name.
@@ -25,12 +26,9 @@ func isURL(text string) bool { return strings.Contains(text, "://") }
 // isPath tells a path from a name, where either can stand.
 func isPath(text string) bool { return pathPattern.MatchString(text) }
 
-// holds reports whether dir has one of the files.
-func holds(dir string, files ...string) bool {
-	return slices.ContainsFunc(files, func(file string) bool {
-		_, err := os.Stat(filepath.Join(dir, file))
-		return err == nil
-	})
+// Holds reports whether dir has one of the files.
+func Holds(dir string, files ...string) bool {
+	return slices.ContainsFunc(files, func(file string) bool { return exists(filepath.Join(dir, file)) })
 }
 
 // classify tells from paths and addresses whether they are a chart, a kustomization or manifests.
@@ -51,9 +49,9 @@ func classify(words []word) (sources, error) {
 		}
 		errs.add(s.check(w.position))
 		switch {
-		case strings.HasPrefix(s.URL, "oci://"), chartArchive.MatchString(w.text), s.Path != "" && holds(s.Path, "Chart.yaml"):
+		case strings.HasPrefix(s.URL, "oci://"), chartArchive.MatchString(w.text), s.Path != "" && Holds(s.Path, "Chart.yaml"):
 			found.Chart = &s
-		case s.Path != "" && holds(s.Path, kustomizationFiles...):
+		case s.Path != "" && Holds(s.Path, kustomizationFiles...):
 			found.Kustomize = &s
 		default:
 			found.Manifests = append(found.Manifests, s)

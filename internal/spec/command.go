@@ -125,11 +125,8 @@ func (c *Command) Filled(key, value string) *Command {
 	placeholder := "{" + key + "}"
 	replacer := strings.NewReplacer("$"+placeholder, "$"+placeholder, placeholder, value)
 	filled := *c
-	filled.Args = nil
+	filled.Args = lists.Map(c.Args, replacer.Replace)
 	filled.Env = maps.Clone(c.Env)
-	for _, word := range c.Args {
-		filled.Args = append(filled.Args, replacer.Replace(word))
-	}
 	for name, text := range c.Env {
 		filled.Env[name] = replacer.Replace(text)
 	}

@@ -123,9 +123,13 @@ func TestAPlansDigestCoversACommandButNotItsFolder(t *testing.T) {
 func TestOnlyTheUsersFilesNameACommand(t *testing.T) {
 	key := regexp.MustCompile(`\b(run|command):`)
 	for _, builtin := range []fs.FS{addons.Files, scenarios.Files} {
-		for _, f := range embedded(builtin, "") {
-			if key.Match(f.data) {
-				t.Errorf("%s names a command", f.origin)
+		names, err := fs.Glob(builtin, "*")
+		if err != nil || len(names) == 0 {
+			t.Fatalf("nothing is compiled in: %v", err)
+		}
+		for _, name := range names {
+			if data, err := fs.ReadFile(builtin, name); err != nil || key.Match(data) {
+				t.Errorf("%s names a command (%v)", name, err)
 			}
 		}
 	}

@@ -130,14 +130,14 @@ func follow(path string) (resolved string, links []string) {
 // chartDependencies returns the folders of a chart's dependencies. One that comes from a chart repository
 // counts if a chart of its name lies or lay beside this one, as in a monorepo that publishes both.
 func chartDependencies(dir string) (paths []string) {
-	if !holds(dir, "Chart.yaml") {
+	if !Holds(dir, "Chart.yaml") {
 		return nil
 	}
 	for _, dependency := range manifest.ReadChart(dir).Dependencies {
 		sibling := filepath.Join(filepath.Dir(dir), dependency.Name)
 		if path, ok := strings.CutPrefix(dependency.Repository, "file://"); ok {
 			paths = append(paths, position{dir: dir}.join(path))
-		} else if dependency.Repository != "" && (holds(sibling, "Chart.yaml") || !exists(sibling)) {
+		} else if dependency.Repository != "" && (Holds(sibling, "Chart.yaml") || !exists(sibling)) {
 			paths = append(paths, sibling)
 		}
 	}
@@ -157,7 +157,7 @@ func kustomizeReferences(dir string) (paths []string) {
 		}
 	}
 	for _, name := range kustomizationFiles {
-		if !holds(dir, name) {
+		if !Holds(dir, name) {
 			continue
 		}
 		f, _ := position{dir: dir}.open(name) // one that cannot be read is a finding of the install

@@ -4,22 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/seatrial/seatrial/addons"
 )
-
-var builtinAddons = sync.OnceValue(func() map[name]*addon {
-	definitions := map[name]*addon{}
-	for _, f := range embedded(addons.Files, "addons") {
-		var definition addon
-		if err := f.decode(&definition); err != nil {
-			panic(err)
-		}
-		definitions[name(nameOf(f.origin))] = &definition
-	}
-	return definitions
-})
 
 // A library finds what a matrix refers to, and reads each file once.
 type library struct {
@@ -89,7 +74,7 @@ func (l *library) definition(use word) (definition *addon, variant string, err e
 	if !isPath(use.text) {
 		base, variant, _ := strings.Cut(use.text, "/")
 		if definition = builtinAddons()[name(base)]; definition == nil {
-			return nil, "", use.unknown("built-in add-on", base, namesOf(builtinAddons()))
+			return nil, "", use.unknown("built-in add-on", base, BuiltinAddons())
 		}
 		return definition, variant, nil
 	}

@@ -140,7 +140,7 @@ func (l *library) checkSettings(s settings) error {
 			errs.add(l.checkReferences(&r.addon))
 		case !isPath(r.reference.text) && !isURL(r.reference.text):
 			base, _, _ := strings.Cut(r.reference.text, "/")
-			errs.add(oneOf(r.position, "add-on", base, append(namesOf(l.matrix.Addons), namesOf(builtinAddons())...)))
+			errs.add(oneOf(r.position, "add-on", base, append(namesOf(l.matrix.Addons), BuiltinAddons()...)))
 		}
 	}
 	return errs.err()

@@ -40,7 +40,7 @@ func (u *upgradeFrom) isVersion() bool {
 	if isPath(u.text) || strings.Contains(u.text, "/") {
 		return false
 	}
-	return releasePattern.MatchString(u.text) || !holds(u.dir, u.text)
+	return releasePattern.MatchString(u.text) || !Holds(u.dir, u.text)
 }
 
 // longForm turns the short forms into keys. Current tells what a folder in git holds.

@@ -2,8 +2,10 @@ package spec
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/manifest"
 )
 
@@ -63,13 +65,8 @@ func (r resolved) ownVersion() string {
 	return cmp.Or(chart.Version, chart.Ref, r.version)
 }
 
-func (r Release) localPaths() (paths []string) {
-	for _, s := range r.Sources() {
-		if s.Path != "" {
-			paths = append(paths, s.Path)
-		}
-	}
-	return paths
+func (r Release) localPaths() []string {
+	return lists.Without(lists.Map(r.Sources(), func(s Source) string { return s.Path }), []string{""})
 }
 
 // releasedSources puts what was found in git in the place of the release's local sources. Manifests at an address stay as they are.
@@ -93,3 +90,27 @@ func releasedSources(at position, current Release, found []Source) (old sources)
 	}
 	return old
 }
+
+// A History answers the questions of a plan that need git or a chart repository, which this package never asks itself.
+type History interface {
+	// Changes compares the work tree that holds a file or folder with the commit at which it left ref.
+	Changes(path, ref string) (Changes, error)
+	// LastRelease finds the last release of local paths in git. Inputs are all the files and folders that they lead to.
+	LastRelease(paths, inputs []string) (Previous, error)
+	// LastPublished finds the last release of a source before version, or before the newest if that is empty.
+	// Checkout is the folder of the chart under test, if it is a local one.
+	LastPublished(s Source, version, checkout string) (Previous, error)
+}
+
+// Previous is the last release that users have.
+type Previous struct {
+	// Name is what they know it by, such as its tag.
+	Name    string
+	Version string
+	// Sources has the local paths as they were released. The source of a path that the release lacks is empty.
+	Sources []Source
+	// None says why there is no such release. The other fields are then empty.
+	None string
+}
+
+var errNoHistory = errors.New("this needs the project's history, and the selection has no way to read it")

@@ -2,7 +2,10 @@ package spec
 
 import (
 	"cmp"
+	"maps"
 	"os"
+	"regexp"
+	"slices"
 
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -108,7 +111,7 @@ func (s source) resolve(version string, marks []string) (Source, error) {
 	if err != nil {
 		return resolved, err
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() && len(marks) > 0 && !holds(path, marks...) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() && len(marks) > 0 && !Holds(path, marks...) {
 		return resolved, s.errorf("the folder %s has no %s", resolved.Path, marks[0])
 	}
 	resolved.Path = path
@@ -140,4 +143,36 @@ func (l *library) releaseIn(r *resolved, scenario string) (release Release, entr
 		release.Values = r.usualValues
 	}
 	return release, entry
+}
+
+var (
+	tagPattern     = regexp.MustCompile(`(:[^:/@]+)?(@.*)?$`)
+	archivePattern = regexp.MustCompile(`^\.{0,2}/|^[^:]*\.(tar|tar\.gz|tgz)$`)
+)
+
+// byImageName drops the tags and digests from the names, since a replacement serves every tag.
+func byImageName(images map[string]word) map[string]word {
+	named := map[string]word{}
+	for _, image := range slices.Sorted(maps.Keys(images)) {
+		named[tagPattern.ReplaceAllString(image, "")] = images[image]
+	}
+	return named
+}
+
+// resolveImages makes the paths of archives absolute. At is where the images were written.
+func resolveImages(at position, images map[string]word) (map[string]string, error) {
+	resolved := map[string]string{}
+	var errs problems
+	for _, image := range slices.Sorted(maps.Keys(images)) {
+		ref := images[image]
+		switch resolved[image] = ref.text; {
+		case ref.text == "":
+			errs.add(at.key("images").errorf("nothing is given to serve as the image %s", image))
+		case archivePattern.MatchString(ref.text):
+			path, err := ref.locate(ref.text)
+			errs.add(err)
+			resolved[image] = path
+		}
+	}
+	return overlay(resolved, nil), errs.err()
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -39,17 +40,12 @@ type olderRelease struct {
 
 // rowsOf orders the picks, and drops those that come twice.
 func rowsOf(picks []pick) (rows []row) {
-	order := func(a, b pick) int {
+	slices.SortStableFunc(picks, func(a, b pick) int {
 		return cmp.Or(strings.Compare(a.addon, b.addon), strings.Compare(a.variant, b.variant), a.kubernetes.Minor-b.kubernetes.Minor)
-	}
-	slices.SortStableFunc(picks, order)
-	for i, p := range picks {
-		if i == 0 || order(picks[i-1], p) != 0 {
-			rows = append(rows, row{target: p.target, kubernetes: p.kubernetes})
-		}
-		if last := &rows[len(rows)-1]; !slices.Contains(last.scenarios, p.scenario) {
-			last.scenarios = append(last.scenarios, p.scenario)
-		}
+	})
+	for _, same := range lists.GroupBy(picks, func(p pick) string { return p.String() + " " + p.kubernetes.String() }) {
+		scenarios := lists.Unique(lists.Map(same, func(p pick) *Scenario { return p.scenario }))
+		rows = append(rows, row{target: same[0].target, kubernetes: same[0].kubernetes, scenarios: scenarios})
 	}
 	return rows
 }
@@ -142,9 +138,7 @@ func (l *library) cellsOf(r *row) (cells []Cell) {
 		Addon: r.String(), Selector: l.selector(r.target), Kubernetes: r.kubernetes, Claimed: claimOf(claimed),
 		Images: r.images, PrerequisiteImages: r.needed.images, Intercepts: r.current.Intercepts,
 	}
-	for _, prerequisite := range r.needed.releases {
-		common.Requires = append(common.Requires, prerequisite.release)
-	}
+	common.Requires = lists.Map(r.needed.releases, func(prerequisite resolved) Release { return prerequisite.release })
 	for _, scenario := range r.scenarios {
 		c := common
 		c.Scenario = scenario

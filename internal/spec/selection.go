@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/manifest"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// defaultMatrix is read where a selection names neither a file nor a source.
-const defaultMatrix = "matrix.yaml"
+// DefaultMatrix is read where a selection names neither a file nor a source.
+const DefaultMatrix = "matrix.yaml"
 
 // A Selection is what the user asked for, flag by flag.
 type Selection struct {
@@ -84,10 +85,10 @@ func (s Selection) matrix() (m matrix, err error) {
 		}
 		return matrix{Addons: map[name]*addon{name(found.name()): sourceAddon(flags, found)}}, nil
 	}
-	if _, err := os.Stat(defaultMatrix); s.File == "" && os.IsNotExist(err) {
+	if _, err := os.Stat(DefaultMatrix); s.File == "" && os.IsNotExist(err) {
 		return s.builtinMatrix(ownProfile)
 	}
-	f, err := flags.open(cmp.Or(s.File, defaultMatrix))
+	f, err := flags.open(cmp.Or(s.File, DefaultMatrix))
 	if err != nil {
 		return m, err
 	}
@@ -100,14 +101,74 @@ func (s Selection) builtinMatrix(ownProfile bool) (matrix, error) {
 	if len(s.Addons) == 0 || ownProfile {
 		return m, position{}.errorf("there is no %s here: name a chart, manifests or a kustomization, a matrix with -f, "+
 			"or a built-in add-on with --addon (%s)",
-			defaultMatrix, strings.Join(namesOf(builtinAddons()), ", "))
+			DefaultMatrix, strings.Join(BuiltinAddons(), ", "))
 	}
 	for _, w := range flagWords("--addon", s.Addons) {
 		base, _, _ := strings.Cut(w.text, "/")
 		if builtinAddons()[name(base)] == nil {
-			return m, w.errorf("there is no %s here, and %w", defaultMatrix, position{}.unknown("built-in add-on", base, namesOf(builtinAddons())))
+			return m, w.errorf("there is no %s here, and %w", DefaultMatrix, position{}.unknown("built-in add-on", base, BuiltinAddons()))
 		}
 		m.Addons[name(base)] = &addon{Use: word{w.position, base}}
 	}
 	return m, nil
+}
+
+// flags is a Selection, parsed.
+type flags struct {
+	block
+	shard shard
+	// top is the uppermost layer of each add-on under test: the images and the namespace.
+	top         variant
+	upgradeFrom *upgradeFrom
+	installers  []installerPair
+	values      map[string]any
+	set         []string
+}
+
+func (s Selection) parse() (f flags, err error) {
+	var errs problems
+	f.Addons = flagWords("--addon", s.Addons)
+	f.Scenarios = flagWords("--scenario", s.Scenarios)
+	f.set = s.Set
+	if s.Kubernetes != "" {
+		if f.Kubernetes, err = versions.ParseAny(s.Kubernetes); err != nil {
+			errs.add(position{origin: "--k8s"}.errorf("%w", err))
+		}
+	}
+	f.shard, err = parseShard(s.Shard)
+	errs.add(err)
+	f.top.Images, err = parseImages(flagWords("--image", s.Images))
+	errs.add(err)
+	f.installers, err = parseInstallers(s.Installers)
+	errs.add(err)
+	f.top.Namespace = s.Namespace
+	errs.add(checkNames(position{origin: "--namespace"}, "", s.Namespace))
+	if s.UpgradeFrom != "" {
+		f.upgradeFrom = &upgradeFrom{position: position{origin: "--upgrade-from"}, text: s.UpgradeFrom}
+	}
+	for _, path := range flagWords("--values", s.Values) {
+		values, err := readValues(path)
+		errs.add(err)
+		f.values = MergeValues(f.values, values)
+	}
+	for i, set := range flagWords("--set", s.Set) {
+		if key, _, ok := strings.Cut(set.text, "="); !ok || key == "" {
+			errs.add(set.errorf("argument %d is not KEY=VALUE", i+1)) // It may be a secret, so it is not quoted.
+		}
+	}
+	return f, errs.err()
+}
+
+// parseImages reads the NAME=REF of --image.
+func parseImages(flags []word) (map[string]word, error) {
+	images := map[string]word{}
+	var errs problems
+	for _, flag := range flags {
+		image, ref, _ := strings.Cut(flag.text, "=")
+		if image == "" || ref == "" {
+			errs.add(flag.errorf("%q is not NAME=REF, such as example.com/mine=mine:dev", flag.text))
+		}
+		images[image] = word{flag.position, ref}
+	}
+	return images, errs.err()
 }

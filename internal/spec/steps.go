@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // An Effect is what a step does to the add-on's release.
@@ -146,16 +148,10 @@ func unlessCurrent(name string) string {
 
 // name lists the checks as a scenario would, with "installed" for all that it stands for.
 func (e *Expect) name() string {
-	var names []string
-	for i := 0; i < len(e.Checks); i++ {
-		if end := i + len(installedChecks); end <= len(e.Checks) && slices.Equal(e.Checks[i:end], installedChecks) {
-			names = append(names, string(CheckInstalled))
-			i = end - 1
-		} else {
-			names = append(names, string(e.Checks[i]))
-		}
+	join := func(checks []Check) string {
+		return strings.Join(lists.Map(checks, func(c Check) string { return string(c) }), ", ")
 	}
-	return strings.TrimSpace("expect " + strings.Join(names, ", "))
+	return strings.TrimSpace("expect " + strings.Replace(join(e.Checks), join(installedChecks), string(CheckInstalled), 1))
 }
 
 // Actions lists the keys that give a step its action: those of all fields of Step but the switches.
@@ -185,6 +181,4 @@ func actionKey(field reflect.StructField) string {
 }
 
 // Checks lists the built-in checks, without the one that stands for others.
-func Checks() []Check {
-	return slices.DeleteFunc(slices.Clone(allChecks), func(c Check) bool { return c == CheckInstalled })
-}
+func Checks() []Check { return lists.Without(allChecks, []Check{CheckInstalled}) }

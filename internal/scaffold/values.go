@@ -1,12 +1,15 @@
 package scaffold
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
 
@@ -14,6 +17,65 @@ import (
 	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
+
+// crdSwitches are the usual values by which a chart is told to install its CRDs.
+var crdSwitches = []string{"crds.enabled=true", "crds.install=true", "crds.create=true", "installCRDs=true"}
+
+func isCRD(d install.Document) bool { return d.Defines != nil }
+
+// switchOnCRDs gives a chart that renders no CRD the first switch with which it does.
+func (a *addon) switchOnCRDs() {
+	if a.err != nil || a.has(isCRD) {
+		return
+	}
+	for _, value := range crdSwitches {
+		if documents, err := a.renderWith(value); err == nil && slices.ContainsFunc(documents, isCRD) {
+			a.documents = documents
+			a.Set = append(slices.Clip(a.Set), value)
+			a.pkg.Release.Set = a.Set
+			a.SwitchesOnCRDs = true
+			return
+		}
+	}
+}
+
+// renderWith renders the chart with one more argument of --set, on the newest version that it claims.
+func (a *addon) renderWith(value string) ([]install.Document, error) {
+	defer func() { a.pkg.Release.Set = a.Set }()
+	a.pkg.Release.Set = append(slices.Clip(a.Set), value)
+	return a.render(a.Claim[len(a.Claim)-1])
+}
+
+// findReplicas notes the values that give a second replica to each of a chart's Deployments that has one.
+func (a *addon) findReplicas() {
+	if a.err != nil {
+		return
+	}
+	contents, err := a.pkg.Contents()
+	if err != nil {
+		return
+	}
+	defaults := install.Leaves(contents.Defaults)
+	for _, path := range slices.Sorted(maps.Keys(defaults)) {
+		if !strings.HasSuffix(path, ".replicaCount") && !strings.HasSuffix(path, ".replicas") || fmt.Sprint(defaults[path]) != "1" {
+			continue
+		}
+		value := path[1:] + "=2"
+		if documents, err := a.renderWith(value); err == nil && pairs(documents) > pairs(a.documents) {
+			a.Replicas = append(a.Replicas, value)
+		}
+	}
+}
+
+// pairs counts the Deployments of two replicas. It leaves out one that mounts a claim, which two nodes can seldom share.
+func pairs(documents []install.Document) int {
+	return len(lists.Filter(documents, func(d install.Document) bool {
+		replicas, _, _ := unstructured.NestedFieldNoCopy(d.Object.Object, "spec", "replicas")
+		isClaim := func(path string) bool { return strings.HasSuffix(path, ".claimName") }
+		return d.Kind == "Deployment" && fmt.Sprint(replicas) == "2" &&
+			!slices.ContainsFunc(slices.Collect(maps.Keys(install.Leaves(d.Object.Object))), isClaim)
+	}))
+}
 
 // ciValues matches the values files with which chart-testing installs a chart.
 const ciValues = "ci/*-values.yaml"
