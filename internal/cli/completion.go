@@ -1,14 +1,23 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/internal/cluster/providers"
-	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/seatrial/seatrial/internal/cluster/providers"
+	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/report"
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // addCompletion adds the completion command, and teaches the shell the values of each command's flags.
@@ -68,4 +77,62 @@ func listOf(names func(*cobra.Command) []string) cobra.CompletionFunc {
 		}
 		return offers, cobra.ShellCompDirectiveNoFileComp
 	}
+}
+
+// An outline is the names in a matrix. Completion has nowhere to report a mistake, so it offers what it can read.
+type outline struct {
+	Addons   map[string]struct{ Variants map[string]yaml.Node }
+	Profiles map[string]yaml.Node
+}
+
+func readOutline(cmd *cobra.Command) (o outline) {
+	if data, err := os.ReadFile(cmp.Or(cmd.Flag("file").Value.String(), spec.DefaultMatrix)); err == nil {
+		_ = yaml.Unmarshal(data, &o)
+	}
+	return o
+}
+
+// offered sorts names from a file, and leaves out those that a terminal would act on.
+func offered(names []string) []string {
+	return slices.DeleteFunc(lists.Sorted(names), func(name string) bool { return name == "" || report.Plain(name) != name })
+}
+
+func profileNames(cmd *cobra.Command) []string {
+	return offered(slices.AppendSeq([]string{"release"}, maps.Keys(readOutline(cmd).Profiles)))
+}
+
+// addonNames lists the matrix's add-ons and variants, or else the built-in definitions.
+func addonNames(cmd *cobra.Command) (names []string) {
+	for name, addon := range readOutline(cmd).Addons {
+		names = append(names, name)
+		for variant := range addon.Variants {
+			names = append(names, name+"/"+variant, name+"/default")
+		}
+	}
+	if names == nil {
+		return spec.BuiltinAddons()
+	}
+	return offered(names)
+}
+
+func versionNames(*cobra.Command) []string {
+	return append(lists.Map(versions.All(), versions.Kubernetes.String), "latest")
+}
+
+func scenarioNames(*cobra.Command) []string {
+	names := []string{"all"}
+	for _, scenario := range spec.Builtin() {
+		names = append(names, scenario.Name, scenario.Group)
+	}
+	return offered(names)
+}
+
+func contextNames(*cobra.Command) []string {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.MigrationRules = nil // they would write to ~/.kube
+	config, err := rules.Load()
+	if err != nil {
+		return nil
+	}
+	return offered(slices.Collect(maps.Keys(config.Contexts)))
 }

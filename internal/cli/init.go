@@ -58,7 +58,7 @@ func (r *request) initialise(cmd *cobra.Command, args []string, system string) (
 	}
 	var out strings.Builder
 	var written []string
-	ci := scaffold.CI{System: system, Matrix: cmp.Or(r.Selection.File, "matrix.yaml"), Revision: cmp.Or(revision(), unknownRevision)}
+	ci := scaffold.CI{System: system, Matrix: cmp.Or(r.Selection.File, spec.DefaultMatrix), Revision: cmp.Or(revision(), unknownRevision)}
 	if system == "" || len(args) > 0 || !isFile(ci.Matrix) {
 		matrix, err := scaffold.Write(cmd.Context(), fetcher, append(args, ".")[0], ci.Matrix)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -136,4 +137,12 @@ func begin(cmd *cobra.Command, _ []string) error {
 func show(cmd *cobra.Command, text string) error {
 	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
 	return infrastructureError(err)
+}
+
+// LimitMemory makes the garbage collector work harder as the process nears 300 MB, of which the
+// program's own code takes about a third. GOMEMLIMIT overrides it.
+func LimitMemory() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(180 << 20)
+	}
 }

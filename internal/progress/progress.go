@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 )
@@ -145,11 +146,7 @@ func (p *Printer) remind() {
 }
 
 func (p *Printer) steps() []*step {
-	var steps []*step
-	for _, index := range slices.Sorted(maps.Keys(p.running)) {
-		steps = append(steps, p.running[index])
-	}
-	return steps
+	return lists.Map(slices.Sorted(maps.Keys(p.running)), func(index int) *step { return p.running[index] })
 }
 
 func (s *step) age() time.Duration { return time.Since(s.began).Truncate(time.Second) }

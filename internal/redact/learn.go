@@ -94,7 +94,7 @@ func (r *Redactor) LearnValues(values map[string]any, rendered ...map[string]any
 			r.add(alias, aliasName.FindString(alias))
 		}
 		if inSecret || at.secret() && !placeholder.MatchString(text) {
-			r.addGiven(text)
+			r.given.Store(text, true)
 		}
 		// A name, such as an image's or a host's, is what findings are about.
 		if describes := at.role == public || at.role == reference; !describes && !isPlain(text) && !placeholder.MatchString(text) {
@@ -112,18 +112,9 @@ func (r *Redactor) LearnDefaults(values map[string]any) {
 		}
 		r.learnLiteral(text, at)
 		if at.secret() && !placeholder.MatchString(text) {
-			r.addGiven(text)
+			r.given.Store(text, true)
 		}
 	})
-}
-
-func (r *Redactor) addGiven(text string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.given == nil {
-		r.given = map[string]bool{}
-	}
-	r.given[text] = true
 }
 
 // LearnUnparsed learns from a document that is no valid YAML, of which the parser's error may quote any part.

@@ -23,9 +23,7 @@ func isSwitch(text string) bool { return text == "true" || text == "false" }
 
 // harmless reports whether a chart value may be copied.
 func (r *Redactor) harmless(text string, at place) bool {
-	r.mu.RLock()
-	secret := r.given[text]
-	r.mu.RUnlock()
+	_, secret := r.given.Load(text)
 	innocentKey := !at.secret() || isSwitch(text)
 	return text == "" || innocentKey && !secret && isPlain(text) && r.Text(text) == text
 }

@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/debuglog"
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/rescue"
@@ -46,7 +49,7 @@ func (env *environment) newCellRun(cell spec.Cell, progress func(string)) *cellR
 	r := &cellRun{environment: env, cell: cell, redactor: new(redact.Redactor), start: time.Now(), result: env.options.newResult(cell)}
 	podless := !env.options.provider().Can(spec.RunsPods)
 	r.policy = diagnose.Policy{Allow: cell.Allow, Known: cell.Known, Partial: podless, Narrow: podless}
-	r.progress = func(what string) { progress(r.redactor.Text(what)) }
+	r.progress = progress
 	return r
 }
 
@@ -129,7 +132,7 @@ func (r *cellRun) prepare(ctx context.Context, suffix string) (err error) {
 	if err := r.pool.Supports(r.cell.Kubernetes); err != nil {
 		return err
 	}
-	r.progress("fetch the sources")
+	r.Progress("fetch the sources")
 	r.packages, err = r.fetch(ctx, r.cell)
 	if r.judgeListing(ctx, err) {
 		return nil
@@ -156,4 +159,25 @@ func (r *cellRun) span(kind, name string, start, end time.Time) {
 
 func (r *cellRun) omit(what, why string) {
 	r.outcome.Omissions = append(r.outcome.Omissions, evidence.Omission{What: what, Why: why})
+}
+
+// Progress implements scenario.Observer.
+func (r *cellRun) Progress(what string) { r.progress(r.redactor.Text(what)) }
+
+// StepDone implements scenario.Observer.
+func (r *cellRun) StepDone(name string, start, end time.Time) { r.span("step", name, start, end) }
+
+// repeat runs a cell as often as the options ask. Each run after the first has its own folder of evidence.
+func (env *environment) repeat(ctx context.Context, cell spec.Cell, progress func(string), onOpened openedFunc) Result {
+	first := env.runCell(ctx, cell, "", progress, onOpened)
+	if env.options.Repeat < 2 || first.Evidence == "" {
+		return first
+	}
+	results := []Result{first}
+	for n := 2; n <= env.options.Repeat; n++ {
+		numbered := func(what string) { progress(fmt.Sprintf("run %d: %s", n, what)) }
+		results = append(results, env.runCell(ctx, cell, report.RunSuffix(n), numbered, nil))
+	}
+	folded := report.Fold(lists.Map(results, func(r Result) report.Cell { return r.Cell }))
+	return Result{folded, results[slices.Index(folded.Runs, folded.Verdict)].run}
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cluster"
@@ -40,18 +38,19 @@ func (env *environment) noteAsked() {
 	}
 }
 
+// open fails only for a mistake in usage.
 func open(ctx context.Context, cells []spec.Cell, o Options) (*environment, error) {
 	provider := o.provider()
 	if err := checkCells(cells, provider); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
+		return nil, err
 	}
 	cache, err := CacheDir()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
+		return nil, err
 	}
 	env := &environment{options: o, openPackage: installers.Open}
 	if env.sources, err = o.OpenSources(); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
+		return nil, err
 	}
 	clusterOptions := o.clusterOptions()
 	imageOptions := images.Options{Dirs: o.ImageDirs, CacheDir: cache, Offline: o.Offline}
@@ -64,7 +63,7 @@ func open(ctx context.Context, cells []spec.Cell, o Options) (*environment, erro
 		}
 	}
 	if env.images, err = images.Open(imageOptions); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
+		return nil, err
 	}
 	if needed {
 		clusterOptions.Images = env.images
@@ -113,56 +112,4 @@ func (env *environment) close() error {
 		return env.images.Close()
 	}
 	return errors.Join(env.pool.Close(), env.images.Close())
-}
-
-// packages are what one cell installs.
-type packages struct {
-	current, previous *install.Package
-	later, requires   []*install.Package
-	requiresFrom      []*install.Package
-}
-
-func (env *environment) fetch(ctx context.Context, cell spec.Cell) (p packages, err error) {
-	if p.current, err = env.openPackage(ctx, env.sources, cell.Current()); err != nil {
-		return p, err
-	}
-	if older := cell.Older(); older != nil {
-		if p.previous, err = env.openPackage(ctx, env.sources, *older); err != nil {
-			return p, fmt.Errorf("upgradeFrom: %w", err)
-		}
-	}
-	for i := 1; i < len(cell.Releases)-1; i++ {
-		between, err := env.openPackage(ctx, env.sources, cell.Releases[i])
-		if err != nil {
-			return p, fmt.Errorf("upgradeFrom: %w", err)
-		}
-		p.later = append(p.later, between)
-	}
-	for _, release := range cell.Requires {
-		prerequisite, err := env.openPackage(ctx, env.sources, release)
-		if err != nil {
-			return p, fmt.Errorf("prerequisite %s: %w", release.Name, err)
-		}
-		p.requires = append(p.requires, prerequisite)
-	}
-	for _, release := range cell.RequiresFrom {
-		older, err := env.openPackage(ctx, env.sources, release)
-		if err != nil {
-			return p, fmt.Errorf("upgradeFrom of the prerequisite %s: %w", release.Name, err)
-		}
-		p.requiresFrom = append(p.requiresFrom, older)
-	}
-	return p, nil
-}
-
-// CacheDir is where downloads are kept.
-func CacheDir() (string, error) {
-	if dir := os.Getenv("SEATRIAL_CACHE"); dir != "" {
-		return dir, nil
-	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("%w; set SEATRIAL_CACHE", err)
-	}
-	return filepath.Join(dir, "seatrial"), nil
 }

@@ -41,7 +41,7 @@ func (r *cellRun) onCluster(ctx context.Context, program scenario.Program) error
 	}
 	live, err = scenario.Start(ctx, c, scenario.Options{
 		Subject: subject, Requires: r.packages.requires, RequiresFrom: r.packages.requiresFrom,
-		GoCheck: check, Redactor: r.redactor, Observer: observer{r},
+		GoCheck: check, Redactor: r.redactor, Observer: r,
 	})
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (r *cellRun) acquire(ctx context.Context) (*cluster.Cluster, error) {
 	r.noteAsked()
 	return r.pool.Acquire(ctx, r.cell.Kubernetes, r.cell.Shape, func(name string) {
 		next(r.redactor.Text(name))
-		r.progress(name)
+		r.Progress(name)
 	})
 }
 
@@ -98,7 +98,7 @@ func (r *cellRun) giveBack(ctx context.Context, c *cluster.Cluster, live *scenar
 	}
 	began := time.Now()
 	if !c.Can(spec.Disposable) {
-		r.progress("remove what was installed")
+		r.Progress("remove what was installed")
 		ctx = context.WithoutCancel(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/providers"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -113,10 +115,7 @@ var Flags = []Flag{
 }
 
 func providerChoices() string {
-	var choices []string
-	for _, p := range providers.All {
-		choices = append(choices, p.Name+" ("+p.Summary+")")
-	}
+	choices := lists.Map(providers.All, func(p cluster.Provider) string { return p.Name + " (" + p.Summary + ")" })
 	return strings.Join(choices, ", ") + "; the first is the default"
 }
 

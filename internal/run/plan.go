@@ -5,11 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/providers"
+	"github.com/seatrial/seatrial/internal/history"
+	"github.com/seatrial/seatrial/internal/source"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -73,4 +78,47 @@ func (o Options) unfit(cell spec.Cell) string {
 		return "the scenario needs a cluster of its own shape"
 	}
 	return ""
+}
+
+// UseHistory lets the selection ask git and chart repositories, until ctx ends. Only its first call counts.
+func (o *Options) UseHistory(ctx context.Context) {
+	o.Selection.OwnImages = len(o.ImageDirs) > 0
+	if o.Selection.History != nil {
+		return
+	}
+	o.Selection.History = history.New(ctx, o.Offline, o.OpenSources)
+}
+
+// OpenSources returns the fetcher of charts and manifests that the options describe.
+func (o *Options) OpenSources() (*source.Fetcher, error) {
+	cache, err := CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	return source.Open(source.Options{Mirror: o.Mirror, CacheDir: cache, Offline: o.Offline, Out: o.Out})
+}
+
+// CacheDir is where downloads are kept.
+func CacheDir() (string, error) {
+	if dir := os.Getenv("SEATRIAL_CACHE"); dir != "" {
+		return dir, nil
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; set SEATRIAL_CACHE", err)
+	}
+	return filepath.Join(dir, "seatrial"), nil
+}
+
+// Pace says how fast cells run on this machine. More of them than it has cores are no faster.
+func (o Options) Pace() spec.Pace {
+	const mostAtOnce = 12
+	pace := spec.Pace{AtOnce: min(runtime.NumCPU(), mostAtOnce), Repeat: o.Repeat, WithoutPods: !o.provider().Can(spec.RunsPods)}
+	switch {
+	case !o.provider().Can(spec.Disposable):
+		pace.AtOnce = 1
+	case o.Parallel > 0:
+		pace.AtOnce = min(runtime.NumCPU(), o.Parallel)
+	}
+	return pace
 }

@@ -19,7 +19,7 @@ import (
 func Prepare(ctx context.Context, cells []spec.Cell, o Options) (missing []string, err error) {
 	env, err := open(ctx, cells, o)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 	}
 	problems := map[string]error{}
 	for i, cell := range cells {

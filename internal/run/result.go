@@ -3,12 +3,16 @@ package run
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -42,19 +46,15 @@ func (r *cellRun) conclude() {
 	result.Again = r.again()
 	result.Unfinished = r.outcome.Unfinished
 	result.WatchedSeconds = r.outcome.Watched.Truncate(time.Second).Seconds()
-	result.Kept = slices.Compact(slices.Sorted(slices.Values(r.outcome.Kept)))
+	result.Kept = lists.Sorted(r.outcome.Kept)
 	result.Values, result.ValuesDigest = r.values()
-	for _, what := range scenario.NotExercised(r.outcome.Omissions) {
-		result.NotExercised = append(result.NotExercised, r.redactor.Text(what))
-	}
+	result.NotExercised = lists.Map(scenario.NotExercised(r.outcome.Omissions), r.redactor.Text)
 	for _, o := range r.outcome.Omissions {
 		if test := o.Test.String(); test != "" && !slices.Contains(result.TestsNotRun, test) {
 			result.TestsNotRun = append(result.TestsNotRun, test)
 		}
 	}
-	for _, f := range decision.Findings {
-		result.Findings = append(result.Findings, r.finding(f))
-	}
+	result.Findings = lists.Map(decision.Findings, r.finding)
 	slices.SortStableFunc(result.Timeline, func(a, b report.Span) int { return cmp.Compare(a.Start, b.Start) })
 }
 
@@ -83,9 +83,7 @@ func (r *cellRun) finding(f diagnose.Graded) report.Finding {
 		out.Lines = append(out.Lines, line)
 		out.Evidence = append(out.Evidence, line.String())
 	}
-	for _, consequence := range f.Consequences {
-		out.Consequences = append(out.Consequences, r.finding(consequence))
-	}
+	out.Consequences = lists.Map(f.Consequences, r.finding)
 	return out
 }
 
@@ -94,4 +92,39 @@ func cut(line string) string {
 		return strings.ToValidUTF8(line[:longestLine], "") + "…"
 	}
 	return line
+}
+
+// learnSecrets takes the secrets in the values, which an error may echo before anything is rendered.
+func (r *cellRun) learnSecrets() {
+	for _, release := range slices.Concat(r.cell.Releases, r.cell.Requires, r.cell.RequiresFrom) {
+		values, _ := install.Values(release) // after a bad --set, it has the rest
+		r.redactor.LearnValues(values)
+		r.redactor.Keep(release.Name)
+		r.redactor.Keep(release.Namespace)
+	}
+}
+
+// values gives the chart's values and --set arguments, masked, and a digest of them as they were given.
+// It is for the cell's end, when the redactor knows which of them went into a Secret.
+func (r *cellRun) values() (masked json.RawMessage, digest string) {
+	values, err := install.Values(r.cell.Current())
+	if err != nil || len(values) == 0 || r.packages.current == nil {
+		return nil, ""
+	}
+	given, _ := json.Marshal(values) // they were decoded from YAML as JSON
+	masked, _ = json.Marshal(r.redactor.Values(values))
+	return masked, redact.Digest(r.cell.Addon, given)
+}
+
+// maskArguments masks the values of --set, and the credentials and queries of addresses.
+func (r *cellRun) maskArguments(args []string) []string {
+	masked := make([]string, len(args))
+	for i, arg := range args {
+		if i > 0 && args[i-1] == "--set" {
+			masked[i] = r.redactor.Set(arg)
+		} else {
+			masked[i] = redact.URLs(arg)
+		}
+	}
+	return masked
 }

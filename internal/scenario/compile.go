@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -50,10 +51,7 @@ const (
 func Compile(cell spec.Cell, can spec.Capabilities, goCheck bool) []Program {
 	withheld := []string{""}
 	if cell.Scenario.ForEach != "" {
-		withheld = nil
-		for _, prerequisite := range cell.Requires {
-			withheld = append(withheld, prerequisite.Name)
-		}
+		withheld = lists.Map(cell.Requires, func(prerequisite spec.Release) string { return prerequisite.Name })
 	}
 	var programs []Program
 	for _, without := range withheld {

@@ -3,14 +3,14 @@ package run
 import (
 	"fmt"
 	"os"
+	"strings"
 
+	"github.com/seatrial/seatrial/internal/diagnose"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/redact"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/spec"
 )
-
-// defaultMatrix is what a selection reads if it names no file and no source.
-const defaultMatrix = "matrix.yaml"
 
 // requirement plans the whole release profile, with the selection's values and images but none of its filters.
 func requirement(s spec.Selection, selected []spec.Cell) (r report.Requirement) {
@@ -50,8 +50,27 @@ func wholeProfile(s spec.Selection) spec.Selection {
 	s.ChangedSince = ""
 	s.Shard = ""
 	// Without a matrix, --addon names built-in add-ons, and those are all that the profile has.
-	if _, err := os.Stat(defaultMatrix); s.File != "" || err == nil {
+	if _, err := os.Stat(spec.DefaultMatrix); s.File != "" || err == nil {
 		s.Addons = nil
 	}
 	return s
+}
+
+// forecast warns, before a release run makes its first cluster, of all that is sure to keep it from qualifying.
+func (env *environment) forecast(r *report.Report, cells []spec.Cell) {
+	if !r.Release {
+		return
+	}
+	obstacles := r.Forecast(lists.Map(cells, func(cell spec.Cell) report.Cell {
+		skipped := when(cell.NotApplicable == "" && !env.needsCluster(cell), "it cannot run here")
+		return env.options.untested(cell, diagnose.Outcome{NotApplicable: cell.NotApplicable, Skipped: skipped})
+	}))
+	if env.options.Warn == nil {
+		return
+	}
+	if len(obstacles) > 0 {
+		env.options.Warn("this run cannot qualify the release. At best: " + strings.Join(obstacles, "; "))
+	} else if env.options.Offline {
+		env.options.Warn("with --offline, the release can qualify only if you supply all its images: no registry can say that one is published")
+	}
 }

@@ -3,13 +3,17 @@ package doctor
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/seatrial/seatrial/internal/cluster"
 	"github.com/seatrial/seatrial/internal/cluster/kind"
 	"github.com/seatrial/seatrial/internal/engine"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -63,30 +67,58 @@ func cgroups(e engine.Engine) check {
 
 // releases lists the versions that can run, and then the others, by their obstacle.
 func releases(e engine.Engine) []check {
-	var able versions.Set
-	var obstacles []string
-	unable := map[string]versions.Set{}
-	for _, release := range versions.All() {
+	obstacle := func(release versions.Kubernetes) string {
 		err := kind.Supports(e, release)
 		if !errors.Is(err, cluster.ErrUnsupported) {
-			able = append(able, release)
-			continue
+			return ""
 		}
-		why := strings.TrimPrefix(err.Error(), cluster.ErrUnsupported.Error()+": ")
-		why = strings.ReplaceAll(why, release.String(), "each")
-		if unable[why] = append(unable[why], release); len(unable[why]) == 1 {
-			obstacles = append(obstacles, why)
-		}
+		return strings.ReplaceAll(strings.TrimPrefix(err.Error(), cluster.ErrUnsupported.Error()+": "), release.String(), "each")
 	}
+	able := versions.Set(lists.Filter(versions.All(), func(release versions.Kubernetes) bool { return obstacle(release) == "" }))
 	var checks []check
 	severity := problem
 	if able != nil {
 		checks = []check{{status: fine, topic: "versions", found: able.String() + " can run"}}
 		severity = warning
 	}
-	for _, obstacle := range obstacles {
-		why, fix, _ := strings.Cut(obstacle, "; ")
-		checks = append(checks, check{severity, "versions", unable[obstacle].String() + " cannot run: " + why, fix})
+	for _, unable := range lists.GroupBy(lists.Without(versions.All(), able), obstacle) {
+		why, fix, _ := strings.Cut(obstacle(unable[0]), "; ")
+		checks = append(checks, check{severity, "versions", versions.Set(unable).String() + " cannot run: " + why, fix})
 	}
 	return checks
+}
+
+// disk checks the room that user has in dir.
+func disk(user, dir string) check {
+	var stat syscall.Statfs_t
+	if err := syscall.Statfs(dir, &stat); err != nil {
+		return check{status: unknown, topic: "disk", found: fmt.Sprintf("%s uses %s, which cannot be seen from here", user, dir)}
+	}
+	return free(user, dir, int64(stat.Bavail*uint64(stat.Bsize)))
+}
+
+func free(user, dir string, bytes int64) check {
+	c := check{warning, "disk", fmt.Sprintf("%s free for %s in %s", size(bytes), user, dir),
+		"make room: each Kubernetes version takes about 1 GiB, besides the add-on's images; 'seatrial clean' removes kept clusters"}
+	switch {
+	case bytes < gib:
+		c.status = problem
+	case bytes >= 10*gib:
+		c.status = fine
+		c.fix = ""
+	}
+	return c
+}
+
+// cache checks the folder of the cache, or the one in which a run would make it.
+func cache(dir string) check {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
+		return cache(filepath.Dir(dir))
+	}
+	const writeAndSearch = 3
+	if err := syscall.Access(dir+"/", writeAndSearch); err != nil {
+		found := fmt.Sprintf("the cache cannot be written in %s: %v", dir, err)
+		return check{problem, "disk", found, "set SEATRIAL_CACHE to a folder of your own"}
+	}
+	return disk("the cache", dir)
 }

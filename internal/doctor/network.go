@@ -3,12 +3,15 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 // registry checks that the registry of the node images answers. A demand to log in is an answer.
@@ -31,4 +34,32 @@ func registry(ctx context.Context, o Options) check {
 			"set HTTPS_PROXY here and for the engine, name a mirror with --node-image, or run with --offline"}
 	}
 	return check{status: fine, topic: "registry", found: host.String() + ", which has the node images, answers"}
+}
+
+// stableURL has the newest release of Kubernetes, such as "v1.34.2".
+const stableURL = "https://dl.k8s.io/release/stable.txt"
+
+// newer says if Kubernetes has a minor that the table lacks. Without an answer it says nothing, since no run needs one.
+func newer(ctx context.Context, o Options, url string) []check {
+	if o.Offline {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close()
+	text, _ := io.ReadAll(io.LimitReader(response.Body, 64)) // what is cut short does not parse
+	stable, err := versions.ParseAny(strings.TrimSpace(string(text)))
+	if err != nil || stable[0].Minor <= versions.Latest().Minor {
+		return nil
+	}
+	return []check{{warning, "latest", fmt.Sprintf("Kubernetes %s is out, and latest means %s to this Seatrial", stable[0], versions.Latest()),
+		"name it with --k8s " + stable[0].Name() + ", or upgrade Seatrial"}}
 }
