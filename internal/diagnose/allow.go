@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/internal/cause"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -28,5 +29,5 @@ func (j *judgement) fails(f Finding) bool { return !f.Warning && j.allowing(f) =
 
 // failures lists the findings so far that would fail the cell and whose cause has a trait.
 func (j *judgement) failures(trait cause.Trait) []Finding {
-	return slices.DeleteFunc(slices.Clone(j.Findings), func(f Finding) bool { return !f.is(trait) || !j.fails(f) })
+	return lists.Filter(j.Findings, func(f Finding) bool { return f.is(trait) && j.fails(f) })
 }

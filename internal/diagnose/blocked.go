@@ -160,15 +160,13 @@ func blocked(j *judgement) {
 func victims(all []blockage) []string {
 	steps := map[string]string{"binding": "bindings of ", "status": "status updates of ", "eviction": "evictions of "}
 	operations := map[admissionv1.OperationType]string{admissionv1.Update: "updates of ", admissionv1.Delete: "deletions of "}
-	var names []string
-	for _, b := range all {
+	return lists.Unique(lists.Map(all, func(b blockage) string {
 		name := cmp.Or(steps[b.Subresource], operations[b.Operation]) + b.Object.Kind + "s"
 		if b.Object.Namespace != "" {
 			name += " in " + b.Object.Namespace
 		}
-		names = append(names, name)
-	}
-	return lists.Unique(names)
+		return name
+	}))
 }
 
 // matchingWebhooks describes the webhooks in the way. The API server names only the first, so the others are found by their rules.
@@ -192,11 +190,8 @@ func ownPodsUnbound(j *judgement) {
 	if !j.judgesWorkloads() {
 		return
 	}
-	for _, p := range j.Pods {
-		if p.Role != evidence.RoleAddon || !p.Live() || p.Node != "" {
-			continue
-		}
-		if w, down := j.webhookIn(p.Message); down {
+	for _, p := range j.addonPods() {
+		if w, down := j.webhookIn(p.Message); down && p.Node == "" {
 			f := Finding{Object: p.Owner, about: []evidence.Ref{p.Owner}, unfit: true, patience: requestPatience, since: p.Created}
 			f.Evidence = state(p)
 			j.add(j.blockedBy(w, p.Message, f))

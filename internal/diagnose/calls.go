@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -46,13 +47,11 @@ func calls(j *judgement) {
 		case j.unserved(call, resource) && j.counts(workload, call):
 			j.add(j.unservedCall(workload, call, resource))
 		case call.Forbidden && j.counts(workload, call):
-			if denied[workload] == nil {
-				order = append(order, workload)
-			}
+			order = append(order, workload)
 			denied[workload] = append(denied[workload], call)
 		}
 	}
-	for _, workload := range order {
+	for _, workload := range lists.Unique(order) {
 		j.add(j.deniedCalls(workload, denied[workload]))
 	}
 	if slices.Sort(optional); len(optional) > 0 {

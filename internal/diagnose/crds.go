@@ -35,10 +35,8 @@ func staleCRDs(j *judgement) {
 			Cause: cause.CRDNotUpgraded, Object: d.Object, explainsAll: true, unfit: true, patience: 20 * time.Second,
 			Message:  "The cluster lacks part of its new schema, so the new fields are dropped or refused.",
 			Evidence: []Line{{"missing", fmt.Sprintf("%s: %s", d.Object.Name, some(d.Paths))}},
+			Details:  lists.Map(d.Paths, func(path string) string { return d.Object.Name + " " + path }),
 		}.in(j.document(d.Object))
-		for _, path := range d.Paths {
-			f.Details = append(f.Details, d.Object.Name+" "+path)
-		}
 		if !j.defined(d.Object) {
 			f.Message = "It is new in this release, and the upgrade did not create it."
 			f.Evidence = []Line{{"absent", d.Object.Name}}
@@ -66,14 +64,12 @@ func (j *judgement) upgradeJob() (evidence.Ref, bool) {
 	if n := len(j.Operations); n > 1 {
 		before = j.Operations[n-2].Documents
 	}
-	for _, d := range j.Latest().Documents {
+	job, found := lists.Find(j.Latest().Documents, func(d evidence.Document) bool {
 		upgradeHook := slices.Contains(d.Hooks, "pre-upgrade") || slices.Contains(d.Hooks, "post-upgrade")
 		added := len(d.Hooks) == 0 && !slices.ContainsFunc(before, func(old evidence.Document) bool { return old.Ref == d.Ref })
-		if d.Kind == "Job" && (upgradeHook || added) || d.Kind == "Pod" && upgradeHook {
-			return d.Ref, true
-		}
-	}
-	return evidence.Ref{}, false
+		return d.Kind == "Job" && (upgradeHook || added) || d.Kind == "Pod" && upgradeHook
+	})
+	return job.Ref, found
 }
 
 // breakingCRDs finds CRDs that take less than they did. That is an error where an object from before has suffered from it.

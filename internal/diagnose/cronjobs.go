@@ -24,7 +24,7 @@ func cronRuns(j *judgement) {
 
 func (j *judgement) judgeCronRun(run evidence.CronRun, cronJob evidence.Workload) {
 	job, _ := lists.Find(cronJob.Runs, func(w evidence.Workload) bool { return w.Ref == run.Job })
-	pods := slices.DeleteFunc(slices.Clone(j.Pods), func(p evidence.Pod) bool { return p.Owner != run.CronJob })
+	pods := lists.Filter(j.Pods, func(p evidence.Pod) bool { return p.Owner == run.CronJob })
 	refusal, refused := j.podsRefused(run.CronJob, cronJob.Refusal)
 	overdue := j.Now.Sub(run.Since) > longestCronRun
 

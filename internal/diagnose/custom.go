@@ -156,12 +156,7 @@ func (j *judgement) aboutCustom(f Finding, c evidence.Custom) Finding {
 		said := lists.Without([]string{condition.Type + "=" + condition.Status, condition.Reason, condition.Message}, []string{""})
 		f.Evidence = append(f.Evidence, Line{"condition", strings.Join(said, ": ")})
 	}
-	for _, event := range c.Events {
-		f.Evidence = append(f.Evidence, Line{"event", event})
-	}
-	for _, line := range c.Log {
-		f.Evidence = append(f.Evidence, Line{"log", line})
-	}
+	f.Evidence = slices.Concat(f.Evidence, labelled("event", c.Events), labelled("log", c.Log))
 	return f.in(j.document(c.Ref))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const giveTheValue = "give the value that it asks for, under `values` or with --set"
@@ -106,9 +107,9 @@ func (j *judgement) waitedInVain(f Finding, failure evidence.Failure) Finding {
 // objectOf finds the object that a failure is about, or settles for the release.
 // The installer's own validation tells only the kind, which will do where the package has one such object.
 func (j *judgement) objectOf(failure evidence.Failure) evidence.Ref {
-	candidates := slices.DeleteFunc(slices.Clone(j.Latest().Documents), func(d evidence.Document) bool {
+	candidates := lists.Filter(j.Latest().Documents, func(d evidence.Document) bool {
 		named := failure.Object.Name == "" || failure.Object.Name == d.Name
-		return d.Kind == "" || d.Kind != failure.Object.Kind || !named
+		return d.Kind != "" && d.Kind == failure.Object.Kind && named
 	})
 	if i := slices.IndexFunc(candidates, func(d evidence.Document) bool { return d.MissingSeparator > 0 }); i >= 0 {
 		return candidates[i].Ref

@@ -73,6 +73,11 @@ type Line struct {
 
 func (l Line) String() string { return l.Label + ": " + l.Text }
 
+// labelled makes a line of each text.
+func labelled(label string, texts []string) []Line {
+	return lists.Map(texts, func(text string) Line { return Line{label, text} })
+}
+
 // Objects lists all the objects that the finding is about.
 func (f Finding) Objects() []evidence.Ref { return append([]evidence.Ref{f.Object}, f.Others...) }
 
@@ -131,13 +136,21 @@ func (j *judgement) warnings(owner evidence.Ref) []evidence.Event {
 	return last
 }
 
+// lastEvent finds the newest event of an object that matches.
+func (j *judgement) lastEvent(object evidence.Ref, matches func(evidence.Event) bool) (evidence.Event, bool) {
+	for _, e := range slices.Backward(j.Events) {
+		if e.Object == object && matches(e) {
+			return e, true
+		}
+	}
+	return evidence.Event{}, false
+}
+
 // events gives a workload's last warnings as lines of evidence.
 func (j *judgement) events(owner evidence.Ref) []Line {
-	var lines []Line
-	for _, e := range j.warnings(owner) {
-		lines = append(lines, Line{"event", fmt.Sprintf("%s: %s: %s", e.Object, e.Reason, e.Message)})
-	}
-	return lines
+	return lists.Map(j.warnings(owner), func(e evidence.Event) Line {
+		return Line{"event", fmt.Sprintf("%s: %s: %s", e.Object, e.Reason, e.Message)}
+	})
 }
 
 // state describes a pod, with the log of each container that has died, or else of those that run.
@@ -167,10 +180,7 @@ func lastRun(c evidence.Container) []Line {
 		line := fmt.Sprintf("container %s, code %d (%s) after %s %s", c.Name, exit.Code, exit.Reason, lifetime(exit), exit.Message)
 		lines = append(lines, Line{"exit", strings.TrimSpace(line)})
 	}
-	for _, line := range lastLog(c) {
-		lines = append(lines, Line{"log", line})
-	}
-	return lines
+	return append(lines, labelled("log", lastLog(c))...)
 }
 
 // lifetime is zero for a container that could not be started.

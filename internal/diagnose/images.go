@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -78,10 +79,7 @@ func (j *judgement) pullFailure(p evidence.Pod, c evidence.Container) string {
 	if !failed || !underTest || j.Can(spec.PullsFromMirror) {
 		return ""
 	}
-	for _, e := range slices.Backward(j.Events) {
-		if e.Object == p.Ref && strings.HasPrefix(e.Message, fmt.Sprintf("Failed to pull image %q", c.Image)) {
-			return e.Message
-		}
-	}
-	return c.Waiting
+	start := fmt.Sprintf("Failed to pull image %q", c.Image)
+	e, _ := j.lastEvent(p.Ref, func(e evidence.Event) bool { return strings.HasPrefix(e.Message, start) })
+	return cmp.Or(e.Message, c.Waiting)
 }

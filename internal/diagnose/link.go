@@ -50,11 +50,11 @@ func link(all []Finding) []Finding {
 	rootOf := findRoots(all)
 	var roots []Finding
 	for i, root := range all {
-		if rootOf[i] != i {
+		if rootOf(i) != i {
 			continue
 		}
 		for k, f := range all {
-			if rootOf[k] != i {
+			if rootOf(k) != i {
 				continue
 			}
 			root.stops = root.stops || f.unfit || f.nonspecific
@@ -70,8 +70,8 @@ func link(all []Finding) []Finding {
 	return roots
 }
 
-// findRoots gives the index of each finding's root cause, which is its own if nothing explains it.
-func findRoots(all []Finding) []int {
+// findRoots returns what gives the index of a finding's root cause, which is its own if nothing explains it.
+func findRoots(all []Finding) func(int) int {
 	parent := map[int]int{}
 	rootOf := func(i int) int {
 		for up, ok := parent[i]; ok; up, ok = parent[i] {
@@ -87,11 +87,7 @@ func findRoots(all []Finding) []int {
 			}
 		}
 	}
-	roots := make([]int, len(all))
-	for i := range all {
-		roots[i] = rootOf(i)
-	}
-	return roots
+	return rootOf
 }
 
 // same reports whether two findings belong in one. Objects that different entries of allow cover stay apart.

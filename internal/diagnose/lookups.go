@@ -57,10 +57,7 @@ func (j *judgement) wasServed(l evidence.Lookup) bool {
 // logsMentioning gives the last lines of the add-on's logs that hold a word.
 func (j *judgement) logsMentioning(word string) []Line {
 	var lines []Line
-	for _, p := range j.Pods {
-		if p.Role != evidence.RoleAddon || !p.Live() {
-			continue
-		}
+	for _, p := range j.addonPods() {
 		for _, c := range p.Containers {
 			for _, line := range c.Log {
 				aboutDryRun := strings.Contains(line, evidence.DryRunSuffix)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -39,7 +40,7 @@ func neverRan(j *judgement) {
 func (j *judgement) unrun(w evidence.Workload) (Finding, bool) {
 	f := Finding{Cause: cause.NeverRan, Warning: true, Object: w.Ref}.in(j.document(w.Ref))
 	f.Evidence = []Line{{"images", some(slices.Compact(slices.Sorted(maps.Values(w.Images))))}}
-	ran := slices.DeleteFunc(slices.Clone(j.Pods), func(p evidence.Pod) bool { return p.Owner != w.Ref || !p.Ran })
+	ran := lists.Filter(j.Pods, func(p evidence.Pod) bool { return p.Owner == w.Ref && p.Ran })
 	// A webhook may rewrite the images of a new pod, so any pod from after the operation counts.
 	current := slices.ContainsFunc(ran, func(p evidence.Pod) bool { return p.Runs(w.Images) || p.Created.After(j.Latest().Start) })
 	switch {
@@ -66,7 +67,7 @@ func (j *judgement) unrun(w evidence.Workload) (Finding, bool) {
 
 // nothingRuns reports whether the package has workloads besides its hooks, and none of them has run or asks for a pod that could.
 func (j *judgement) nothingRuns() bool {
-	own := slices.DeleteFunc(slices.Clone(j.Workloads), func(w evidence.Workload) bool { return j.isHook(w.Ref) })
+	own := lists.Filter(j.Workloads, func(w evidence.Workload) bool { return !j.isHook(w.Ref) })
 	mayRun := slices.ContainsFunc(own, func(w evidence.Workload) bool { return !w.Idle && !w.Windows })
 	ran := slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return p.Role == evidence.RoleAddon && p.Ran && !j.isHook(p.Owner) })
 	return j.Can(spec.RunsPods) && !j.Addon.NotUnderTest && !j.Latest().Running() && len(own) > 0 && !mayRun && !ran

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // operation explains why the installer failed: by the API server's refusals, by the installer's own failures,
@@ -100,9 +101,7 @@ func (j *judgement) failedUninstall(op evidence.Operation) {
 			errors = append(errors, fmt.Sprintf("%s: %s", r.Object, r.Message))
 		}
 	}
-	for _, message := range errors {
-		f.Evidence = append(f.Evidence, Line{"error", message})
-	}
+	f.Evidence = labelled("error", errors)
 	said := strings.Join(errors, "\n")
 	if w, ok := j.webhookIn(said); ok {
 		j.add(j.blockedBy(w, said, f))
@@ -126,15 +125,12 @@ func (j *judgement) failedUninstall(op evidence.Operation) {
 }
 
 func (j *judgement) failedDeleteHook(op evidence.Operation) (evidence.Document, bool) {
-	for _, d := range op.Documents {
+	return lists.Find(op.Documents, func(d evidence.Document) bool {
 		onDelete := slices.ContainsFunc(d.Hooks, func(hook string) bool { return strings.HasSuffix(strings.ToLower(hook), "delete") })
 		unready := slices.ContainsFunc(j.Workloads, func(w evidence.Workload) bool { return w.Ref == d.Ref && !w.Ready })
 		awaited := slices.ContainsFunc(op.Failures, func(f evidence.Failure) bool { return f.Object == d.Ref })
-		if onDelete && (unready || awaited) {
-			return d, true
-		}
-	}
-	return evidence.Document{}, false
+		return onDelete && (unready || awaited)
+	})
 }
 
 const replaceTheHook = "add before-hook-creation to its helm.sh/hook-delete-policy"

@@ -28,11 +28,9 @@ func (j *judgement) final(f Finding) bool {
 // expired reports whether the step's deadline has passed. The time that the pods' own probes allow them comes on top.
 func (j *judgement) expired() bool {
 	var allowance time.Duration
-	for _, p := range j.Pods {
+	for _, p := range j.addonPods() {
 		for _, c := range p.Containers {
-			if p.Role == evidence.RoleAddon && p.Live() {
-				allowance = max(allowance, c.TimeToReady)
-			}
+			allowance = max(allowance, c.TimeToReady)
 		}
 	}
 	if j.Up() {

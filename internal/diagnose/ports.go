@@ -32,7 +32,7 @@ func ports(j *judgement) {
 			}
 		}
 		if len(refused) > 0 {
-			j.add(j.refusedPorts(s, refused, slices.DeleteFunc(slices.Clone(all), func(e evidence.Endpoint) bool { return !j.answers(e) })))
+			j.add(j.refusedPorts(s, refused, lists.Filter(all, j.answers)))
 		}
 	}
 }

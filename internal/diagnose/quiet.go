@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // This file decides whether anything of the add-on is still at work, and so whether waiting could mend a pod.
@@ -27,7 +28,7 @@ const (
 
 // addonPods lists the add-on's pods that nobody has deleted.
 func (j *judgement) addonPods() []evidence.Pod {
-	return slices.DeleteFunc(slices.Clone(j.Pods), func(p evidence.Pod) bool { return p.Role != evidence.RoleAddon || !p.Live() })
+	return lists.Filter(j.Pods, func(p evidence.Pod) bool { return p.Role == evidence.RoleAddon && p.Live() })
 }
 
 // idleBut reports whether none of the add-on's pods is at work. It leaves out those of one workload.
@@ -85,13 +86,11 @@ func (j *judgement) obstacle(p evidence.Pod, c evidence.Container) string {
 		return cmp.Or(message, reason)
 	}
 	started := slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return c.ImageID != "" })
-	for _, e := range slices.Backward(j.Events) {
+	e, _ := j.lastEvent(p.Ref, func(e evidence.Event) bool {
 		absent := strings.HasSuffix(e.Message, " not found") || strings.Contains(e.Message, "references non-existent")
-		if !started && e.Object == p.Ref && e.Reason == "FailedMount" && absent {
-			return e.Message
-		}
-	}
-	return ""
+		return !started && e.Reason == "FailedMount" && absent
+	})
+	return e.Message
 }
 
 // misprobed says why the readiness probe of a container that has opened its ports cannot pass.
@@ -102,13 +101,9 @@ func (j *judgement) misprobed(p evidence.Pod, c evidence.Container) string {
 	if !p.Listens(c.ReadinessPort) {
 		return fmt.Sprintf("its readiness probe asks port %d, and it listens on %s", c.ReadinessPort, socketsText(c.Activity.Sockets))
 	}
-	for _, e := range slices.Backward(j.Events) {
-		if e.Object == p.Ref && strings.HasPrefix(e.Message, "Readiness probe failed") {
-			if strings.HasSuffix(e.Message, "statuscode: 404") {
-				return "it does not know the path that its readiness probe asks"
-			}
-			break
-		}
+	e, _ := j.lastEvent(p.Ref, func(e evidence.Event) bool { return strings.HasPrefix(e.Message, "Readiness probe failed") })
+	if strings.HasSuffix(e.Message, "statuscode: 404") {
+		return "it does not know the path that its readiness probe asks"
 	}
 	return ""
 }

@@ -21,9 +21,7 @@ func (j *judgement) quotes(owner evidence.Ref) []Line {
 			if n := len(c.Exits); n > 0 {
 				all = append(all, Line{"exit", c.Exits[n-1].Message})
 			}
-			for _, line := range lastLog(c) {
-				all = append(all, Line{"log", line})
-			}
+			all = append(all, labelled("log", lastLog(c))...)
 		}
 	}
 	for _, e := range j.warnings(owner) {

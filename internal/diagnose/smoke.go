@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // smokeWork finds a smoke workload whose pods started and did not do their work: one failed, keeps exiting or is not Ready.
@@ -14,7 +15,7 @@ func smokeWork(j *judgement) {
 		if run.Purpose != evidence.ForSmoke {
 			continue
 		}
-		pods := slices.DeleteFunc(slices.Clone(j.Pods), func(p evidence.Pod) bool { return !asksFor(run, p) })
+		pods := lists.Filter(j.Pods, func(p evidence.Pod) bool { return asksFor(run, p) })
 		for _, job := range j.SmokeJobs {
 			j.judgeSmokeJob(job, run, pods)
 		}
@@ -44,7 +45,7 @@ func (j *judgement) judgeSmokeJob(job evidence.Workload, run evidence.Run, pods 
 	if job.Created.Before(run.Since) {
 		return
 	}
-	own := slices.DeleteFunc(slices.Clone(pods), func(p evidence.Pod) bool { return p.Owner != job.Ref })
+	own := lists.Filter(pods, func(p evidence.Pod) bool { return p.Owner == job.Ref })
 	switch {
 	case job.Failed:
 		lines := j.events(job.Ref)
@@ -103,7 +104,7 @@ func sleeps(p evidence.Pod) bool {
 
 // keepsFailing leaves a container that is restarted two tries, as it may be waiting for the add-on in that way.
 func keepsFailing(c evidence.Container) bool {
-	failures := slices.DeleteFunc(slices.Clone(c.Exits), func(exit evidence.Exit) bool { return exit.Code == 0 })
+	failures := lists.Filter(c.Exits, func(exit evidence.Exit) bool { return exit.Code != 0 })
 	return len(failures) > 2 && !c.Done
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 const (
@@ -50,9 +51,7 @@ func failedCommand(test evidence.Test) Finding {
 		f.Message = fmt.Sprintf("%s was still running after %s, and was stopped.", subject, test.Timeout)
 		f.Hint = fmt.Sprintf("read in logs/%s what it waited for, or raise its `timeout` if it is only slow", test.Log)
 	}
-	for _, line := range test.Output {
-		f.Evidence = append(f.Evidence, Line{"output", line})
-	}
+	f.Evidence = labelled("output", test.Output)
 	return f
 }
 
@@ -85,8 +84,8 @@ func (j *judgement) failedHelmTest(test evidence.Test) {
 
 // testPods lists the pods of one run of `helm test`, the oldest first.
 func testPods(e *evidence.Evidence, test evidence.Test) []evidence.Pod {
-	pods := slices.DeleteFunc(slices.Clone(e.Pods), func(p evidence.Pod) bool {
-		return !slices.Contains(test.Hooks, p.Owner) || p.Created.Before(test.Start)
+	pods := lists.Filter(e.Pods, func(p evidence.Pod) bool {
+		return slices.Contains(test.Hooks, p.Owner) && !p.Created.Before(test.Start)
 	})
 	slices.SortStableFunc(pods, func(a, b evidence.Pod) int { return a.Created.Compare(b.Created) })
 	return pods

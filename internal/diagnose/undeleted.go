@@ -73,9 +73,7 @@ func (j *judgement) deletionRefused(r evidence.Remain) Finding {
 // stuckNamespace says what a namespace waits for. It has no patience with what only a user could mend.
 func (j *judgement) stuckNamespace(r evidence.Remain) Finding {
 	f := j.terminating(r)
-	for _, condition := range r.Conditions {
-		f.Evidence = append(f.Evidence, Line{"condition", condition})
-	}
+	f.Evidence = append(f.Evidence, labelled("condition", r.Conditions)...)
 	if j.anyPodLeft(func(p evidence.Pod) bool { return p.Namespace == r.Name }) {
 		return f
 	}

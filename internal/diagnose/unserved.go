@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/versions"
 )
@@ -86,17 +87,14 @@ func (j *judgement) meantKind(d evidence.Document, known evidence.Served) (evide
 	if removed || versions.ServedSince(d.APIVersion, d.Kind) > j.Minor || len(known.Versions(d.Group, d.Kind)) > 0 {
 		return evidence.Resource{}, false
 	}
-	for _, r := range known {
+	return lists.Find(known, func(r evidence.Resource) bool {
 		// Short kinds that differ in two letters, such as Pod and Job, are different words.
 		tolerance := min(2, len(r.Kind)/4)
 		similar := levenshtein.ComputeDistance(strings.ToLower(r.Kind), strings.ToLower(d.Kind)) <= tolerance
 		sameVersion := r.APIVersion == d.APIVersion
 		wrongGroup := r.Kind == d.Kind && !strings.Contains(d.Group, ".") && j.builtIn(r.GVR().Group)
-		if r.Kind != "" && (similar && sameVersion || wrongGroup) {
-			return r, true
-		}
-	}
-	return evidence.Resource{}, false
+		return r.Kind != "" && (similar && sameVersion || wrongGroup)
+	})
 }
 
 // unmatched reports whether the installer found no match for a document's kind.
