@@ -27,4 +27,6 @@ for minor in $(printf '%s\n' "$@" | awk '!seen[$0]++'); do
   "$hack/node/download.sh" "$release" "${kubeadm:-$release}"
   [[ ${LAB_API_ONLY:-} || $(label "$minor") == "$recipe,$row" ]] || stale+=("$row")
 done
-((${#stale[@]} == 0)) || exec "$hack/sandbox.sh" "$hack/node/build.sh" "$recipe" "${stale[@]}"
+((${#stale[@]})) || exit 0
+CGO_ENABLED=0 go -C "$hack" build -trimpath -ldflags='-s -w' -o "$LAB_CACHE/provisioner" ./node/provisioner
+exec "$hack/sandbox.sh" "$hack/node/build.sh" "$recipe" "${stale[@]}"

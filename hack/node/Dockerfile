@@ -8,7 +8,6 @@ RUN cd /lib/systemd/system && rm -f multi-user.target.wants/* local-fs.target.wa
  && ln -sf /lib/systemd/systemd /sbin/init && ln -s /usr/bin/containerd /usr/local/bin/ && ln -s /usr/lib/cni /opt/cni/bin \
  && systemctl enable kubelet containerd undo-mount-hacks \
  && systemctl mask systemd-binfmt sys-kernel-debug.mount sys-kernel-tracing.mount \
- && ctr oci spec | jq 'del(.process.rlimits) | .hooks.createRuntime = [{path: "/usr/local/bin/open-volumes"}]' \
-      >/etc/containerd/cri-base.json \
+ && ctr oci spec | jq 'del(.process.rlimits)' >/etc/containerd/cri-base.json \
  && rm -rf /var/lib/dpkg/info /var/lib/apt /var/cache/*
 STOPSIGNAL SIGRTMIN+3

@@ -28,7 +28,7 @@ node() {
   box=$(docker run -d --network none --privileged localhost/lab/base containerd)
   tar -ch -C "$LAB_CACHE/$kubeadm/bin" kubeadm -C "$LAB_CACHE/$release/bin" kubelet kubectl |
     docker exec -i "$box" tar -x -C /usr/bin
-  for image in $images; do
+  for image in $images localhost/lab/provisioner:1; do
     "$here/component.sh" "$release" "$image" | docker exec -i "$box" ctr -n k8s.io images import - >/dev/null
   done
   docker exec -i "$box" bash -s "$told" "$(grep /pause: <<<"$images")" <"$here/configure.sh"

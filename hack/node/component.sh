@@ -1,5 +1,5 @@
 #!/bin/bash
-# component.sh RELEASE IMAGE: writes to standard output an archive of the image that kubeadm asks for under that name.
+# component.sh RELEASE IMAGE: writes to standard output an archive of the image that a node asks for under that name.
 set -euo pipefail
 bin=$LAB_CACHE/$1/bin parts=$LAB_CACHE/parts/bin minor=$(cut -d. -f2 <<<"$1")
 image=$2 name=${2##*/} && name=${name%%:*}
@@ -23,7 +23,7 @@ wrap() {
 
 install -d -m 1777 "$root/tmp"
 case $name in
-  pause) put "$LAB_CACHE/pause" ;;
+  pause | provisioner) put "$LAB_CACHE/$name" ;;
   etcd) put "$LAB_CACHE/api/1.$minor/etcd" ;;
   coredns) # 1.8.4 refuses one directive of the oldest Corefiles and one of the newest.
     wrap "$parts/coredns" "busybox sed '/^ *upstream/d; /^ *disable /d' \$2 >/dev/shm/Corefile" \

@@ -7,6 +7,8 @@ printf 'v%s' "$release" >/kind/version
 sed -i "s#sandbox_image = .*#sandbox_image = \"$pause\"#" /etc/containerd/config.toml
 # kind gives kubelets before 1.24 the cgroupfs driver.
 ((minor >= 24)) || sed -i 's/SystemdCgroup = true/SystemdCgroup = false/' /etc/containerd/config.toml
+# The official images' helper pods are critical from 1.29.
+((minor >= 29)) || sed -i /-priority=/d /kind/manifests/default-storage.yaml
 if ((minor < 24)); then
   systemctl --quiet enable no-docker
   sed -i 's#^KUBELET_EXTRA_ARGS=#&--docker=unix:///run/no-docker.sock #' /etc/default/kubelet
