@@ -47,14 +47,15 @@ func (s *search) findSamples(a *addon, found []*addon) {
 	for _, folder := range sampleFolders {
 		for _, project := range lists.Unique([]string{a.home, s.root, s.matrixDir}) {
 			dir := filepath.Join(project, folder)
-			samples := lists.Filter(samplesIn(dir), accepted)
+			shown := samplesIn(dir)
+			samples := lists.Filter(shown, accepted)
 			switch {
 			case len(samples) == 0:
 				continue
 			case folder == sampleFolders[0] && appliesWhole(dir, accepted):
 				a.Smoke = &smoke{From: dir}
 			default:
-				a.Smoke = &smoke{From: dir, Objects: lists.Map(oneOfEachKind(samples), inline)}
+				a.Smoke = &smoke{From: dir, Objects: lists.Map(oneOfEachKind(samples, lists.Filter(shown, isSetting)), inline)}
 			}
 			return
 		}
@@ -64,7 +65,7 @@ func (s *search) findSamples(a *addon, found []*addon) {
 // samplesIn reads the objects at and below dir, and those that a ClusterServiceVersion there holds.
 func samplesIn(dir string) (samples []install.Document) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && manifest.HasExtension(name) {
+		if err == nil && !entry.IsDir() && manifest.HasExtension(name) && !isCounterexample(name) {
 			files, _ := manifest.Read(filepath.Join(dir, name), "") // what cannot be read is no sample
 			samples = append(samples, install.Parse(files...)...)
 		}
@@ -91,20 +92,6 @@ func appliesWhole(dir string, accepted func(install.Document) bool) bool {
 	}
 	return err == nil && len(lists.Unique(names)) == len(names) && slices.ContainsFunc(documents, accepted) &&
 		!slices.ContainsFunc(documents, unfit)
-}
-
-// oneOfEachKind picks the smallest sample of each kind, since that asks least of the cluster.
-func oneOfEachKind(samples []install.Document) (picked []install.Document) {
-	size := func(d install.Document) int { return len(install.Leaves(d.Object.Object["spec"])) }
-	for _, d := range samples {
-		i := slices.IndexFunc(picked, func(other install.Document) bool { return other.Group == d.Group && other.Kind == d.Kind })
-		if i < 0 {
-			picked = append(picked, d)
-		} else if size(d) < size(picked[i]) {
-			picked[i] = d
-		}
-	}
-	return picked
 }
 
 // inline writes a sample with no namespace, so that it goes where the smoke workload does.
