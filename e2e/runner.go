@@ -47,7 +47,7 @@ func start(runCells cellsFunc, cells []spec.Cell, o run.Options) *runner {
 	o.Observer = r
 	go func() {
 		defer close(r.ended)
-		defer install.MuteHelm()()
+		defer install.BorrowHelm()()
 		out, err := cli.TakeOut(o.Out)
 		if err != nil {
 			r.err = err

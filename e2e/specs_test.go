@@ -12,6 +12,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega"
+	kube3 "helm.sh/helm/v3/pkg/kube"
+	kube4 "helm.sh/helm/v4/pkg/kube"
 	clientfeatures "k8s.io/client-go/features"
 
 	"github.com/seatrial/seatrial/internal/spec"
@@ -124,4 +126,5 @@ func TestTheImportLeavesTheProcessAsItIs(t *testing.T) {
 	g := gomega.NewWithT(t)
 	g.Expect(log.Writer()).To(gomega.BeAssignableToTypeOf(os.Stderr))
 	g.Expect(clientfeatures.FeatureGates().Enabled(clientfeatures.WatchListClient)).To(gomega.BeTrue())
+	g.Expect([]string{kube3.ManagedFieldsManager, kube4.ManagedFieldsManager}).To(gomega.HaveEach(""))
 }

@@ -65,7 +65,7 @@ func infrastructureError(err error) error {
 // Main runs the command in os.Args and returns its exit status.
 func Main() int {
 	LimitMemory()
-	defer install.MuteHelm()()
+	defer install.BorrowHelm()()
 	return execute(backend{run.Cells, run.Prepare, providers.Clean})
 }
 

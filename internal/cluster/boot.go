@@ -100,7 +100,7 @@ func (p *Pool) boot(ctx context.Context, request Request) (*Cluster, error) {
 		return nil, errors.Join(err, c.delete())
 	}
 	if c.Can(spec.Disposable) {
-		c.stopLoadBalancers = serveLoadBalancers(c.Client)
+		c.stopLoadBalancers = serveLoadBalancers(ctx, c.Client)
 	}
 	return c, nil
 }

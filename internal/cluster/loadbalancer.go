@@ -33,9 +33,9 @@ type loadBalancers struct {
 	given map[types.UID]netip.Addr
 }
 
-// serveLoadBalancers runs that controller until stop is called.
-func serveLoadBalancers(client kubernetes.Interface) (stop func()) {
-	ctx, stop := context.WithCancel(context.Background())
+// serveLoadBalancers runs that controller until stop is called. Of ctx it takes only the logger.
+func serveLoadBalancers(ctx context.Context, client kubernetes.Interface) (stop func()) {
+	ctx, stop = context.WithCancel(context.WithoutCancel(ctx))
 	l := &loadBalancers{client: client, given: map[types.UID]netip.Addr{}}
 	// Each resync repeats the writes that failed.
 	informer := coreinformers.NewServiceInformer(client, metav1.NamespaceAll, 2*time.Second, nil)

@@ -1,14 +1,21 @@
 package cluster
 
 import (
+	"context"
+	"errors"
 	"net/netip"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/go-logr/logr"
+	"github.com/go-logr/logr/funcr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/fake"
+	clienttesting "k8s.io/client-go/testing"
 )
 
 func balanced(name string, change func(*corev1.Service)) *corev1.Service {
@@ -72,5 +79,19 @@ func TestOnlyTheCloudsFinalizerIsCleared(t *testing.T) {
 	}))
 	if !slices.Equal(after.Finalizers, []string{"a.test/hold"}) {
 		t.Errorf("the finalizers are %v", after.Finalizers)
+	}
+}
+
+func TestTheControllerLogsThroughTheBootsContext(t *testing.T) {
+	client := fake.NewClientset()
+	client.PrependReactor("list", "services", func(clienttesting.Action) (bool, runtime.Object, error) {
+		return true, nil, errors.New("the API server is restarting")
+	})
+	ctx, logged := context.WithTimeout(t.Context(), 20*time.Second)
+	defer logged()
+	logger := funcr.New(func(string, string) { logged() }, funcr.Options{})
+	defer serveLoadBalancers(logr.NewContext(ctx, logger), client)()
+	if <-ctx.Done(); !errors.Is(ctx.Err(), context.Canceled) {
+		t.Error("the failed list was not logged there")
 	}
 }

@@ -37,7 +37,7 @@ func (p *Pool) adopt(ctx context.Context, request Request, progress func(string)
 	defer cancel()
 	err := rescue.Do(func() error { return adopter.Adopt(limited, c, request) })
 	if err == nil {
-		c.stopLoadBalancers = serveLoadBalancers(c.Client)
+		c.stopLoadBalancers = serveLoadBalancers(ctx, c.Client)
 		return c
 	}
 	if !errors.Is(err, ErrNoneParked) {

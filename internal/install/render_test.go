@@ -106,6 +106,7 @@ func TestADownloadDoesNotRunDownAWait(t *testing.T) {
 }
 
 func TestTemplatesSeeHelmsFullVersion(t *testing.T) {
+	defer BorrowHelm()()
 	const template = "{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Capabilities.HelmVersion.Version }} }}"
 	for installer, want := range map[string]string{spec.Helm3: `^v3\.\d+\.\d+$`, spec.Helm4: `^v4\.\d+\.\d+$`} {
 		documents, err := chartOf(t, spec.Release{Installer: installer}, template).Documents(t.Context(), "v1.34.3")

@@ -98,7 +98,7 @@ func TestHelmLogsNoValue(t *testing.T) {
 	logged := func(filtered bool) string {
 		var text bytes.Buffer
 		if log.SetOutput(&text); filtered {
-			defer MuteHelm()()
+			defer BorrowHelm()()
 		}
 		p.Images(t.Context(), "v1.34.3")
 		log.Print("the user's own")

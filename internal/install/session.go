@@ -52,9 +52,25 @@ func newSession(ctx context.Context, t Target) *Session {
 	s.Config = rest.CopyConfig(t.Config)
 	s.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return transport{s, next} })
 	// This cannot fail, because the cluster's own clients were built from the same configuration.
-	s.Discovery = memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(s.Config))
+	s.Discovery = sessionDiscovery{memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(s.Config)), s}
 	s.Mapper = restmapper.NewDeferredDiscoveryRESTMapper(s.Discovery)
 	return s
+}
+
+// sessionDiscovery gives the session's context to the calls that fill the cache. The tools pass none, and the cache would
+// then log each failure through the logger of the process:
+// https://github.com/kubernetes/client-go/blob/v0.37.2/discovery/cached/memory/memcache.go
+type sessionDiscovery struct {
+	discovery.CachedDiscoveryInterface
+	session *Session
+}
+
+func (d sessionDiscovery) ServerGroups() (*metav1.APIGroupList, error) {
+	return discovery.ToDiscoveryInterfaceWithContext(d.CachedDiscoveryInterface).ServerGroupsWithContext(d.session.ctx)
+}
+
+func (d sessionDiscovery) ServerGroupsAndResources() ([]*metav1.APIGroup, []*metav1.APIResourceList, error) {
+	return discovery.ToDiscoveryInterfaceWithContext(d.CachedDiscoveryInterface).ServerGroupsAndResourcesWithContext(d.session.ctx)
 }
 
 // Context ends when the tool is to stop.

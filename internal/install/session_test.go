@@ -10,9 +10,16 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/go-logr/logr"
+	"github.com/go-logr/logr/funcr"
 	"github.com/google/go-cmp/cmp"
+	"helm.sh/helm/v3/pkg/chartutil"
+	kube3 "helm.sh/helm/v3/pkg/kube"
+	kube4 "helm.sh/helm/v4/pkg/kube"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 )
@@ -105,5 +112,52 @@ func TestApplyGoesOnAfterAFailure(t *testing.T) {
 	got := p.Install(t.Context(), target, p.Render(t.Context(), target))
 	if len(got.Errors) != 3 || !strings.Contains(got.Errors[0], `no matches for kind "Thing" in version "example.com/v1"`) || writes.Load() != 2 {
 		t.Errorf("after %d writes the errors are %q", writes.Load(), got.Errors)
+	}
+}
+
+func TestHelmsSettingsLastOnlyWhileItIsBorrowed(t *testing.T) {
+	settings := func() string {
+		return fmt.Sprint(kube3.ManagedFieldsManager, " ", kube4.ManagedFieldsManager, " ", chartutil.DefaultCapabilities.HelmVersion.Version)
+	}
+	kube3.ManagedFieldsManager = "mine"
+	defer func() { kube3.ManagedFieldsManager = "" }()
+	before := settings()
+	first, second := BorrowHelm(), BorrowHelm()
+	if first(); !strings.HasPrefix(settings(), "helm helm ") {
+		t.Errorf("a borrower has %q", settings())
+	}
+	if second(); settings() != before {
+		t.Errorf("%q has become %q", before, settings())
+	}
+}
+
+func TestDiscoveryLogsThroughTheSessionsContext(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch r.URL.Path {
+		case "/api":
+			fmt.Fprint(w, `{"kind": "APIVersions"}`)
+		case "/apis":
+			fmt.Fprint(w, `{"kind": "APIGroupList", "groups": [{"name": "dead.io", "versions": [{"groupVersion": "dead.io/v1", "version": "v1"}]}]}`)
+		default:
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	defer server.Close()
+	var ofProcess, ofContext atomic.Int32
+	counting := func(n *atomic.Int32) logr.Logger {
+		return funcr.New(func(string, string) { n.Add(1) }, funcr.Options{})
+	}
+	klog.SetLogger(counting(&ofProcess))
+	defer klog.ClearLogger()
+	for name, ask := range map[string]func(*Session){
+		"groups":       func(s *Session) { _, _ = s.Discovery.ServerGroups() },
+		"capabilities": func(s *Session) { _, _ = s.APIVersions() },
+		"a mapping":    func(s *Session) { _, _ = s.Mapper.RESTMapping(schema.GroupKind{Group: "dead.io", Kind: "Thing"}) },
+	} {
+		ask(newSession(logr.NewContext(t.Context(), counting(&ofContext)), Target{Config: &rest.Config{Host: server.URL}}))
+		if leaked, logged := ofProcess.Swap(0), ofContext.Swap(0); leaked > 0 || logged == 0 {
+			t.Errorf("%s: the process's logger got %d lines, and the context's %d", name, leaked, logged)
+		}
 	}
 }

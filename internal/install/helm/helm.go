@@ -12,13 +12,8 @@ import (
 	"github.com/seatrial/seatrial/internal/install/kubectl"
 )
 
-const (
-	// MaxHistory is the default of --history-max.
-	MaxHistory = 10
-	// FieldManager is the name under which the Helm program writes. The SDK would take that of the running program.
-	// See https://github.com/helm/helm/blob/v4.3.3/pkg/kube/client.go
-	FieldManager = "helm"
-)
+// MaxHistory is the default of --history-max.
+const MaxHistory = 10
 
 // An SDK is one major version of Helm. Its actions have the defaults of that version's program.
 type SDK interface {

@@ -17,8 +17,6 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() { kube.ManagedFieldsManager = helm.FieldManager }
-
 // New returns Helm 3.
 func New() helm.Installer { return helm.Installer{SDK: sdk{}} }
 

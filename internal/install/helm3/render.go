@@ -1,7 +1,6 @@
 package helm3
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -14,12 +13,6 @@ import (
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/install/helm"
 )
-
-// The build of the Helm program sets its full version, which the SDK has without the patch number.
-func init() {
-	version := &chartutil.DefaultCapabilities.HelmVersion.Version
-	*version = cmp.Or(sdk{}.Version(), *version+".0") // a test program does not know its modules
-}
 
 func load(p *install.Package) (*chart.Chart, error) {
 	c, err := install.LoadChart(p, loader.Load)

@@ -20,8 +20,6 @@ import (
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
-func init() { kube.ManagedFieldsManager = helm.FieldManager }
-
 // New returns Helm 4.
 func New() helm.Installer { return helm.Installer{SDK: sdk{}} }
 

@@ -41,6 +41,7 @@ func start(t testing.TB) *server {
 		t.Skip("SEATRIAL_API_BINARIES is not set")
 	}
 	log.SetLogger(logr.Discard())
+	t.Cleanup(install.BorrowHelm())
 	environment := envtest.Environment{
 		BinaryAssetsDirectory:    strings.ReplaceAll(binaries, "{minor}", "1.34"),
 		UseExistingCluster:       new(false),
