@@ -33,6 +33,11 @@ func remains(j *judgement) {
 		case !j.answersFor(r):
 		case !r.Deleted.IsZero():
 			j.add(j.terminating(r))
+		case j.runsForKeptResource(r):
+			f := j.leftover(r)
+			f.Message = fmt.Sprintf("It still runs after the uninstall, because the %s that owns it is left.", r.Owners[0].Kind)
+			f.Hint = "delete that resource in a pre-delete hook, while its controller still runs; if it is meant to stay, add an `allow` entry"
+			j.add(f)
 		case goesWithAnother(r):
 		case !orphaned(r) && j.keptByDesign(r) != "":
 			j.Kept = append(j.Kept, r.String()+": "+j.keptByDesign(r))
@@ -71,6 +76,20 @@ func (j *judgement) answersFor(r evidence.Remain) bool {
 		return false // such as a pod of the cluster's that was made anew
 	}
 	return r.Role == evidence.RoleAddon && (r.Kind != "Lease" || r.Account.Name != "")
+}
+
+// stillRuns reports whether an object is a workload with a pod that has not ended.
+func (j *judgement) stillRuns(r evidence.Remain) bool {
+	return slices.ContainsFunc(j.PodsOf(r.Ref), func(p evidence.Pod) bool { return p.Live() && p.Phase == "Running" })
+}
+
+// runsForKeptResource reports whether a workload runs on under a custom resource that no user has made or asked to keep.
+func (j *judgement) runsForKeptResource(r evidence.Remain) bool {
+	return len(r.Owners) > 0 && !r.Keep && !j.Check.SmokeKept && j.stillRuns(r) &&
+		slices.ContainsFunc(j.Check.Remains, func(owner evidence.Remain) bool {
+			return owner.Kind == r.Owners[0].Kind && owner.Custom && owner.Role == evidence.RoleAddon && !owner.Keep &&
+				owner.Deleted.IsZero() && len(owner.Owners) == 0
+		})
 }
 
 // goesWithAnother reports whether an object is only there because another one is, which is judged in its place.
@@ -159,7 +178,7 @@ func (j *judgement) leftover(r evidence.Remain) Finding {
 	}
 	running := r.Kind == "Pod" && !slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return p.Ref == r.Ref && p.Phase == "Succeeded" })
 	atHome := r.Namespace == j.Addon.Namespace || j.runsIn(r.Namespace)
-	idle := atHome && slices.Contains(inert, r.Kind) && !running
+	idle := atHome && slices.Contains(inert, r.Kind) && !running && !j.stillRuns(r)
 	if idle || r.Kind == "PersistentVolume" {
 		f.Warning = true
 		f.patience = 0

@@ -51,6 +51,25 @@ func TestWhoseALeftoverIs(t *testing.T) {
 	})
 }
 
+func TestNothingRunsAfterAnUninstall(t *testing.T) {
+	pod := func(phase string) change {
+		return func(e *evidence.Evidence) { e.Pods = []evidence.Pod{{Owner: e.Check.Remains[0].Ref, Phase: phase}} }
+	}
+	operand := func(keep bool) []change {
+		owned := func(r *evidence.Remain) { r.Owners = []evidence.Owner{{Kind: "Cache", Present: true}} }
+		return append(leaving("Deployment", "release", owned), pod("Running"), func(e *evidence.Evidence) {
+			cache := evidence.Remain{Ref: evidence.Ref{Kind: "Cache", Name: "default"}, Role: evidence.RoleAddon, Custom: true, Keep: keep}
+			e.Check.Remains = append(e.Check.Remains, cache)
+		})
+	}
+	play(t, map[string]scene{
+		"a Job that runs on":              {changes: append(leaving("Job", "release"), pod("Running")), want: "leftover"},
+		"a Job that has ended":            {changes: append(leaving("Job", "release"), pod("Succeeded")), want: "~leftover"},
+		"the operand of its own resource": {changes: operand(false), want: "leftover", says: "the Cache that owns it"},
+		"of one that is marked to stay":   {changes: operand(true)},
+	})
+}
+
 func TestNoHintDeletesData(t *testing.T) {
 	hook := func(kind string) []change {
 		d := evidence.Document{Ref: evidence.Ref{Kind: kind, Namespace: "own", Name: "left"}, Hooks: []string{"pre-install"}}
