@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -62,16 +63,19 @@ func (r Result) Awaited() string {
 // Futile reports whether there is no point in letting an operation go on.
 func (r Result) Futile() bool { return r.Hopeless || r.Trouble != "" }
 
+// ErrOlderRelease marks the SetupError of the upgradeFrom release.
+var ErrOlderRelease = errors.New("the upgradeFrom release does not come up")
+
 // SetupError returns an error if a failed result is about the first install of a prerequisite or of the upgradeFrom release.
 // Neither is under test, so the add-on is not to blame.
 func SetupError(e *evidence.Evidence, failed Result) error {
 	if !e.Addon.NotUnderTest || len(e.Operations) != 1 {
 		return nil
 	}
-	what, f := "the upgradeFrom release", failed.Findings[0]
+	what, f := ErrOlderRelease, failed.Findings[0]
 	if e.Addon.Prerequisite {
-		what = "it"
+		what = errors.New("it does not come up")
 	}
 	lines := lists.Map(f.Evidence[:min(2, len(f.Evidence))], Line.String)
-	return fmt.Errorf("%s does not come up: %s: %s: %s %s", what, f.Cause, f.Object, f.Message, strings.Join(lines, "; "))
+	return fmt.Errorf("%w: %s: %s: %s %s", what, f.Cause, f.Object, f.Message, strings.Join(lines, "; "))
 }

@@ -130,6 +130,43 @@ spec: {unhealthyPodEvictionPolicy: Sometimes}
 	}
 }
 
+func TestAnUpgradeIsTriedWithTheSettingsThatBothReleasesKnow(t *testing.T) {
+	const template = `
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  selector: {matchLabels: {app: db}}
+  template:
+    metadata: {labels: {app: db}}
+    spec: {containers: [{name: db, image: db, args: ["--debug={{ .Values.debug }}"]}]}
+  {{- if .Values.persistence }}
+  volumeClaimTemplates:
+    - metadata: {name: data, labels: {chart: VERSION}}
+      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+  {{- end }}
+`
+	const values = "{debug: false, persistence: false, parallel: false}"
+	older := writeChart(t, values, strings.Replace(template, "VERSION", "one", 1)+`{{ if .Values.debug }}{{ fail "mended since" }}{{ end }}`)
+	for version, want := range map[string][]string{"one": nil, "two": {"error upgrade-rejected persistence"}} {
+		// Only the new release reads this switch, and its field cannot be changed.
+		chart := writeChart(t, values, strings.Replace(template, "VERSION", version, 1)+"  {{ if .Values.parallel }}podManagementPolicy: Parallel{{ end }}")
+		o := run.Options{
+			Selection: spec.Selection{Sources: []string{chart}, UpgradeFrom: older, Kubernetes: "1.34", Scenarios: []string{"upgrade"}},
+			Provider:  "api", APIBinaries: os.Getenv("SEATRIAL_API_BINARIES"), Offline: true, Out: t.TempDir(), Observer: silent{},
+		}
+		cells, err := o.Plan()
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := Cells(t.Context(), cells, o, 0)
+		left := strings.Contains(r.Cells[0].Text(), "debug=true in upgrade, because the older release")
+		if got := findingsOf(r); err != nil || !slices.Equal(got, want) || r.ExitCode() != len(want) || !left {
+			t.Errorf("%v: got %q in\n%s%s", err, got, r.Cells[0].Text(), r.Summary())
+		}
+	}
+}
+
 const componentValues = `c%d: {enabled: true, image: app, replicas: 1, debug: false, podAnnotations: {}, podLabels: {}, env: [], resources: {},
   tolerations: [], nodeSelector: {}, affinity: {}, priorityClassName: "", service: {port: 80, type: ClusterIP, annotations: {}}}
 `

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,22 @@ func readChart(pkg *install.Package) (chart setting.Chart, file search.ValuesFil
 	}
 	chart.Uses, err = reads.Analyse(contents.Templates, slices.Concat(contents.Files, texts(chart.Defaults), texts(chart.Given)))
 	return chart, search.ValuesFile{Values: contents.Values, Subcharts: contents.Subcharts}, err
+}
+
+// olderCharts reads the releases that a cell installs before the one under test. If one is broken, the cell of the defaults says how.
+func (e *exploration) olderCharts(ctx context.Context, cell spec.Cell) (charts []setting.Chart, readable bool) {
+	for _, release := range cell.Releases[:len(cell.Releases)-1] {
+		pkg, err := e.session.Package(ctx, release)
+		if err != nil || release.Chart == nil {
+			return nil, false
+		}
+		chart, _, err := readChart(pkg)
+		if err != nil {
+			return nil, false
+		}
+		charts = append(charts, chart)
+	}
+	return charts, true
 }
 
 // texts lists the strings in a JSON value, keys included.

@@ -16,6 +16,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/explore/search"
 	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/report"
 	"github.com/seatrial/seatrial/internal/rescue"
 	"github.com/seatrial/seatrial/internal/run"
@@ -40,8 +41,9 @@ type exploration struct {
 	*inspector
 	search  search.Search
 	results []report.Cell
-	// tried has the cells of the current scenario that have findings, by their values.
-	tried map[string]run.Result
+	// current is the cell of the scenario whose turn it is, and tried has its runs that have findings, by their values.
+	current spec.Cell
+	tried   map[string]run.Result
 	// folders has the evidence of every cell that was run.
 	folders []string
 	// reached is set once the defaults have had their turn in a scenario, and cut once the budget has denied them one.
@@ -133,6 +135,7 @@ func (e *exploration) stages(ctx context.Context) (err error) {
 		}
 	}
 	e.search = search.Search{Harness: e, Pods: e.session.Can(spec.RunsPods), Progress: e.progress}
+	e.search.Upgrades = slices.ContainsFunc(e.cells, func(c spec.Cell) bool { return c.Older() != nil })
 	ctx, cancel := e.within(ctx, 1)
 	defer cancel()
 	settings := e.read(ctx)
@@ -210,32 +213,38 @@ func (e *exploration) scenario(ctx context.Context, cell spec.Cell) error {
 	case defaults.Verdict == diagnose.Error:
 		e.search.Tally.Unjudged++
 	}
-	if cell.Older() != nil {
-		e.search.Omitted = append(e.search.Omitted, "the settings in "+name+", whose older release may not know them")
+	if defaults.Verdict == diagnose.NotApplicable {
+		return nil
 	}
-	if cell.Older() != nil || defaults.Verdict == diagnose.NotApplicable {
+	older, readable := e.olderCharts(ctx, cell)
+	if !readable {
+		e.search.Omitted = append(e.search.Omitted, fmt.Sprintf("the settings in %s, whose older release could not be read as a chart", name))
 		return nil
 	}
 	known := len(e.search.Found)
 	e.tried = map[string]run.Result{}
-	e.search.Try(ctx, name, judged(defaults))
+	e.current = cell
+	e.search.Try(ctx, name, judged(defaults), older...)
 	for _, found := range e.search.Found[known:] {
 		result := e.tried[found.Values.String()].With(found.Findings)
 		if e.options.KeepFailed && result.Verdict == diagnose.Fail && e.search.Pods && ctx.Err() == nil {
-			result.Kubeconfig = e.runCell(ctx, e.cellOf(name, found.Values), true).Kubeconfig
+			result.Kubeconfig = e.runCell(ctx, e.cellOf(found.Values), true).Kubeconfig
 		}
 		args, err := arguments(found.Values, filepath.Join(e.options.Out, result.Evidence))
 		if err != nil {
 			return err
 		}
 		result.Again += " " + args
+		if len(older) > 0 { // `run` gives its values to the release under test alone.
+			result.Again = e.session.Again([]spec.Cell{cell})
+		}
 		e.report(result)
 	}
 	return nil
 }
 
 func judged(r run.Result) search.Result {
-	return search.Result{Verdict: r.Verdict, Reason: r.Reason, Findings: r.Found()}
+	return search.Result{Verdict: r.Verdict, Reason: r.Reason, Findings: r.Found(), OlderFails: errors.Is(r.Err(), diagnose.ErrOlderRelease)}
 }
 
 func (e *exploration) report(cell report.Cell) {
@@ -251,18 +260,19 @@ func (e *exploration) runCell(ctx context.Context, cell spec.Cell, mayKeep bool)
 }
 
 // Run implements search.Harness.
-func (e *exploration) Run(ctx context.Context, scenario string, values setting.Values) search.Result {
-	result := e.runCell(ctx, e.cellOf(scenario, values), false)
+func (e *exploration) Run(ctx context.Context, values setting.Values) search.Result {
+	result := e.runCell(ctx, e.cellOf(values), false)
 	if len(result.Findings) > 0 {
 		e.tried[values.String()] = result
 	}
 	return judged(result)
 }
 
-func (e *exploration) cellOf(scenario string, values setting.Values) spec.Cell {
-	cell := e.cells[slices.IndexFunc(e.cells, func(c spec.Cell) bool { return c.Scenario.Name == scenario })]
+// cellOf gives values to each release of the current scenario, as a user who has always had them does.
+func (e *exploration) cellOf(values setting.Values) spec.Cell {
+	cell := e.current
 	cell.Setting = values.Name()
-	cell.Releases = []spec.Release{with(cell.Current(), values)}
+	cell.Releases = lists.Map(cell.Releases, func(release spec.Release) spec.Release { return with(release, values) })
 	return cell
 }
 

@@ -8,6 +8,10 @@ import (
 
 // Each chart is a ConfigMap whose text goes on with the row's template.
 func TestWhichFailedRendersAreSuspect(t *testing.T) {
+	account := func(name, ofPod string) string {
+		return "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: " + name + " } }\n" +
+			"---\n{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {serviceAccountName: " + ofPod + " } }"
+	}
 	for _, test := range []struct{ name, values, template, suspect, omitted string }{
 		{
 			name: "only the first line is indented", values: "annotations: {}",
@@ -36,6 +40,18 @@ func TestWhichFailedRendersAreSuspect(t *testing.T) {
 				"{{ if .Values.monitor }}---\n{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: a}, " +
 				"spec: {selector: {matchLabels: {app: a} }, podMetricsEndpoints: [{port: metrics}]} }{{ end }}",
 			suspect: "monitor=true",
+		},
+		{
+			name: "an account that keeps its name", values: "serviceAccount: {create: true, name: ''}",
+			template: account("app", `{{ .Values.serviceAccount.name | default "app" }}`), suspect: "serviceAccount.name=",
+		},
+		{
+			name: "pods that keep the account's default name", values: "serviceAccount: {create: true, name: app}",
+			template: account("{{ .Values.serviceAccount.name }}", "app"), suspect: "serviceAccount.name=",
+		},
+		{
+			name: "both follow the value", values: "serviceAccount: {create: true, name: app}",
+			template: account("{{ .Values.serviceAccount.name }}", "{{ .Values.serviceAccount.name }}"),
 		},
 		{
 			name: "two switches", values: "a: false\nb: false",

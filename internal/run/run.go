@@ -159,6 +159,14 @@ func (r Result) Found() []diagnose.Finding {
 	return r.run.outcome.Findings
 }
 
+// Err says why the cell could not be judged, if it was begun and could not.
+func (r Result) Err() error {
+	if r.run == nil {
+		return nil
+	}
+	return r.run.outcome.Err
+}
+
 // With decides a cell that has findings again, as if it had found these.
 func (r Result) With(findings []diagnose.Finding) report.Cell {
 	again := *r.run

@@ -19,11 +19,13 @@ var (
 	staticCauses = []string{
 		cause.InvalidDocument, cause.FieldRejected, cause.ManifestAPIUnserved, cause.TooLarge, cause.InstallFailed, cause.DanglingReference,
 	}
-	// referenceCauses are those that no further value would mend.
-	referenceCauses = []string{cause.DanglingService, cause.DanglingReference, cause.RBACDenied, cause.HardcodedName}
+	// certainCauses are those that no further value would mend.
+	certainCauses = []string{
+		cause.DanglingService, cause.DanglingReference, cause.RBACDenied, cause.HardcodedName, cause.UpgradeRejected, cause.StateDiffers,
+	}
 	// repeatableWarnings do not come and go with timing.
 	repeatableWarnings = []string{
-		cause.InvalidDocument, cause.FieldRejected, cause.DanglingService, cause.DanglingReference, cause.ServiceUnreachable,
+		cause.InvalidDocument, cause.FieldRejected, cause.DanglingService, cause.DanglingReference, cause.ServiceUnreachable, cause.StateDiffers,
 	}
 	// environmentCauses speak of this cluster, or of checks that were written for the defaults.
 	environmentCauses = []string{cause.ImageMissing, cause.Unschedulable, cause.PolicyRejected, cause.ExpectationUnmet, cause.OutOfMemory}
@@ -84,7 +86,7 @@ func (r round) doubt(ctx context.Context, t setting.Trial, f diagnose.Finding) s
 	switch {
 	case slices.ContainsFunc(choices, func(v setting.Value) bool { return v.To == false }):
 		return "who turns this off may have to provide something in its place"
-	case slices.Contains(referenceCauses, f.Cause), slices.Contains(f.Details, diagnose.SharedHostNetwork):
+	case slices.Contains(certainCauses, f.Cause), slices.Contains(f.Details, diagnose.SharedHostNetwork):
 	case f.Cause == cause.FieldRejected && (!collections || !lacksField(f)) &&
 		(len(filled) == 0 || r.shows(ctx, t.Values.With(filled...), f)):
 	case t.Kind == setting.Replicas:

@@ -144,8 +144,8 @@ func (s *Search) keep(each setting.Setting, values setting.Values, render Render
 	onlyRemoves := len(effect.Removed) > 0 && len(effect.Added) == 0
 	worthACell := each.Runs && effect.ChangesWhatRuns()
 	if !s.Pods {
-		// The dry run has seen all else that an API server alone can show.
-		worthACell = effect.Rewires() || effect.Touches(render.Custom...)
+		// The dry run has seen all else that an API server alone can show of an install.
+		worthACell = effect.Rewires() || effect.Touches(render.Custom...) || s.Upgrades && effect.ChangesWhatRuns()
 	}
 	namesOwn := slices.ContainsFunc(effect.Added, func(name string) bool { return strings.HasPrefix(name, "ServiceAccount ") })
 	switch {

@@ -20,8 +20,8 @@ type Harness interface {
 	// Inspect renders the chart and, while it has an API server, sends the objects as a strict dry run.
 	// An error is the infrastructure's, or the end of ctx.
 	Inspect(ctx context.Context, values setting.Values, assumed Assumption) (Render, error)
-	// Run runs the cell of a scenario, with the values added.
-	Run(ctx context.Context, scenario string, values setting.Values) Result
+	// Run runs the cell of the scenario that is being tried, with the values added to each of its releases.
+	Run(ctx context.Context, values setting.Values) Result
 }
 
 // A Result is what the judge has made of a cell.
@@ -29,6 +29,8 @@ type Result struct {
 	Verdict  diagnose.Verdict
 	Reason   string
 	Findings []diagnose.Finding
+	// OlderFails is set where the release that an upgrade starts from has not come up.
+	OlderFails bool
 }
 
 // A Render is what the cheap checks see.
@@ -73,8 +75,8 @@ type Symptom struct {
 type Search struct {
 	Chart   setting.Chart
 	Harness Harness
-	// Pods is set where cells run pods.
-	Pods bool
+	// Pods is set where cells run pods, and Upgrades where a scenario starts from an older release.
+	Pods, Upgrades bool
 	// AbsentAPIs are those of other projects that the templates look for, and the cluster does not serve.
 	AbsentAPIs []string
 	// Others are the settings of the other shards.

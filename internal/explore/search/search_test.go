@@ -29,7 +29,7 @@ func (f *fake) Inspect(_ context.Context, values setting.Values, _ Assumption) (
 	return Render{Objects: setting.Objects{"Deployment a": fields}, Custom: f.custom}, nil
 }
 
-func (f *fake) Run(_ context.Context, _ string, values setting.Values) Result {
+func (f *fake) Run(_ context.Context, values setting.Values) Result {
 	f.runs++
 	cell := Result{Verdict: diagnose.Pass}
 	for trigger, id := range f.causes {
@@ -60,7 +60,7 @@ func explore(ctx context.Context, t *testing.T, harness *fake, shard, shards int
 	if err := s.Screen(ctx, own); err != nil {
 		t.Fatal(err)
 	}
-	s.Try(ctx, "install", harness.Run(ctx, "install", nil))
+	s.Try(ctx, "install", harness.Run(ctx, nil))
 	return s
 }
 
@@ -157,6 +157,26 @@ func TestAWordThatThisKindOfObjectDoesNotTakeIsDoubted(t *testing.T) {
 		s := suspect{setting.Values{{Path: reads.Path{"strategy"}, To: to, Choice: true}}, Symptom{Unsupported: true}}
 		if got := s.doubt(); (got != "") != doubted {
 			t.Errorf("%v: got %q", to, got)
+		}
+	}
+}
+
+func TestWhatNoFurtherValueWouldMendIsNotDoubted(t *testing.T) {
+	r := round{Search: explore(t.Context(), t, &fake{}, 1, 1)}
+	replicas := setting.Trial{Kind: setting.Replicas, Values: setting.Values{{Path: reads.Path{"replicas"}, To: 2}}}
+	switched := setting.Trial{Kind: setting.On, Values: setting.Values{{Path: reads.Path{"a"}, To: true, Choice: true}}, NewImage: true}
+	for name, test := range map[string]struct {
+		trial   setting.Trial
+		finding diagnose.Finding
+		doubted bool
+	}{
+		"a second replica crashes":   {replicas, diagnose.Finding{Cause: cause.Crashloop}, true},
+		"in the network of one node": {replicas, diagnose.Finding{Cause: cause.Crashloop, Details: []string{diagnose.SharedHostNetwork}}, false},
+		"a switch's program crashes": {switched, diagnose.Finding{Cause: cause.Crashloop}, true},
+		"its object lacks a field":   {switched, diagnose.Finding{Cause: cause.FieldRejected, Details: []string{"a FieldValueRequired"}}, false},
+	} {
+		if got := r.doubt(t.Context(), test.trial, test.finding); (got != "") != test.doubted {
+			t.Errorf("%s: got %q", name, got)
 		}
 	}
 }

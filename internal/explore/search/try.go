@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/diagnose"
 	"github.com/seatrial/seatrial/internal/explore/setting"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A round is the search in one scenario.
@@ -19,23 +20,29 @@ type round struct {
 }
 
 // Try runs the cells of one scenario. defaults is its cell with nothing varied, which may have been cut short.
-// The first scenario also confirms the suspects: those that would stop an install before the trials, and the others after.
-func (s *Search) Try(ctx context.Context, scenario string, defaults Result) {
+// older has the releases that it installs first, and only the settings that those know too are tried.
+// The first scenario without any also confirms the suspects: those that would stop an install before the trials, and the others after.
+func (s *Search) Try(ctx context.Context, scenario string, defaults Result, older ...setting.Chart) {
 	r := round{Search: s, scenario: scenario, baseline: defaults, cells: map[string]Result{}}
+	trials := lists.Filter(s.trials, func(t setting.Trial) bool {
+		return !slices.ContainsFunc(older, func(c setting.Chart) bool { return !c.Knows(t.Values) })
+	})
 	judged := defaults.Verdict.OK() || defaults.Verdict == diagnose.Fail
 	if !judged {
-		r.leave(s.trials)
+		r.leave(trials)
 		return
 	}
-	r.confirm(ctx, false)
+	if len(older) == 0 {
+		r.confirm(ctx, false)
+		defer r.confirm(ctx, true)
+	}
 	if defaults.Verdict == diagnose.Fail {
 		s.Omitted = append(s.Omitted, fmt.Sprintf("the settings in %s, because the defaults fail there", scenario))
-	} else {
-		for _, group := range setting.Groups(s.trials) {
-			r.try(ctx, group)
-		}
+		return
 	}
-	r.confirm(ctx, true)
+	for _, group := range setting.Groups(trials) {
+		r.try(ctx, group)
+	}
 }
 
 // End lists the suspects that no scenario has come to.
@@ -58,7 +65,7 @@ func (r round) run(ctx context.Context, values setting.Values) (Result, bool) {
 	if known || ctx.Err() != nil {
 		return cell, known
 	}
-	cell = r.Harness.Run(ctx, r.scenario, values)
+	cell = r.Harness.Run(ctx, values)
 	if ctx.Err() != nil && cell.Verdict == diagnose.Error {
 		return cell, false
 	}
@@ -101,14 +108,16 @@ func (r round) try(ctx context.Context, group setting.Group) {
 		}
 		values := group.Values()
 		if len(group) > 1 && ctx.Err() == nil && !r.rendersWell(ctx, values) {
-			half := len(group) / 2
-			r.try(ctx, slices.Clone(group[:half]))
-			r.try(ctx, group[half:])
+			r.tryHalves(ctx, group)
 			return
 		}
 		cell, done := r.run(ctx, values)
 		if !done {
 			r.leave(group)
+			return
+		}
+		if cell.OlderFails {
+			r.tryHalves(ctx, group)
 			return
 		}
 		news := r.newFindings(cell)
@@ -117,6 +126,17 @@ func (r round) try(ctx context.Context, group setting.Group) {
 		}
 		r.blame(ctx, group, news[0])
 	}
+}
+
+// tryHalves tries a group that cannot be judged as a whole. A single trial is one that the older release does not work with.
+func (r round) tryHalves(ctx context.Context, group setting.Group) {
+	if len(group) == 1 {
+		r.Omitted = append(r.Omitted, fmt.Sprintf("%s in %s, because the older release does not come up with it", group[0].Values, r.scenario))
+		return
+	}
+	half := len(group) / 2
+	r.try(ctx, slices.Clone(group[:half]))
+	r.try(ctx, group[half:])
 }
 
 // open reports whether a trial has not been blamed yet.

@@ -66,6 +66,14 @@ func (c Chart) free(p reads.Path) bool {
 	return !given
 }
 
+// Knows reports whether the templates can read all the values, and the user has given none of them.
+func (c Chart) Knows(values Values) bool {
+	return !slices.ContainsFunc(values, func(v Value) bool {
+		isCondition := slices.ContainsFunc(c.Conditions, func(p reads.Path) bool { return slices.Equal(p, v.Path) })
+		return !c.free(v.Path) || !isCondition && !c.Uses.CanRead(v.Path)
+	})
+}
+
 // paths lists the keys of values.yaml, and then those that only the templates name.
 func (c Chart) paths() (paths []reads.Path) {
 	Walk(c.Defaults, func(p reads.Path, _ any) { paths = append(paths, p) })
