@@ -100,6 +100,8 @@ addons:
   k8tz:
     chart: {repo: "https://k8tz.github.io/k8tz/", chart: k8tz, version: 0.19.0}
     intercepts: [Pod] # It gives each its time zone.
+    allow:
+      - {scenario: upgrade, cause: state-differs, object: Secret */k8tz-tls, why: each upgrade makes a new certificate}
   kube-green:
     chart: {repo: "https://kube-green.github.io/helm-charts", chart: kube-green, version: 0.7.1}
     requires: [cert-manager]
@@ -190,10 +192,10 @@ profiles:
       - {scenarios: [failed-install], addons: [lifecycle/strict-delete-hook, lookalike/lenient-delete-hook]}
       - {scenarios: [failed-uninstall], addons: [lifecycle/strict-delete-hook]}
       - {scenarios: [failed-upgrade], addons: [lifecycle/left-hook]}
-      - {scenarios: [upgrade], addons: [lifecycle/install-only-secret]}
+      - {scenarios: [upgrade], addons: [lifecycle/install-only-secret, lifecycle/random-password, lookalike/kept-password]}
       - {scenarios: [flux], addons: [package/version-label]}
       - {scenarios: [second-release], addons: [package/fixed-name]}
-      - {scenarios: [openshift], addons: [package/fixed-user]}
+      - {scenarios: [openshift], addons: [package/fixed-user, operator/blocking-owner, lookalike/rightful-owner]}
       - {scenarios: [node-reboot], addons: [lifecycle/stale-handle]}
       - {scenarios: [cluster-upgrade], addons: [lifecycle/stored-api]}
       - {scenarios: [managed], addons: [package/critical-priority, lookalike/critical-quota]}

@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/internal/cause"
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/spec"
 )
 
 // references reports the references that miss the package's own objects. Where pods run, they have the last word.
@@ -27,11 +28,24 @@ func references(j *judgement) {
 		if !f.Warning {
 			f.patience = quietSpell
 		}
+		// Without pods, no call shows that the API server looks for its Service in the wrong namespace.
+		if callsService(d.From) && d.To.Kind == "Service" && d.To.Namespace != d.Meant.Namespace && !j.Can(spec.RunsPods) {
+			f = inOtherNamespace(f, d.To, d.Meant.Namespace)
+			f.Warning = false
+		}
 		if d.Vital {
-			j.blame(&f, d.Reference)
+			j.blame(&f, d.To, func(victim Finding) bool { return victim.Object == d.From && lacksObject(victim) })
 		}
 		j.add(f)
 	}
+}
+
+// inOtherNamespace turns a finding into one about a reference to a Service that has the right name.
+func inOtherNamespace(f Finding, service evidence.Ref, actual string) Finding {
+	f.Cause = cause.HardcodedName
+	f.Message = fmt.Sprintf("It points at %s, but that Service is in %s.", service, actual)
+	f.Hint = "give the reference the Service's namespace, such as {{ .Release.Namespace }}, or name the documented namespace in the matrix"
+	return f
 }
 
 func callsService(object evidence.Ref) bool {
@@ -47,22 +61,30 @@ func (j *judgement) resolvedSince(d evidence.Dangling) bool {
 	return made && len(d.Parts) == 0 || d.Vital && started
 }
 
-// blame makes a finding the root cause of the failure of the workload that has a reference. It reports false if there is none.
-func (j *judgement) blame(f *Finding, r evidence.Reference) bool {
-	i := slices.IndexFunc(j.Findings, func(victim Finding) bool {
-		return victim.Object == r.From && !victim.Warning && (victim.Cause == cause.NotReady || victim.Cause == cause.MissingPrerequisite)
-	})
-	if i < 0 {
-		return false
+// blame makes a finding about an object the root cause of the errors that follow from it. It reports false if there are none.
+func (j *judgement) blame(f *Finding, object evidence.Ref, follows func(victim Finding) bool) (blamed bool) {
+	for i := range j.Findings {
+		victim := &j.Findings[i]
+		if victim.Warning || !follows(*victim) {
+			continue
+		}
+		victim.needs = append(slices.Clip(victim.needs), object)
+		if !blamed {
+			f.about = []evidence.Ref{victim.Object, object}
+			f.Evidence = slices.Concat(f.Evidence, j.events(victim.Object))
+			f.Warning = false
+			f.patience = victim.patience
+			f.since = victim.since
+			f.undecided = victim.undecided
+		}
+		blamed = true
 	}
-	victim := &j.Findings[i]
-	victim.needs = append(slices.Clip(victim.needs), r.To)
-	f.about = []evidence.Ref{r.From, r.To}
-	f.Evidence = slices.Concat(f.Evidence, j.events(r.From))
-	f.Warning = false
-	f.patience = victim.patience
-	f.since = victim.since
-	return true
+	return blamed
+}
+
+// lacksObject reports whether a finding is one that a workload has for lack of an object.
+func lacksObject(f Finding) bool {
+	return f.Cause == cause.NotReady || f.Cause == cause.MissingPrerequisite
 }
 
 func danglingFinding(d evidence.Dangling) Finding {

@@ -39,28 +39,6 @@ func TestDanglingReferences(t *testing.T) {
 	})
 }
 
-func TestStateThatDiffers(t *testing.T) {
-	losing := func(lost evidence.Lost) change {
-		return func(e *evidence.Evidence) { latest(e).Lost = []evidence.Lost{lost} }
-	}
-	secret := needing("Secret")
-	hook := shipping(evidence.Document{Ref: secret.To, APIVersion: "v1", Hooks: []string{"pre-install"}})
-	overwritten := evidence.Lost{Reference: needing("ConfigMap", "cluster"), Writer: evidence.Ref{Kind: "Job", Name: "discovery"}}
-	churning := func(e *evidence.Evidence) {
-		latest(e).Churn = []evidence.Difference{{Object: server}, {Object: secret.To, Paths: []string{"data.password"}}}
-	}
-	play(t, map[string]scene{
-		"a hook that no upgrade runs": {
-			changes: with(hook, then(evidence.Upgrade), serverPending, losing(evidence.Lost{Reference: secret})),
-			want:    "state-differs(not-ready)", says: "hook for pre-install",
-		},
-		"a key that a Job removed": {changes: with(serverPending, losing(overwritten)), want: "state-differs(not-ready)", says: "Job discovery"},
-		"the same, without pods":   {changes: with(noNodes, losing(overwritten)), want: "~state-differs"},
-		"a pod that starts anyway": {changes: with(losing(overwritten))},
-		"a random password":        {changes: with(churning), want: "~state-differs", says: "new content"},
-	})
-}
-
 func TestTheSecondTryAndTheSecondRelease(t *testing.T) {
 	role := evidence.Ref{Kind: "ClusterRole", Name: "reader"}
 	const exists = `clusterroles "reader" already exists`

@@ -58,6 +58,10 @@ func TestFormerNames(t *testing.T) {
 }
 
 func TestAServiceInAnotherNamespace(t *testing.T) {
-	misled := func(e *evidence.Evidence) { e.Addon.Namespace, e.Webhooks[0].Service.Namespace = "release", "release" }
-	play(t, map[string]scene{"where the pods run": {changes: with(noNodes, misled), want: "hardcoded-name", says: "that Service is in own"}})
+	misled := func(e *evidence.Evidence) {
+		wrong := evidence.Ref{Kind: "Service", Namespace: "release", Name: serverService.Name}
+		config := evidence.Ref{Group: "admissionregistration.k8s.io", Kind: guard.Kind, Name: guard.Name}
+		latest(e).Dangling = []evidence.Dangling{{Reference: evidence.Reference{From: config, To: wrong}, Meant: serverService}}
+	}
+	play(t, map[string]scene{"without pods": {changes: with(noNodes, misled), want: "hardcoded-name", says: "that Service is in own"}})
 }

@@ -108,9 +108,12 @@ var rules = []rule{
 	{name: "without-pods", run: withoutPods, gives: refusalCauses},
 	{
 		name: "references", run: references, follows: []string{"readiness", "webhooks", "apiservices", "without-pods"},
-		gives: []string{cause.DanglingReference},
+		gives: []string{cause.DanglingReference, cause.HardcodedName},
 	},
-	{name: "lost-state", run: lostState, follows: []string{"readiness"}, gives: []string{cause.StateDiffers}},
+	{
+		name: "divergences", run: divergences, follows: []string{"operation", "readiness", "exits", "webhooks", "apiservices", "calls"},
+		gives: []string{cause.StateDiffers},
+	},
 	{name: "churn", run: churn, gives: []string{cause.StateDiffers}},
 	{name: "never-in-sync", run: neverInSync, checks: []spec.Check{spec.CheckSynced}, gives: []string{cause.NeverInSync}},
 	{

@@ -128,9 +128,7 @@ func (j *judgement) misdirected(f Finding, service evidence.Ref, created time.Ti
 		f.Message = "It is left from the install before, and the new one has not updated it. " + f.Message
 		f.Hint = "update or replace an existing configuration at start-up, and remove the configurations of earlier releases"
 	case !exists && namesake >= 0:
-		f.Cause = cause.HardcodedName
-		f.Message = fmt.Sprintf("It points at %s, but that Service is in %s.", service, j.Services[namesake].Namespace)
-		f.Hint = "give the reference the Service's namespace, such as {{ .Release.Namespace }}, or name the documented namespace in the matrix"
+		f = inOtherNamespace(f, service, j.Services[namesake].Namespace)
 	}
 	return f
 }

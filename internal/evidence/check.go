@@ -51,6 +51,8 @@ type Check struct {
 	// Survivors are the objects from before an upgrade, and Drift what the cluster's CRDs lack of the package's.
 	Survivors []Survivor   `json:"survivors,omitempty"`
 	Drift     []Difference `json:"drift,omitempty"`
+	// Divergences are the differences from a clean install.
+	Divergences []Divergence `json:"divergences,omitempty"`
 	// OutOfSync lists the objects that differ from the render, and WasOutOfSync those that did before the last sync.
 	OutOfSync    []OutOfSync `json:"outOfSync,omitempty"`
 	WasOutOfSync []Ref       `json:"wasOutOfSync,omitempty"`

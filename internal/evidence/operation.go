@@ -52,11 +52,10 @@ type Operation struct {
 	NarrowConstraint string `json:"narrowConstraint,omitempty"`
 	// Unstable lists what differs from the render before, for the same inputs.
 	Unstable []Difference `json:"unstable,omitempty"`
-	// Churn lists the Secrets and pod templates that differ between two renders against the same cluster.
+	// Churn lists the Secrets and pod templates that have changed, where it applied the same release again.
 	Churn []Difference `json:"churn,omitempty"`
-	// Dangling and Lost are the references that lead nowhere in the render, and in the cluster once the tool has ended.
+	// Dangling lists the references that lead nowhere, in the render and in the cluster.
 	Dangling []Dangling `json:"dangling,omitempty"`
-	Lost     []Lost     `json:"lost,omitempty"`
 	// BreaksOff is set where Seatrial cuts the tool off part-way.
 	BreaksOff bool `json:"breaksOff,omitempty"`
 	// Beside is set for an install next to another release of the add-on.

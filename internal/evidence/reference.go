@@ -20,11 +20,3 @@ type Dangling struct {
 	Meant Ref      `json:"meant"`
 	Has   []string `json:"has,omitempty"`
 }
-
-// A Lost is an object that a workload needs and the release renders, and that is not in the cluster.
-// Where there are Parts, it is there without those keys.
-type Lost struct {
-	Reference
-	// Writer is the workload, or else the account, that last changed it.
-	Writer Ref `json:"writer,omitzero"`
-}

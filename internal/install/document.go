@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/lists"
 	"github.com/seatrial/seatrial/internal/manifest"
+	"github.com/seatrial/seatrial/internal/reference"
 )
 
 // A File is the text of a manifest or of a rendered template.
@@ -41,7 +42,7 @@ func describe(read manifest.Document) Document {
 	}
 	d.Object = object
 	d.Images = images(object)
-	d.References = references(object)
+	d.References = reference.Names(object)
 	d.Hosts = hosts(object)
 	locateHosts(d, read.Piece)
 	if d.Kind == "CustomResourceDefinition" {

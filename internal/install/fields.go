@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -39,14 +38,8 @@ func Leaves(value any) map[string]any {
 
 // fields lists the strings of an object whose paths match.
 func fields(object *unstructured.Unstructured, paths *regexp.Regexp) []evidence.Field {
-	content := object.Object
-	if object.GetKind() == "CustomResourceDefinition" {
-		// Its schemas are large, and only describe fields.
-		conversion, _, _ := unstructured.NestedFieldNoCopy(content, "spec", "conversion")
-		content = map[string]any{"metadata": content["metadata"], "spec": map[string]any{"conversion": conversion}}
-	}
 	var found []evidence.Field
-	leaves := Leaves(content)
+	leaves := Leaves(object.Object)
 	for _, path := range slices.Sorted(maps.Keys(leaves)) {
 		if text, ok := leaves[path].(string); ok && paths.MatchString(path) {
 			found = append(found, evidence.Field{Path: path[1:], Value: text})
@@ -55,11 +48,7 @@ func fields(object *unstructured.Unstructured, paths *regexp.Regexp) []evidence.
 	return found
 }
 
-var (
-	imagePath     = regexp.MustCompile(`\.spec\.(?:containers|initContainers)\[\d+\]\.image$`)
-	referencePath = regexp.MustCompile(`\.namespace$|(?:Ref|service|configMap|secret|subjects\[\d+\])\.name$|` +
-		`\.(?:secret|service|serviceAccount|claim|priorityClass)Name$|\.(?:resourceNames|dnsNames)\[\d+\]$|/inject-ca-from[a-z-]*$`)
-)
+var imagePath = regexp.MustCompile(`\.spec\.(?:containers|initContainers)\[\d+\]\.image$`)
 
 func images(object *unstructured.Unstructured) []string {
 	// What a custom resource's controller does with an image is not known until there is a pod.
@@ -79,23 +68,6 @@ func ImagesIn(objects []spec.Object) []string {
 		}
 	}
 	return names
-}
-
-func references(object *unstructured.Unstructured) []evidence.Field {
-	if object.GetKind() == "Secret" || object.GetKind() == "ConfigMap" {
-		object = &unstructured.Unstructured{Object: map[string]any{"metadata": object.Object["metadata"]}}
-	}
-	found := fields(object, referencePath)
-	rules, _ := object.Object["rules"].([]any)
-	for i, rule := range rules {
-		rule, _ := rule.(map[string]any)
-		for k, field := range found {
-			if strings.HasPrefix(field.Path, "rules["+strconv.Itoa(i)+"].resourceNames") {
-				found[k].Resources, _, _ = unstructured.NestedStringSlice(rule, "resources")
-			}
-		}
-	}
-	return found
 }
 
 // Differences lists the objects that two renders do not have in the same form.

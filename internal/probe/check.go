@@ -82,7 +82,7 @@ func (c *Check) Probe(ctx context.Context, serving bool) error {
 	for _, p := range c.probes {
 		switch {
 		case p.run == nil:
-		case broken || p.whenServing && !c.served:
+		case broken && !p.explains || p.whenServing && !c.served:
 			if c.hasWork(p, e) {
 				c.facts.Pending = append(c.facts.Pending, p.what)
 			}
@@ -143,6 +143,7 @@ func (c *Check) note(key string, request evidence.Request) {
 
 // Close deletes what the step's probes created, as far as the add-on lets it. The smoke workload stays.
 func (c *Check) Close(ctx context.Context) {
+	c.rememberState(ctx)
 	for _, what := range c.facts.Pending {
 		c.trial.Omit(evidence.Omission{What: what, Why: "the add-on was not fit for it"})
 	}

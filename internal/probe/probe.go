@@ -25,6 +25,8 @@ type probe struct {
 	optional bool
 	// whenServing holds it back until the judge has found the add-on fit to be given work.
 	whenServing bool
+	// explains makes it run after a failed operation too.
+	explains bool
 	// run makes one round of it. It is nil where watching the cluster is enough. Its error is the infrastructure's.
 	run func(*Check, context.Context, *evidence.Evidence) error
 }
@@ -50,6 +52,7 @@ var probes = []probe{
 	{what: "APIServices' answers", checks: checks(spec.CheckAPIServices, spec.CheckRemoved), needs: pods, run: (*Check).callAPIServices},
 	{what: "Services' selectors", checks: checks(spec.CheckServices), run: (*Check).findUnbacked},
 	{what: "Services' ports", checks: checks(spec.CheckServices), optional: true, needs: nodes, run: (*Check).dialServices},
+	{what: "the comparison with a clean install", checks: checks(spec.CheckReady), explains: true, run: (*Check).compareWithClean},
 	{what: "objects from before the upgrade", checks: checks(spec.CheckUpgraded), run: (*Check).compareWithBefore},
 	{what: "requests during the upgrade", checks: checks(spec.CheckUpgraded), optional: true, needs: pods, run: (*Check).collectOutages},
 	{what: "what was deleted", checks: checks(spec.CheckDeleted), needs: pods, run: (*Check).findUndeleted},
@@ -105,10 +108,15 @@ type Prober struct {
 	tests []evidence.Test
 	// cronRuns has the number of the operation after which each CronJob was last started.
 	cronRuns map[evidence.Ref]int
+	// state is that of the last operation, and seen has what each release had at its first check.
+	state State
+	seen  map[Release][]evidence.Divergence
 }
 
 // NewProber returns the prober of a trial.
-func NewProber(t *trial.Trial) *Prober { return &Prober{trial: t, cronRuns: map[evidence.Ref]int{}} }
+func NewProber(t *trial.Trial) *Prober {
+	return &Prober{trial: t, cronRuns: map[evidence.Ref]int{}, seen: map[Release][]evidence.Divergence{}}
+}
 
 // NoteRefusal keeps the refusal of an apply step's object for the next expect step.
 func (p *Prober) NoteRefusal(object evidence.Ref, refusal error) {

@@ -70,6 +70,8 @@ type object struct {
 	labels labels.Set
 	// parts is empty for an object that a program is to fill.
 	parts []string
+	// issuedFor is the Certificate that a Secret will be made for.
+	issuedFor evidence.Ref
 }
 
 func objectsIn(u *unstructured.Unstructured, namespace string) []object {
@@ -82,7 +84,7 @@ func objectsIn(u *unstructured.Unstructured, namespace string) []object {
 		whole.parts = slices.Concat(whole.texts("spec.ports.name"), whole.texts("spec.ports.port"))
 	case ref.Kind == "Certificate":
 		secret := evidence.Ref{Kind: "Secret", Namespace: ref.Namespace, Name: whole.first("spec.secretName")}
-		return []object{whole, {Ref: secret, as: secret.Kind}}
+		return []object{whole, {Ref: secret, as: secret.Kind, issuedFor: ref}}
 	case ref.Kind == pods:
 		return []object{podsOf(ref, whole.node)}
 	case len(templates) > 0 && (ref.Group == "apps" || ref.Group == "batch"):

@@ -96,3 +96,38 @@ func TestDangling(t *testing.T) {
 		}
 	}
 }
+
+func objectsOf(text string) (objects []*unstructured.Unstructured) {
+	for _, d := range manifest.Parse(manifest.File{Text: text}) {
+		objects = append(objects, &unstructured.Unstructured{Object: d.Fields})
+	}
+	return objects
+}
+
+func TestUses(t *testing.T) {
+	text := workload("serviceAccountName: app, volumes: [{secret: {secretName: tls, optional: true}}]") +
+		doc("certs.example/v1", "Certificate", "c", "spec: {secretName: tls}") +
+		doc("v1", "RoleBinding", "b", "roleRef: {kind: ClusterRole, name: r}, subjects: [{kind: ServiceAccount, name: app}]") +
+		doc("v1", "RoleBinding", "other", "roleRef: {kind: Role, name: other}, subjects: [{kind: ServiceAccount, name: other}]")
+	var got []string
+	for _, use := range NewGraph(objectsOf(text), "ns").Uses() {
+		got = append(got, fmt.Sprint(use.To, " ", use.Vital))
+	}
+	const want = "ServiceAccount ns/app true, RoleBinding ns/b false, ClusterRole r false, Secret ns/tls false, Certificate ns/c false"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestNames(t *testing.T) {
+	for text, want := range map[string]string{
+		workload("imagePullSecrets: [{name: a}], containers: [{name: c}]"):               "[{spec.template.spec.imagePullSecrets[0].name a []}]",
+		doc("example.com/v1", "Store", "s", "spec: {auth: [{tokenRef: {name: a}}]}"):     "[{spec.auth[0].tokenRef.name a []}]",
+		doc("v1", "Role", "r", "rules: [{resources: [secrets], resourceNames: [a]}]"):    "[{rules[0].resourceNames[0] a [secrets]}]",
+		doc("v1", "ConfigMap", "c, namespace: a", "data: {namespace: b, secretName: c}"): "[{metadata.namespace a []}]",
+	} {
+		if got := fmt.Sprint(Names(objectsOf(text)[0])); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -35,14 +35,37 @@ func NewGraph(objects []*unstructured.Unstructured, namespace string) Graph {
 	return g
 }
 
-// Vital lists the references that lead to an object of the package, and that their objects cannot do without.
-func (g Graph) Vital() (found []evidence.Reference) {
+// Uses lists what each workload depends on: what its pods name, what binds their account to a role and that role,
+// and the Certificates behind their Secrets. Only a reference of the first sort can be vital.
+func (g Graph) Uses() (uses []evidence.Reference) {
 	for _, l := range g.links {
-		if l.Vital && !l.optional && len(g.targets(l)) > 0 {
-			found = append(found, l.Reference)
+		if l.row.from != pods || l.To.Name == "" {
+			continue
+		}
+		l.Vital = l.Vital && !l.optional
+		uses = append(uses, l.Reference)
+		for _, behind := range g.behind(l) {
+			uses = append(uses, evidence.Reference{From: l.From, Path: l.Path, To: behind})
 		}
 	}
-	return found
+	return uses
+}
+
+// behind lists the objects that give an account its rights, or a Secret its content.
+func (g Graph) behind(use link) (refs []evidence.Ref) {
+	for _, o := range g.targets(use) {
+		if o.issuedFor.Name != "" {
+			refs = append(refs, o.issuedFor)
+		}
+	}
+	for _, subject := range g.links {
+		if subject.row.at != "subjects" || subject.To != use.To {
+			continue
+		}
+		role, _ := lists.Find(g.links, func(l link) bool { return l.From == subject.From && l.row.at == "roleRef" })
+		refs = append(refs, subject.From, role.To)
+	}
+	return refs
 }
 
 // Dangling lists the references that miss an object of the package. One that leads out of the package is not among them:
@@ -97,6 +120,8 @@ func (l link) leadsTo(o object) bool {
 // meant reports whether a reference that leads to nothing in the package is meant for o, to which no other of its sort leads.
 func (g Graph) meant(l link, o object, given []string) bool {
 	switch {
+	case l.To.Kind == "Service" && o.as == l.To.Kind && o.Name == l.To.Name:
+		return true // Several objects may call one Service.
 	case o.as != l.To.Kind && o.as != mistakable[l.To.Kind], l.To.Kind == "ServiceAccount" && l.To.Name == "default", g.taken(l, o):
 		return false
 	case l.selector != nil:

@@ -71,6 +71,13 @@ var table = []row{
 	{from: "*", at: "metadata.annotations", to: "Certificate", name: "*/inject-ca-from"},
 }
 
+// customary has the endings of the paths at which an object of any kind may have a name. What they lead to is not known,
+// so they cannot dangle, but they can keep a name that a rename has taken away.
+var customary = []string{
+	".namespace", "Ref.name", "service.name", "configMap.name", "secret.name", ".secretName", ".serviceName", ".serviceAccountName",
+	".claimName", ".priorityClassName", ".resourceNames", ".dnsNames", "/inject-ca-from", "/inject-ca-from-secret",
+}
+
 // clusterScoped has the kinds in the table that have no namespace.
 var clusterScoped = []string{
 	"ClusterRole", "ClusterRoleBinding", "ClusterIssuer", "PriorityClass", "APIService", "CustomResourceDefinition",

@@ -26,6 +26,7 @@ type Live struct {
 	goCheck       func(ctx context.Context, namespace string) error
 	// renders has what each operation put in.
 	renders []evidence.Render
+	history history
 	// halfUpgraded is set while the last operation is an upgrade that was broken off.
 	halfUpgraded bool
 	// followed is set once the workloads that a command installed have shown which namespace is the add-on's.

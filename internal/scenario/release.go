@@ -31,6 +31,7 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.In
 	if op.Action != evidence.Uninstall && next.Package.Release.Command == nil {
 		l.renders = append(l.renders, next.Render.Evidence(op.Action))
 	}
+	l.expectState(ctx, op, next)
 	t.ServeImages(next)
 	t.SetInstalled(next)
 	l.halfUpgraded = op.BreaksOff && op.Action == evidence.Upgrade
@@ -60,9 +61,8 @@ func (l *Live) operate(ctx context.Context, op evidence.Operation, next trial.In
 		t.Omit(omission)
 	}
 	if op.Action != evidence.Uninstall && !op.BreaksOff {
-		// The judge stops an installer that waits in vain, and these may tell why it did.
+		// The judge stops an installer that waits in vain, and this may tell why it did.
 		op.Dangling = l.dangling(context.WithoutCancel(ctx))
-		op.Lost = l.lost(context.WithoutCancel(ctx))
 	}
 	t.Update(func(e *evidence.Evidence) { e.Operations[len(e.Operations)-1] = op })
 	if err != nil || op.Failed() || op.BreaksOff || op.Action == evidence.Install || op.Action == evidence.Uninstall {

@@ -24,7 +24,7 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 	if l.halfUpgraded {
 		t.SetInstalled(l.earlier)
 	}
-	pkg := t.Installed().Package
+	pkg, hadValues := t.Installed().Package, len(t.Target().Values) > 0
 	switch {
 	case !op.Again:
 		pkg = t.Package(step.Traits().Release)
@@ -43,6 +43,7 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 			return err
 		}
 	}
+	var before []install.Document
 	switch {
 	case step.Upgrade.BreakOff:
 		missed, err := l.breakOff(ctx, op, next, run)
@@ -58,12 +59,27 @@ func (l *Live) upgrade(ctx context.Context, step Op) error {
 			next.Render = pkg.Render(ctx, t.Target()) // it may see other APIs now
 		}
 		l.prober.NoteOutOfSync(ctx)
+		if l.repeats(op, next, hadValues) {
+			before = l.steady(ctx)
+		}
 		l.compare(ctx, &op, next)
 		if err := l.prober.WatchUpgrade(ctx); err != nil {
 			return err
 		}
 	}
-	return l.operate(ctx, op, next, func() install.Outcome { return run(t.Target()) })
+	err := l.operate(ctx, op, next, func() install.Outcome { return run(t.Target()) })
+	if err == nil && len(before) > 0 {
+		changes := churn(before, l.steady(context.WithoutCancel(ctx)))
+		t.Update(func(e *evidence.Evidence) { e.Operations[len(e.Operations)-1].Churn = changes })
+	}
+	return err
+}
+
+// repeats reports whether an upgrade has the same inputs as the operation before. A second sync is judged by its render instead.
+func (l *Live) repeats(op evidence.Operation, next trial.Installation, hadValues bool) bool {
+	t := l.Trial
+	same := op.Again || next.Package == t.Installed().Package && !hadValues && len(t.Target().Values) == 0
+	return same && !t.Cell.Shape.Behind && next.Render.Installer.Name() != spec.GitOps
 }
 
 // compare notes what can be told of an upgrade beforehand, from the release that is there and the next.
@@ -71,9 +87,6 @@ func (l *Live) compare(ctx context.Context, op *evidence.Operation, next trial.I
 	t := l.Trial
 	op.Narrowed = append(op.Narrowed, install.Narrowed(t.Installed().Render.Documents, next.Render.Documents)...)
 	sameInputs := next.Package == t.Installed().Package && len(t.Target().Values) == 0
-	if (sameInputs || op.Again) && t.Target().Via == nil && next.Package.IsChart() {
-		op.Churn = l.churn(ctx, next)
-	}
 	if op.Again {
 		return
 	}

@@ -132,6 +132,20 @@ func (c Client) Get(ctx context.Context, resource evidence.Resource, ref evidenc
 	return []unstructured.Unstructured{*found}, nil
 }
 
+// Find returns the object that a reference names, which may give no group, or nil if there is none.
+func (c Client) Find(ctx context.Context, e *evidence.Evidence, ref evidence.Ref) (*unstructured.Unstructured, error) {
+	for _, resource := range e.Served {
+		if resource.Kind == ref.Kind && (ref.Group == "" || ref.Group == resource.GVR().Group) {
+			found, err := c.Get(ctx, resource, ref)
+			if len(found) == 0 {
+				return nil, err
+			}
+			return &found[0], nil
+		}
+	}
+	return nil, nil
+}
+
 // Create creates an object. Afterwards o has the name that the API server gave it.
 func (c Client) Create(ctx context.Context, o Object) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
