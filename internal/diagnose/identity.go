@@ -3,10 +3,10 @@ package diagnose
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // Identity says which defect a finding is. mask hides secrets, which it can recognise only before any part of them is dropped.
@@ -31,8 +31,7 @@ func (f Finding) Identity(mask func(string) string) evidence.Identity {
 	if f.Object.Kind == "Release" && f.File != "" {
 		id.Details = append(id.Details, portableFile(f.File))
 	}
-	slices.Sort(id.Details)
-	id.Details = slices.Compact(id.Details)
+	id.Details = lists.Sorted(id.Details)
 	return id
 }
 

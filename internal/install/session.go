@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/cli-runtime/pkg/resource"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/kubernetes"
@@ -99,6 +101,19 @@ func (s *Session) APIVersions() ([]string, error) {
 		return s.APIs, nil
 	}
 	return action.GetVersionSet(s.Discovery) // which is the same in Helm 3
+}
+
+// Locate says where a document's object goes. Given no version, it takes the one that the cluster prefers.
+func (s *Session) Locate(d Document, versions ...string) (*resource.Info, error) {
+	mapping, err := s.Mapper.RESTMapping(schema.GroupKind{Group: d.Group, Kind: d.Kind}, versions...)
+	if err != nil {
+		return nil, err
+	}
+	info := &resource.Info{Mapping: mapping, Name: d.Name}
+	if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
+		info.Namespace = cmp.Or(d.Namespace, s.Namespace)
+	}
+	return info, nil
 }
 
 // CreateNamespace creates the target's namespace, unless it is there.

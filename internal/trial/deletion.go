@@ -34,8 +34,7 @@ func (t *Trial) DeleteOwnNamespaces(ctx context.Context, e *evidence.Evidence) (
 			names = append(names, p.Namespace)
 		}
 	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range lists.Sorted(names) {
 		o := t.Namespace(name)
 		found, err := t.Objects.Get(ctx, o.Resource, o.Ref())
 		if err != nil {

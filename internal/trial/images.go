@@ -78,8 +78,7 @@ func (t *Trial) imageNames(e *evidence.Evidence) []string {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Sorted(names)
 }
 
 func (t *Trial) lookUpImage(ctx context.Context, e *evidence.Evidence, ref string) evidence.Image {

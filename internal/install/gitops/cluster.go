@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"cmp"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -31,21 +30,9 @@ func newCluster(s *install.Session, p *install.Package) (cluster, error) {
 	return cluster{Session: s, client: client, serverSide: p.Release.ServerSide}, err
 }
 
-func (c cluster) mapping(d install.Document) (*meta.RESTMapping, error) {
-	return c.Mapper.RESTMapping(groupKind(d), d.Object.GroupVersionKind().Version)
-}
-
 // locate says where a document's object goes.
 func (c cluster) locate(d install.Document) (*resource.Info, error) {
-	mapping, err := c.mapping(d)
-	if err != nil {
-		return nil, err
-	}
-	info := &resource.Info{Mapping: mapping, Name: d.Name}
-	if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-		info.Namespace = cmp.Or(d.Namespace, c.Namespace)
-	}
-	return info, nil
+	return c.Locate(d, d.Object.GroupVersionKind().Version)
 }
 
 func (c cluster) at(info *resource.Info) dynamic.ResourceInterface {

@@ -3,7 +3,6 @@ package gitops
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
@@ -74,9 +74,7 @@ func (c *comparison) compare(path string, predicted, live any, own ownership) {
 	switch {
 	case reflect.DeepEqual(predicted, live) || c.isDefault(path, predicted, live, own):
 	case isObject && liveIsObject:
-		keys := slices.AppendSeq(slices.Collect(maps.Keys(predictedFields)), maps.Keys(liveFields))
-		slices.Sort(keys)
-		for _, key := range slices.Compact(keys) {
+		for _, key := range sets.List(sets.KeySet(predictedFields).Union(sets.KeySet(liveFields))) {
 			c.compare(path+"."+key, predictedFields[key], liveFields[key], own.field(key))
 		}
 	case isList && liveIsList && len(predictedItems) == len(liveItems):

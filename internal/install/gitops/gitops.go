@@ -193,15 +193,14 @@ func capabilities(s *install.Session) (kubernetes *version.Info, apis []string, 
 	if kubernetes, err = install.PlainVersion(server.GitVersion); err != nil || s.APIs != nil {
 		return kubernetes, s.APIs, err
 	}
-	_, lists, err := s.Discovery.ServerGroupsAndResources()
+	_, served, err := s.Discovery.ServerGroupsAndResources()
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		return nil, nil, err
 	}
-	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "watch"}}, lists) {
+	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "watch"}}, served) {
 		for _, resource := range list.APIResources {
 			apis = append(apis, list.GroupVersion, list.GroupVersion+"/"+resource.Kind)
 		}
 	}
-	slices.Sort(apis)
-	return kubernetes, slices.Compact(apis), nil
+	return kubernetes, lists.Sorted(apis), nil
 }

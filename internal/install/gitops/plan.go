@@ -100,10 +100,8 @@ func byKind(documents []install.Document) []install.Document {
 }
 
 // waveNumbers lists the waves that the documents are in, from the first to the last.
-func waveNumbers(documents []install.Document) (numbers []int) {
-	numbers = lists.Map(documents, waveOf)
-	slices.Sort(numbers)
-	return slices.Compact(numbers)
+func waveNumbers(documents []install.Document) []int {
+	return lists.Sorted(lists.Map(documents, waveOf))
 }
 
 // extraneous lists the objects of the sync before that the render no longer has. Argo CD does not track CRDs.

@@ -51,7 +51,7 @@ func (c cluster) checkKinds(documents []install.Document) (possible []install.Do
 	var errs []error
 	crds := lists.Filter(documents, isCRD)
 	for _, d := range documents {
-		_, err := c.mapping(d)
+		_, err := c.locate(d)
 		defined := slices.ContainsFunc(crds, func(crd install.Document) bool { return defines(crd, d) })
 		mayComeLater := meta.IsNoMatchError(err) && hasOption(d, "SkipDryRunOnMissingResource=true")
 		switch {

@@ -2,6 +2,7 @@
 package helm
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -33,8 +34,6 @@ type SDK interface {
 	Upgrade(s *install.Session, p *install.Package, values map[string]any, tryOldValues bool) error
 	Rollback(s *install.Session, p *install.Package) error
 	Uninstall(s *install.Session) error
-	// TestHooks returns the manifests of the release's hooks for `helm test`.
-	TestHooks(s *install.Session) ([]install.File, error)
 	// Test is `helm test`, with a filter that leaves out the hooks of these names.
 	Test(s *install.Session, except []string) error
 }
@@ -44,6 +43,8 @@ type Revision struct {
 	Number int
 	// Live is set unless the release was uninstalled with its history kept.
 	Live bool
+	// Tests are the manifests of its hooks for `helm test`.
+	Tests []install.File
 }
 
 // Installer is Helm, in the version of its SDK.
@@ -86,8 +87,11 @@ func (i Installer) Uninstall(s *install.Session, _ *install.Package, _ install.R
 
 // Tests implements install.Tester, together with the SDK's Test.
 func (i Installer) Tests(s *install.Session) ([]install.Document, error) {
-	hooks, err := i.TestHooks(s)
-	return install.Parse(hooks...), err
+	last, err := i.Last(s)
+	if err == nil && last.Number == 0 {
+		return nil, fmt.Errorf("there is no release %s", s.Release)
+	}
+	return install.Parse(last.Tests...), err
 }
 
 func (i Installer) upgradeOrInstall(s *install.Session, p *install.Package, render install.Render) error {

@@ -38,14 +38,19 @@ func configure(s *install.Session) *action.Configuration {
 }
 
 func (sdk) Last(s *install.Session) (helm.Revision, error) {
-	history, err := configure(s).Releases.History(s.Release)
+	last, err := configure(s).Releases.Last(s.Release)
 	if errors.Is(err, driver.ErrReleaseNotFound) {
 		return helm.Revision{}, nil
-	} else if len(history) == 0 {
+	} else if err != nil {
 		return helm.Revision{}, err
 	}
-	last := slices.MaxFunc(history, func(a, b *release.Release) int { return a.Version - b.Version })
-	return helm.Revision{Number: last.Version, Live: last.Info.Status != release.StatusUninstalled}, nil
+	revision := helm.Revision{Number: last.Version, Live: last.Info.Status != release.StatusUninstalled}
+	for _, hook := range last.Hooks {
+		if slices.Contains(hook.Events, release.HookTest) {
+			revision.Tests = append(revision.Tests, install.File{Name: hook.Path, Text: hook.Manifest})
+		}
+	}
+	return revision, nil
 }
 
 func (sdk) Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error {
@@ -100,19 +105,6 @@ func (sdk) Uninstall(s *install.Session) error {
 	command.DeletionPropagation = "background"
 	_, err := command.Run(s.Release)
 	return err
-}
-
-func (sdk) TestHooks(s *install.Session) (hooks []install.File, err error) {
-	last, err := configure(s).Releases.Last(s.Release)
-	if err != nil {
-		return nil, err
-	}
-	for _, hook := range last.Hooks {
-		if slices.Contains(hook.Events, release.HookTest) {
-			hooks = append(hooks, install.File{Name: hook.Path, Text: hook.Manifest})
-		}
-	}
-	return hooks, nil
 }
 
 func (sdk) Test(s *install.Session, except []string) error {

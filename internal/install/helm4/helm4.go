@@ -9,7 +9,6 @@ import (
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/kube"
-	"helm.sh/helm/v4/pkg/release"
 	"helm.sh/helm/v4/pkg/release/common"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	"helm.sh/helm/v4/pkg/storage/driver"
@@ -60,11 +59,18 @@ func (sdk) Last(s *install.Session) (helm.Revision, error) {
 	} else if err != nil {
 		return helm.Revision{}, err
 	}
-	last, err := release.NewAccessor(stored)
-	if err != nil {
-		return helm.Revision{}, fmt.Errorf("release %s: %w", s.Release, err)
+	// Helm's accessor for a release of any version does not give a hook's events.
+	last, ok := stored.(*releasev1.Release)
+	if !ok {
+		return helm.Revision{}, fmt.Errorf("release %s is stored as a %T", s.Release, stored)
 	}
-	return helm.Revision{Number: last.Version(), Live: last.Status() != common.StatusUninstalled.String()}, nil
+	revision := helm.Revision{Number: last.Version, Live: last.Info.Status != common.StatusUninstalled}
+	for _, hook := range last.Hooks {
+		if slices.Contains(hook.Events, releasev1.HookTest) {
+			revision.Tests = append(revision.Tests, install.File{Name: hook.Path, Text: hook.Manifest})
+		}
+	}
+	return revision, nil
 }
 
 func (k sdk) Install(s *install.Session, p *install.Package, values map[string]any, replace bool) error {
@@ -132,24 +138,6 @@ func (sdk) Uninstall(s *install.Session) error {
 	command.DeletionPropagation = "background"
 	_, err := command.Run(s.Release)
 	return err
-}
-
-func (sdk) TestHooks(s *install.Session) (hooks []install.File, err error) {
-	stored, err := configure(s).Releases.Last(s.Release)
-	if err != nil {
-		return nil, err
-	}
-	// Helm's accessor for a release of any version does not give a hook's events.
-	last, ok := stored.(*releasev1.Release)
-	if !ok {
-		return nil, fmt.Errorf("release %s is stored as a %T", s.Release, stored)
-	}
-	for _, hook := range last.Hooks {
-		if slices.Contains(hook.Events, releasev1.HookTest) {
-			hooks = append(hooks, install.File{Name: hook.Path, Text: hook.Manifest})
-		}
-	}
-	return hooks, nil
 }
 
 func (sdk) Test(s *install.Session, except []string) error {

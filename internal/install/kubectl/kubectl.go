@@ -2,7 +2,6 @@
 package kubectl
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -136,18 +135,12 @@ func Delete(s *install.Session, documents []install.Document) error {
 	var errs []error
 	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	for _, d := range documents {
-		mapping, err := s.Mapper.RESTMapping(schema.GroupKind{Group: d.Group, Kind: d.Kind})
+		at, err := s.Locate(d)
 		if meta.IsNoMatchError(err) || d.Name == "" {
 			continue // there can be no such object
-		} else if err != nil {
-			errs = append(errs, err)
-			continue
+		} else if err == nil {
+			err = client.Resource(at.Mapping.Resource).Namespace(at.Namespace).Delete(s.Context(), d.Name, options)
 		}
-		namespace := ""
-		if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-			namespace = cmp.Or(d.Namespace, s.Namespace)
-		}
-		err = client.Resource(mapping.Resource).Namespace(namespace).Delete(s.Context(), d.Name, options)
 		if !apierrors.IsNotFound(err) {
 			errs = append(errs, err)
 		}
