@@ -36,11 +36,14 @@ func (j *judgement) mayFollow(d evidence.Divergence, failures []Finding) bool {
 		return d.How == evidence.Superseded && j.Latest().Failed()
 	}
 	// After a removal, some program has to make the object anew.
-	return !slices.ContainsFunc(d.Users, func(r evidence.Reference) bool { return r.Vital }) ||
-		slices.ContainsFunc(failures, func(f Finding) bool {
-			waits := f.Cause == cause.NotReady && f.Object.Serves() || f.Cause == cause.InstallFailed
-			return !f.Warning && !waits
-		})
+	return !vital(d) || slices.ContainsFunc(failures, func(f Finding) bool {
+		waits := f.Cause == cause.NotReady && f.Object.Serves() || f.Cause == cause.InstallFailed
+		return !f.Warning && !waits
+	})
+}
+
+func vital(d evidence.Divergence) bool {
+	return slices.ContainsFunc(d.Users, func(r evidence.Reference) bool { return r.Vital })
 }
 
 // followsFrom reports whether a divergence explains a failure.
@@ -66,6 +69,10 @@ func (j *judgement) followsFrom(victim Finding, d evidence.Divergence) bool {
 func (j *judgement) matters(d evidence.Divergence) bool {
 	// Hardly a chart has hooks for a rollback, and its users know that.
 	if j.Latest().Action == evidence.Rollback && len(d.Hooks) > 0 && d.How != evidence.Absent {
+		return false
+	}
+	// What an install renders and its own programs then remove is gone by design, unless a pod cannot start without it.
+	if j.Latest().Action == evidence.Install && !d.Seen && !vital(d) {
 		return false
 	}
 	// A program may read a Secret through the API, and what was in it is lost.

@@ -52,6 +52,7 @@ func TestStateThatDiffers(t *testing.T) {
 		"an old role, and a denied call":  {changes: with(denied, diverging(role, hook)), want: "state-differs(rbac-denied)"},
 		"an old role, and a pod down":     {changes: with(upgraded, serverPending, diverging(role, hook)), want: "not-ready"},
 		"a newer role after a rollback":   {changes: with(then(evidence.Rollback), diverging(role, hook))},
+		"a hook that the install removes": {changes: with(diverging(old, hook, func(d *evidence.Divergence) { d.How = evidence.Absent }))},
 		"a workload of the old release":   {changes: with(upgraded, diverging(old)), want: "~state-differs", says: "still in force"},
 		"a Secret that is not made again": {changes: with(serverPending, diverging(secret, seen)), want: "state-differs(not-ready)"},
 		"because its maker has failed":    {changes: with(serverPending, failedJob, diverging(secret, seen)), want: "not-ready not-ready"},
