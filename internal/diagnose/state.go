@@ -96,7 +96,7 @@ func (j *judgement) divergent(d evidence.Divergence) Finding {
 		f.Message = fmt.Sprintf("A clean install does not have it. It is left from the release before this %s, and still in force.", action)
 		f.Hint = "keep its name from release to release, or tell users to delete it: no tool removes a hook, and kubectl apply removes nothing"
 	case d.How == evidence.Outdated:
-		f.Message = fmt.Sprintf("It is a hook for %s, so this %s has not changed it. A clean install differs in %s.", hooks, action, some(d.Parts))
+		f.Message = fmt.Sprintf("It is a hook for %s, so this %s has left it. A clean install differs in %s.", hooks, action, some(d.Parts))
 		f.Hint = fmt.Sprintf("make it an ordinary object, or a hook for pre-%s too", action)
 	case d.How == evidence.Incomplete:
 		f.Message = fmt.Sprintf("A clean install renders its key %s, but the cluster does not have that key.", some(d.Parts))

@@ -3,9 +3,6 @@
 package run
 
 import (
-	"cmp"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -80,12 +77,7 @@ spec:
 			want[name] += " state-differs " + c.want
 		}
 	}
-	t.Chdir(t.TempDir())
-	for path, text := range files {
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
+	enterFolderWith(t, files)
 	r, _ := ran(t, spec.Selection{}, apiBinaries(t), "never")
 	got := map[string]string{}
 	for _, c := range r.Cells {

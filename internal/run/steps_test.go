@@ -80,12 +80,7 @@ profiles:
 	} {
 		files[name+"/Chart.yaml"], files[name+"/templates/all.yaml"] = "{apiVersion: v2, name: "+name+", version: 1.0.0}", text
 	}
-	t.Chdir(t.TempDir())
-	for path, text := range files {
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
+	enterFolderWith(t, files)
 	r, _ := ran(t, spec.Selection{}, apiBinaries(t), "never")
 	got := map[string]string{}
 	for _, c := range r.Cells {
@@ -102,6 +97,16 @@ profiles:
 	}
 	if difference := gocmp.Diff(want, got); difference != "" {
 		t.Errorf("(-want +got):\n%s", difference)
+	}
+}
+
+func enterFolderWith(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for path, text := range files {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
