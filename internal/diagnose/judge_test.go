@@ -207,7 +207,7 @@ func TestRootCauses(t *testing.T) {
 func TestOneFinalizerIsOneDefect(t *testing.T) {
 	e := healthy()
 	for name, finalizer := range map[string]string{"a": "example.com/one", "b": "example.com/one", "c": "example.com/other"} {
-		e.Check.Remains = append(e.Check.Remains, evidence.Remain{
+		e.Check.Remains = append(e.Check.Remains, evidence.Leftover{
 			Ref: evidence.Ref{Kind: "Queue", Name: name}, Role: evidence.RoleAddon, Deleted: e.Check.Start, Finalizers: []string{finalizer},
 		})
 	}

@@ -58,7 +58,7 @@ func TestOutages(t *testing.T) {
 }
 
 func TestUndeleted(t *testing.T) {
-	leaving := func(remains ...evidence.Remain) change {
+	leaving := func(remains ...evidence.Leftover) change {
 		return func(e *evidence.Evidence) {
 			for _, r := range remains {
 				if r.Refusal == "" {
@@ -68,8 +68,8 @@ func TestUndeleted(t *testing.T) {
 			}
 		}
 	}
-	queue := evidence.Remain{Ref: evidence.Ref{Kind: "Queue", Name: "smoke"}, Role: evidence.RoleSmoke, Finalizers: []string{"example.com/drain"}}
-	own := evidence.Remain{Ref: evidence.Ref{Kind: "Namespace", Name: "own"}}
+	queue := evidence.Leftover{Ref: evidence.Ref{Kind: "Queue", Name: "smoke"}, Role: evidence.RoleSmoke, Finalizers: []string{"example.com/drain"}}
+	own := evidence.Leftover{Ref: evidence.Ref{Kind: "Namespace", Name: "own"}}
 	stale, guarded, protected := own, own, own
 	stale.Conditions = []string{"NamespaceDeletionDiscoveryFailure: metrics.example.com/v1: stale GroupVersion discovery"}
 	guarded.Refusal, protected.Refusal = guardDown, guardDenies

@@ -95,7 +95,7 @@ var rules = []rule{
 	{name: "lost-data", run: lostData, gives: []string{cause.UpgradeDataLost}},
 	{name: "stale-crds", run: staleCRDs, follows: []string{"lost-data"}, gives: []string{cause.CRDNotUpgraded}},
 	{name: "breaking-crds", run: breakingCRDs, gives: []string{cause.CRDBreakingChange}},
-	{name: "remains", run: remains, gives: []string{cause.Leftover, cause.UninstallStuck}},
+	{name: "leftovers", run: leftovers, gives: []string{cause.Leftover, cause.UninstallStuck}},
 	{name: "undeleted", run: undeleted, gives: []string{cause.UninstallStuck, cause.StaleConfig}},
 	{name: "old-values", run: oldValues, gives: []string{cause.UpgradeRejected}},
 	{name: "outages", run: outages, follows: []string{"readiness", "exits", "webhooks"}, gives: []string{cause.UpgradeOutage}},

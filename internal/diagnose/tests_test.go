@@ -74,7 +74,7 @@ func TestTheProjectsOwnTestsAndCommands(t *testing.T) {
 			e.Images = append(e.Images, evidence.Image{Name: "absent:1", Missing: "not found"})
 		}}, "", ""},
 		"a test's object stays": {[]fact{overdue, func(e *evidence.Evidence) {
-			e.Check.Remains = []evidence.Remain{{Ref: evidence.Ref{Kind: "ClusterRole", Name: "test"}, Role: evidence.RoleTest, ByAddon: true}}
+			e.Check.Remains = []evidence.Leftover{{Ref: evidence.Ref{Kind: "ClusterRole", Name: "test"}, Role: evidence.RoleTest, ByAddon: true}}
 		}}, "", ""},
 
 		"a command installs a workload":    {[]fact{installedByCommand([]evidence.Ref{web})}, "", ""},

@@ -50,7 +50,7 @@ func (j *judgement) anyPodLeft(matches func(evidence.Pod) bool) bool {
 	return slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return !p.Gone && p.Phase != "Succeeded" && matches(p) })
 }
 
-func (j *judgement) deletionRefused(r evidence.Remain) Finding {
+func (j *judgement) deletionRefused(r evidence.Leftover) Finding {
 	f := Finding{
 		Cause: cause.UninstallStuck, Object: r.Ref, patience: 15 * time.Second,
 		Message: "It cannot be deleted.", Evidence: []Line{{"error", r.Refusal}},
@@ -71,7 +71,7 @@ func (j *judgement) deletionRefused(r evidence.Remain) Finding {
 }
 
 // stuckNamespace says what a namespace waits for. It has no patience with what only a user could mend.
-func (j *judgement) stuckNamespace(r evidence.Remain) Finding {
+func (j *judgement) stuckNamespace(r evidence.Leftover) Finding {
 	f := j.terminating(r)
 	f.Evidence = append(f.Evidence, labelled("condition", r.Conditions)...)
 	if j.anyPodLeft(func(p evidence.Pod) bool { return p.Namespace == r.Name }) {
@@ -92,7 +92,7 @@ func (j *judgement) stuckNamespace(r evidence.Remain) Finding {
 		f.patience = 20 * time.Second
 		return f.in(j.document(w.Config))
 	}
-	if slices.ContainsFunc(j.Check.Undeleted, func(held evidence.Remain) bool {
+	if slices.ContainsFunc(j.Check.Undeleted, func(held evidence.Leftover) bool {
 		return held.Namespace == r.Name && slices.ContainsFunc(held.Finalizers, foreignFinalizer)
 	}) {
 		f.patience = 45 * time.Second

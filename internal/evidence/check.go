@@ -57,11 +57,11 @@ type Check struct {
 	OutOfSync    []OutOfSync `json:"outOfSync,omitempty"`
 	WasOutOfSync []Ref       `json:"wasOutOfSync,omitempty"`
 	// Remains are the objects that were not there before the install.
-	Remains []Remain `json:"remains,omitempty"`
+	Remains []Leftover `json:"remains,omitempty"`
 	// SmokeKept is set where the smoke workload was not deleted before the uninstall.
 	SmokeKept bool `json:"smokeKept,omitempty"`
 	// Undeleted are the objects that a step has deleted and that are still there, and those that hold up such a namespace.
-	Undeleted []Remain `json:"undeleted,omitempty"`
+	Undeleted []Leftover `json:"undeleted,omitempty"`
 	// Outages are the refusals since the last upgrade began. Rolling is set until its old pods are gone.
 	Outages []Outage `json:"outages,omitempty"`
 	Rolling bool     `json:"rolling,omitempty"`

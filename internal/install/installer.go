@@ -67,8 +67,8 @@ type Target struct {
 	Revision int
 	// VersionSuffix is added to the version that the API server reports, as a vendor's build has one.
 	VersionSuffix string
-	// BreakOff, if set, cuts the tool off from the cluster part-way.
-	BreakOff *BreakOff
+	// Interrupter, if set, cuts the tool off from the cluster part-way.
+	Interrupter *Interrupter
 	// Downloading, if set, reports whether an image is on its way to a node. That time does not count against Timeout.
 	Downloading func() bool
 	// OnFailedWait, if set, is called when one of the tool's waits has failed, before the tool acts on that.

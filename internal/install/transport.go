@@ -32,8 +32,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := t.ctx.Err(); err != nil {
 		return nil, err
 	}
-	if t.BreakOff != nil && t.BreakOff.stops(request, t.objectOf) {
-		return nil, errBrokenOff
+	if t.Interrupter != nil && t.Interrupter.stops(request, t.objectOf) {
+		return nil, errInterrupted
 	}
 	ctx, cancel := context.WithCancel(request.Context())
 	context.AfterFunc(t.ctx, cancel)

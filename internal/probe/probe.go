@@ -58,7 +58,7 @@ var probes = []probe{
 	{what: "what was deleted", checks: checks(spec.CheckDeleted), needs: pods, run: (*Check).findUndeleted},
 	{what: "the comparison with the render", checks: checks(spec.CheckSynced), whenServing: true, run: (*Check).compareWithRender},
 	{what: "what webhooks and controllers rewrite", checks: checks(spec.CheckSynced), optional: true, needs: pods},
-	{what: "what an uninstall leaves", checks: checks(spec.CheckRemoved), needs: pods, run: (*Check).findRemains},
+	{what: "what an uninstall leaves", checks: checks(spec.CheckRemoved), needs: pods, run: (*Check).findLeftovers},
 	{what: "everyday objects while a webhook may be up", checks: checks(spec.CheckEveryday, spec.CheckRemoved),
 		needs: pods, waived: duringOutage, run: (*Check).createEveryday},
 	{what: "everyday pods", checks: checks(spec.CheckEveryday), optional: true, needs: pods},

@@ -21,7 +21,7 @@ func TestAKindThatCannotBeListedIsNotSaidToHaveNoLeftovers(t *testing.T) {
 		return true, nil, errors.New("no answer")
 	})
 	c := &Check{trial: &trial.Trial{Cluster: s.Cluster}, tried: map[string]time.Time{}}
-	if err := c.findRemains(t.Context(), &evidence.Evidence{}); err != nil {
+	if err := c.findLeftovers(t.Context(), &evidence.Evidence{}); err != nil {
 		t.Fatal(err)
 	}
 	c.trial.Update(func(e *evidence.Evidence) {

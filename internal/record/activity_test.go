@@ -82,8 +82,8 @@ func TestWhatIsKnownOfAnObjectThatIsLeft(t *testing.T) {
 	r.feed(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data-db-0, namespace: ns, uid: c}, spec: {volumeName: pvc-1}}`)
 	r.feed(`{apiVersion: batch/v1, kind: Job, metadata: {name: job, namespace: ns, uid: j}, spec: {ttlSecondsAfterFinished: 0, template: {}},
   status: {conditions: [{type: Complete, status: "True"}]}}`)
-	describe := func(ref evidence.Ref) evidence.Remain {
-		remain := evidence.Remain{Ref: ref}
+	describe := func(ref evidence.Ref) evidence.Leftover {
+		remain := evidence.Leftover{Ref: ref}
 		r.Describe(&remain)
 		return remain
 	}

@@ -63,17 +63,17 @@ func claimTemplates(u *unstructured.Unstructured) (names []string) {
 }
 
 // Describe adds to an object that is left what the watches know of it, and its metadata does not show.
-func (r *Recorder) Describe(remain *evidence.Remain) {
+func (r *Recorder) Describe(leftover *evidence.Leftover) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, o := range r.objects {
 		switch {
-		case remain.Kind == "Job" && o.ref == remain.Ref && !o.gone && o.workload != nil:
-			remain.Expires = o.workload.Expires && (o.workload.Failed || o.workload.Ready && !o.workload.Idle)
-		case remain.Kind == "PersistentVolume" && o.volume == remain.Name:
-			remain.Claim = o.ref
-		case remain.Kind == "PersistentVolumeClaim" && o.makesClaim(remain.Ref):
-			remain.StatefulSet = o.ref
+		case leftover.Kind == "Job" && o.ref == leftover.Ref && !o.gone && o.workload != nil:
+			leftover.Expires = o.workload.Expires && (o.workload.Failed || o.workload.Ready && !o.workload.Idle)
+		case leftover.Kind == "PersistentVolume" && o.volume == leftover.Name:
+			leftover.Claim = o.ref
+		case leftover.Kind == "PersistentVolumeClaim" && o.makesClaim(leftover.Ref):
+			leftover.StatefulSet = o.ref
 		}
 	}
 }

@@ -16,14 +16,14 @@ type tool func(install.Target) install.Outcome
 // user's next try. One that fails by itself is judged as any other. missed is set if the first run came to its end.
 func (l *Live) breakOff(ctx context.Context, op evidence.Operation, next trial.Installation, run tool) (missed bool, err error) {
 	target := l.Trial.Target()
-	target.BreakOff = install.NewBreakOff(op.Action, next.Render)
+	target.Interrupter = install.NewInterrupter(op.Action, next.Render)
 	op.BreaksOff = true
 	for first := true; ; first = false {
 		var reached, failed bool
 		err = l.operate(ctx, op, next, func() install.Outcome {
 			outcome := run(target)
 			var object evidence.Ref
-			if object, reached = target.BreakOff.Reached(); !reached {
+			if object, reached = target.Interrupter.Reached(); !reached {
 				failed = len(outcome.Errors) > 0 || ctx.Err() != nil
 				return outcome
 			}
@@ -33,7 +33,7 @@ func (l *Live) breakOff(ctx context.Context, op evidence.Operation, next trial.I
 			})
 			return install.Outcome{} // its errors are Seatrial's doing
 		})
-		if err != nil || !reached || !target.BreakOff.Rearm() {
+		if err != nil || !reached || !target.Interrupter.Rearm() {
 			return err == nil && first && !reached && !failed, err
 		}
 	}

@@ -25,12 +25,12 @@ func TestAnUninstallIsBrokenOffAndTriedAgain(t *testing.T) {
 		if outcome := p.Install(t.Context(), target, render); len(outcome.Errors) > 0 {
 			t.Fatal(outcome.Errors)
 		}
-		target.BreakOff = install.NewBreakOff(evidence.Uninstall, render)
+		target.Interrupter = install.NewInterrupter(evidence.Uninstall, render)
 		var tries []string
-		for again := true; again; target.BreakOff.Rearm() {
+		for again := true; again; target.Interrupter.Rearm() {
 			outcome := p.Uninstall(t.Context(), target, render)
 			var at evidence.Ref
-			switch at, again = target.BreakOff.Reached(); {
+			switch at, again = target.Interrupter.Reached(); {
 			case again:
 				tries = append(tries, at.Name)
 			case len(outcome.Errors) > 0:

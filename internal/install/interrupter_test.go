@@ -12,7 +12,7 @@ import (
 )
 
 func TestAnInstallBreaksOffAtItsFirstWorkload(t *testing.T) {
-	b := NewBreakOff(evidence.Install, Render{Documents: Parse(File{Name: "all.yaml", Text: `# YAML
+	b := NewInterrupter(evidence.Install, Render{Documents: Parse(File{Name: "all.yaml", Text: `# YAML
 {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{image: web}]}}
 ---
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}`})})
@@ -52,7 +52,7 @@ func TestEachTryGoesOnToTheNextBoundary(t *testing.T) {
 		evidence.Upgrade:   {"DELETE last,POST rights,POST last,PATCH main,POST last,POST after", "last main after"},
 		evidence.Uninstall: {"POST rights,POST last,DELETE last,DELETE main,POST after", "last main"},
 	} {
-		b := NewBreakOff(action, render)
+		b := NewInterrupter(action, render)
 		var stops []string
 		for b.Rearm() && len(stops) < 5 {
 			for request := range strings.SplitSeq(c.requests, ",") {

@@ -13,11 +13,11 @@ import (
 	"github.com/seatrial/seatrial/internal/lists"
 )
 
-var errBrokenOff = errors.New("the operation was broken off on purpose")
+var errInterrupted = errors.New("the operation was broken off on purpose")
 
-// A BreakOff fails a tool's writes from the moment at which it comes to a boundary. The tool can still record that the release
+// An Interrupter fails a tool's writes from the moment at which it comes to a boundary. The tool can still record that the release
 // has failed.
-type BreakOff struct {
+type Interrupter struct {
 	mu sync.Mutex
 	// ahead has the boundaries that no run has come to, in their order.
 	ahead   []boundary
@@ -30,11 +30,11 @@ type boundary struct {
 	deletion bool
 }
 
-// NewBreakOff picks the boundaries of an operation.
+// NewInterrupter picks the boundaries of an operation.
 //
 // An install has one, so that what follows meets half a release. An uninstall has none in its post-delete hooks, because Helm
 // forgets the release even if they fail: https://github.com/helm/helm/blob/v4.3.3/pkg/action/uninstall.go
-func NewBreakOff(action evidence.Action, render Render) *BreakOff {
+func NewInterrupter(action evidence.Action, render Render) *Interrupter {
 	named := lists.Filter(render.Documents, func(d Document) bool { return d.Name != "" && d.Object != nil })
 	main := lists.Filter(named, func(d Document) bool { return len(d.Hooks) == 0 })
 	var all []boundary
@@ -47,7 +47,7 @@ func NewBreakOff(action evidence.Action, render Render) *BreakOff {
 	default:
 		all = []boundary{firstProgram(main)}
 	}
-	return &BreakOff{ahead: lists.Filter(all, func(b boundary) bool { return len(b.objects) > 0 })}
+	return &Interrupter{ahead: lists.Filter(all, func(b boundary) bool { return len(b.objects) > 0 })}
 }
 
 // firstProgram is at the first workload, webhook configuration or APIService, or else at the last object.
@@ -77,36 +77,36 @@ func lastHook(documents []Document, event string) boundary {
 }
 
 // Reached returns the object at which the tool was cut off, if it came to a boundary.
-func (b *BreakOff) Reached() (evidence.Ref, bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.reached, b.reached.Name != ""
+func (in *Interrupter) Reached() (evidence.Ref, bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.reached, in.reached.Name != ""
 }
 
 // Rearm lets the next run of the tool go on to a later boundary. It reports false if there is none.
-func (b *BreakOff) Rearm() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.reached = evidence.Ref{}
-	return len(b.ahead) > 0
+func (in *Interrupter) Rearm() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.reached = evidence.Ref{}
+	return len(in.ahead) > 0
 }
 
-func (b *BreakOff) stops(request *http.Request, objectOf func(*http.Request) evidence.Ref) bool {
+func (in *Interrupter) stops(request *http.Request, objectOf func(*http.Request) evidence.Ref) bool {
 	if request.Method == http.MethodGet || request.URL.Query().Has("dryRun") {
 		return false
 	}
 	object := objectOf(request)
 	deletion := request.Method == http.MethodDelete
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	i := slices.IndexFunc(b.ahead, func(at boundary) bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	i := slices.IndexFunc(in.ahead, func(at boundary) bool {
 		return at.deletion == deletion && slices.ContainsFunc(at.objects, func(d Document) bool {
 			return d.Kind == object.Kind && d.Name == object.Name
 		})
 	})
-	if i >= 0 && b.reached.Name == "" {
-		b.reached = object
-		b.ahead = b.ahead[i+1:]
+	if i >= 0 && in.reached.Name == "" {
+		in.reached = object
+		in.ahead = in.ahead[i+1:]
 	}
-	return b.reached.Name != "" && !strings.HasPrefix(object.Name, "sh.helm.release.")
+	return in.reached.Name != "" && !strings.HasPrefix(object.Name, "sh.helm.release.")
 }

@@ -6,28 +6,28 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-func leaving(kind, namespace string, changes ...func(*evidence.Remain)) []change {
+func leaving(kind, namespace string, changes ...func(*evidence.Leftover)) []change {
 	return with(then(evidence.Uninstall), func(e *evidence.Evidence) {
-		r := evidence.Remain{Ref: evidence.Ref{Kind: kind, Namespace: namespace, Name: "left"}, Role: evidence.RoleAddon}
+		r := evidence.Leftover{Ref: evidence.Ref{Kind: kind, Namespace: namespace, Name: "left"}, Role: evidence.RoleAddon}
 		for _, change := range changes {
 			change(&r)
 		}
-		e.Addon.Namespace, e.Workloads, e.Pods, e.Check.Remains = "release", nil, nil, []evidence.Remain{r}
+		e.Addon.Namespace, e.Workloads, e.Pods, e.Check.Remains = "release", nil, nil, []evidence.Leftover{r}
 	})
 }
 
 func TestWhoseALeftoverIs(t *testing.T) {
-	byAddon := func(r *evidence.Remain) {
+	byAddon := func(r *evidence.Leftover) {
 		r.Account, r.ByAddon = evidence.Ref{Kind: "ServiceAccount", Name: "server"}, true
 	}
-	role := func(role evidence.Role) func(*evidence.Remain) { return func(r *evidence.Remain) { r.Role = role } }
-	owned := func(o evidence.Owner) func(*evidence.Remain) {
-		return func(r *evidence.Remain) { r.Owners = []evidence.Owner{o} }
+	role := func(role evidence.Role) func(*evidence.Leftover) { return func(r *evidence.Leftover) { r.Role = role } }
+	owned := func(o evidence.Owner) func(*evidence.Leftover) {
+		return func(r *evidence.Leftover) { r.Owners = []evidence.Owner{o} }
 	}
-	held := func(finalizers ...string) func(*evidence.Remain) {
-		return func(r *evidence.Remain) { r.Deleted, r.Finalizers = healthy().Check.Start, finalizers }
+	held := func(finalizers ...string) func(*evidence.Leftover) {
+		return func(r *evidence.Leftover) { r.Deleted, r.Finalizers = healthy().Check.Start, finalizers }
 	}
-	leader := func(r *evidence.Remain) { r.Leader = true }
+	leader := func(r *evidence.Leftover) { r.Leader = true }
 	smoke, inUse := role(evidence.RoleSmoke), func(e *evidence.Evidence) { e.Check.SmokeKept = true }
 	play(t, map[string]scene{
 		"cluster-wide":                {changes: leaving("ClusterRole", "", byAddon), want: "leftover", says: "made by ServiceAccount server"},
@@ -56,9 +56,9 @@ func TestNothingRunsAfterAnUninstall(t *testing.T) {
 		return func(e *evidence.Evidence) { e.Pods = []evidence.Pod{{Owner: e.Check.Remains[0].Ref, Phase: phase}} }
 	}
 	operand := func(keep bool) []change {
-		owned := func(r *evidence.Remain) { r.Owners = []evidence.Owner{{Kind: "Cache", Present: true}} }
+		owned := func(r *evidence.Leftover) { r.Owners = []evidence.Owner{{Kind: "Cache", Present: true}} }
 		return append(leaving("Deployment", "release", owned), pod("Running"), func(e *evidence.Evidence) {
-			cache := evidence.Remain{Ref: evidence.Ref{Kind: "Cache", Name: "default"}, Role: evidence.RoleAddon, Custom: true, Keep: keep}
+			cache := evidence.Leftover{Ref: evidence.Ref{Kind: "Cache", Name: "default"}, Role: evidence.RoleAddon, Custom: true, Keep: keep}
 			e.Check.Remains = append(e.Check.Remains, cache)
 		})
 	}
@@ -75,7 +75,7 @@ func TestNoHintDeletesData(t *testing.T) {
 		d := evidence.Document{Ref: evidence.Ref{Kind: kind, Namespace: "own", Name: "left"}, Hooks: []string{"pre-install"}}
 		return append(leaving(kind, "own"), shipping(d))
 	}
-	foreign := func(r *evidence.Remain) { r.Group = "db.example.com" }
+	foreign := func(r *evidence.Leftover) { r.Group = "db.example.com" }
 	const leave = "leave it to the user"
 	play(t, map[string]scene{
 		"a claim":                {changes: leaving("PersistentVolumeClaim", "own"), want: "~leftover", says: leave, avoids: "owner"},
@@ -102,7 +102,7 @@ func TestWhatAnUpgradeLost(t *testing.T) {
 
 func TestWhatStaysByDesignIsListedAsKept(t *testing.T) {
 	claim := evidence.Ref{Kind: "PersistentVolumeClaim", Namespace: "home", Name: "data-web-0"}
-	left := func(remains ...evidence.Remain) []fact {
+	left := func(remains ...evidence.Leftover) []fact {
 		return facts(then(evidence.Uninstall), func(e *evidence.Evidence) {
 			for _, r := range remains {
 				r.Role = evidence.RoleAddon
@@ -111,14 +111,14 @@ func TestWhatStaysByDesignIsListedAsKept(t *testing.T) {
 		})
 	}
 	in := func(kind string) evidence.Ref { return evidence.Ref{Kind: kind, Namespace: "home", Name: "left"} }
-	volume := evidence.Remain{Ref: evidence.Ref{Kind: "PersistentVolume", Name: "pvc-1"}, Claim: claim}
+	volume := evidence.Leftover{Ref: evidence.Ref{Kind: "PersistentVolume", Name: "pvc-1"}, Claim: claim}
 	try(t, map[string]trial{
-		"a StatefulSet's claim":  {left(evidence.Remain{Ref: claim, StatefulSet: web}, volume), "", "pvc-1: the volume of"},
-		"any other claim":        {left(evidence.Remain{Ref: claim}, volume), "~leftover", ""},
+		"a StatefulSet's claim":  {left(evidence.Leftover{Ref: claim, StatefulSet: web}, volume), "", "pvc-1: the volume of"},
+		"any other claim":        {left(evidence.Leftover{Ref: claim}, volume), "~leftover", ""},
 		"a volume on its way":    {left(volume), "", ""},
-		"a leader's Lease":       {left(evidence.Remain{Ref: in("Lease"), ByAddon: true}), "", "leader election"},
-		"an issued certificate":  {left(evidence.Remain{Ref: in("Secret"), Issued: true}), "", "its issuer"},
-		"any other Secret":       {left(evidence.Remain{Ref: in("Secret")}), "~leftover", ""},
-		"a Job that will expire": {left(evidence.Remain{Ref: in("Job"), Expires: true}), "", "will expire"},
+		"a leader's Lease":       {left(evidence.Leftover{Ref: in("Lease"), ByAddon: true}), "", "leader election"},
+		"an issued certificate":  {left(evidence.Leftover{Ref: in("Secret"), Issued: true}), "", "its issuer"},
+		"any other Secret":       {left(evidence.Leftover{Ref: in("Secret")}), "~leftover", ""},
+		"a Job that will expire": {left(evidence.Leftover{Ref: in("Job"), Expires: true}), "", "will expire"},
 	})
 }

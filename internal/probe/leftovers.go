@@ -15,16 +15,16 @@ import (
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
-// findRemains lists what is in the cluster and was not before the install. It deletes a namespace too, to see that it goes.
-func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
+// findLeftovers lists what is in the cluster and was not before the install. It deletes a namespace too, to see that it goes.
+func (c *Check) findLeftovers(ctx context.Context, e *evidence.Evidence) error {
 	deleted := c.name + "-deleted"
-	if namespace, ok := c.ordinary(e, "Namespace", ""); ok && c.tried["remains"].IsZero() {
+	if namespace, ok := c.ordinary(e, "Namespace", ""); ok && c.tried["leftovers"].IsZero() {
 		namespace.SetName(deleted)
 		if c.trial.Objects.Create(ctx, namespace) == nil {
 			_ = c.trial.Objects.Delete(ctx, namespace) // the inventory shows whether it went
 		}
 	}
-	if !c.due("remains") {
+	if !c.due("leftovers") {
 		return nil
 	}
 	census, err := c.trial.Cluster.Census(ctx, metav1.NamespaceAll)
@@ -41,7 +41,7 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 		if c.trial.Existed(uid) || probes && item.Name != deleted {
 			continue
 		}
-		r := c.remain(item, now)
+		r := c.leftover(item, now)
 		if !probes && !r.ByAddon && cameWithControlPlane(e, item) {
 			continue
 		}
@@ -54,7 +54,7 @@ func (c *Check) findRemains(ctx context.Context, e *evidence.Evidence) error {
 			c.facts.Remains = append(c.facts.Remains, r)
 		}
 	}
-	slices.SortFunc(c.facts.Remains, func(a, b evidence.Remain) int { return strings.Compare(a.String(), b.String()) })
+	slices.SortFunc(c.facts.Remains, func(a, b evidence.Leftover) int { return strings.Compare(a.String(), b.String()) })
 	return nil
 }
 
@@ -88,8 +88,8 @@ func cameWithControlPlane(e *evidence.Evidence, item cluster.Item) bool {
 	return younger && !slices.ContainsFunc(e.Latest().Documents, func(d evidence.Document) bool { return d.Ref == item.Ref() })
 }
 
-func (c *Check) remain(item cluster.Item, now cluster.Inventory) evidence.Remain {
-	r := evidence.Remain{Ref: item.Ref(), Role: c.trial.Owners.Of(item.Ref()), Finalizers: item.Finalizers}
+func (c *Check) leftover(item cluster.Item, now cluster.Inventory) evidence.Leftover {
+	r := evidence.Leftover{Ref: item.Ref(), Role: c.trial.Owners.Of(item.Ref()), Finalizers: item.Finalizers}
 	r.Account, r.ByAddon = c.trial.Recorder.Creator(item.Resource.Resource, r.Ref)
 	r.NamePrefix = evidence.NamePrefix(&item.ObjectMeta)
 	r.Keep = item.Annotations["helm.sh/resource-policy"] == "keep"
@@ -115,7 +115,7 @@ func (c *Check) remain(item cluster.Item, now cluster.Inventory) evidence.Remain
 
 // findUndeleted looks for what steps have deleted. For a namespace that is still there, it lists what has a finalizer in it.
 func (c *Check) findUndeleted(ctx context.Context, _ *evidence.Evidence) error {
-	var undeleted []evidence.Remain
+	var undeleted []evidence.Leftover
 	var namespaces []string
 	c.trial.ForgetDeleted(func(o trial.Object) bool {
 		r, there := c.undeleted(ctx, o)
@@ -128,7 +128,7 @@ func (c *Check) findUndeleted(ctx context.Context, _ *evidence.Evidence) error {
 		}
 		return !there
 	})
-	var held []evidence.Remain
+	var held []evidence.Leftover
 	if len(namespaces) > 0 && c.due("undeleted") {
 		now, err := c.trial.Cluster.Inventory(ctx)
 		if err != nil {
@@ -136,15 +136,15 @@ func (c *Check) findUndeleted(ctx context.Context, _ *evidence.Evidence) error {
 		}
 		for _, item := range now {
 			if slices.Contains(namespaces, item.Namespace) && item.DeletionTimestamp != nil && len(item.Finalizers) > 0 {
-				held = append(held, c.remain(item, now))
+				held = append(held, c.leftover(item, now))
 			}
 		}
-		slices.SortFunc(held, func(a, b evidence.Remain) int { return strings.Compare(a.String(), b.String()) })
+		slices.SortFunc(held, func(a, b evidence.Leftover) int { return strings.Compare(a.String(), b.String()) })
 	} else {
-		held = lists.Filter(c.facts.Undeleted, func(r evidence.Remain) bool { return slices.Contains(namespaces, r.Namespace) })
+		held = lists.Filter(c.facts.Undeleted, func(r evidence.Leftover) bool { return slices.Contains(namespaces, r.Namespace) })
 	}
 	for _, r := range held {
-		if !slices.ContainsFunc(undeleted, func(other evidence.Remain) bool { return other.Ref == r.Ref }) {
+		if !slices.ContainsFunc(undeleted, func(other evidence.Leftover) bool { return other.Ref == r.Ref }) {
 			undeleted = append(undeleted, r)
 		}
 	}
@@ -153,8 +153,8 @@ func (c *Check) findUndeleted(ctx context.Context, _ *evidence.Evidence) error {
 }
 
 // undeleted describes an object that should be gone, and deletes it again if the last attempt was refused.
-func (c *Check) undeleted(ctx context.Context, o trial.Object) (r evidence.Remain, there bool) {
-	r = evidence.Remain{Ref: o.Ref(), Role: c.trial.Owners.Of(o.Ref())}
+func (c *Check) undeleted(ctx context.Context, o trial.Object) (r evidence.Leftover, there bool) {
+	r = evidence.Leftover{Ref: o.Ref(), Role: c.trial.Owners.Of(o.Ref())}
 	found, err := c.trial.Objects.Get(ctx, o.Resource, o.Ref())
 	if err == nil && len(found) > 0 && found[0].GetDeletionTimestamp() == nil {
 		err = c.trial.Objects.Delete(ctx, o)

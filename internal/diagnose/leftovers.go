@@ -23,8 +23,8 @@ var (
 	}
 )
 
-// remains finds what an uninstall left behind, or cannot get rid of.
-func remains(j *judgement) {
+// leftovers finds what an uninstall left behind, or cannot get rid of.
+func leftovers(j *judgement) {
 	if j.Latest().Failed() {
 		return
 	}
@@ -57,7 +57,7 @@ func remains(j *judgement) {
 }
 
 // answersFor reports whether the add-on is to blame for an object's being there, and not the smoke workload or the cluster.
-func (j *judgement) answersFor(r evidence.Remain) bool {
+func (j *judgement) answersFor(r evidence.Leftover) bool {
 	deleted := !r.Deleted.IsZero()
 	replacement := slices.ContainsFunc(r.Owners, func(o evidence.Owner) bool { return o.Controller && o.Existed && o.Present })
 	switch {
@@ -79,21 +79,21 @@ func (j *judgement) answersFor(r evidence.Remain) bool {
 }
 
 // stillRuns reports whether an object is a workload with a pod that has not ended.
-func (j *judgement) stillRuns(r evidence.Remain) bool {
+func (j *judgement) stillRuns(r evidence.Leftover) bool {
 	return slices.ContainsFunc(j.PodsOf(r.Ref), func(p evidence.Pod) bool { return p.Live() && p.Phase == "Running" })
 }
 
 // runsForKeptResource reports whether a workload runs on under a custom resource that no user has made or asked to keep.
-func (j *judgement) runsForKeptResource(r evidence.Remain) bool {
+func (j *judgement) runsForKeptResource(r evidence.Leftover) bool {
 	return len(r.Owners) > 0 && !r.Keep && !j.Check.SmokeKept && j.stillRuns(r) &&
-		slices.ContainsFunc(j.Check.Remains, func(owner evidence.Remain) bool {
+		slices.ContainsFunc(j.Check.Remains, func(owner evidence.Leftover) bool {
 			return owner.Kind == r.Owners[0].Kind && owner.Custom && owner.Role == evidence.RoleAddon && !owner.Keep &&
 				owner.Deleted.IsZero() && len(owner.Owners) == 0
 		})
 }
 
 // goesWithAnother reports whether an object is only there because another one is, which is judged in its place.
-func goesWithAnother(r evidence.Remain) bool {
+func goesWithAnother(r evidence.Leftover) bool {
 	// Endpoints go with their Service without being owned by it.
 	if r.Kind == "Endpoints" && !r.Leader {
 		return true
@@ -104,13 +104,13 @@ func goesWithAnother(r evidence.Remain) bool {
 	})
 }
 
-func orphaned(r evidence.Remain) bool {
+func orphaned(r evidence.Leftover) bool {
 	return len(r.Owners) > 0 && !slices.ContainsFunc(r.Owners, func(o evidence.Owner) bool { return o.Present })
 }
 
-func isLock(r evidence.Remain) bool { return r.Kind == "Lease" || r.Leader }
+func isLock(r evidence.Leftover) bool { return r.Kind == "Lease" || r.Leader }
 
-func creator(r evidence.Remain) string {
+func creator(r evidence.Leftover) string {
 	if r.Account.Name != "" {
 		return r.Account.String()
 	}
@@ -118,8 +118,8 @@ func creator(r evidence.Remain) string {
 }
 
 // keptByDesign says why an object stays that no maintainer would remove, or returns "".
-func (j *judgement) keptByDesign(r evidence.Remain) string {
-	claim := slices.IndexFunc(j.Check.Remains, func(other evidence.Remain) bool { return other.Ref == r.Claim && other.Deleted.IsZero() })
+func (j *judgement) keptByDesign(r evidence.Leftover) string {
+	claim := slices.IndexFunc(j.Check.Remains, func(other evidence.Leftover) bool { return other.Ref == r.Claim && other.Deleted.IsZero() })
 	switch {
 	case r.StatefulSet.Name != "":
 		return "a claim of " + r.StatefulSet.String()
@@ -138,7 +138,7 @@ func (j *judgement) keptByDesign(r evidence.Remain) string {
 }
 
 // keptByConvention reports whether users expect an object to outlive an uninstall.
-func (j *judgement) keptByConvention(r evidence.Remain) bool {
+func (j *judgement) keptByConvention(r evidence.Leftover) bool {
 	switch r.Kind {
 	case "CustomResourceDefinition":
 		return true
@@ -160,7 +160,7 @@ func inEveryNamespace(r evidence.Ref) bool {
 		r.Kind == "Secret" && strings.HasPrefix(r.Name, "default-token-")
 }
 
-func (j *judgement) leftover(r evidence.Remain) Finding {
+func (j *judgement) leftover(r evidence.Leftover) Finding {
 	f := Finding{
 		Cause: cause.Leftover, Object: r.Ref, patience: 10 * time.Second,
 		Message:  fmt.Sprintf("It is still there after the uninstall. It was made by %s.", creator(r)),
@@ -187,7 +187,7 @@ func (j *judgement) leftover(r evidence.Remain) Finding {
 }
 
 // terminating words the finding for an object whose deletion has begun and does not end.
-func (j *judgement) terminating(r evidence.Remain) Finding {
+func (j *judgement) terminating(r evidence.Leftover) Finding {
 	f := Finding{Cause: cause.UninstallStuck, Object: r.Ref, blocks: true, patience: 45 * time.Second, since: r.Deleted}
 	own := slices.DeleteFunc(slices.Clone(r.Finalizers), func(name string) bool { return name == crdFinalizer })
 	if len(own) == 0 {

@@ -15,8 +15,8 @@ type Survivor struct {
 	Missing []string `json:"missing,omitempty"`
 }
 
-// A Remain is an object that is there after the uninstall and was not before the install.
-type Remain struct {
+// A Leftover is an object that is there after the uninstall and was not before the install.
+type Leftover struct {
 	Ref
 	// NamePrefix is set where the rest of its name was generated.
 	NamePrefix string `json:"namePrefix,omitempty"`
