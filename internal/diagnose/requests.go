@@ -64,7 +64,7 @@ func (j *judgement) unexpectedRefusal(f Finding, r evidence.Request) {
 	if r.Purpose == evidence.ForEveryday && (byWebhook || r.DryRun) {
 		return
 	}
-	if refusal, _ := j.refusedWith(r.Response()); refusal.Cause == cause.PolicyRejected {
+	if refusal, _ := j.refused(r.Object, r.Error); refusal.Cause == cause.PolicyRejected {
 		f.Cause = refusal.Cause
 		f.Message = "A policy refuses this object, which is not the add-on's."
 		f.Hint = "limit the add-on's policies to its own objects"

@@ -144,3 +144,77 @@ func describe(w evidence.Webhook, rules ...admissionv1.RuleWithOperations) strin
 	}
 	return fmt.Sprintf("%s matches %s, failurePolicy %s", w.Name, strings.Join(parts, "; "), w.FailurePolicy)
 }
+
+// refusedWhileReady finds the reason for an operation that failed on a webhook whose pod was Ready and did not listen.
+func refusedWhileReady(j *judgement) {
+	op := j.Latest()
+	if !j.operationFailed() || op.Action == evidence.Uninstall {
+		return
+	}
+	said := slices.Clone(op.Errors)
+	for _, p := range j.Pods {
+		if p.Role == evidence.RoleAddon && p.RunsOnce && p.Phase != "Succeeded" && p.Created.After(op.Start) {
+			for _, c := range p.Containers {
+				said = append(said, lastLog(c)...)
+			}
+		}
+	}
+	for _, text := range said {
+		if w, down := j.webhookIn(text); down && strings.Contains(text, "connection refused") {
+			j.blameProbe(w, text)
+		}
+	}
+}
+
+func (j *judgement) blameProbe(w evidence.Webhook, refusal string) {
+	service, _ := j.Service(w.Service)
+	for _, p := range j.ReadyBehind(w.Service) {
+		port := service.TargetPort(w.Port, p)
+		// A probe of the webhook's own port has seen it listen. Then it was the Service that lagged behind.
+		probed := slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return c.ReadinessPort == port })
+		if probed || p.ReadySince.IsZero() || p.ReadySince.After(j.Latest().End) {
+			continue
+		}
+		probe := "no readiness probe asks a port"
+		if i := slices.IndexFunc(p.Containers, func(c evidence.Container) bool { return c.ReadinessPort != 0 }); i >= 0 {
+			probe = fmt.Sprintf("the readiness probe asks port %d", p.Containers[i].ReadinessPort)
+		}
+		j.add(Finding{
+			Cause: cause.ReadyTooEarly, Object: p.Owner, about: j.backends(w.Service), unfit: true,
+			Message:  fmt.Sprintf("Its pod was Ready while its webhook %s refused connections, so the %s failed.", w.Name, j.Latest().Action),
+			Evidence: []Line{{"probe", fmt.Sprintf("%s, and the webhook is on port %d", probe, port)}, {"error", refusal}},
+			Details:  []string{w.Name},
+			Hint:     fmt.Sprintf("let the readiness probe pass only once the webhook listens, and check that it does so on port %d", port),
+		}.in(j.document(p.Owner)))
+		return
+	}
+}
+
+// apiServices finds aggregated APIs that nothing serves, while the add-on is installed or after it is gone.
+func apiServices(j *judgement) {
+	removed := j.Check.Has(spec.CheckRemoved)
+	for _, s := range j.APIServices {
+		answer, tried := j.answer(s.String(), s.Service)
+		if !tried || s.Available && answer.OK() {
+			continue
+		}
+		f := Finding{
+			Cause: cause.APIServiceUnavailable, Object: s.Ref, about: j.backends(s.Service), unfit: true, patience: certificatePatience,
+			Message: fmt.Sprintf("Nothing answers for %s.", s.APIVersion),
+			Details: []string{s.APIVersion},
+			Hint:    "check its Service, port and certificate; register it only where its server is enabled, and remove it with the add-on",
+		}.in(j.document(s.Ref))
+		if !s.Available {
+			f.Evidence = append(f.Evidence, Line{"status", s.Message})
+		}
+		if answer.Error != "" {
+			f.Evidence = append(f.Evidence, Line{"error", answer.Error})
+		}
+		if removed {
+			f.patience = 20 * time.Second
+		}
+		f = j.misdirected(f, s.Service, s.Created)
+		f.Message += " That breaks discovery for every client, and holds deleted namespaces in Terminating."
+		j.add(f)
+	}
+}

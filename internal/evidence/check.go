@@ -121,8 +121,6 @@ type Request struct {
 	// Error is the last refusal, and empty once the request was accepted. Want is what a refusal has to say.
 	Error string `json:"error,omitempty"`
 	Want  string `json:"want,omitempty"`
-	// Status is the API server's own account of that refusal, if it gave one.
-	Status Status `json:"status,omitzero"`
 	// Since is the time of the first attempt.
 	Since time.Time `json:"since"`
 }

@@ -5,41 +5,19 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/spec"
 )
-
-// Leaves maps each path in a JSON value, such as ".spec.ports[0].name", to the scalar at it.
-func Leaves(value any) map[string]any {
-	leaves := map[string]any{}
-	var walk func(path string, value any)
-	walk = func(path string, value any) {
-		switch typed := value.(type) {
-		case map[string]any:
-			for key, child := range typed {
-				walk(path+"."+key, child)
-			}
-		case []any:
-			for i, child := range typed {
-				walk(path+"["+strconv.Itoa(i)+"]", child)
-			}
-		default:
-			leaves[path] = value
-		}
-	}
-	walk("", value)
-	return leaves
-}
 
 // fields lists the strings of an object whose paths match.
 func fields(object *unstructured.Unstructured, paths *regexp.Regexp) []evidence.Field {
 	var found []evidence.Field
-	leaves := Leaves(object.Object)
+	leaves := manifest.Leaves(object.Object)
 	for _, path := range slices.Sorted(maps.Keys(leaves)) {
 		if text, ok := leaves[path].(string); ok && paths.MatchString(path) {
 			found = append(found, evidence.Field{Path: path[1:], Value: text})
@@ -84,7 +62,7 @@ func Differences(before, after []Document) []evidence.Difference {
 		case was == nil:
 			differences = append(differences, evidence.Difference{Object: d.Ref, Paths: []string{"metadata.name"}})
 		default:
-			then, now := Leaves(was.Object), Leaves(d.Object.Object)
+			then, now := manifest.Leaves(was.Object), manifest.Leaves(d.Object.Object)
 			all := maps.Clone(then)
 			maps.Copy(all, now)
 			difference := evidence.Difference{Object: d.Ref}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
@@ -100,7 +101,7 @@ func refersToDefault(d Document) bool {
 	if d.Kind == "CustomResourceDefinition" {
 		return false // its schema only describes fields
 	}
-	for _, leaf := range Leaves(d.Object.Object) {
+	for _, leaf := range manifest.Leaves(d.Object.Object) {
 		// The API server's own Service is there wherever the release goes.
 		if text, _ := leaf.(string); serviceInDefault.MatchString(strings.ReplaceAll(text, "kubernetes.default", "")) {
 			return true

@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/reference"
 )
 
@@ -22,7 +23,7 @@ func Graph(documents []Document, namespace string) reference.Graph {
 func (p *Package) Dangling(t Target, documents []Document) []evidence.Dangling {
 	values, _ := p.Values(t) // Their error is the render's too.
 	var given []string
-	for _, value := range Leaves(values) {
+	for _, value := range manifest.Leaves(values) {
 		if text, ok := value.(string); ok {
 			given = append(given, text)
 		}

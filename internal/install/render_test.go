@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -45,7 +46,7 @@ func TestOnlyHelm4KeepsTheEndOfADocument(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := Leaves(documents[0].Object.Object)[".data.a"]; got != want {
+		if got := manifest.Leaves(documents[0].Object.Object)[".data.a"]; got != want {
 			t.Errorf("%s: got %q, want %q", installer, got, want)
 		}
 	}

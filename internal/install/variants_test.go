@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -81,11 +82,11 @@ func (v variant) releases(t *testing.T) (manifest, chart spec.Release) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, v := range variants {
-		manifest, chart := v.releases(t)
+		plain, chart := v.releases(t)
 		for tool, c := range map[string]struct {
 			release spec.Release
 			want    string
-		}{"kubectl": {manifest, v.manifest}, "Helm": {chart, v.template}} {
+		}{"kubectl": {plain, v.manifest}, "Helm": {chart, v.template}} {
 			documents, err := open(t, c.release).Documents(t.Context(), "v1.34.3")
 			var read []string
 			for _, d := range documents {
@@ -94,7 +95,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 					break
 				}
 				read = append(read, d.Name)
-				for text := range maps.Values(Leaves(d.Object.Object["data"])) {
+				for text := range maps.Values(manifest.Leaves(d.Object.Object["data"])) {
 					if text != nil {
 						read[len(read)-1] += fmt.Sprintf(" %q", text)
 					}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -112,4 +113,26 @@ func flattenItems(list *unstructured.Unstructured, whole Document) (documents []
 		documents = append(documents, flatten(item, at)...)
 	}
 	return documents
+}
+
+// Leaves maps each path in a JSON value, such as ".spec.ports[0].name", to the scalar at it.
+func Leaves(value any) map[string]any {
+	leaves := map[string]any{}
+	var walk func(path string, value any)
+	walk = func(path string, value any) {
+		switch typed := value.(type) {
+		case map[string]any:
+			for key, child := range typed {
+				walk(path+"."+key, child)
+			}
+		case []any:
+			for i, child := range typed {
+				walk(path+"["+strconv.Itoa(i)+"]", child)
+			}
+		default:
+			leaves[path] = value
+		}
+	}
+	walk("", value)
+	return leaves
 }

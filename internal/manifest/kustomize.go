@@ -14,6 +14,8 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/internal/lists"
 )
 
 // A RemoteError is about a kustomization that names something to download, where nothing may be.
@@ -91,7 +93,7 @@ func (b *bounded) ReadFile(path string) ([]byte, error) {
 var (
 	// inputPath matches the fields in which a kustomization, or the configuration of a built-in plugin, names what to load.
 	inputPath = regexp.MustCompile(`(?i)\.(?:resources|bases|components|crds|configurations|generators|transformers|validators|` +
-		`patchesStrategicMerge|paths|files|envs)\[\]$|^(?:\.\w+(?:\[\])?)?\.(?:path|env|targetFilePath)$`)
+		`patchesStrategicMerge|paths|files|envs)\[\d+\]$|^(?:\.\w+(?:\[\d+\])?)?\.(?:path|env|targetFilePath)$`)
 	// remoteAddress follows https://github.com/kubernetes-sigs/kustomize/blob/api/v0.21.2/api/internal/git/repospec.go.
 	// A generator's file may have a key before it.
 	remoteAddress = regexp.MustCompile(`(?i)^(?:[\w.-]+=)?(?:git::)?(?:(?:https?|ssh)://|[a-z][a-z0-9-]*@[^/:]+[/:]|github\.com[/:])`)
@@ -106,7 +108,7 @@ func remoteInput(text string, isKustomization bool) string {
 	if !isKustomization && content["apiVersion"] != konfig.BuiltinPluginApiVersion {
 		return ""
 	}
-	for _, input := range slices.Sorted(slices.Values(inputs("", content))) {
+	for _, input := range inputs(content) {
 		if remoteAddress.MatchString(input) {
 			return input
 		}
@@ -119,21 +121,12 @@ func remoteInput(text string, isKustomization bool) string {
 	return ""
 }
 
-// inputs lists the texts at and below a path that name something to load.
-func inputs(path string, value any) (found []string) {
-	switch typed := value.(type) {
-	case map[string]any:
-		for key, child := range typed {
-			found = append(found, inputs(path+"."+key, child)...)
-		}
-	case []any:
-		for _, child := range typed {
-			found = append(found, inputs(path+"[]", child)...)
-		}
-	case string:
-		if inputPath.MatchString(path) {
-			return []string{typed}
+// inputs lists the texts in a document that name something to load.
+func inputs(content map[string]any) (found []string) {
+	for path, leaf := range Leaves(content) {
+		if text, ok := leaf.(string); ok && inputPath.MatchString(path) {
+			found = append(found, text)
 		}
 	}
-	return found
+	return lists.Sorted(found)
 }

@@ -187,7 +187,7 @@ func (c *Check) tryOwnPods(ctx context.Context, e *evidence.Evidence) error {
 		request := evidence.Request{Purpose: evidence.ForOwnPod, Object: placed.Ref}
 		// A template need not be a valid pod: a StatefulSet adds volumes, and the workload itself was validated.
 		if err := c.trial.Objects.DryRun(ctx, pod, admissionv1.Create); !apierrors.IsInvalid(err) {
-			request.Record(err)
+			request.Error = message(err)
 		}
 		c.note("own "+placed.String(), request)
 	}

@@ -145,11 +145,11 @@ func (c *Check) write(ctx context.Context, e *evidence.Evidence, w write) *evide
 	seen := slices.ContainsFunc(e.Webhooks, func(hook evidence.Webhook) bool { return hook.Sees(request) })
 	switch {
 	case !w.dryRun:
-		request.Record(c.trial.Objects.Create(ctx, w.object))
+		request.Error = message(c.trial.Objects.Create(ctx, w.object))
 	case !seen:
 		return nil
 	default:
-		request.Record(c.sendDry(ctx, e, w))
+		request.Error = message(c.sendDry(ctx, e, w))
 	}
 	return &request
 }

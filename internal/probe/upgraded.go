@@ -13,6 +13,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -37,7 +38,7 @@ func (p *Prober) Keep(ctx context.Context, next install.Render) (err error) {
 		if len(found) == 0 || o.GetKind() == "Pod" {
 			continue
 		}
-		written, stored := slices.Sorted(maps.Keys(install.Leaves(o.Object["spec"]))), install.Leaves(found[0].Object["spec"])
+		written, stored := slices.Sorted(maps.Keys(manifest.Leaves(o.Object["spec"]))), manifest.Leaves(found[0].Object["spec"])
 		fields := slices.DeleteFunc(written, func(path string) bool { return stored[path] == nil })
 		p.kept = append(p.kept, kept{trial.Object{Unstructured: &found[0], Resource: o.Resource}, fields})
 	}
@@ -118,7 +119,7 @@ func (c *Check) survivor(ctx context.Context, e *evidence.Evidence, k kept) evid
 	case len(found) == 0 || found[0].GetUID() != k.GetUID() || found[0].GetDeletionTimestamp() != nil:
 		s.Gone = true
 	case resource == k.Resource: // at another version, fields may have other names
-		now := install.Leaves(found[0].Object["spec"])
+		now := manifest.Leaves(found[0].Object["spec"])
 		for _, path := range k.fields {
 			if now[path] == nil {
 				s.Missing = append(s.Missing, "spec"+path)
@@ -139,7 +140,7 @@ func (c *Check) survivor(ctx context.Context, e *evidence.Evidence, k kept) evid
 func schemaOf(crd *unstructured.Unstructured) map[string]bool {
 	facts := map[string]bool{}
 	add := func(version string, schema any) {
-		for path, value := range install.Leaves(schema) {
+		for path, value := range manifest.Leaves(schema) {
 			field, _, enum := strings.Cut(path, ".enum[")
 			if field, typed := strings.CutSuffix(field, ".type"); (typed || enum) && field != ".openAPIV3Schema" {
 				name := strings.TrimPrefix(strings.ReplaceAll(field, ".properties.", "."), ".openAPIV3Schema.")

@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/internal/images"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/scenario"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
@@ -63,7 +64,7 @@ func namesImage(d install.Document, name string) bool {
 	if d.Object == nil {
 		return false
 	}
-	for _, leaf := range install.Leaves(d.Object.Object) {
+	for _, leaf := range manifest.Leaves(d.Object.Object) {
 		text, _ := leaf.(string)
 		ref := text[strings.LastIndex(text, "=")+1:]
 		// A bare word, such as a label, is an image only where a container runs it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/manifest"
 )
 
 // isCounterexample reports whether a file's path says that it shows what an operator refuses.
@@ -64,7 +65,7 @@ func choose(sample install.Document, all []install.Document) choice {
 	for i := 0; i < len(c.objects); i++ {
 		from := c.objects[i]
 		named := map[string]bool{}
-		for _, value := range install.Leaves(from.Object.Object["spec"]) {
+		for _, value := range manifest.Leaves(from.Object.Object["spec"]) {
 			text, _ := value.(string)
 			named[text] = text != ""
 			c.size++

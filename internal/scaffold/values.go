@@ -15,6 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/spec"
 )
 
@@ -55,7 +56,7 @@ func (a *addon) findReplicas() {
 	if err != nil {
 		return
 	}
-	defaults := install.Leaves(contents.Defaults)
+	defaults := manifest.Leaves(contents.Defaults)
 	for _, path := range slices.Sorted(maps.Keys(defaults)) {
 		if !strings.HasSuffix(path, ".replicaCount") && !strings.HasSuffix(path, ".replicas") || fmt.Sprint(defaults[path]) != "1" {
 			continue
@@ -73,7 +74,7 @@ func pairs(documents []install.Document) int {
 		replicas, _, _ := unstructured.NestedFieldNoCopy(d.Object.Object, "spec", "replicas")
 		isClaim := func(path string) bool { return strings.HasSuffix(path, ".claimName") }
 		return d.Kind == "Deployment" && fmt.Sprint(replicas) == "2" &&
-			!slices.ContainsFunc(slices.Collect(maps.Keys(install.Leaves(d.Object.Object))), isClaim)
+			!slices.ContainsFunc(slices.Collect(maps.Keys(manifest.Leaves(d.Object.Object))), isClaim)
 	}))
 }
 

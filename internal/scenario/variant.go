@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/internal/install"
+	"github.com/seatrial/seatrial/internal/manifest"
 	"github.com/seatrial/seatrial/internal/trial"
 )
 
@@ -24,8 +25,8 @@ func (l *Live) idleValues(ctx context.Context, next trial.Installation) (keys []
 	if render.Err != nil || !slices.EqualFunc(render.Documents, next.Render.Documents, same) {
 		return nil
 	}
-	plain := install.Leaves(t.Cell.PlainValues)
-	own := install.Leaves(next.Package.Release.Values)
+	plain := manifest.Leaves(t.Cell.PlainValues)
+	own := manifest.Leaves(next.Package.Release.Values)
 	for _, path := range slices.Sorted(maps.Keys(own)) {
 		if !reflect.DeepEqual(own[path], plain[path]) {
 			keys = append(keys, strings.TrimPrefix(path, "."))
