@@ -27,7 +27,7 @@ type Call struct {
 	Last      time.Time `json:"last"`
 	// OverOwner is set where the right that is missing is one that the object's ownerReferences ask for.
 	OverOwner bool `json:"overOwner,omitempty"`
-	// Pauses has the first few times, in seconds, from one round of requests for a discovery document to the next.
+	// Pauses has the seconds between two rounds of requests for a discovery document, each time that they were more than ever before.
 	Pauses []float64 `json:"pauses,omitempty"`
 	// Succeeded is set once the same call has gone through, at any version, after the last failure.
 	Succeeded bool `json:"succeeded,omitempty"`

@@ -21,11 +21,13 @@ const (
 	maxAuditBytes = 4 << 20
 	maxCalls      = 2000
 	maxCreators   = 20000
-	maxPauses     = 8
 )
 
 // oneRound is how close together the requests are that a program's threads make at the same moment.
 const oneRound = 400 * time.Millisecond
+
+// growth is by how much a pause must exceed the earlier ones to be longer, and not only late.
+const growth = 1.4
 
 type audit struct {
 	lines    []byte
@@ -150,8 +152,11 @@ func (a *audit) notePause(call *evidence.Call, at time.Time) {
 	if repeated && at.Sub(last) < oneRound {
 		return
 	}
-	if a.rounds[call] = at; repeated && len(call.Pauses) < maxPauses {
-		call.Pauses = append(call.Pauses, at.Sub(last).Round(100*time.Millisecond).Seconds())
+	a.rounds[call] = at
+	// Several threads may each look at their own pace. Only the pauses in which all of them rest show how that changes.
+	pause := at.Sub(last).Round(100 * time.Millisecond).Seconds()
+	if repeated && (len(call.Pauses) == 0 || pause > growth*call.Pauses[len(call.Pauses)-1]) {
+		call.Pauses = append(call.Pauses, pause)
 	}
 }
 

@@ -141,7 +141,8 @@ func TestAudit(t *testing.T) {
 func TestThePausesBetweenLooksAtAnAbsentAPI(t *testing.T) {
 	r := newOffline(t)
 	r.feed(pod, "", "restartCount: 0")
-	for _, second := range []string{"00.36", "00.37", "01.37", "01.38", "03.38", "07.41"} {
+	// Several threads look, and not at the same moment.
+	for _, second := range []string{"00.36", "00.37", "01.37", "01.38", "01.90", "02.95", "04.95", "05.50", "06.00", "10.03", "10.50"} {
 		r.auditLine(fmt.Appendf(nil, `{"verb": "get", "user": {"username": "system:serviceaccount:ns:sa"}, "requestURI": "/apis/absent/v1",
 			"responseStatus": {"code": 404}, "requestReceivedTimestamp": "2026-01-01T00:00:%sZ"}`, second))
 	}
