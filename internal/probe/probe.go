@@ -48,6 +48,7 @@ var probes = []probe{
 	{what: "expected objects", checks: checks(spec.CheckObjects), needs: pods, run: (*Check).findAddonObjects},
 	{what: "the scenario's own objects", asked: asksForObjects, needs: pods, run: (*Check).findStepObjects},
 	{what: "webhooks' answers", checks: checks(spec.CheckWebhooks), needs: pods, run: (*Check).callWebhooks},
+	{what: "fresh mounts of Secrets", checks: checks(spec.CheckReady), optional: true, run: (*Check).refreshMounts},
 	{what: "webhooks' certificates", checks: checks(spec.CheckWebhooks), optional: true, needs: nodes},
 	{what: "APIServices' answers", checks: checks(spec.CheckAPIServices, spec.CheckRemoved), needs: pods, run: (*Check).callAPIServices},
 	{what: "Services' selectors", checks: checks(spec.CheckServices), run: (*Check).findUnbacked},
