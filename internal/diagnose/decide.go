@@ -128,6 +128,9 @@ func (p Policy) weigh(findings, failures []Finding) Decision {
 	switch {
 	case len(missing) > 0:
 		reason := fmt.Sprintf("it is listed as known to fail with %s, and no longer does: update the entry", strings.Join(missing, ", "))
+		if len(unknown) > 0 {
+			reason = fmt.Sprintf("it fails in another way than is listed, and no longer shows %s", strings.Join(missing, ", "))
+		}
 		return Decision{Verdict: Fail, Reason: reason, Unmatched: slices.Concat(unmatched, stale), Stale: stale}
 	case len(unknown) > 0:
 		return Decision{Verdict: Fail, Reason: despite(p.Allow, unknown), Unmatched: unmatched}

@@ -30,7 +30,7 @@ func TestDecide(t *testing.T) {
 		"exactly the known cause":            {policy: Policy{Known: entry("Deployment */b", "crashloop")}, findings: []Finding{crash, restarted}, verdict: Known, reason: "reported"},
 		"known, and one more":                {policy: Policy{Known: entry("", "crashloop")}, findings: []Finding{crash, denied}, verdict: Fail},
 		"known, but one fewer":               {policy: Policy{Known: entry("", "crashloop", "rbac-denied")}, findings: []Finding{crash}, verdict: Fail, reason: "with rbac-denied, and no longer", unmatched: 1},
-		"known for another object":           {policy: Policy{Known: entry("Job *", "crashloop")}, findings: []Finding{crash}, verdict: Fail, reason: "no longer", unmatched: 1},
+		"known for another object":           {policy: Policy{Known: entry("Job *", "crashloop")}, findings: []Finding{crash}, verdict: Fail, reason: "another way than is listed, and no longer", unmatched: 1},
 		"known, and mended":                  {policy: Policy{Known: entry("", "crashloop")}, verdict: Fail, reason: "no longer", unmatched: 1},
 		"allow that matches":                 {policy: Policy{Allow: entry("", "restarted")}, findings: []Finding{restarted}, verdict: Pass},
 		"allow that does not":                {policy: Policy{Allow: entry("", "leftover")}, verdict: Pass, unmatched: 1},
