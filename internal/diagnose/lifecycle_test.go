@@ -50,6 +50,14 @@ func TestOutages(t *testing.T) {
 		"intercepted by design":     {changes: with(gap, intercepting), want: "~upgrade-outage"},
 		"but not in kube-system":    {changes: with(refusing(everyday, "kube-system", guardRefuses, moment, 2), intercepting), want: "upgrade-outage"},
 		"and not for a new CA":      {changes: with(untrusted, intercepting), want: "upgrade-outage"},
+		"two configurations of one server": {
+			changes: with(untrusted, func(e *evidence.Evidence) {
+				second := e.Check.Outages[0]
+				second.Webhook.Config.Name = "second"
+				e.Check.Outages = append(e.Check.Outages, second)
+			}),
+			want: "upgrade-outage", says: "holds for second",
+		},
 		"a webhook that stays down": {
 			changes: with(gap, serverDown, checking(spec.CheckReady), func(e *evidence.Evidence) { e.Check.Outages[0].Over = false }),
 			want:    "not-ready",
