@@ -129,6 +129,8 @@ func (j *judgement) keptByDesign(r evidence.Leftover) string {
 		return "the lock of a leader election"
 	case r.Issued:
 		return "a certificate, which its issuer leaves"
+	case r.PrivateKey && j.document(r.Ref).Kind == "" && j.atHome(r.Ref):
+		return "a private key that the add-on has made, which the next install can take up"
 	case r.Expires:
 		return "a Job that will expire"
 	case r.Keep && r.Kind != "CustomResourceDefinition":
@@ -177,13 +179,17 @@ func (j *judgement) leftover(r evidence.Leftover) Finding {
 		f.Hint = "it may hold data or keys, so leave it to the user: say in the uninstall guide that it stays, and add an `allow` entry"
 	}
 	running := r.Kind == "Pod" && !slices.ContainsFunc(j.Pods, func(p evidence.Pod) bool { return p.Ref == r.Ref && p.Phase == "Succeeded" })
-	atHome := r.Namespace == j.Addon.Namespace || j.runsIn(r.Namespace)
-	idle := atHome && slices.Contains(inert, r.Kind) && !running && !j.stillRuns(r)
+	idle := j.atHome(r.Ref) && slices.Contains(inert, r.Kind) && !running && !j.stillRuns(r)
 	if idle || r.Kind == "PersistentVolume" {
 		f.Warning = true
 		f.patience = 0
 	}
 	return f
+}
+
+// atHome reports whether an object is in the release's namespace, or in one where its pods ran.
+func (j *judgement) atHome(ref evidence.Ref) bool {
+	return ref.Namespace == j.Addon.Namespace || j.runsIn(ref.Namespace)
 }
 
 // terminating words the finding for an object whose deletion has begun and does not end.

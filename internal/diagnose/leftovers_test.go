@@ -113,11 +113,15 @@ func TestWhatStaysByDesignIsListedAsKept(t *testing.T) {
 	in := func(kind string) evidence.Ref { return evidence.Ref{Kind: kind, Namespace: "home", Name: "left"} }
 	volume := evidence.Leftover{Ref: evidence.Ref{Kind: "PersistentVolume", Name: "pvc-1"}, Claim: claim}
 	try(t, map[string]trial{
-		"a StatefulSet's claim":  {left(evidence.Leftover{Ref: claim, StatefulSet: web}, volume), "", "pvc-1: the volume of"},
-		"any other claim":        {left(evidence.Leftover{Ref: claim}, volume), "~leftover", ""},
-		"a volume on its way":    {left(volume), "", ""},
-		"a leader's Lease":       {left(evidence.Leftover{Ref: in("Lease"), ByAddon: true}), "", "leader election"},
-		"an issued certificate":  {left(evidence.Leftover{Ref: in("Secret"), Issued: true}), "", "its issuer"},
+		"a StatefulSet's claim": {left(evidence.Leftover{Ref: claim, StatefulSet: web}, volume), "", "pvc-1: the volume of"},
+		"any other claim":       {left(evidence.Leftover{Ref: claim}, volume), "~leftover", ""},
+		"a volume on its way":   {left(volume), "", ""},
+		"a leader's Lease":      {left(evidence.Leftover{Ref: in("Lease"), ByAddon: true}), "", "leader election"},
+		"an issued certificate": {left(evidence.Leftover{Ref: in("Secret"), Issued: true}), "", "its issuer"},
+		"a key of its making":   {left(evidence.Leftover{Ref: in("Secret"), PrivateKey: true}), "", "a private key"},
+		"a key among strangers": {
+			left(evidence.Leftover{Ref: evidence.Ref{Kind: "Secret", Namespace: "other", Name: "key"}, PrivateKey: true}), "leftover", "",
+		},
 		"any other Secret":       {left(evidence.Leftover{Ref: in("Secret")}), "~leftover", ""},
 		"a Job that will expire": {left(evidence.Leftover{Ref: in("Job"), Expires: true}), "", "will expire"},
 	})
