@@ -96,21 +96,28 @@ addons:
       injector: {enabled: false}
       server: {dev: {enabled: true}} # Otherwise it is not ready until somebody unseals it.
 
-  # These four have not been run with their programs, only with --provider api.
   k8tz:
     chart: {repo: "https://k8tz.github.io/k8tz/", chart: k8tz, version: 0.19.0}
     intercepts: [Pod] # It gives each its time zone.
+    known:
+      - {scenario: upgrade, cause: upgrade-outage, why: "each render makes a new CA, so all pods are refused until the new webhook pod serves"}
+    allow:
+      - {scenario: upgrade, cause: state-differs, object: Secret */k8tz-tls, why: each render makes a new certificate}
     allow:
       - {scenario: upgrade, cause: state-differs, object: Secret */k8tz-tls, why: each upgrade makes a new certificate}
   kube-green:
     chart: {repo: "https://kube-green.github.io/helm-charts", chart: kube-green, version: 0.7.1}
     requires: [cert-manager]
+    known:
+      - {scenario: upgrade, cause: upgrade-rejected, why: "its aggregated ClusterRole has `rules: []`, which is a conflict under Helm 4"}
   lws:
     chart:
       url: oci://registry.k8s.io/lws/charts/lws
       version: v0.10.0
       builtFrom: {git: "https://github.com/kubernetes-sigs/lws", ref: v0.10.0, dir: charts/lws}
     namespace: lws-system
+    allow:
+      - {cause: ready-too-early, why: its readiness probe is a mere ping}
   sealed-secrets:
     chart: {repo: "https://bitnami-labs.github.io/sealed-secrets", chart: sealed-secrets, version: 2.18.5}
 
