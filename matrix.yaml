@@ -103,8 +103,6 @@ addons:
       - {scenario: upgrade, cause: upgrade-outage, why: "each render makes a new CA, so all pods are refused until the new webhook pod serves"}
     allow:
       - {scenario: upgrade, cause: state-differs, object: Secret */k8tz-tls, why: each render makes a new certificate}
-    allow:
-      - {scenario: upgrade, cause: state-differs, object: Secret */k8tz-tls, why: each upgrade makes a new certificate}
   kube-green:
     chart: {repo: "https://kube-green.github.io/helm-charts", chart: kube-green, version: 0.7.1}
     requires: [cert-manager]
