@@ -84,9 +84,7 @@ func (l *Live) Evidence(ctx context.Context, logs bool) *evidence.Evidence {
 }
 
 // Omissions implements Source.
-func (l *Live) Omissions(ctx context.Context) []evidence.Omission {
-	return l.Trial.Evidence(ctx).Omissions
-}
+func (l *Live) Omissions(context.Context) []evidence.Omission { return l.Trial.Omissions() }
 
 // Changed implements Source.
 func (l *Live) Changed() <-chan struct{} { return l.Trial.Recorder.Changed() }

@@ -371,3 +371,12 @@ func TestAPrerequisiteThatCannotBeUpgradedFailsTheCell(t *testing.T) {
 		want: "not-ready", notExercised: "the scenario's steps from",
 	}.check(t)
 }
+
+func TestOmissionsAreReadWithoutTheCluster(t *testing.T) {
+	live := &Live{Trial: &trial.Trial{}}
+	want := []evidence.Omission{{What: "a change of leader", Why: "no pod holds a Lease"}}
+	live.Trial.Omit(want[0])
+	if got := live.Omissions(t.Context()); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

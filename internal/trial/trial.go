@@ -38,7 +38,7 @@ type Installation struct {
 	Render  install.Render
 }
 
-// A Trial takes one step at a time. Only Evidence, Update and Omit may be called while a step runs.
+// A Trial takes one step at a time. Only Evidence, Update, Omit and Omissions may be called while a step runs.
 type Trial struct {
 	Subject
 	Cluster  *cluster.Cluster
@@ -123,6 +123,13 @@ func (t *Trial) Omit(omission evidence.Omission) {
 			e.Omissions = append(e.Omissions, omission)
 		}
 	})
+}
+
+// Omissions lists what Omit has recorded.
+func (t *Trial) Omissions() []evidence.Omission {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.facts.Omissions)
 }
 
 // Await watches the evidence until done holds. It reports false if the add-on's timeout passes first.
