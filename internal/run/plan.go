@@ -110,15 +110,20 @@ func CacheDir() (string, error) {
 	return filepath.Join(dir, "seatrial"), nil
 }
 
-// Pace says how fast cells run on this machine. More of them than it has cores are no faster.
+// Pace says how fast cells run on this machine.
 func (o Options) Pace() spec.Pace {
-	const mostAtOnce = 12
-	pace := spec.Pace{AtOnce: min(runtime.NumCPU(), mostAtOnce), Repeat: o.Repeat, WithoutPods: !o.provider().Can(spec.RunsPods)}
+	// A cell with pods waits for two thirds of its time.
+	const perCore, mostAtOnce = 3, 16
+	pace := spec.Pace{AtOnce: runtime.NumCPU(), Repeat: o.Repeat, WithoutPods: !o.provider().Can(spec.RunsPods)}
+	if !pace.WithoutPods {
+		pace.AtOnce *= perCore
+	}
+	pace.AtOnce = min(pace.AtOnce, mostAtOnce)
 	switch {
 	case !o.provider().Can(spec.Disposable):
 		pace.AtOnce = 1
 	case o.Parallel > 0:
-		pace.AtOnce = min(runtime.NumCPU(), o.Parallel)
+		pace.AtOnce = min(pace.AtOnce, o.Parallel)
 	}
 	return pace
 }

@@ -21,7 +21,7 @@ const (
 
 // A Pace says how cells are run.
 type Pace struct {
-	// AtOnce is how many cells have a core each, and Repeat how often each runs. Zero means one.
+	// AtOnce is how many cells run at full speed side by side, and Repeat how often each runs. Zero means one.
 	AtOnce, Repeat int
 	WithoutPods    bool
 }
