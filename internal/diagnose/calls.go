@@ -44,6 +44,8 @@ func calls(j *judgement) {
 		case call.Succeeded || j.excusedAt(call.Last):
 		case j.unserved(call, resource) && backsOff(call):
 			optional = append(optional, call.APIVersion)
+		case j.unserved(call, resource) && j.mayBackOff(call):
+			j.wait(fmt.Sprintf("%s may do without %s", workload, call.APIVersion))
 		case j.unserved(call, resource) && j.counts(workload, call):
 			j.add(j.unservedCall(workload, call, resource))
 		case call.Forbidden && j.counts(workload, call):
@@ -62,13 +64,27 @@ func calls(j *judgement) {
 // backsOff reports whether the pauses between the looks at an absent API have about doubled twice in a row.
 // That is a program which can wait for ever. One that cannot start without the API asks at a steady pace until it exits.
 func backsOff(call evidence.Call) bool {
-	doubles := func(i int) bool { return call.Pauses[i] > 1.4*call.Pauses[i-1] && call.Pauses[i] < 3*call.Pauses[i-1] }
 	for i := 2; i < len(call.Pauses); i++ {
-		if doubles(i-1) && doubles(i) {
+		if doubles(call, i-1) && doubles(call, i) {
 			return true
 		}
 	}
 	return false
+}
+
+func doubles(call evidence.Call, i int) bool {
+	return call.Pauses[i] > 1.4*call.Pauses[i-1] && call.Pauses[i] < 3*call.Pauses[i-1]
+}
+
+// mayBackOff reports whether the last pause has doubled, and the next look is still to show whether that goes on.
+func (j *judgement) mayBackOff(call evidence.Call) bool {
+	last := len(call.Pauses) - 1
+	if last < 1 || !doubles(call, last) || j.expired() {
+		return false
+	}
+	// Doubling pauses add up to twice the last, and the next is as long again.
+	limit := time.Duration(3 * call.Pauses[last] * float64(time.Second))
+	return call.Last.Sub(call.First) < limit && j.Now.Sub(call.Last) < limit
 }
 
 // unserved reports whether a call went to a resource, or to the discovery document of an API, that is still absent.

@@ -189,6 +189,9 @@ func TestAPassRestsOnWhatWasSeen(t *testing.T) {
 		"a first look, moments ago":     {[]fact{discovered(1, 5, 5)}, "waits", ""},
 		"a look at it every 10 seconds": {[]fact{discovered(3, 25, 5)}, "runtime-api-unserved", "no CRD is installed"},
 		"the same after a first look":   {[]fact{discovered(4, 26, 5, 4, 10, 10)}, "runtime-api-unserved", "no CRD is installed"},
+		"bursts that may get rarer":     {[]fact{discovered(30, 25, 9, 1.1, 3.4, 7.4)}, "waits", ""},
+		"and that do":                   {[]fact{discovered(35, 41, 9, 1.1, 3.4, 7.4, 15.4)}, "omits", ""},
+		"or that keep their pace":       {[]fact{discovered(5, 39, 5, 4, 10)}, "runtime-api-unserved", "no CRD is installed"},
 		"ever rarer looks":              {[]fact{discovered(5, 25, 10, 1, 2, 4, 8)}, "omits", ""},
 		"until its CRD came": {[]fact{discovered(3, 25, 5), func(e *evidence.Evidence) {
 			e.Served = append(e.Served, evidence.Resource{APIVersion: "example.com/v1", Kind: "Queue", Name: "queues"})
