@@ -188,8 +188,8 @@ func builtImage(ctx context.Context, fetcher *source.Fetcher, cells []spec.Cell,
 	return cmp.Or(images...)
 }
 
-// Runner is the pace that is assumed of a hosted runner: that of two cores.
-var Runner = spec.Pace{AtOnce: 2}
+// Runner is the pace that is assumed of a hosted runner: that of two cores, less a third for its downloads.
+var Runner = spec.Pace{AtOnce: 4}
 
 // JobsFor returns how many runners get through the cells in about the target time.
 // Each gets at least one cell, and few enough versions for their node images to fit on its disk.
