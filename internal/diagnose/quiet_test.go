@@ -225,3 +225,33 @@ func TestAContainerThatIsDownHasNotBeenSeenToStayUp(t *testing.T) {
 		t.Errorf("all containers are said to have stayed up for %s", got)
 	}
 }
+
+func TestAHostWithNoRoomIsNotTheAddonsFault(t *testing.T) {
+	const full = "0/1 nodes are available: 1 Insufficient cpu."
+	for name, c := range map[string]struct {
+		message   string
+		ranBefore bool
+		trouble   bool
+	}{
+		"a replacement":             {full, true, true},
+		"the first pod":             {full, false, false},
+		"one that no node can take": {"0/1 nodes are available: 1 node(s) didn't match Pod's node affinity/selector.", true, false},
+	} {
+		e := upForAMinute()
+		overdue(e)
+		pending := evidence.Pod{
+			Ref: evidence.Ref{Kind: "Pod", Namespace: "home", Name: "web-1"}, Owner: web, Role: evidence.RoleAddon,
+			Phase: "Pending", Message: c.message, Created: ago(60),
+		}
+		e.Workloads[0].Ready = false
+		e.Pods[0].Deleted, e.Pods[0].Gone = ago(61), true
+		if !c.ranBefore {
+			e.Pods = nil
+		}
+		e.Pods = append(e.Pods, pending)
+		result := Judge(e, nil)
+		if got := strings.Contains(result.Trouble, "too small"); got != c.trouble || result.Findings[0].Cause != "unschedulable" {
+			t.Errorf("%s: got the trouble %q, and %v", name, result.Trouble, result.Findings)
+		}
+	}
+}

@@ -30,6 +30,10 @@ func trouble(j *judgement) string {
 	if e, ok := lists.Find(j.Events, noSandbox); ok {
 		return exhaustion(e.Object, e.Message)
 	}
+	if p, ok := lists.Find(j.Pods, j.crowdedOut); ok {
+		return fmt.Sprintf("the host is too small: no node has room for %s (%s); lower the requests of the add-on "+
+			"or of its smoke workload, or give it a `cluster` with more nodes", p.Ref, p.Message)
+	}
 	if stall, ok := j.starved(); ok {
 		return fmt.Sprintf("the host is too slow to judge by: probes of %s, which is not the add-on's, "+
 			"timed out as the add-on's did; lower --parallel", stall.Object)
@@ -134,6 +138,15 @@ func (j *judgement) nodeTrouble(p evidence.Pod, c evidence.Container) string {
 		return fmt.Sprintf("the node ran out of memory and killed %s", p.Ref)
 	}
 	return ""
+}
+
+// crowdedOut reports whether a pod lacks only room on a node, which has the cores and the memory of the host.
+// The add-on's first pod does not count: if that does not fit, nothing shows that its requests are reasonable.
+func (j *judgement) crowdedOut(p evidence.Pod) bool {
+	lacksRoom := strings.Contains(p.Message, "Insufficient cpu") || strings.Contains(p.Message, "Insufficient memory")
+	reported := slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Cause == cause.Unschedulable && f.Final && !f.Warning })
+	fitted := slices.ContainsFunc(j.Pods, func(other evidence.Pod) bool { return other.Owner == p.Owner && other.Node != "" })
+	return p.Node == "" && p.Live() && lacksRoom && reported && (fitted || p.Role == evidence.RoleSmoke)
 }
 
 // starved finds a probe of the cluster's own that timed out within a minute of one of a failing workload.
