@@ -21,9 +21,10 @@ base() {
 }
 
 node() {
-  local release kubeadm told box image images
+  local release kubeadm told tag box image images
   IFS=, read -r release kubeadm told <<<"$1"
-  echo "lab: building localhost/lab/node:${release%.*} from Kubernetes $release" >&2
+  tag=localhost/lab/node:$(cut -d. -f1,2 <<<"$release")
+  echo "lab: building $tag from Kubernetes $release" >&2
   images=$("$LAB_CACHE/$kubeadm/bin/kubeadm" config images list --kubernetes-version "v$told" 2>"$work/log") || { cat "$work/log" >&2; exit 1; }
   box=$(docker run -d --network none --privileged localhost/lab/base containerd)
   tar -ch -C "$LAB_CACHE/$kubeadm/bin" kubeadm -C "$LAB_CACHE/$release/bin" kubelet kubectl |
@@ -34,7 +35,7 @@ node() {
   docker exec -i "$box" bash -s "$told" "$(grep /pause: <<<"$images")" <"$here/configure.sh"
   docker kill "$box" >/dev/null
   docker commit -c "ENTRYPOINT [${wrapper:-}\"/usr/local/bin/entrypoint\", \"/sbin/init\"]" -c 'CMD []' \
-    -c "LABEL lab.recipe=$recipe,$1" "$box" "localhost/lab/node:${release%.*}" >/dev/null
+    -c "LABEL lab.recipe=$recipe,$1" "$box" "$tag" >/dev/null
   docker rm "$box" >/dev/null
 }
 
