@@ -7,11 +7,11 @@ import (
 	"github.com/seatrial/seatrial/internal/versions"
 )
 
-// What the parts of a healthy cell take on kind, with a core to itself. An install cell is 35 s, after 25 s for its cluster.
+// What the parts of a healthy cell take on kind, with a core to itself. An install cell is 30 s, after 20 s for its cluster.
 const (
-	clusterTime = 25 * time.Second // to boot or to reset it
+	clusterTime = 20 * time.Second // to boot or to reset it
 	nodeTime    = 10 * time.Second // for each further node
-	installTime = 12 * time.Second
+	installTime = 7 * time.Second
 	watchTime   = 23 * time.Second // for new containers to start and to stay up
 	harmTime    = 10 * time.Second // for a fault, an uninstall or a test
 	stepTime    = 4 * time.Second  // for any other step
@@ -43,18 +43,25 @@ func (p Pace) Estimate(cells []Cell) time.Duration {
 // costsOf returns the time of each cell. It depends on nothing but the plan, so that every machine makes the same shards.
 func costsOf(cells []Cell) []time.Duration {
 	costs := make([]time.Duration, len(cells))
-	ofSteps := map[*Scenario]time.Duration{}
+	hosts := hostsOf(cells)
+	type course struct {
+		scenario *Scenario
+		older    bool
+	}
+	ofSteps := map[course]time.Duration{}
 	for i := range cells {
 		c := &cells[i]
-		if c.NotApplicable != "" {
+		if _, shares := hosts[i]; shares {
+			costs[i] = stepTime
+		}
+		if costs[i] > 0 || c.NotApplicable != "" {
 			continue
 		}
-		if ofSteps[c.Scenario] == 0 {
-			for _, step := range c.Scenario.Steps {
-				ofSteps[c.Scenario] += step.cost()
-			}
+		steps := course{c.Scenario, len(c.Releases) > 1}
+		if ofSteps[steps] == 0 {
+			ofSteps[steps] = c.Scenario.cost(steps.older)
 		}
-		costs[i] = clusterTime + ofSteps[c.Scenario] + max(0, c.Watch-watchTime)
+		costs[i] = clusterTime + ofSteps[steps] + max(0, c.Watch-watchTime)
 		costs[i] += nodeTime*time.Duration(max(c.Shape.Nodes, 1)-1) + (installTime+watchTime)*time.Duration(len(c.Requires))
 		if c.Scenario.ForEach != "" {
 			costs[i] *= time.Duration(max(len(c.Requires), 1))
@@ -63,18 +70,51 @@ func costsOf(cells []Cell) []time.Duration {
 	return costs
 }
 
-func (s Step) cost() time.Duration {
-	switch traits := s.Traits(); {
-	case s.Expect != nil && slices.Contains(s.Expect.Checks, CheckStable):
-		return max(watchTime, s.Expect.Throughout)
-	case s.Expect != nil:
-		return max(stepTime, s.Expect.Throughout)
-	case traits.Effect == Installs:
-		return installTime
-	case traits.Injects, traits.Tests, traits.Effect == Uninstalls:
-		return harmTime
+// hostsOf maps the index of each install cell to that of another cell whose install it can share.
+func hostsOf(cells []Cell) map[int]int {
+	type pair struct {
+		addon string
+		minor int
 	}
-	return stepTime
+	others := map[pair]int{}
+	for i := range slices.Backward(cells) {
+		if c := &cells[i]; c.NotApplicable == "" && c.Scenario.Name != "install" {
+			others[pair{c.Addon, c.Kubernetes.Minor}] = i
+		}
+	}
+	hosts := map[int]int{}
+	for i := range cells {
+		c := &cells[i]
+		host, found := others[pair{c.Addon, c.Kubernetes.Minor}]
+		if found && c.NotApplicable == "" && c.Watch == 0 && c.Scenario.Name == "install" {
+			hosts[i] = host
+		}
+	}
+	return hosts
+}
+
+// cost is the time of the steps. With no older release, an upgrade starts no container.
+func (s *Scenario) cost(older bool) (sum time.Duration) {
+	var unwatched bool // there are new containers
+	for _, step := range s.Steps {
+		switch traits := step.Traits(); {
+		case step.Expect != nil && unwatched && slices.Contains(step.Expect.Checks, CheckStable):
+			sum += max(watchTime, step.Expect.Throughout)
+			unwatched = false
+		case step.Expect != nil:
+			sum += max(stepTime, step.Expect.Throughout)
+		case traits.Effect == Installs:
+			sum += installTime
+			unwatched = true
+		case traits.Injects, traits.Tests, traits.Effect == Uninstalls:
+			sum += harmTime
+			unwatched = unwatched || traits.Injects
+		default:
+			sum += stepTime
+			unwatched = unwatched || older && (traits.Effect == Upgrades || traits.Effect == RollsBack)
+		}
+	}
+	return sum
 }
 
 // Applicable counts the cells that need a cluster.

@@ -58,7 +58,20 @@ func deal(cells []Cell, count int) []int {
 	queue := slices.DeleteFunc(slices.Clone(order), func(i int) bool { return costs[i] == 0 })
 	owners, even := byVersion(cells, costs, queue, count)
 	if !even {
-		owners = byCost(costs, queue, count)
+		owners = byCost(costs, slices.Clone(queue), count)
+	}
+	// An install costs nothing beside the cell that it is shared with, so it follows that one, unless its shard would be empty.
+	sizes := map[int]int{}
+	for _, i := range queue {
+		sizes[owners[i]]++
+	}
+	hosts := hostsOf(cells)
+	for _, i := range queue {
+		if host, shares := hosts[i]; shares && sizes[owners[i]] > 1 {
+			sizes[owners[i]]--
+			sizes[owners[host]]++
+			owners[i] = owners[host]
+		}
 	}
 	// A cell that does not apply goes with the one before it, since a shard of those alone would test nothing.
 	for at, i := range order {

@@ -75,10 +75,15 @@ func TestEstimate(t *testing.T) {
 	project(t, nil)
 	cells := mustPlan(t, Selection{Sources: list("chart"), Kubernetes: "1.31-1.34", Scenarios: list("install")})
 	for pace, want := range map[Pace]time.Duration{
-		{}: 4 * time.Minute, {AtOnce: 2, Repeat: 3}: 6 * time.Minute, {AtOnce: 8}: time.Minute, {WithoutPods: true}: 20 * time.Second,
+		{}: 200 * time.Second, {AtOnce: 2, Repeat: 3}: 5 * time.Minute, {AtOnce: 8}: 50 * time.Second, {WithoutPods: true}: 200 * time.Second / 12,
 	} {
 		equal(t, fmt.Sprint(pace), pace.Estimate(cells), want)
 	}
+	of := func(scenarios ...string) time.Duration {
+		return Pace{}.Estimate(mustPlan(t, Selection{Sources: list("chart"), Kubernetes: "1.34", Scenarios: scenarios}))
+	}
+	equal(t, "a shared install", of("install", "uninstall"), of("uninstall")+stepTime)
+	equal(t, "an upgrade that starts no container", of("upgrade"), of("install")+6*stepTime)
 }
 
 func TestVariantScenarios(t *testing.T) {
