@@ -36,6 +36,7 @@ addons:
       - cause: service-unreachable
         object: Service */*-applicationset-controller
         why: if it starts before the server has made server.secretkey, it never opens its webhook's port
+      - {scenario: uninstall, cause: leftover, object: "* */*-redis-secret-init", why: the account and the role of a hook lack hook-succeeded}
   blackbox-exporter:
     chart: {repo: *prometheus, chart: prometheus-blackbox-exporter, version: 11.17.2}
   coredns:

@@ -129,8 +129,8 @@ func (j *judgement) keptByDesign(r evidence.Leftover) string {
 		return "the lock of a leader election"
 	case r.Issued:
 		return "a certificate, which its issuer leaves"
-	case r.PrivateKey && j.document(r.Ref).Kind == "" && j.atHome(r.Ref):
-		return "a private key that the add-on has made, which the next install can take up"
+	case r.Kind == "Secret" && j.document(r.Ref).Kind == "" && j.atHome(r.Ref):
+		return "keys or credentials that the add-on has made, which the next install can take up"
 	case r.Expires:
 		return "a Job that will expire"
 	case r.Keep && r.Kind != "CustomResourceDefinition":

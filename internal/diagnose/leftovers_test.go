@@ -80,7 +80,7 @@ func TestNoHintDeletesData(t *testing.T) {
 	play(t, map[string]scene{
 		"a claim":                {changes: leaving("PersistentVolumeClaim", "own"), want: "~leftover", says: leave, avoids: "owner"},
 		"a volume":               {changes: leaving("PersistentVolume", ""), want: "~leftover", says: leave, avoids: "owner"},
-		"a key":                  {changes: leaving("Secret", "own"), want: "~leftover", says: leave, avoids: "owner"},
+		"a key":                  {changes: leaving("Secret", "elsewhere"), want: "leftover", says: leave, avoids: "owner"},
 		"another project's kind": {changes: leaving("Database", "own", foreign), want: "leftover", says: leave, avoids: "owner"},
 		"a key that is a hook":   {changes: hook("Secret"), want: "~leftover", says: leave, avoids: "hook-succeeded"},
 		"a Job that is a hook":   {changes: hook("Job"), want: "~leftover", says: "hook-succeeded"},
@@ -113,16 +113,18 @@ func TestWhatStaysByDesignIsListedAsKept(t *testing.T) {
 	in := func(kind string) evidence.Ref { return evidence.Ref{Kind: kind, Namespace: "home", Name: "left"} }
 	volume := evidence.Leftover{Ref: evidence.Ref{Kind: "PersistentVolume", Name: "pvc-1"}, Claim: claim}
 	try(t, map[string]trial{
-		"a StatefulSet's claim": {left(evidence.Leftover{Ref: claim, StatefulSet: web}, volume), "", "pvc-1: the volume of"},
-		"any other claim":       {left(evidence.Leftover{Ref: claim}, volume), "~leftover", ""},
-		"a volume on its way":   {left(volume), "", ""},
-		"a leader's Lease":      {left(evidence.Leftover{Ref: in("Lease"), ByAddon: true}), "", "leader election"},
-		"an issued certificate": {left(evidence.Leftover{Ref: in("Secret"), Issued: true}), "", "its issuer"},
-		"a key of its making":   {left(evidence.Leftover{Ref: in("Secret"), PrivateKey: true}), "", "a private key"},
-		"a key among strangers": {
-			left(evidence.Leftover{Ref: evidence.Ref{Kind: "Secret", Namespace: "other", Name: "key"}, PrivateKey: true}), "leftover", "",
-		},
-		"any other Secret":       {left(evidence.Leftover{Ref: in("Secret")}), "~leftover", ""},
+		"a StatefulSet's claim":  {left(evidence.Leftover{Ref: claim, StatefulSet: web}, volume), "", "pvc-1: the volume of"},
+		"any other claim":        {left(evidence.Leftover{Ref: claim}, volume), "~leftover", ""},
+		"a volume on its way":    {left(volume), "", ""},
+		"a leader's Lease":       {left(evidence.Leftover{Ref: in("Lease"), ByAddon: true}), "", "leader election"},
+		"an issued certificate":  {left(evidence.Leftover{Ref: in("Secret"), Issued: true}), "", "its issuer"},
+		"a Secret of its making": {left(evidence.Leftover{Ref: in("Secret")}), "", "keys or credentials"},
+		"one among strangers":    {left(evidence.Leftover{Ref: evidence.Ref{Kind: "Secret", Namespace: "other", Name: "key"}}), "leftover", ""},
+		"one that a hook renders": {append(left(evidence.Leftover{Ref: in("Secret")}), func(e *evidence.Evidence) {
+			last := &e.Operations[len(e.Operations)-1]
+			last.Documents = append(last.Documents, evidence.Document{Ref: in("Secret"), APIVersion: "v1", Hooks: []string{"pre-install"}})
+		}), "~leftover", "Helm hook"},
+		"any other object":       {left(evidence.Leftover{Ref: in("ConfigMap")}), "~leftover", ""},
 		"a Job that will expire": {left(evidence.Leftover{Ref: in("Job"), Expires: true}), "", "will expire"},
 	})
 }

@@ -34,8 +34,6 @@ type Leftover struct {
 	Leader bool `json:"leader,omitempty"`
 	// Issued is set for a Secret that holds a certificate on behalf of another object.
 	Issued bool `json:"issued,omitempty"`
-	// PrivateKey is set for a Secret that holds one.
-	PrivateKey bool `json:"privateKey,omitempty"`
 	// Expires is set for a Job that has ended, and that Kubernetes will delete.
 	Expires bool `json:"expires,omitempty"`
 	// StatefulSet is the one whose template a claim was made from, and Claim the one that a volume was bound to.

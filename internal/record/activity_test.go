@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/base64"
 	"net/netip"
 	"testing"
 	"testing/synctest"
@@ -98,13 +97,6 @@ func TestWhatIsKnownOfAnObjectThatIsLeft(t *testing.T) {
 	}
 	if !describe(evidence.Ref{Group: "batch", Kind: "Job", Namespace: "ns", Name: "job"}).Expires {
 		t.Error("the Job expires")
-	}
-	for value, want := range map[string]bool{"-----BEGIN EC PRIVATE KEY-----": true, "-----BEGIN CERTIFICATE-----": false} {
-		r.feed(`{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: ns, resourceVersion: "%t"}, data: {any: %s}}`,
-			want, base64.StdEncoding.EncodeToString([]byte(value)))
-		if got := describe(evidence.Ref{Kind: "Secret", Namespace: "ns", Name: "s"}).PrivateKey; got != want {
-			t.Errorf("%s counts as a private key: %t", value, got)
-		}
 	}
 }
 

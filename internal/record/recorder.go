@@ -42,7 +42,7 @@ type Recorder struct {
 	// earlier has the versions of the events that were there before, which a reused cluster keeps.
 	earlier map[types.UID]string
 	// secrets has the last write to each Secret, and inspected is when the containers were last looked at.
-	secrets   map[evidence.Ref]secret
+	secrets   map[evidence.Ref]write
 	inspected time.Time
 	// fault is the first panic in a watch, after which the evidence is not to be trusted.
 	fault error
@@ -52,7 +52,7 @@ func newRecorder(ctx context.Context, c *cluster.Cluster, redactor *redact.Redac
 	return &Recorder{
 		cluster: c, redactor: redactor, ctx: ctx, changed: make(chan struct{}, 1), started: time.Now(),
 		objects: map[types.UID]*object{}, events: map[types.UID]event{}, earlier: map[types.UID]string{}, logs: map[string]string{},
-		secrets: map[evidence.Ref]secret{},
+		secrets: map[evidence.Ref]write{},
 		audit: audit{
 			calls: map[callKey]*evidence.Call{}, creators: map[creation]evidence.Ref{}, writers: map[evidence.Ref]evidence.Ref{},
 			rounds: map[*evidence.Call]time.Time{}, watchers: map[schema.GroupResource]map[evidence.Ref]bool{}, streaks: map[streakKey]*streak{},

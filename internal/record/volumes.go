@@ -1,8 +1,6 @@
 package record
 
 import (
-	"bytes"
-	"encoding/base64"
 	"slices"
 	"strings"
 	"time"
@@ -14,28 +12,17 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 )
 
-// A secret is what is kept of a Secret: its version, when that was first seen, and whether it holds a private key.
-type secret struct {
-	version    string
-	at         time.Time
-	privateKey bool
+// A write is when a version of an object was first seen.
+type write struct {
+	version string
+	at      time.Time
 }
 
 func (r *Recorder) seeSecret(u *unstructured.Unstructured) {
 	ref := evidence.Ref{Namespace: u.GetNamespace(), Name: u.GetName()}
 	if r.secrets[ref].version != u.GetResourceVersion() {
-		r.secrets[ref] = secret{u.GetResourceVersion(), time.Now(), holdsPrivateKey(u)}
+		r.secrets[ref] = write{u.GetResourceVersion(), time.Now()}
 	}
-}
-
-func holdsPrivateKey(u *unstructured.Unstructured) bool {
-	data, _, _ := unstructured.NestedStringMap(u.Object, "data")
-	for _, encoded := range data {
-		if value, _ := base64.StdEncoding.DecodeString(encoded); bytes.Contains(value, []byte("PRIVATE KEY-----")) {
-			return true
-		}
-	}
-	return false
 }
 
 func mountedSecrets(pod corev1.PodSpec) (names []string) {
@@ -79,7 +66,6 @@ func claimTemplates(u *unstructured.Unstructured) (names []string) {
 func (r *Recorder) Describe(leftover *evidence.Leftover) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	leftover.PrivateKey = leftover.Kind == "Secret" && r.secrets[evidence.Ref{Namespace: leftover.Namespace, Name: leftover.Name}].privateKey
 	for _, o := range r.objects {
 		switch {
 		case leftover.Kind == "Job" && o.ref == leftover.Ref && !o.gone && o.workload != nil:
