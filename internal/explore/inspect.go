@@ -160,6 +160,7 @@ func failedRender(err error) search.Render {
 		return search.Render{Refused: true}
 	}
 	symptom := search.Symptom{File: failure.File, Text: failure.Message, Unreadable: true, WrongType: wrongShape.MatchString(failure.Message)}
+	symptom.NilPointer = strings.Contains(failure.Message, "nil pointer evaluating")
 	return search.Render{Symptoms: []search.Symptom{symptom}}
 }
 

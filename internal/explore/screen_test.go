@@ -68,6 +68,27 @@ func TestWhichFailedRendersAreSuspect(t *testing.T) {
 			omitted:  "print=true, which needs an installer",
 		},
 		{
+			name: "a switch that reads a mapping which the values lack", values: "proxy: {enabled: false, image: a}",
+			template: "{{ if .Values.proxy.enabled }}  a: b{{ .Values.proxy.service.port }}{{ end }}", suspect: "proxy.enabled=true",
+		},
+		{
+			name: "a switch that reads a mapping for the user to fill", values: "proxy: {enabled: false, service: null}",
+			template: "{{ if .Values.proxy.enabled }}  a: b{{ .Values.proxy.service.port }}{{ end }}",
+			omitted:  "proxy.enabled=true, which needs further values",
+		},
+		{
+			name: "an item without a mapping of the default's", values: "pools: [{name: a, metrics: {shown: false}}]",
+			template: "{{ range .Values.pools }}  {{ .name }}: b{{ if .metrics.shown }}c{{ end }}{{ end }}", suspect: `pools=[{"name":"a"}]`,
+		},
+		{
+			name: "an item that can do without it", values: "pools: [{name: a, metrics: {shown: false}}]",
+			template: "{{ range .Values.pools }}  {{ .name }}: b{{ if (.metrics).shown }}c{{ end }}{{ end }}",
+		},
+		{
+			name: "an item that makes no sense without it", values: "pools: [{name: a, ref: {key: b}}]",
+			template: `{{ range .Values.pools }}  {{ (.ref).key | default "[" }}: b{{ end }}`,
+		},
+		{
 			name: "a switch that breaks by itself", values: "budget: {enabled: false}",
 			template: "{{ if .Values.budget.enabled }}  a: b\n  []{{ end }}", suspect: "budget.enabled=true",
 		},

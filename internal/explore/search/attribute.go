@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,6 +76,9 @@ func (s suspect) doubt() string {
 	if s.symptom.Unsupported && slices.ContainsFunc(s.values.Choices(), isWord) {
 		return "this word may be meant for another mode of the chart, as Recreate is for no DaemonSet"
 	}
+	if slices.ContainsFunc(s.values, func(v setting.Value) bool { return v.Partial }) {
+		return "Helm replaces a list whole, so users may be meant to repeat every key of the default item"
+	}
 	return doubtOfChoices(s.values)
 }
 
@@ -86,6 +90,10 @@ func (r round) doubt(ctx context.Context, t setting.Trial, f diagnose.Finding) s
 	switch {
 	case slices.ContainsFunc(choices, func(v setting.Value) bool { return v.To == false }):
 		return "who turns this off may have to provide something in its place"
+	case f.Cause == cause.DanglingService && t.Kind == setting.On:
+		if other := r.opensPort(ctx, t.Values, f); other != nil {
+			return fmt.Sprintf("the port comes with %s, which users may be meant to set too", other)
+		}
 	case slices.Contains(certainCauses, f.Cause), slices.Contains(f.Details, diagnose.SharedHostNetwork):
 	case f.Cause == cause.FieldRejected && (!collections || !lacksField(f)) &&
 		(len(filled) == 0 || r.shows(ctx, t.Values.With(filled...), f)):
@@ -95,6 +103,20 @@ func (r round) doubt(ctx context.Context, t setting.Trial, f diagnose.Finding) s
 		return "this choice may need further values, or a service outside the cluster"
 	}
 	return doubtOfChoices(t.Values)
+}
+
+// opensPort returns the choice that gives the pods the port which a Service asks for under some values, if the chart has one.
+func (r round) opensPort(ctx context.Context, values setting.Values, f diagnose.Finding) setting.Values {
+	for _, other := range r.switches {
+		both := values.With(other.Values...)
+		if !slices.ContainsFunc(f.Details, other.Effect.Opens) || !r.rendersWell(ctx, both) {
+			continue
+		}
+		if cell, done := r.run(ctx, both); done && cell.Verdict.OK() {
+			return other.Values
+		}
+	}
+	return nil
 }
 
 func lacksField(f diagnose.Finding) bool {

@@ -68,6 +68,8 @@ func (s *Search) screen(ctx context.Context, each setting.Setting) error {
 			return err
 		case after.Refused:
 			return s.fillIn(ctx, each, values, before)
+		case each.Kind == setting.Item && len(symptoms) > 0 && !symptoms[0].NilPointer:
+			return nil // The item lacks what it cannot do without.
 		case len(symptoms) > 0 && each.Kind == setting.Entry && (each.LacksKeys || symptoms[0].WrongType):
 			s.Omitted = append(s.Omitted, fmt.Sprintf("%s, whose entries have a form of the chart's own", each.Path))
 			return nil
@@ -148,8 +150,11 @@ func (s *Search) keep(each setting.Setting, values setting.Values, render Render
 		worthACell = effect.Rewires() || effect.Touches(render.Custom...) || s.Upgrades && effect.ChangesWhatRuns()
 	}
 	namesOwn := slices.ContainsFunc(effect.Added, func(name string) bool { return strings.HasPrefix(name, "ServiceAccount ") })
+	if each.Kind == setting.On && render.sound(s.defaults) {
+		s.switches = append(s.switches, setting.Trial{Values: values, Effect: effect})
+	}
 	switch {
-	case each.MayBeExternal && !namesOwn:
+	case each.MayBeExternal && !namesOwn, each.Kind == setting.Item:
 	case s.effects[digest]:
 		s.Tally.Alike++
 	case len(lacks) > 0:
@@ -180,6 +185,10 @@ func (s *Search) suspect(ctx context.Context, values setting.Values, symptoms []
 	values = values.Shrink(shows)
 	switches := s.Chart.Switches(values)
 	filled, collections := s.Chart.Blanks(switches)
+	if symptom.NilPointer {
+		// No user can know of a mapping that values.yaml does not have.
+		filled = lists.Filter(filled, func(v setting.Value) bool { return s.Chart.Declares(v.Path.Parent()) })
+	}
 	chosen := len(switches) > 0
 	mendedByFilling := chosen && len(filled) > 0 && !shows(values.With(filled...))
 	userMustGiveMore := symptom.Excluded || mendedByFilling || chosen && symptom.Incomplete && collections ||

@@ -63,6 +63,8 @@ type Symptom struct {
 	Unsupported bool
 	// WrongType is set where a template takes a value for another type than it has.
 	WrongType bool
+	// NilPointer is set where a template reads a key of a mapping that is not there.
+	NilPointer bool
 	// Unreadable is set where a template fails, or gives no YAML.
 	Unreadable bool
 	// Invalid is set where the API server objects to a field, and not because of a word that Seatrial has made up.
@@ -101,6 +103,8 @@ type Search struct {
 	ineffective []setting.Setting
 	suspects    []suspect
 	trials      []setting.Trial
+	// switches has each choice that renders well, whether or not it is worth a cell.
+	switches []setting.Trial
 }
 
 // Found is the fewest values that cause a finding.

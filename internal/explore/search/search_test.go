@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -177,6 +178,53 @@ func TestWhatNoFurtherValueWouldMendIsNotDoubted(t *testing.T) {
 	} {
 		if got := r.doubt(t.Context(), test.trial, test.finding); (got != "") != test.doubted {
 			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestAnItemThatSaysLessThanTheDefaultIsDoubted(t *testing.T) {
+	s := suspect{setting.Values{{Path: reads.Path{"pools"}, To: []any{}, Partial: true}}, Symptom{NilPointer: true}}
+	if s.doubt() == "" {
+		t.Error("want a doubt")
+	}
+}
+
+// A sidecar is a chart whose switch a adds a Service for a port that its switch b gives to the pods.
+type sidecar struct {
+	fake
+	port string
+}
+
+func (s *sidecar) Inspect(ctx context.Context, values setting.Values, assumed Assumption) (Render, error) {
+	render, err := s.fake.Inspect(ctx, values, assumed)
+	if slices.Contains(values.Strings(), "a=true") {
+		render.Objects["Service a"] = map[string]string{".kind": "Service"}
+	}
+	if slices.Contains(values.Strings(), "b=true") {
+		render.Objects["Deployment a"][".spec.containers[b].ports["+s.port+"].containerPort"] = "9121"
+	}
+	return render, err
+}
+
+func (s *sidecar) Run(_ context.Context, values setting.Values) Result {
+	opened := slices.Contains(values.Strings(), "b=true") && s.port == "metrics"
+	if opened || !slices.Contains(values.Strings(), "a=true") {
+		return Result{Verdict: diagnose.Pass}
+	}
+	return Result{Verdict: diagnose.Fail, Findings: []diagnose.Finding{{Cause: cause.DanglingService, Details: []string{"metrics"}}}}
+}
+
+func TestAPortThatAnotherSwitchOpensIsDoubted(t *testing.T) {
+	for port, want := range map[string]string{"metrics": "a=true partial dangling-service", "admin": "a=true fail dangling-service"} {
+		uses, err := reads.Analyse(map[string]string{"templates/a.yaml": "{{ .Values.a }}{{ .Values.b }}"}, nil)
+		chart := setting.Chart{Defaults: map[string]any{"a": false, "b": false}, Uses: uses}
+		s := &Search{Chart: chart, Harness: &sidecar{port: port}, Progress: func(string) {}}
+		if err = errors.Join(err, s.Screen(t.Context(), chart.Candidates())); err != nil {
+			t.Fatal(err)
+		}
+		s.Try(t.Context(), "install", Result{Verdict: diagnose.Pass})
+		if got := strings.Join(found(s), "; "); got != want {
+			t.Errorf("with the port %s: got %q", port, got)
 		}
 	}
 }

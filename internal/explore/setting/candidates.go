@@ -2,6 +2,7 @@ package setting
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ const (
 	// On turns a switch on, or picks another word of an enum.
 	On
 	Off
+	// Item replaces a list with one whose item says less than the default's.
+	Item
 )
 
 // A Setting is one thing that a user might set.
@@ -118,6 +121,9 @@ func (c Chart) settings(p reads.Path, use reads.Use, schema schema) []Setting {
 	case isNumber && replicasKey.MatchString(p.Key()):
 		return one(Replicas, int(number)+1, true)
 	}
+	if item, isShorter := c.shorterItem(p); isShorter {
+		return []Setting{{Kind: Item, Spellings: []Values{{{Path: p, To: []any{item}, Partial: true}}}}}
+	}
 	if name, isName := c.name(p); isName {
 		return []Setting{name}
 	}
@@ -126,6 +132,23 @@ func (c Chart) settings(p reads.Path, use reads.Use, schema schema) []Setting {
 		settings = append(settings, one(On, word, true)...)
 	}
 	return settings
+}
+
+// shorterItem returns the first item of a default list without the mappings in it that templates look into.
+// Helm merges mappings but not lists, so a user's own item gets none of them.
+func (c Chart) shorterItem(p reads.Path) (item map[string]any, isShorter bool) {
+	items, _ := c.current(p).([]any)
+	if len(items) == 0 {
+		return nil, false
+	}
+	whole, _ := items[0].(map[string]any)
+	fields := c.Uses.Fields(p)
+	item = maps.Clone(whole)
+	maps.DeleteFunc(item, func(key string, value any) bool {
+		_, isMapping := value.(map[string]any)
+		return isMapping && slices.Contains(fields, key)
+	})
+	return item, len(item) < len(whole)
 }
 
 func isPort(p reads.Path) bool {

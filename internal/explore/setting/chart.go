@@ -66,6 +66,12 @@ func (c Chart) free(p reads.Path) bool {
 	return !given
 }
 
+// Declares reports whether values.yaml has a key, if only with no value.
+func (c Chart) Declares(p reads.Path) bool {
+	_, found := At(c.Defaults, p)
+	return found || len(p) == 0
+}
+
 // Knows reports whether the templates can read all the values, and the user has given none of them.
 func (c Chart) Knows(values Values) bool {
 	return !slices.ContainsFunc(values, func(v Value) bool {

@@ -100,6 +100,13 @@ func (e Effect) Touches(objects ...string) bool {
 	return false
 }
 
+// Opens reports whether a container gains a port of this name.
+func (e Effect) Opens(port string) bool {
+	return slices.ContainsFunc(e.Places(), func(p Place) bool {
+		return strings.HasSuffix(p.Field, ".ports["+port+"].containerPort") && e.Changed[p] != ""
+	})
+}
+
 // wiring matches the fields by which an object finds another.
 var wiring = regexp.MustCompile(`^\.spec\.selector|\.targetPort$|\.serviceAccountName$|\.service\.name(space)?$`)
 

@@ -21,6 +21,8 @@ type Value struct {
 	To   any
 	// Choice is set for a switch or an enum, which changes what the chart does with its other values.
 	Choice bool
+	// Partial is set for a list whose item lacks keys that the default's has.
+	Partial bool
 }
 
 // String is "path=value", with a mapping or a list in JSON.
