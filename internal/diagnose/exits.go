@@ -121,6 +121,10 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container) time.Duration {
 			f.Message += " Its pod reads Ready all the same."
 		}
 		f.Hint = "fix what its log shows; a program that waits for something should retry and not exit"
+		if ended[len(ended)-1].Reason == "StartError" {
+			f.Message = fmt.Sprintf("Its container %s has failed to start %s, so its program never ran.", c.Name, times(len(ended)))
+			f.Hint = "make its command, its user and its mounts fit the image, as the runtime's error says"
+		}
 		f.undecided = !j.cannotRecover(p, ended, running)
 		j.add(j.besideReplica(f, p, c))
 	case j.keepsFailingLiveness(p, c):

@@ -105,6 +105,10 @@ func danglingFinding(d evidence.Dangling) Finding {
 		if len(d.Has) > 0 {
 			f.Evidence = append(f.Evidence, Line{part + "s", some(d.Has)})
 		}
+	case d.Supplied:
+		f.Message = fmt.Sprintf("It names %s, but a prerequisite puts that %s in %s.", d.To, d.To.Kind, d.Meant.Namespace)
+		f.Hint = "put the two in one namespace: a pod can use nothing from another"
+		f.Details = []string{d.To.Kind + " " + d.To.Name}
 	case d.Selector != "":
 		f.Message = fmt.Sprintf("It selects no %s of the package. The nearest is %s.", d.To.Kind, d.Meant)
 		f.Hint = "give it the labels and the namespace of what it is for, and render the two under the same condition"

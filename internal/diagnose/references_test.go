@@ -35,6 +35,13 @@ func TestDanglingReferences(t *testing.T) {
 			}),
 			want: "~dangling-reference", says: "its own container",
 		},
+		"a prerequisite's Secret, elsewhere": {
+			changes: with(serverPending, func(e *evidence.Evidence) {
+				meant := evidence.Ref{Kind: "Secret", Namespace: "kube-system", Name: "wanted"}
+				latest(e).Dangling = []evidence.Dangling{{Reference: needing("Secret"), Meant: meant, Supplied: true}}
+			}),
+			want: "dangling-reference", says: "that Secret in kube-system",
+		},
 		"a Service that was made": {changes: with(dangling(evidence.Reference{From: guard, To: serverService}))},
 	})
 }
@@ -59,5 +66,16 @@ func TestTheSecondTryAndTheSecondRelease(t *testing.T) {
 		"a hook that is left": {changes: left, want: "uninstall-stuck", says: "before-hook-creation"},
 		"a shared name":       {changes: with(beside, failure(spec.Helm4, evidence.AlreadyOwned)), want: "hardcoded-name"},
 		"a key twice":         {changes: with(twice, failure(spec.Flux, evidence.Malformed)), want: "invalid-document", says: "twice"},
+	})
+}
+
+func TestACommandThatIsNotInTheImage(t *testing.T) {
+	neverStarts := func(e *evidence.Evidence) {
+		for i := range serverContainer(e).Exits {
+			serverContainer(e).Exits[i].Reason = "StartError"
+		}
+	}
+	play(t, map[string]scene{
+		"no log": {changes: with(checking(spec.CheckStable), crashing, neverStarts), want: "crashloop", says: "its program never ran"},
 	})
 }

@@ -19,4 +19,6 @@ type Dangling struct {
 	// Meant is the object that comes nearest. Where Parts are left, it was found, lacks those, and Has others.
 	Meant Ref      `json:"meant"`
 	Has   []string `json:"has,omitempty"`
+	// Supplied is set where Meant is a prerequisite's, in another namespace.
+	Supplied bool `json:"supplied,omitempty"`
 }

@@ -20,7 +20,7 @@ func Graph(documents []Document, namespace string) reference.Graph {
 }
 
 // Dangling lists the references in a render of the package that miss the objects which they are meant for.
-func (p *Package) Dangling(t Target, documents []Document) []evidence.Dangling {
+func (p *Package) Dangling(t Target, documents []Document, prerequisites ...reference.Graph) []evidence.Dangling {
 	values, _ := p.Values(t) // Their error is the render's too.
 	var given []string
 	for _, value := range manifest.Leaves(values) {
@@ -28,5 +28,5 @@ func (p *Package) Dangling(t Target, documents []Document) []evidence.Dangling {
 			given = append(given, text)
 		}
 	}
-	return Graph(documents, p.DefaultNamespace(t.Namespace)).Dangling(given)
+	return Graph(documents, p.DefaultNamespace(t.Namespace)).Dangling(given, prerequisites...)
 }

@@ -131,3 +131,29 @@ func TestNames(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAPrerequisitePutsInAnotherNamespace(t *testing.T) {
+	graph := func(text, namespace string) Graph {
+		fields := manifest.Parse(manifest.File{Text: text})[0].Fields
+		return NewGraph([]*unstructured.Unstructured{{Object: fields}}, namespace)
+	}
+	token := func(namespace string) Graph { return graph(doc("v1", "Secret", "token", ""), namespace) }
+	for name, c := range map[string]struct {
+		volume   string
+		supplied []Graph
+		want     string
+	}{
+		"elsewhere":    {"secretName: token", []Graph{token("other")}, "Secret other/token true"},
+		"here too":     {"secretName: token", []Graph{token("other"), token("ns")}, ""},
+		"optional":     {"secretName: token, optional: true", []Graph{token("other")}, ""},
+		"another name": {"secretName: key", []Graph{token("other")}, ""},
+	} {
+		var got string
+		for _, d := range graph(workload("volumes: [{secret: {"+c.volume+"}}]"), "ns").Dangling(nil, c.supplied...) {
+			got += fmt.Sprint(d.Meant, " ", d.Supplied)
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

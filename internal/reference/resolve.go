@@ -70,9 +70,21 @@ func (g Graph) behind(use link) (refs []evidence.Ref) {
 
 // Dangling lists the references that miss an object of the package. One that leads out of the package is not among them:
 // the user, the cluster or a program supplies that. given has the strings in the user's values, which may name such objects.
-func (g Graph) Dangling(given []string) (found []evidence.Dangling) {
+// A vital reference also counts if a prerequisite has its object, but only in another namespace.
+func (g Graph) Dangling(given []string, prerequisites ...Graph) (found []evidence.Dangling) {
+	var supplied []object
+	for _, p := range prerequisites {
+		supplied = append(supplied, p.objects...)
+	}
 	for _, l := range g.links {
 		d, dangles := g.follow(l, given)
+		if l.Vital && len(g.targets(l)) == 0 && !slices.ContainsFunc(supplied, l.leadsTo) {
+			if o, elsewhere := lists.Find(supplied, func(o object) bool { return o.as == l.To.Kind && o.Name == l.To.Name }); elsewhere {
+				d.Meant = o.Ref
+				d.Supplied = true
+				dangles = true
+			}
+		}
 		if dangles && !l.optional {
 			found = append(found, d)
 		}

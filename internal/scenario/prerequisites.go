@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/install"
 	"github.com/seatrial/seatrial/internal/lists"
+	"github.com/seatrial/seatrial/internal/reference"
 	"github.com/seatrial/seatrial/internal/spec"
 	"github.com/seatrial/seatrial/internal/trial"
 )
@@ -27,6 +28,8 @@ type prerequisites struct {
 	// installed lists the indexes of those that are in.
 	installed []int
 	images    []evidence.Image
+	// supplied has the objects of each that went in.
+	supplied []reference.Graph
 }
 
 // prerequisiteProgram takes one step, and shows that the prerequisite then works, which is all that is asked of it.
@@ -75,6 +78,7 @@ func (l *Live) installPrerequisite(ctx context.Context, pkg *install.Package, be
 		return err
 	}
 	err = l.runPrerequisite(ctx, sub, prerequisiteProgram(step)).Err
+	p.supplied = append(p.supplied, install.Graph(sub.Trial.Installed().Render.Documents, pkg.DefaultNamespace(sub.Trial.Target().Namespace)))
 	if err == nil && subject.Previous != nil {
 		sub.Trial.Owners.Pause(true)
 		p.behind = append(p.behind, sub)

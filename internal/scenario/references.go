@@ -13,7 +13,8 @@ func (l *Live) dangling(ctx context.Context) []evidence.Dangling {
 	if t.Installed().Render.Err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(t.Installed().Package.Dangling(t.Target(), t.Installed().Render.Documents), func(d evidence.Dangling) bool {
+	all := t.Installed().Package.Dangling(t.Target(), t.Installed().Render.Documents, l.prerequisites.supplied...)
+	return slices.DeleteFunc(all, func(d evidence.Dangling) bool {
 		if d.To.Name == "" || len(d.Parts) > 0 {
 			return false
 		}
