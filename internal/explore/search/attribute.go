@@ -90,7 +90,7 @@ func (r round) doubt(ctx context.Context, t setting.Trial, f diagnose.Finding) s
 	switch {
 	case slices.ContainsFunc(choices, func(v setting.Value) bool { return v.To == false }):
 		return "who turns this off may have to provide something in its place"
-	case f.Cause == cause.DanglingService && t.Kind == setting.On:
+	case f.Cause == cause.DanglingService && len(choices) > 0 && len(f.Details) > 0:
 		if other := r.opensPort(ctx, t.Values, f); other != nil {
 			return fmt.Sprintf("the port comes with %s, which users may be meant to set too", other)
 		}
@@ -107,13 +107,21 @@ func (r round) doubt(ctx context.Context, t setting.Trial, f diagnose.Finding) s
 
 // opensPort returns the choice that gives the pods the port which a Service asks for under some values, if the chart has one.
 func (r round) opensPort(ctx context.Context, values setting.Values, f diagnose.Finding) setting.Values {
-	for _, other := range r.switches {
-		both := values.With(other.Values...)
-		if !slices.ContainsFunc(f.Details, other.Effect.Opens) || !r.rendersWell(ctx, both) {
+	before, err := r.inspect(ctx, values)
+	if err != nil {
+		return nil
+	}
+	for _, other := range r.Chart.Candidates() {
+		if other.Kind != setting.On {
+			continue
+		}
+		both := values.With(other.Spellings[0]...)
+		after, err := r.inspect(ctx, both)
+		if err != nil || !after.sound(before) || !slices.ContainsFunc(f.Details, r.effect(before, after).Opens) {
 			continue
 		}
 		if cell, done := r.run(ctx, both); done && cell.Verdict.OK() {
-			return other.Values
+			return other.Spellings[0]
 		}
 	}
 	return nil

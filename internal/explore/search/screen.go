@@ -150,9 +150,6 @@ func (s *Search) keep(each setting.Setting, values setting.Values, render Render
 		worthACell = effect.Rewires() || effect.Touches(render.Custom...) || s.Upgrades && effect.ChangesWhatRuns()
 	}
 	namesOwn := slices.ContainsFunc(effect.Added, func(name string) bool { return strings.HasPrefix(name, "ServiceAccount ") })
-	if each.Kind == setting.On && render.sound(s.defaults) {
-		s.switches = append(s.switches, setting.Trial{Values: values, Effect: effect})
-	}
 	switch {
 	case each.MayBeExternal && !namesOwn, each.Kind == setting.Item:
 	case s.effects[digest]:

@@ -103,8 +103,6 @@ type Search struct {
 	ineffective []setting.Setting
 	suspects    []suspect
 	trials      []setting.Trial
-	// switches has each choice that renders well, whether or not it is worth a cell.
-	switches []setting.Trial
 }
 
 // Found is the fewest values that cause a finding.

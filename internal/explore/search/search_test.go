@@ -199,6 +199,8 @@ func (s *sidecar) Inspect(ctx context.Context, values setting.Values, assumed As
 	render, err := s.fake.Inspect(ctx, values, assumed)
 	if slices.Contains(values.Strings(), "a=true") {
 		render.Objects["Service a"] = map[string]string{".kind": "Service"}
+	} else {
+		delete(render.Objects["Deployment a"], ".spec.port")
 	}
 	if slices.Contains(values.Strings(), "b=true") {
 		render.Objects["Deployment a"][".spec.containers[b].ports["+s.port+"].containerPort"] = "9121"
@@ -216,8 +218,8 @@ func (s *sidecar) Run(_ context.Context, values setting.Values) Result {
 
 func TestAPortThatAnotherSwitchOpensIsDoubted(t *testing.T) {
 	for port, want := range map[string]string{"metrics": "a=true partial dangling-service", "admin": "a=true fail dangling-service"} {
-		uses, err := reads.Analyse(map[string]string{"templates/a.yaml": "{{ .Values.a }}{{ .Values.b }}"}, nil)
-		chart := setting.Chart{Defaults: map[string]any{"a": false, "b": false}, Uses: uses}
+		uses, err := reads.Analyse(map[string]string{"templates/a.yaml": "{{ if .Values.a }}{{ .Values.port }}{{ end }}{{ .Values.b }}"}, nil)
+		chart := setting.Chart{Defaults: map[string]any{"a": false, "b": false, "port": 80.0}, Uses: uses}
 		s := &Search{Chart: chart, Harness: &sidecar{port: port}, Progress: func(string) {}}
 		if err = errors.Join(err, s.Screen(t.Context(), chart.Candidates())); err != nil {
 			t.Fatal(err)
