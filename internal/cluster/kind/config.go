@@ -64,6 +64,12 @@ cpuCFSQuota: false
 nodeRegistration: {taints: []}
 `
 
+	// An old node controller writes all of a node's taints from a stale copy, and kind fails if the one that it wants to lift is lost.
+	// A node that registers with that taint has it in every copy.
+	earlyTaintPatch = `kind: InitConfiguration
+nodeRegistration: {kubeletExtraArgs: {register-with-taints: %q}}
+`
+
 	managedPatch = `kind: ClusterConfiguration
 apiServer: {extraArgs: {admission-control-config-file: ` + admissionPath + `}}
 `
@@ -123,12 +129,26 @@ func kindConfig(release versions.Kubernetes, shape spec.Shape, cgroupV2 bool, mi
 	}
 	if shape.Nodes > 1 {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, untaintPatch)
+	} else if taints := oldTaints(release.Minor); taints != "" {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, fmt.Sprintf(earlyTaintPatch, taints))
 	}
 	for range shape.Nodes - 1 {
 		config.Nodes = append(config.Nodes, v1alpha4.Node{Role: v1alpha4.WorkerRole})
 	}
 	config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, shape.KubeadmPatches...)
 	return config
+}
+
+// oldTaints lists the taints that kubeadm gives the control plane up to 1.24.
+func oldTaints(minor int) string {
+	const master = "node-role.kubernetes.io/master=:NoSchedule"
+	switch {
+	case minor < 24:
+		return master
+	case minor == 24:
+		return master + ",node-role.kubernetes.io/control-plane=:NoSchedule"
+	}
+	return ""
 }
 
 func domainOf(shape spec.Shape) string { return cmp.Or(shape.Domain, evidence.DefaultDomain) }

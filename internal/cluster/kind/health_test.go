@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/internal/cluster/clustertest"
+	"github.com/seatrial/seatrial/internal/spec"
+	"github.com/seatrial/seatrial/internal/versions"
 )
 
 func TestRunningPodsThatAreNotReadyAreProbedAgain(t *testing.T) {
@@ -40,5 +42,14 @@ func TestATaintThatCameBackIsLifted(t *testing.T) {
 	node, err := c.Client.CoreV1().Nodes().Get(t.Context(), "n", metav1.GetOptions{})
 	if err != nil || len(node.Spec.Taints) != 1 || node.Spec.Taints[0].Key != "other" {
 		t.Errorf("the node is %v: %v", node, err)
+	}
+}
+
+func TestAnOldSingleNodeRegistersWithTheTaintsThatKindLifts(t *testing.T) {
+	for _, c := range []struct{ minor, nodes, taints int }{{23, 1, 1}, {24, 1, 2}, {25, 1, 0}, {23, 2, 0}} {
+		config := kindConfig(versions.Kubernetes{Minor: c.minor}, spec.Shape{Nodes: c.nodes}, true, "http://mirror")
+		if got := strings.Count(strings.Join(config.KubeadmConfigPatches, ""), "=:NoSchedule"); got != c.taints {
+			t.Errorf("%+v: got %d taints", c, got)
+		}
 	}
 }
