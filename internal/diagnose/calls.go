@@ -42,7 +42,7 @@ func calls(j *judgement) {
 		case call.Deprecated:
 			j.add(deprecated(workload, call))
 		case call.Succeeded || j.excusedAt(call.Last):
-		case j.unserved(call, resource) && backsOff(call):
+		case j.unserved(call, resource) && j.doesWithout(call):
 			optional = append(optional, call.APIVersion)
 		case j.unserved(call, resource) && j.mayBackOff(call):
 			j.wait(fmt.Sprintf("%s may do without %s", workload, call.APIVersion))
@@ -59,6 +59,18 @@ func calls(j *judgement) {
 	if slices.Sort(optional); len(optional) > 0 {
 		j.skip("its work with APIs that it looks for and does without: " + strings.Join(slices.Compact(optional), ", "))
 	}
+}
+
+// doesWithout reports whether any run of the program has backed off from an API. A stall can blur the pauses of a single one.
+func (j *judgement) doesWithout(call evidence.Call) bool {
+	workload, _ := j.RunsAs(call)
+	return slices.ContainsFunc(j.Calls, func(other evidence.Call) bool {
+		if other.Path != call.Path || !backsOff(other) {
+			return false
+		}
+		same, _ := j.RunsAs(other)
+		return same == workload
+	})
 }
 
 // backsOff reports whether the pauses between the looks at an absent API have about doubled twice in a row.

@@ -192,6 +192,7 @@ func TestAPassRestsOnWhatWasSeen(t *testing.T) {
 		"bursts that may get rarer":     {[]fact{discovered(30, 25, 9, 1.1, 3.4, 7.4)}, "waits", ""},
 		"and that do":                   {[]fact{discovered(35, 41, 9, 1.1, 3.4, 7.4, 15.4)}, "omits", ""},
 		"or that keep their pace":       {[]fact{discovered(5, 39, 5, 4, 10)}, "runtime-api-unserved", "no CRD is installed"},
+		"a run whose looks are blurred": {[]fact{discovered(5, 55, 40, 1, 2, 4, 8), discovered(6, 39, 14, 1.4, 9)}, "omits", ""},
 		"ever rarer looks":              {[]fact{discovered(5, 25, 10, 1, 2, 4, 8)}, "omits", ""},
 		"until its CRD came": {[]fact{discovered(3, 25, 5), func(e *evidence.Evidence) {
 			e.Served = append(e.Served, evidence.Resource{APIVersion: "example.com/v1", Kind: "Queue", Name: "queues"})
