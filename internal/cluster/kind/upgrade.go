@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
@@ -66,7 +67,7 @@ func (i *instance) Upgrade(ctx context.Context, release versions.Kubernetes) err
 	}
 	i.cluster.Image = image
 	i.cluster.ImageID = id
-	return retry.Until(ctx, i.upgraded)
+	return retry.Until(ctx, func(ctx context.Context) error { return i.upgraded(ctx, release) })
 }
 
 func (i *instance) copyPrograms(ctx context.Context, image string) error {
@@ -123,9 +124,17 @@ for port in 10257 10259; do
   check 127.0.0.1 || check '[::1]'
 done`
 
-func (i *instance) upgraded(ctx context.Context) error {
+func (i *instance) upgraded(ctx context.Context, release versions.Kubernetes) error {
 	if _, err := i.nodes[0].script(ctx, newProgramsServe, controlPlane...); err != nil {
 		return err
+	}
+	// The old API server goes on answering its connections while it shuts down.
+	info, err := i.cluster.Client.Discovery().ServerVersion()
+	if err != nil {
+		return err
+	}
+	if !strings.HasPrefix(info.GitVersion, fmt.Sprintf("v1.%d.", release.Minor)) {
+		return fmt.Errorf("the API server is still %s", info.GitVersion)
 	}
 	return i.cluster.Ping(ctx)
 }
