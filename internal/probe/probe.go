@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/seatrial/seatrial/internal/evidence"
 	"github.com/seatrial/seatrial/internal/spec"
@@ -109,6 +110,8 @@ type Prober struct {
 	tests []evidence.Test
 	// cronRuns has the number of the operation after which each CronJob was last started.
 	cronRuns map[evidence.Ref]int
+	// refreshed has the change of a Secret for which each pod was last annotated.
+	refreshed map[evidence.Ref]time.Time
 	// state is that of the last operation, and seen has what each release had at its first check.
 	state State
 	seen  map[Release][]evidence.Divergence
@@ -116,7 +119,9 @@ type Prober struct {
 
 // NewProber returns the prober of a trial.
 func NewProber(t *trial.Trial) *Prober {
-	return &Prober{trial: t, cronRuns: map[evidence.Ref]int{}, seen: map[Release][]evidence.Divergence{}}
+	return &Prober{
+		trial: t, cronRuns: map[evidence.Ref]int{}, refreshed: map[evidence.Ref]time.Time{}, seen: map[Release][]evidence.Divergence{},
+	}
 }
 
 // NoteRefusal keeps the refusal of an apply step's object for the next expect step.
