@@ -22,7 +22,11 @@ addons:
   volcano: {use: ./fixtures/reports/volcano.yaml}
   kueue: {use: ./fixtures/reports/kueue.yaml}
   hugegraph-computer: {use: ./fixtures/reports/hugegraph-computer.yaml}
-  metrics-server: {use: metrics-server}
+  metrics-server:
+    use: metrics-server
+    known:
+      - {scenario: stale-config, cause: uninstall-stuck, why: its APIService holds up the deletion of its own namespace}
+      - {scenario: managed, cause: policy-rejected, why: "its pod is critical, and outside kube-system it brings no quota for that class"}
   cert-manager: {use: cert-manager}
 
   # The fleet, with values as near their defaults as can be. A part that no package holds is off, so that hack/pack can supply the rest.
