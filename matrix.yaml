@@ -258,8 +258,8 @@ profiles:
     kubernetes: "1.34"
     scenarios: [basic]
     include:
-      # With their programs, all have run install and some uninstall. The other cells may find more.
+      # hack/pack makes the images of these.
       - addons: [alertmanager, argo-cd, blackbox-exporter, coredns, haproxy, nats, node-exporter]
       - addons: [oauth2-proxy, prometheus, pushgateway, traefik, valkey, vault]
-      # No package holds these programs. Their cells were checked with --provider api only, so a run with pods may find more.
+      # No package holds these programs.
       - addons: [cert-manager, k8tz, kube-green, kueue/v0.17.0, lws, metrics-server, sealed-secrets, volcano/v1.15.1]

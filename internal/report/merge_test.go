@@ -134,9 +134,9 @@ func TestMergeRefuses(t *testing.T) {
 func TestWholeRunsMerge(t *testing.T) {
 	at := func(seconds int64) time.Time { return time.Unix(1e9+seconds, 0).UTC() }
 	runs := []Report{
-		{Profile: "x", Started: at(1000), Seconds: 5, Plan: spec.Part{"d", 1, 1, 1}, Cells: []Cell{passed("a", 34, "install")}},
+		{Profile: "x", Started: at(1000), Seconds: 5, Plan: spec.Part{Digest: "d", Cells: 1, Shard: 1, Shards: 1}, Cells: []Cell{passed("a", 34, "install")}},
 		{Profile: "y", Started: at(0), Seconds: 60, Cells: []Cell{passed("a", 30, "install")}, Baseline: &Comparison{}},
-		{Profile: "x", Started: at(30), Seconds: 60, Plan: spec.Part{"e", 1, 1, 1}, Cells: []Cell{passed("a", 30, "drain")}},
+		{Profile: "x", Started: at(30), Seconds: 60, Plan: spec.Part{Digest: "e", Cells: 1, Shard: 1, Shards: 1}, Cells: []Cell{passed("a", 30, "drain")}},
 	}
 	got, err := Merge(t.TempDir(), saved(t, runs...))
 	want := Report{SchemaVersion: 1, Started: at(0), Seconds: 95, Cells: []Cell{runs[1].Cells[0], runs[2].Cells[0], runs[0].Cells[0]}}
