@@ -15,7 +15,7 @@ const claimPatience = 20 * time.Second
 // claims finds PersistentVolumeClaims that nothing will bind. A pod that needs one is reported as unschedulable too.
 func claims(j *judgement) {
 	for _, claim := range j.Claims {
-		last, _ := j.lastEvent(claim.Ref, func(evidence.Event) bool { return true })
+		last := j.lastEvent(claim.Ref, func(evidence.Event) bool { return true })
 		switch {
 		case claim.Bound, last.Reason == "WaitForFirstConsumer", last.Reason == "WaitForPodScheduled":
 		case j.Now.Sub(claim.Created) < claimPatience:

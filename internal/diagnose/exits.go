@@ -89,6 +89,23 @@ func (j *judgement) timeToSettle(p evidence.Pod, c evidence.Container, ended []e
 	return watch
 }
 
+// crashloop words the finding for a container that keeps exiting.
+func (j *judgement) crashloop(f Finding, p evidence.Pod, c evidence.Container, ended []evidence.Exit) Finding {
+	f.Cause = cause.Crashloop
+	f.unfit = true
+	f.needs = j.neededBy(p.Owner)
+	f.Message = fmt.Sprintf("Its container %s has exited %s and does not settle.", c.Name, times(len(ended)))
+	if p.Ready {
+		f.Message += " Its pod reads Ready all the same."
+	}
+	f.Hint = "fix what its log shows; a program that waits for something should retry and not exit"
+	if ended[len(ended)-1].Reason == "StartError" {
+		f.Message = fmt.Sprintf("Its container %s has failed to start %s, so its program never ran.", c.Name, times(len(ended)))
+		f.Hint = "make its command, its user and its mounts fit the image, as the runtime's error says"
+	}
+	return f
+}
+
 // watch judges one container. It returns the time for which that has to stay up, or zero if no more watching would tell anything.
 func (j *judgement) watch(p evidence.Pod, c evidence.Container) time.Duration {
 	// An init container that has done its work does it again after a reboot.
@@ -113,18 +130,7 @@ func (j *judgement) watch(p evidence.Pod, c evidence.Container) time.Duration {
 		j.add(f)
 	case settled:
 	case len(ended) >= 2:
-		f.Cause = cause.Crashloop
-		f.unfit = true
-		f.needs = j.neededBy(p.Owner)
-		f.Message = fmt.Sprintf("Its container %s has exited %s and does not settle.", c.Name, times(len(ended)))
-		if p.Ready {
-			f.Message += " Its pod reads Ready all the same."
-		}
-		f.Hint = "fix what its log shows; a program that waits for something should retry and not exit"
-		if ended[len(ended)-1].Reason == "StartError" {
-			f.Message = fmt.Sprintf("Its container %s has failed to start %s, so its program never ran.", c.Name, times(len(ended)))
-			f.Hint = "make its command, its user and its mounts fit the image, as the runtime's error says"
-		}
+		f = j.crashloop(f, p, c, ended)
 		f.undecided = !j.cannotRecover(p, ended, running)
 		j.add(j.besideReplica(f, p, c))
 	case j.keepsFailingLiveness(p, c):

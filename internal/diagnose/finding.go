@@ -138,14 +138,14 @@ func (j *judgement) warnings(owner evidence.Ref) []evidence.Event {
 	return last
 }
 
-// lastEvent finds the newest event of an object that matches.
-func (j *judgement) lastEvent(object evidence.Ref, matches func(evidence.Event) bool) (evidence.Event, bool) {
+// lastEvent finds the newest event of an object that matches, or returns the zero value.
+func (j *judgement) lastEvent(object evidence.Ref, matches func(evidence.Event) bool) evidence.Event {
 	for _, e := range slices.Backward(j.Events) {
 		if e.Object == object && matches(e) {
-			return e, true
+			return e
 		}
 	}
-	return evidence.Event{}, false
+	return evidence.Event{}
 }
 
 // events gives a workload's last warnings as lines of evidence.

@@ -80,6 +80,6 @@ func (j *judgement) pullFailure(p evidence.Pod, c evidence.Container) string {
 		return ""
 	}
 	start := fmt.Sprintf("Failed to pull image %q", c.Image)
-	e, _ := j.lastEvent(p.Ref, func(e evidence.Event) bool { return strings.HasPrefix(e.Message, start) })
+	e := j.lastEvent(p.Ref, func(e evidence.Event) bool { return strings.HasPrefix(e.Message, start) })
 	return cmp.Or(e.Message, c.Waiting)
 }

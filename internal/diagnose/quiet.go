@@ -86,7 +86,7 @@ func (j *judgement) obstacle(p evidence.Pod, c evidence.Container) string {
 		return cmp.Or(message, reason)
 	}
 	started := slices.ContainsFunc(p.Containers, func(c evidence.Container) bool { return c.ImageID != "" })
-	e, _ := j.lastEvent(p.Ref, func(e evidence.Event) bool {
+	e := j.lastEvent(p.Ref, func(e evidence.Event) bool {
 		absent := strings.HasSuffix(e.Message, " not found") || strings.Contains(e.Message, "references non-existent")
 		return !started && e.Reason == "FailedMount" && absent
 	})
@@ -101,7 +101,7 @@ func (j *judgement) misprobed(p evidence.Pod, c evidence.Container) string {
 	if !p.Listens(c.ReadinessPort) {
 		return fmt.Sprintf("its readiness probe asks port %d, and it listens on %s", c.ReadinessPort, socketsText(c.Activity.Sockets))
 	}
-	e, _ := j.lastEvent(p.Ref, func(e evidence.Event) bool { return strings.HasPrefix(e.Message, "Readiness probe failed") })
+	e := j.lastEvent(p.Ref, func(e evidence.Event) bool { return strings.HasPrefix(e.Message, "Readiness probe failed") })
 	if strings.HasSuffix(e.Message, "statuscode: 404") {
 		return "it does not know the path that its readiness probe asks"
 	}

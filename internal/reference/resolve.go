@@ -142,14 +142,20 @@ func (g Graph) meant(l link, o object, given []string) bool {
 		return true
 	case !l.reaches(o):
 		return false
-	case l.row.spare && l.To.Kind != "ServiceAccount":
-		return !g.operands
 	case l.row.spare:
-		// kube-system has accounts of the cluster's, and a binding may also list those of parts that are turned off.
-		return l.Vital || o.Namespace != metav1.NamespaceSystem && !g.siblingResolves(l)
+		return g.spareIsMeant(l, o)
 	}
 	hasKeys := l.Vital && len(l.Parts) > 0 && len(lists.Without(l.Parts, o.parts)) == 0
 	return !slices.Contains(given, l.To.Name) && (hasKeys || sameEnding(o.Name, l.To.Name))
+}
+
+// spareIsMeant reports whether an object that nothing uses is meant by a reference with another name.
+func (g Graph) spareIsMeant(l link, o object) bool {
+	if l.To.Kind != "ServiceAccount" {
+		return !g.operands
+	}
+	// kube-system has accounts of the cluster's, and a binding may also list those of parts that are turned off.
+	return l.Vital || o.Namespace != metav1.NamespaceSystem && !g.siblingResolves(l)
 }
 
 // siblingResolves reports whether the object has another reference like l that leads into the package.
