@@ -52,8 +52,8 @@ type Finding struct {
 
 	// about lists the workloads and Services that it concerns, and needs those whose failure would explain it.
 	about, needs []evidence.Ref
-	// server is the Service of a webhook at fault. What is wrong with it is one defect, however many configurations call it.
-	server evidence.Ref
+	// common is what makes one defect of findings about several objects: the Service of webhooks, or the release of hooks.
+	common evidence.Ref
 	// blocks is set where the package did not go in or come out whole, and explainsAll where it would explain any symptom.
 	blocks, explainsAll bool
 	// nonspecific is set for a symptom that any broken part of the add-on would explain.

@@ -171,6 +171,7 @@ func (j *judgement) leftover(r evidence.Leftover) Finding {
 	}
 	if d := j.document(r.Ref); len(d.Hooks) > 0 {
 		f = f.in(d)
+		f.common = j.release()
 		f.Message = "It is still there after the uninstall. It is a Helm hook, and Helm does not delete those with the release."
 		f.Hint = "if only hooks use it, add hook-succeeded to its helm.sh/hook-delete-policy; if it is meant to stay, add an `allow` entry"
 	}

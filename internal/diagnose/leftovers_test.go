@@ -124,6 +124,12 @@ func TestWhatStaysByDesignIsListedAsKept(t *testing.T) {
 			last := &e.Operations[len(e.Operations)-1]
 			last.Documents = append(last.Documents, evidence.Document{Ref: in("Secret"), APIVersion: "v1", Hooks: []string{"pre-install"}})
 		}), "~leftover", "Helm hook"},
+		"two hooks": {append(left(evidence.Leftover{Ref: in("Role")}, evidence.Leftover{Ref: in("RoleBinding")}), func(e *evidence.Evidence) {
+			last := &e.Operations[len(e.Operations)-1]
+			for _, r := range e.Check.Remains {
+				last.Documents = append(last.Documents, evidence.Document{Ref: r.Ref, APIVersion: "v1", Hooks: []string{"pre-install"}})
+			}
+		}), "~leftover", "The same cause holds"},
 		"any other object":       {left(evidence.Leftover{Ref: in("ConfigMap")}), "~leftover", ""},
 		"a Job that will expire": {left(evidence.Leftover{Ref: in("Job"), Expires: true}), "", "will expire"},
 	})

@@ -92,8 +92,8 @@ func findRoots(all []Finding) func(int) int {
 
 // same reports whether two findings belong in one. Objects that different entries of allow cover stay apart.
 func same(a, b Finding) bool {
-	oneServer := a.server.Name != "" && a.server == b.server && a.Hint == b.Hint
-	joined := (a.is(cause.ReportedOnce) || oneServer) && a.Allowed == b.Allowed
+	oneFix := a.common.Name != "" && a.common == b.common && a.Hint == b.Hint
+	joined := (a.is(cause.ReportedOnce) || oneFix) && a.Allowed == b.Allowed
 	return a.Cause == b.Cause && a.Warning == b.Warning && (a.Object == b.Object || joined)
 }
 

@@ -52,7 +52,7 @@ func (j *judgement) outage(o evidence.Outage) Finding {
 		what = "the " + o.Request.Object.Kind + "s that are meant for it"
 	}
 	f := Finding{
-		Cause: cause.UpgradeOutage, Object: w.Config, server: w.Service, Warning: o.Request.Purpose != evidence.ForEveryday,
+		Cause: cause.UpgradeOutage, Object: w.Config, common: w.Service, Warning: o.Request.Purpose != evidence.ForEveryday,
 		Message: fmt.Sprintf("During the upgrade its webhook %s could not be called for %s, and %s were refused.",
 			w.Name, max(o.Last.Sub(o.Request.Since).Round(time.Second), time.Second), what),
 		Evidence: []Line{{"webhook", describe(w, rule)}, {"error", o.Request.Error}},

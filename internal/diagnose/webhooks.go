@@ -85,7 +85,7 @@ func (j *judgement) answer(key string, service evidence.Ref) (evidence.Answer, b
 
 func (j *judgement) unanswered(w evidence.Webhook, answer evidence.Answer) Finding {
 	f := Finding{
-		Cause: cause.WebhookUnreachable, Object: w.Config, about: j.backends(w.Service), server: w.Service,
+		Cause: cause.WebhookUnreachable, Object: w.Config, about: j.backends(w.Service), common: w.Service,
 		unfit: true, patience: certificatePatience,
 		Message:  "The API server cannot call its webhook.",
 		Evidence: []Line{{"webhook", describe(w, w.Rules...)}, {"error", cmp.Or(answer.Certificate, answer.Failure())}},
