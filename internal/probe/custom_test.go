@@ -50,6 +50,7 @@ func TestOperatorLogs(t *testing.T) {
 		`12:00:02 ERROR Reconciler error {"Widget": {"name":"db2"}, "error": "the object has been modified"}`,
 		`12:00:03 ERROR Reconciler error {"Widget": {"name":"db"}, "reconcileID": "ffeeddcc-1111-4222-8333-abcdefabcdef", "error": "no image"}`,
 		`12:00:04 INFO reconciling widget db`,
+		`12:00:05 ERROR Reconciler error {"Namespace": {"name":"seatrial-probe-1b"}, "error": "no such tenant"}`,
 	} {
 		log = append(log, record.LogLine{Own: true, At: time.Unix(int64(i), 0), Text: text})
 	}

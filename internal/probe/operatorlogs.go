@@ -16,10 +16,12 @@ const reconcilerError = "Reconciler error"
 var varying = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+`)
 
 // retries sums up the add-on's reconciler errors. A conflict is how a controller learns that its cache was behind.
+// An error about a probe's object does not count, since Seatrial has made up its content.
 func retries(log []record.LogLine) (found []evidence.Retry) {
 	index := map[string]int{}
 	for _, line := range log {
-		if !line.Own || !strings.Contains(line.Text, reconcilerError) || strings.Contains(line.Text, "the object has been modified") {
+		excused := strings.Contains(line.Text, "the object has been modified") || strings.Contains(line.Text, evidence.ProbePrefix)
+		if !line.Own || !strings.Contains(line.Text, reconcilerError) || excused {
 			continue
 		}
 		key := line.Workload.String() + varying.ReplaceAllString(line.Text, "")
