@@ -18,7 +18,7 @@ import (
 
 const (
 	// These only bound the cells that wait for room. The gauge says how many run.
-	cellsPerCore = 4
+	cellsPerCore = 3
 	mostCells    = 16
 	mostBoots    = 6
 	// Where the kernel does not tell the pressure, the cores go by rule of thumb.

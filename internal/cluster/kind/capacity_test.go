@@ -21,7 +21,7 @@ func TestCapacityFollowsWhatAContainerGets(t *testing.T) {
 		run          string
 		cells, boots int
 	}{
-		"two cores":               {2, 16, unlimited + "8192 true", 8, 2},
+		"two cores":               {2, 16, unlimited + "8192 true", 6, 2},
 		"a large machine":         {64, 256, unlimited + "8192 true", 16, 6},
 		"few inotify instances":   {64, 256, unlimited + "128 true", 2, 6},
 		"little memory":           {2, 2, unlimited + "8192 true", 1, 2},
