@@ -67,7 +67,7 @@ func register(key string, a action) { actions[key] = a }
 func (l *Live) Act(ctx context.Context, op Op) error {
 	l.Trial.Update(func(e *evidence.Evidence) { e.Check = evidence.Check{} })
 	l.prober.StopWatching()
-	if op.Install != nil {
+	if op.Install != nil && l.Trial.Cluster.Can(spec.RunsPods) {
 		defer l.prober.WhileInstallerWaits(ctx)()
 	}
 	return actions[op.Key](l, ctx, op)
