@@ -33,11 +33,11 @@ func oneOfEachKind(samples, settings []install.Document) (picked []install.Docum
 	choices := lists.Map(samples, func(d install.Document) choice { return choose(d, all) })
 	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.size, b.size)) })
 	for _, c := range choices {
-		if slices.ContainsFunc(picked, func(d install.Document) bool { return sameKind(d, c.sample) }) {
+		if slices.ContainsFunc(picked, func(d install.Document) bool { return sameKind(d, c.objects[0]) }) {
 			continue
 		}
 		for _, d := range slices.Backward(c.objects) { // what is named goes in first
-			if !slices.ContainsFunc(picked, func(other install.Document) bool { return sameObject(d, other) }) {
+			if !among(picked, d) {
 				picked = append(picked, d)
 			}
 		}
@@ -45,15 +45,14 @@ func oneOfEachKind(samples, settings []install.Document) (picked []install.Docum
 	return picked
 }
 
-// A choice is a sample with all that it needs.
+// A choice is a sample, and after it all that it needs.
 type choice struct {
-	sample     install.Document
 	objects    []install.Document
 	rank, size int
 }
 
 func choose(sample install.Document, all []install.Document) choice {
-	c := choice{sample: sample, objects: []install.Document{sample}, rank: 1}
+	c := choice{objects: []install.Document{sample}, rank: 1}
 	if strings.HasSuffix(sample.File, "_"+path.Base(sample.APIVersion)+"_"+strings.ToLower(sample.Kind)+".yaml") {
 		c.rank = 0
 	}
@@ -71,8 +70,7 @@ func choose(sample install.Document, all []install.Document) choice {
 			c.size++
 		}
 		for _, d := range near {
-			taken := slices.ContainsFunc(c.objects, func(other install.Document) bool { return sameObject(d, other) })
-			if named[d.Name] && !sameKind(d, from) && !taken {
+			if named[d.Name] && !sameKind(d, from) && !among(c.objects, d) {
 				c.objects = append(c.objects, d)
 			}
 		}
@@ -80,5 +78,9 @@ func choose(sample install.Document, all []install.Document) choice {
 	return c
 }
 
-func sameKind(a, b install.Document) bool   { return a.Group == b.Group && a.Kind == b.Kind }
-func sameObject(a, b install.Document) bool { return sameKind(a, b) && a.Name == b.Name }
+func sameKind(a, b install.Document) bool { return a.Group == b.Group && a.Kind == b.Kind }
+
+// among reports whether one of the objects has the kind and the name of d.
+func among(objects []install.Document, d install.Document) bool {
+	return slices.ContainsFunc(objects, func(other install.Document) bool { return sameKind(d, other) && d.Name == other.Name })
+}
